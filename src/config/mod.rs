@@ -1,0 +1,206 @@
+//! Settings. The environment is read here, once, and nowhere else.
+
+mod environment;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use secrecy::SecretString;
+use serde::Deserialize;
+
+pub use self::environment::Environment;
+use crate::error::{Error, Result, quoted};
+use crate::tier::Tiers;
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub home: PathBuf,
+    pub dir: PathBuf,
+    pub credentials: PathBuf,
+    /// `None` is the default account.
+    pub account: Option<Account>,
+    pub tiers: Tiers,
+    pub passphrase: Option<Passphrase>,
+    pub auto_sweep: bool,
+    pub download_dir: PathBuf,
+    /// A fault here stops only `--http`: other programs set `PORT` too.
+    pub http: Result<Http>,
+    pub debug: bool,
+    /// Units a minute.
+    pub quota: u32,
+    pub body_format: BodyFormat,
+    pub protect: Option<String>,
+    pub confirm: Confirm,
+    pub upstream: UpstreamKind,
+    pub proxy: Proxy,
+    pub no_color: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Account(String);
+
+#[derive(Clone, Debug)]
+pub enum Passphrase {
+    Given(SecretString),
+    /// A shell command that prints it. The command line itself may hold a secret.
+    Command(SecretString),
+}
+
+#[derive(Clone, Debug)]
+pub struct Http {
+    pub host: String,
+    pub port: u16,
+    pub token: Option<SecretString>,
+    pub allow_no_token: bool,
+    pub allowed_hosts: Vec<String>,
+    pub allowed_origins: Vec<String>,
+}
+
+/// `HTTPS_PROXY`, which may hold a password, and `NO_PROXY`, as typed.
+#[derive(Clone, Debug, Default)]
+pub struct Proxy {
+    pub https: Option<SecretString>,
+    pub except: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum BodyFormat {
+    Reader,
+    Original,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Confirm {
+    Auto,
+    Require,
+    Off,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UpstreamKind {
+    Rest,
+    GoogleMcp,
+}
+
+impl Config {
+    /// `account` is the `--account` flag, which wins over the variable.
+    pub fn read(env: &Environment, account: Option<&str>) -> Result<Self> {
+        let home = env.home();
+        let dir = env.path("MAILWARDEN_DIR")?.unwrap_or_else(|| home.join(".mailwarden"));
+        let account = match account {
+            Some(name) => Account::parse(name)?,
+            None => Account::parse(env.text("MAILWARDEN_ACCOUNT")?.unwrap_or_default())?,
+        };
+        let tiers = env.exact("MAILWARDEN_TOOLS")?.map_or(Ok(Tiers::ALL), Tiers::parse)?;
+        let upstreams = [("rest", UpstreamKind::Rest), ("google-mcp", UpstreamKind::GoogleMcp)];
+        let upstream = env.choice("MAILWARDEN_UPSTREAM", &upstreams)?;
+        let formats = [("reader", BodyFormat::Reader), ("original", BodyFormat::Original)];
+        let confirms = [("auto", Confirm::Auto), ("require", Confirm::Require), ("off", Confirm::Off)];
+        Ok(Self {
+            credentials: env.path("MAILWARDEN_CREDENTIALS")?.unwrap_or_else(|| dir.join("credentials.json")),
+            account,
+            tiers: if env.switch("MAILWARDEN_READONLY")? { Tiers::READ } else { tiers },
+            passphrase: Passphrase::read(env)?,
+            auto_sweep: env.switch("MAILWARDEN_AUTO_SWEEP")?,
+            download_dir: env
+                .path("MAILWARDEN_DOWNLOAD_DIR")?
+                .unwrap_or_else(|| home.join("Downloads").join("mailwarden")),
+            http: Http::read(env),
+            debug: env.switch("MAILWARDEN_DEBUG").unwrap_or(true),
+            quota: read_quota(env, upstream)?,
+            body_format: env.choice("MAILWARDEN_BODY_FORMAT", &formats)?,
+            protect: env.text("MAILWARDEN_PROTECT")?.map(str::to_owned),
+            confirm: env.choice("MAILWARDEN_CONFIRM", &confirms)?,
+            upstream,
+            proxy: Proxy {
+                https: env.text("HTTPS_PROXY")?.or(env.text("https_proxy")?).map(SecretString::from),
+                except: env.text("NO_PROXY")?.or(env.text("no_proxy")?).unwrap_or_default().to_owned(),
+            },
+            no_color: env.text("NO_COLOR") != Ok(None),
+            home,
+            dir,
+        })
+    }
+
+    pub fn token_path(&self) -> PathBuf {
+        match &self.account {
+            Some(account) => self.dir.join(format!("token.{}.json", account.as_str())),
+            None => self.dir.join("token.json"),
+        }
+    }
+
+    /// The command that signs this account in, for messages that name a fix.
+    pub fn auth_command(&self) -> String {
+        match &self.account {
+            Some(account) => format!("mailwarden --auth --account {}", account.as_str()),
+            None => "mailwarden --auth".to_owned(),
+        }
+    }
+}
+
+impl Account {
+    /// An empty name is the default account.
+    pub fn parse(name: &str) -> Result<Option<Self>> {
+        let name = name.trim().to_lowercase();
+        let Some(first) = name.chars().next() else { return Ok(None) };
+        let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-');
+        if first.is_ascii_alphanumeric() && name.chars().all(allowed) {
+            return Ok(Some(Self(name)));
+        }
+        Err(Error::invalid(format!(
+            "{} is not a valid name for --account or MAILWARDEN_ACCOUNT. Start with a letter or digit, and use only \
+             letters, digits, dots, hyphens and underscores.",
+            quoted(&name)
+        )))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Passphrase {
+    fn read(env: &Environment) -> Result<Option<Self>> {
+        // Not trimmed: spaces are part of a passphrase.
+        let given = env.exact("MAILWARDEN_TOKEN_PASSPHRASE")?.filter(|text| !text.is_empty());
+        match (given, env.text("MAILWARDEN_TOKEN_PASSPHRASE_COMMAND")?) {
+            (Some(_), Some(_)) => Err(Error::invalid(
+                "MAILWARDEN_TOKEN_PASSPHRASE and MAILWARDEN_TOKEN_PASSPHRASE_COMMAND are both set. Unset one of them.",
+            )),
+            (Some(text), None) => Ok(Some(Self::Given(text.into()))),
+            (None, command) => Ok(command.map(|text| Self::Command(text.into()))),
+        }
+    }
+}
+
+impl Http {
+    fn read(env: &Environment) -> Result<Self> {
+        let port = env.text("PORT")?.map_or(Ok(8787), |text| {
+            text.parse().map_err(|_| Error::invalid(format!("PORT is {}. Use a number from 0 to 65535.", quoted(text))))
+        })?;
+        Ok(Self {
+            host: env.text("MAILWARDEN_HOST")?.unwrap_or("127.0.0.1").to_owned(),
+            port,
+            token: env.text("MAILWARDEN_TOKEN")?.map(SecretString::from),
+            allow_no_token: env.exact("MAILWARDEN_ALLOW_NO_TOKEN")? == Some("1"),
+            allowed_hosts: env.list("MAILWARDEN_ALLOWED_HOSTS")?,
+            allowed_origins: env.list("MAILWARDEN_ALLOWED_ORIGINS")?,
+        })
+    }
+}
+
+fn read_quota(env: &Environment, upstream: UpstreamKind) -> Result<u32> {
+    let Some(text) = env.text("MAILWARDEN_QUOTA")? else {
+        return Ok(if upstream == UpstreamKind::Rest { 6_000 } else { 15_000 });
+    };
+    match text.parse::<f64>() {
+        Ok(units) if units > 0.0 && units.is_finite() => Ok(units.ceil() as u32),
+        _ => Err(Error::invalid(format!(
+            "MAILWARDEN_QUOTA is {}. Use a positive number of units a minute, such as 6000.",
+            quoted(text)
+        ))),
+    }
+}

@@ -1,0 +1,3 @@
+//! Pure reading of hostile input: no network, no mailbox, no MCP.
+
+pub mod part;

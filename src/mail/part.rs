@@ -1,0 +1,54 @@
+//! A message's MIME tree, as any upstream delivers it.
+
+use crate::id::AttachmentId;
+
+/// Unfolded header fields in their order. Values may still hold encoded words.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Headers(Vec<(String, String)>);
+
+impl Headers {
+    /// The topmost field of that name, in any case.
+    pub fn get<'a>(&'a self, name: &str) -> Option<&'a str> {
+        self.0.iter().find(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+}
+
+impl<N: Into<String>, V: Into<String>> FromIterator<(N, V)> for Headers {
+    fn from_iter<I: IntoIterator<Item = (N, V)>>(fields: I) -> Self {
+        Self(fields.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+    }
+}
+
+/// The root part's headers are the message's.
+#[derive(Clone, Debug, Default)]
+pub struct Part {
+    /// Stable across fetches: empty for the root, then `0`, `1`, `1.0` and so on.
+    pub id: String,
+    /// Lower case, without parameters.
+    pub mime_type: String,
+    /// Empty for a part that has no name.
+    pub filename: String,
+    pub headers: Headers,
+    pub size: u64,
+    pub content: Content,
+    pub children: Vec<Part>,
+}
+
+/// A part's bytes, never transfer-encoded.
+#[derive(Clone, Debug, Default)]
+pub enum Content {
+    #[default]
+    Empty,
+    /// Came with the message. Gmail has usually turned text into UTF-8, and left the old charset label on it.
+    Inline(Vec<u8>),
+    /// Kept apart, and not fetched.
+    Stored(AttachmentId),
+    /// As the sender wrote them, so text is in its declared charset.
+    Original(Vec<u8>),
+    /// Could not be had, for the reason given.
+    Unreadable(String),
+}
