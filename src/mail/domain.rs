@@ -1,0 +1,37 @@
+//! Which hosts belong to one owner.
+
+use std::net::Ipv4Addr;
+
+/// The domain that someone registered, in lower-case ASCII: `example.co.uk` for `Mail.Example.co.uk`.
+///
+/// `None` for an IP address, a bare public suffix, and whatever is not a host name.
+pub fn registrable(host: &str) -> Option<String> {
+    psl::domain_str(&ascii(host)?).map(str::to_owned)
+}
+
+/// A host name as DNS has it: lower case, in Punycode, without the final dot.
+pub fn ascii(host: &str) -> Option<String> {
+    let host = idna::domain_to_ascii_cow(host.trim().as_bytes(), idna::AsciiDenyList::URL).ok()?;
+    let host = host.strip_suffix('.').unwrap_or(&host);
+    (!host.split('.').any(str::is_empty) && host.parse::<Ipv4Addr>().is_err()).then(|| host.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_host_has_one_registrable_domain() {
+        assert_eq!(registrable("Mail.Example.CO.UK.").unwrap(), "example.co.uk");
+        assert_eq!(registrable("post。BÜCHER.example").unwrap(), "xn--bcher-kva.example");
+        assert_eq!(registrable("a.xn--bcher-kva.example").unwrap(), "xn--bcher-kva.example");
+        assert_ne!(registrable("a.github.io"), registrable("b.github.io"));
+    }
+
+    #[test]
+    fn what_nobody_can_register_has_none() {
+        for host in ["", "co.uk", "localhost", "192.0.2.1", "[::1]", "a b.example", "a..example", "me@a.example"] {
+            assert_eq!(registrable(host), None, "{host}");
+        }
+    }
+}
