@@ -13,7 +13,8 @@ pub fn registrable(host: &str) -> Option<String> {
 pub fn ascii(host: &str) -> Option<String> {
     let host = idna::domain_to_ascii_cow(host.trim().as_bytes(), idna::AsciiDenyList::URL).ok()?;
     let host = host.strip_suffix('.').unwrap_or(&host);
-    (!host.split('.').any(str::is_empty) && host.parse::<Ipv4Addr>().is_err()).then(|| host.to_owned())
+    let fits_dns = host.len() <= 253 && !host.split('.').any(str::is_empty);
+    (fits_dns && host.parse::<Ipv4Addr>().is_err()).then(|| host.to_owned())
 }
 
 #[cfg(test)]

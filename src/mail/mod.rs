@@ -1,11 +1,18 @@
 //! Pure reading of hostile input: no network, no mailbox, no MCP.
 
+pub mod address;
+pub mod authentication;
 pub mod charset;
 pub mod domain;
+pub mod glyph;
 pub mod invisible;
+mod lexer;
+pub mod lookalike;
 pub mod params;
 pub mod part;
 pub mod raw;
+pub mod signals;
 #[cfg(test)]
 pub mod testing;
+pub mod unsubscribe;
 pub mod words;
