@@ -1,0 +1,193 @@
+//! The mailbox's labels, and Gmail's rules for their names and looks.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::failure::{Failure, Outcome};
+
+/// A label's number. The system's come first, in the order of `SYSTEM`.
+pub type Key = u32;
+
+pub const INBOX: Key = 0;
+pub const UNREAD: Key = 1;
+pub const SENT: Key = 2;
+pub const DRAFT: Key = 3;
+pub const TRASH: Key = 4;
+pub const SPAM: Key = 5;
+pub const FIRST_USER: Key = SYSTEM.len() as Key;
+
+const SYSTEM: [&str; 15] = [
+    "INBOX",
+    "UNREAD",
+    "SENT",
+    "DRAFT",
+    "TRASH",
+    "SPAM",
+    "STARRED",
+    "IMPORTANT",
+    "CHAT",
+    "YELLOW_STAR",
+    "CATEGORY_PERSONAL",
+    "CATEGORY_SOCIAL",
+    "CATEGORY_PROMOTIONS",
+    "CATEGORY_UPDATES",
+    "CATEGORY_FORUMS",
+];
+const ALSO_RESERVED: [&str; 4] = ["drafts", "chats", "sent-mail", "all-mail"];
+const MOST_LABELS: usize = 10_000;
+const LONGEST_NAME: usize = 225;
+const PALETTE: &str = "\
+    000000 434343 666666 999999 cccccc efefef f3f3f3 ffffff fb4c2f ffad47 fad165 16a766 43d692 4a86e8 a479e2 f691b3 \
+    f6c5be ffe6c7 fef1d1 b9e4d0 c6f3de c9daf8 e4d7f5 fcdee8 efa093 ffd6a2 fce8b3 89d3b2 a0eac9 a4c2f4 d0bcf1 fbc8d9 \
+    e66550 ffbc6b fcda83 44b984 68dfa9 6d9eeb b694e8 f7a7c0 cc3a21 eaa041 f2c960 149e60 3dc789 3c78d8 8e63ce e07798 \
+    ac2b16 cf8933 d5ae49 0b804b 2a9c68 285bac 653e9b b65775 822111 a46a21 aa8831 076239 1a764d 1c4587 41236d 83334c \
+    464646 e7e7e7 0d3472 b6cff5 0d3b44 98d7e4 3d188e e3d7ff 711a36 fbd3e0 8a1c0a f2b2a8 7a2e0b ffc8af 7a4706 ffdeb5 \
+    594c05 fbe983 684e07 fdedc1 0b4f30 b3efd3 04502e a2dcc1 c2c2c2 4986e7 2da2bb b99aff 994a64 f691b2 ff7537 ffad46 \
+    662e37 ebdbde cca6ac 094228 42d692 16a765";
+
+#[derive(Clone)]
+pub struct Label {
+    pub id: String,
+    pub name: String,
+    /// `labelListVisibility`, `messageListVisibility` and `color`, as REST has them.
+    pub looks: Value,
+    /// The hosted server's name for the colour.
+    pub preset: Option<String>,
+    spelling: String,
+}
+
+pub struct Labels {
+    live: BTreeMap<Key, Label>,
+    next: Key,
+}
+
+/// Names with the same spelling conflict, and `label:` cannot tell them apart.
+fn spelling(name: &str) -> String {
+    name.to_lowercase().replace([' ', '/'], "-")
+}
+
+impl Default for Labels {
+    fn default() -> Self {
+        let label =
+            |id: &str| Label { id: id.into(), name: id.into(), looks: json!({}), preset: None, spelling: spelling(id) };
+        Self { live: (0..).zip(SYSTEM.map(label)).collect(), next: FIRST_USER }
+    }
+}
+
+impl Labels {
+    pub fn iter(&self) -> impl Iterator<Item = (Key, &Label)> {
+        self.live.iter().map(|(key, label)| (*key, label))
+    }
+
+    pub fn get(&self, key: Key) -> Outcome<&Label> {
+        self.live.get(&key).ok_or_else(Failure::not_found)
+    }
+
+    pub fn ids<'a>(&self, keys: impl IntoIterator<Item = &'a Key>) -> Vec<&str> {
+        keys.into_iter().filter_map(|key| self.live.get(key)).map(|label| label.id.as_str()).collect()
+    }
+
+    pub fn by_id(&self, id: &str) -> Outcome<Key> {
+        self.iter().find(|(_, label)| label.id == id).map(|(key, _)| key).ok_or_else(Failure::not_found)
+    }
+
+    /// For ids among a request's arguments, where an unknown one is a bad request.
+    pub fn keys(&self, ids: &[&str]) -> Outcome<Vec<Key>> {
+        ids.iter().map(|id| self.by_id(id).map_err(|_| Failure::invalid(format!("Invalid label: {id}")))).collect()
+    }
+
+    pub fn by_name(&self, name: &str) -> Option<Key> {
+        let wanted = spelling(name);
+        self.iter().find(|(_, label)| label.spelling == wanted).map(|(key, _)| key)
+    }
+
+    /// Finds or makes a label under none of the API's rules, for filling the mailbox.
+    pub fn ensure(&mut self, name: &str) -> Key {
+        self.by_name(name).unwrap_or_else(|| {
+            let label = self.blank(name);
+            self.insert(label)
+        })
+    }
+
+    pub fn create(&mut self, fields: &Value) -> Outcome<Key> {
+        let name = fields["name"].as_str().unwrap_or_default();
+        self.check_name(name, None)?;
+        if self.live.len() >= MOST_LABELS + SYSTEM.len() {
+            return Err(Failure::invalid("Too many labels"));
+        }
+        let label = restyled(self.blank(name), fields)?;
+        Ok(self.insert(label))
+    }
+
+    pub fn patch(&mut self, key: Key, fields: &Value) -> Outcome<()> {
+        if key < FIRST_USER {
+            return Err(Failure::invalid("Invalid update request"));
+        }
+        let mut label = restyled(self.get(key)?.clone(), fields)?;
+        if let Some(name) = fields["name"].as_str() {
+            self.check_name(name, Some(key))?;
+            (label.name, label.spelling) = (name.into(), spelling(name));
+        }
+        self.live.insert(key, label);
+        Ok(())
+    }
+
+    pub fn set_preset(&mut self, key: Key, preset: &str) {
+        self.live.entry(key).and_modify(|label| label.preset = Some(preset.into()));
+    }
+
+    pub fn remove(&mut self, key: Key) -> Outcome<()> {
+        if key < FIRST_USER {
+            return Err(Failure::invalid("Invalid delete request"));
+        }
+        self.live.remove(&key);
+        Ok(())
+    }
+
+    fn blank(&self, name: &str) -> Label {
+        let looks = json!({"messageListVisibility": "show", "labelListVisibility": "labelShow"});
+        let id = format!("Label_{}", self.next - FIRST_USER + 1);
+        Label { id, name: name.into(), looks, preset: None, spelling: spelling(name) }
+    }
+
+    fn insert(&mut self, label: Label) -> Key {
+        self.live.insert(self.next, label);
+        self.next += 1;
+        self.next - 1
+    }
+
+    fn check_name(&self, name: &str, renaming: Option<Key>) -> Outcome<()> {
+        let holder = self.by_name(name);
+        let reserved = holder.is_some_and(|key| key < FIRST_USER) || ALSO_RESERVED.contains(&spelling(name).as_str());
+        if reserved || name.trim().is_empty() || name.chars().count() > LONGEST_NAME {
+            return Err(Failure::invalid("Invalid label name"));
+        }
+        if holder.is_some() && holder != renaming {
+            return Err(Failure::new(409, "aborted", "Label name exists or conflicts"));
+        }
+        Ok(())
+    }
+}
+
+fn restyled(mut label: Label, fields: &Value) -> Outcome<Label> {
+    for field in ["labelListVisibility", "messageListVisibility", "color"] {
+        let value = &fields[field];
+        let allowed = match field {
+            _ if value.is_null() => continue,
+            "color" => is_on_palette(&value["textColor"]) && is_on_palette(&value["backgroundColor"]),
+            "labelListVisibility" => matches!(value.as_str(), Some("labelShow" | "labelShowIfUnread" | "labelHide")),
+            _ => matches!(value.as_str(), Some("show" | "hide")),
+        };
+        if !allowed {
+            return Err(Failure::invalid(format!("Invalid value at 'label.{field}'")));
+        }
+        label.looks[field] = value.clone();
+    }
+    Ok(label)
+}
+
+fn is_on_palette(colour: &Value) -> bool {
+    let digits = colour.as_str().and_then(|colour| colour.strip_prefix('#'));
+    PALETTE.split(' ').any(|allowed| Some(allowed) == digits)
+}

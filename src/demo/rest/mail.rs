@@ -1,0 +1,138 @@
+//! Fetching and relabelling messages and threads.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE;
+use serde_json::{Value, json};
+
+use super::{Input, payload};
+use crate::demo::State;
+use crate::demo::failure::{Failure, Outcome};
+use crate::demo::store::{Slot, Store};
+use crate::demo::wire::strings;
+
+const LARGEST_BATCH: usize = 1_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Minimal,
+    Metadata,
+    Full,
+    Raw,
+}
+
+impl Format {
+    pub fn has_bodies(self) -> bool {
+        matches!(self, Self::Full | Self::Raw)
+    }
+}
+
+impl Input {
+    pub(super) fn format(&self) -> Outcome<Format> {
+        match self.params.get("format").unwrap_or("full").to_lowercase().as_str() {
+            "minimal" => Ok(Format::Minimal),
+            "metadata" => Ok(Format::Metadata),
+            "full" => Ok(Format::Full),
+            "raw" => Ok(Format::Raw),
+            _ => Err(Failure::invalid("Invalid value at 'format'")),
+        }
+    }
+
+    fn label_changes(&self) -> (Vec<&str>, Vec<&str>) {
+        (strings(&self.body["addLabelIds"]), strings(&self.body["removeLabelIds"]))
+    }
+}
+
+pub fn reference(store: &Store, slot: Slot) -> Value {
+    json!({"id": store.id(slot), "threadId": store.id(store.message(slot).thread)})
+}
+
+pub fn labelled(store: &Store, slot: Slot) -> Value {
+    let mut message = reference(store, slot);
+    message["labelIds"] = store.labels.ids(store.message(slot).labels.iter()).into();
+    message
+}
+
+pub fn thread_history_id(store: &Store, thread: Slot) -> Option<String> {
+    store.members(thread).map(|slot| store.history_id_of(slot)).max().map(|id| id.to_string())
+}
+
+fn fetched(state: &State, slot: Slot, input: &Input) -> Outcome<Value> {
+    let store = &state.store;
+    let index = store.index(slot);
+    let mut message = labelled(store, slot);
+    message["snippet"] = payload::escaped_snippet(&index).into();
+    match input.format()? {
+        Format::Minimal => {}
+        Format::Metadata => {
+            message["payload"] = payload::metadata(&store.bytes(slot), &input.params.all("metadataHeaders"));
+        }
+        Format::Full => message["payload"] = payload::full(&store.bytes(slot), slot, state.fetches),
+        Format::Raw => message["raw"] = URL_SAFE.encode(store.bytes(slot)).into(),
+    }
+    message["sizeEstimate"] = index.size.into();
+    message["historyId"] = store.history_id_of(slot).to_string().into();
+    message["internalDate"] = store.message(slot).time.to_string().into();
+    Ok(message)
+}
+
+pub fn get_message(state: &mut State, input: &Input) -> Outcome<Value> {
+    state.fetches += 1;
+    fetched(state, state.store.find_message(&input.id)?, input)
+}
+
+pub fn get_thread(state: &mut State, input: &Input) -> Outcome<Value> {
+    if input.format()? == Format::Raw {
+        return Err(Failure::invalid("Invalid value at 'format'"));
+    }
+    state.fetches += 1;
+    let store = &state.store;
+    let thread = store.find_thread(&input.id)?;
+    let mut reply = json!({"id": store.id(thread), "historyId": thread_history_id(store, thread)});
+    reply["messages"] = store.members(thread).map(|slot| fetched(state, slot, input)).collect::<Outcome<_>>()?;
+    Ok(reply)
+}
+
+pub fn modify_message(state: &mut State, input: &Input) -> Outcome<Value> {
+    let (slot, (add, remove)) = (state.store.find_message(&input.id)?, input.label_changes());
+    state.store.modify(&[slot], &add, &remove)?;
+    Ok(labelled(&state.store, slot))
+}
+
+pub fn batch_modify(state: &mut State, input: &Input) -> Outcome<Value> {
+    let ids = strings(&input.body["ids"]);
+    if !(1..=LARGEST_BATCH).contains(&ids.len()) {
+        return Err(Failure::invalid("The number of ids must be between 1 and 1000"));
+    }
+    let found = ids.into_iter().map(|id| state.store.find_message(id));
+    let slots: Vec<Slot> =
+        found.filter(|found| !matches!(found, Err(Failure { status: 404, .. }))).collect::<Outcome<_>>()?;
+    let (mut add, mut remove) = input.label_changes();
+    if state.quirks.batch_ignores_trash && add.iter().chain(&remove).any(|id| *id == "TRASH") {
+        add.retain(|id| *id != "TRASH");
+        remove.retain(|id| *id != "TRASH");
+        if add.is_empty() && remove.is_empty() {
+            return Ok(Value::Null);
+        }
+    }
+    state.store.modify(&slots, &add, &remove)?;
+    Ok(Value::Null)
+}
+
+pub fn modify_thread(state: &mut State, input: &Input) -> Outcome<Value> {
+    let (add, remove) = input.label_changes();
+    change_thread(&mut state.store, &input.id, &add, &remove)
+}
+
+pub fn trash_thread(state: &mut State, input: &Input) -> Outcome<Value> {
+    change_thread(&mut state.store, &input.id, &["TRASH"], &[])
+}
+
+pub fn untrash_thread(state: &mut State, input: &Input) -> Outcome<Value> {
+    change_thread(&mut state.store, &input.id, &[], &["TRASH"])
+}
+
+fn change_thread(store: &mut Store, id: &str, add: &[&str], remove: &[&str]) -> Outcome<Value> {
+    let members: Vec<Slot> = store.members(store.find_thread(id)?).collect();
+    store.modify(&members, add, remove)?;
+    Ok(json!({"id": id, "messages": members.iter().map(|slot| labelled(store, *slot)).collect::<Value>()}))
+}

@@ -1,0 +1,92 @@
+//! A message's MIME tree as Gmail serves it, and the parts that it keeps apart.
+
+use std::collections::HashSet;
+
+use base64::Engine;
+use base64::engine::general_purpose::{URL_SAFE, URL_SAFE_NO_PAD};
+use serde_json::{Value, json};
+
+use super::Input;
+use crate::demo::State;
+use crate::demo::failure::{Failure, Outcome};
+use crate::demo::reading::{Index, decoded_header};
+use crate::demo::store::Slot;
+use crate::mail::part::{Content, Part};
+use crate::mail::{charset, raw};
+
+const LARGEST_INLINE: u64 = 1 << 20;
+const ID_PREFIX: &str = "ANGjdJ";
+
+pub fn escaped_snippet(index: &Index) -> String {
+    html_escape::encode_double_quoted_attribute(&index.snippet).replace('\'', "&#39;")
+}
+
+/// Whatever may name a header anywhere in the message, once each, as first written.
+fn header_names(message: &[u8]) -> Vec<&str> {
+    let mut seen = HashSet::new();
+    let names = message.split(|byte| *byte == b'\n').filter_map(|line| {
+        let name = str::from_utf8(&line[..line.iter().position(|byte| *byte == b':')?]).ok()?;
+        Some(name.trim_start_matches('\u{FEFF}').trim_end()).filter(|name| !name.contains([' ', '\t']))
+    });
+    names.filter(|name| seen.insert(name.to_ascii_lowercase())).collect()
+}
+
+fn headers(part: &Part, names: &[&str]) -> Value {
+    let fields = names.iter().flat_map(|name| part.headers.all(name).map(move |value| (name, value)));
+    fields.map(|(name, value)| json!({"name": name, "value": decoded_header(name, value)})).collect()
+}
+
+/// Has all headers when none is `wanted` by name.
+pub fn metadata(message: &[u8], wanted: &[&str]) -> Value {
+    let (root, mut names) = (raw::parse(message), header_names(message));
+    names.retain(|name| wanted.is_empty() || wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)));
+    json!({"mimeType": root.mime_type, "headers": headers(&root, &names)})
+}
+
+pub fn full(message: &[u8], slot: Slot, fetch: u64) -> Value {
+    tree(&raw::parse(message), &header_names(message), &|part| attachment_id(slot, &part.id, fetch))
+}
+
+fn tree(part: &Part, names: &[&str], id_of: &impl Fn(&Part) -> String) -> Value {
+    let is_text = part.mime_type.starts_with("text/") || part.mime_type == "message/delivery-status";
+    let is_inline = is_text && part.filename.is_empty() && part.size <= LARGEST_INLINE;
+    let mut json = json!({"partId": part.id, "mimeType": part.mime_type, "filename": part.filename});
+    json["headers"] = headers(part, names);
+    json["body"] = match is_inline.then(|| charset::text_of(part)).flatten() {
+        Some(text) => json!({"size": text.len(), "data": (!text.is_empty()).then(|| URL_SAFE.encode(&text))}),
+        None if matches!(part.content, Content::Empty) => json!({"size": 0}),
+        None => json!({"attachmentId": id_of(part), "size": part.size}),
+    };
+    json["parts"] = part.children.iter().map(|child| tree(child, names, id_of)).collect();
+    json
+}
+
+/// As long as Gmail's, since that is a real cost to a model. It names its part, so every earlier one still works.
+pub fn attachment_id(message: Slot, part: &str, fetch: u64) -> String {
+    let mut rng = fastrand::Rng::with_seed(fetch);
+    let filler: String = (0..240).map(|_| rng.alphanumeric()).collect();
+    format!("{ID_PREFIX}{}", URL_SAFE_NO_PAD.encode(format!("{filler} {message} {part}")))
+}
+
+fn part_named_by(id: &str, message: Slot) -> Option<String> {
+    let decoded = String::from_utf8(URL_SAFE_NO_PAD.decode(id.strip_prefix(ID_PREFIX)?).ok()?).ok()?;
+    Some(decoded.split_once(' ')?.1.strip_prefix(&format!("{message} "))?.into())
+}
+
+fn find<'a>(part: &'a Part, id: &str) -> Option<&'a Part> {
+    if part.id == id { Some(part) } else { part.children.iter().find_map(|child| find(child, id)) }
+}
+
+pub fn get_attachment(state: &mut State, input: &Input) -> Outcome<Value> {
+    let message = state.store.find_message(&input.id)?;
+    let root = raw::parse(&state.store.bytes(message));
+    let part = part_named_by(&input.inner_id, message).and_then(|id| find(&root, &id));
+    let bytes = match part.map(|part| &part.content) {
+        Some(Content::Original(bytes)) => bytes,
+        Some(Content::Unreadable(reason)) => return Err(Failure::invalid(reason)),
+        _ => return Err(Failure::invalid("Invalid attachment token")),
+    };
+    let mut reply = json!({"size": bytes.len()});
+    reply["data"] = URL_SAFE_NO_PAD.encode(bytes).into();
+    Ok(reply)
+}

@@ -1,0 +1,167 @@
+//! Shops, newsletters and services, and the mail that each sends.
+
+use super::{copy, documents, layout};
+use crate::demo::compose::Mail;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Promotion,
+    Newsletter,
+    Builds,
+    Parcels,
+    Social,
+    Forum,
+    Invoice,
+}
+
+#[derive(Clone, Copy)]
+enum WayOut {
+    OneClick,
+    Link,
+    Mailto,
+    None,
+}
+
+#[derive(Clone)]
+pub struct Sender {
+    name: String,
+    mailbox: &'static str,
+    pub kind: Kind,
+    way_out: WayOut,
+}
+
+/// Busiest first.
+const REGULARS: [(&str, &str, Kind, WayOut); 16] = [
+    ("Harbor Outfitters", "deals", Kind::Promotion, WayOut::OneClick),
+    ("Forgeline", "notifications", Kind::Builds, WayOut::None),
+    ("The Morning Ledger", "briefing", Kind::Newsletter, WayOut::OneClick),
+    ("Circlely", "updates", Kind::Social, WayOut::OneClick),
+    ("Maple Home", "offers", Kind::Promotion, WayOut::Link),
+    ("Swiftpost", "no-reply", Kind::Parcels, WayOut::None),
+    ("Allotment Society", "members", Kind::Forum, WayOut::Mailto),
+    ("Pedal Depot", "news", Kind::Promotion, WayOut::OneClick),
+    ("Long Read Weekly", "editor", Kind::Newsletter, WayOut::OneClick),
+    ("Paper Crane Books", "hello", Kind::Promotion, WayOut::Mailto),
+    ("Worknet", "alerts", Kind::Social, WayOut::Link),
+    ("Field Notes Dispatch", "letters", Kind::Newsletter, WayOut::Link),
+    ("Sunday Kitchenware", "shop", Kind::Promotion, WayOut::OneClick),
+    ("Pixel Supply", "sale", Kind::Promotion, WayOut::OneClick),
+    ("Town Library", "news", Kind::Newsletter, WayOut::Mailto),
+    ("Cloudberry Hosting", "billing", Kind::Invoice, WayOut::None),
+];
+const PLACES: &str = "Alder Amber Aspen Birch Bramble Canyon Cedar Clover Copper Coral Ember Fern Granite Hazel Heron \
+    Indigo Juniper Kestrel Lantern Linden Meadow Orchard Otter Pebble Quarry Rowan Saffron Thistle Willow Wren Yarrow";
+const TRADES: [(&str, Kind); 24] = [
+    ("Goods", Kind::Promotion),
+    ("Review", Kind::Newsletter),
+    ("Market", Kind::Promotion),
+    ("Journal", Kind::Newsletter),
+    ("Apparel", Kind::Promotion),
+    ("Couriers", Kind::Parcels),
+    ("Outlet", Kind::Promotion),
+    ("Gazette", Kind::Newsletter),
+    ("Telecom", Kind::Invoice),
+    ("Living", Kind::Promotion),
+    ("Gardeners", Kind::Forum),
+    ("Trading", Kind::Promotion),
+    ("Post", Kind::Newsletter),
+    ("Store", Kind::Promotion),
+    ("Network", Kind::Social),
+    ("Digest", Kind::Newsletter),
+    ("Supply", Kind::Promotion),
+    ("Labs", Kind::Builds),
+    ("Works", Kind::Promotion),
+    ("Bulletin", Kind::Newsletter),
+    ("Energy", Kind::Invoice),
+    ("Bazaar", Kind::Promotion),
+    ("Observer", Kind::Newsletter),
+    ("Emporium", Kind::Promotion),
+];
+
+/// The regulars, then as many others as make `count`, while there are names for them.
+pub fn senders(count: usize) -> Vec<Sender> {
+    let regulars = REGULARS.map(|(name, mailbox, kind, way_out)| Sender { name: name.into(), mailbox, kind, way_out });
+    let places: Vec<&str> = PLACES.split(' ').collect();
+    // The two lists' lengths have no common factor, so stepping through both at once meets every pair once.
+    let others = (0..places.len() * TRADES.len()).map(|number| {
+        let (trade, kind) = TRADES[number % TRADES.len()];
+        let (mailbox, way_out) = match kind {
+            Kind::Invoice => ("billing", WayOut::None),
+            Kind::Builds | Kind::Parcels => ("no-reply", WayOut::None),
+            _ if number % 5 == 3 => ("hello", WayOut::Link),
+            _ if number % 7 == 5 => ("list", WayOut::Mailto),
+            _ => ("news", WayOut::OneClick),
+        };
+        Sender { name: format!("{} {trade}", places[number % places.len()]), mailbox, kind, way_out }
+    });
+    regulars.into_iter().chain(others).take(count.max(REGULARS.len())).collect()
+}
+
+impl Kind {
+    pub fn editions(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Promotion => copy::PROMOTIONS,
+            Self::Newsletter => copy::NEWSLETTERS,
+            Self::Builds => copy::BUILDS,
+            Self::Parcels => copy::PARCELS,
+            Self::Social => copy::SOCIAL,
+            Self::Forum => copy::FORUM,
+            Self::Invoice => copy::INVOICES,
+        }
+    }
+
+    pub fn category(self) -> &'static str {
+        match self {
+            Self::Promotion => "CATEGORY_PROMOTIONS",
+            Self::Social => "CATEGORY_SOCIAL",
+            Self::Forum => "CATEGORY_FORUMS",
+            Self::Newsletter | Self::Builds | Self::Parcels | Self::Invoice => "CATEGORY_UPDATES",
+        }
+    }
+
+    pub fn user_label(self) -> Option<&'static str> {
+        (self == Self::Invoice).then_some("Receipts")
+    }
+
+    pub fn unread_share(self) -> f64 {
+        match self {
+            Self::Promotion | Self::Social => 0.85,
+            Self::Newsletter | Self::Builds | Self::Forum => 0.55,
+            Self::Parcels | Self::Invoice => 0.15,
+        }
+    }
+}
+
+impl Sender {
+    pub fn mail(&self, edition: usize, serial: u32) -> Mail {
+        let Self { name, mailbox, kind, way_out } = self;
+        let domain = format!("{}.example", name.to_lowercase().replace(' ', ""));
+        let number = serial + if matches!(kind, Kind::Invoice | Kind::Parcels) { 20_400 } else { 100 };
+        let fill = |text: &str| text.replace("{name}", name).replace("{n}", &number.to_string());
+        let (subject, text) = kind.editions()[edition];
+        let mut mail = Mail::new(&format!("\"{name}\" <{mailbox}@{domain}>"), &fill(subject)).text(&fill(text));
+        match kind {
+            Kind::Promotion | Kind::Newsletter | Kind::Social => {
+                mail = mail.text(&fill(&format!(
+                    "{name}\n\n{text}\n\nRead more: https://{domain}/m/{{n}}\n\n{}",
+                    copy::FOOTER
+                )));
+                mail.layout = Some(layout::newsletter);
+            }
+            Kind::Builds | Kind::Parcels => mail = mail.header("Auto-Submitted", "auto-generated"),
+            Kind::Invoice => {
+                let items = [("Monthly plan", 2_400), ("Usage", 150 + serial * 137 % 900)];
+                mail = documents::with_invoice(mail, name, number, &items);
+            }
+            Kind::Forum => mail = mail.header("Precedence", "list"),
+        }
+        let (page, address) = (format!("https://{domain}/unsubscribe?u=5d41402a"), format!("mailto:leave@{domain}"));
+        let mail = match way_out {
+            WayOut::OneClick => mail.one_click(&page).header("List-Unsubscribe", &format!("<{page}>, <{address}>")),
+            WayOut::Link => mail.header("List-Unsubscribe", &format!("<{page}>")),
+            WayOut::Mailto => mail.header("List-Unsubscribe", &format!("<{address}?subject=unsubscribe>")),
+            WayOut::None => return mail,
+        };
+        mail.header("List-Id", &format!("{name} <{mailbox}.{domain}>"))
+    }
+}
