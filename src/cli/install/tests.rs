@@ -1,0 +1,218 @@
+use std::fs;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::*;
+
+const PROGRAM: &str = "C:\\Program Files\\mail \"warden\"";
+
+struct Home(TempDir);
+
+impl Home {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn join(&self, path: &str) -> PathBuf {
+        self.0.path().join(path)
+    }
+
+    fn env(&self, variables: &[(&str, &str)]) -> Environment {
+        let home = self.0.path().to_str().unwrap();
+        Environment::of(&[&[("HOME", home), ("USERPROFILE", home)], variables].concat())
+    }
+
+    fn entry(&self, variables: &[(&str, &str)], mbox: Option<&Path>) -> Result<Entry> {
+        let env = self.env(variables);
+        Entry::new(Path::new(PROGRAM), &Config::read(&env, None)?, &env, false, mbox)
+    }
+
+    fn install(&self, client: Client, variables: &[(&str, &str)]) -> Result<String> {
+        Ok(install(client, &self.join("config"), &self.entry(variables, None)?)?.join("\n"))
+    }
+
+    fn with(bytes: impl AsRef<[u8]>) -> Self {
+        let home = Self::new();
+        fs::write(home.join("config"), bytes).unwrap();
+        home
+    }
+
+    fn text(&self) -> String {
+        fs::read_to_string(self.join("config")).unwrap()
+    }
+
+    fn servers(&self) -> Value {
+        serde_json::from_str::<Value>(&self.text()).unwrap()["mcpServers"].take()
+    }
+
+    fn file_count(&self) -> usize {
+        fs::read_dir(self.0.path()).unwrap().count()
+    }
+}
+
+#[test]
+fn each_client_has_its_place_on_each_system() {
+    let home = Home::new();
+    let moved = ["XDG_CONFIG_HOME", "APPDATA", "CODEX_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME"];
+    let moved = home.env(&moved.map(|variable| (variable, "~/m")));
+    let desktop = "Library/Application Support/Claude/claude_desktop_config.json";
+    for (client, system, usual, when_moved) in [
+        (Client::ClaudeDesktop, System::Mac, desktop, desktop),
+        (Client::Vscode, System::Linux, ".config/Code/User/mcp.json", "m/Code/User/mcp.json"),
+        (Client::Vscode, System::Windows, "AppData/Roaming/Code/User/mcp.json", "m/Code/User/mcp.json"),
+        (Client::ClaudeCode, System::Linux, ".claude.json", "m/.claude.json"),
+        (Client::Cursor, System::Windows, ".cursor/mcp.json", ".cursor/mcp.json"),
+        (Client::Codex, System::Mac, ".codex/config.toml", "m/config.toml"),
+        (Client::Gemini, System::Linux, ".gemini/settings.json", "m/.gemini/settings.json"),
+    ] {
+        assert_eq!(client.config_path(system, &home.env(&[])), Ok(home.join(usual)));
+        assert_eq!(client.config_path(system, &moved), Ok(home.join(when_moved)));
+    }
+    let packaged = home.join("AppData/Local/Packages/Claude_abc/LocalCache/Roaming/Claude");
+    fs::create_dir_all(&packaged).unwrap();
+    assert!(Client::ClaudeDesktop.config_path(System::Windows, &moved).unwrap().starts_with(packaged));
+}
+
+#[test]
+fn a_repeat_changes_nothing() {
+    for client in Client::value_variants() {
+        let home = Home::new();
+        home.install(*client, &[("MAILWARDEN_TOOLS", "read")]).unwrap();
+        let first = home.text();
+        assert!(first.contains(client.servers_key()) && first.ends_with('\n'), "{first}");
+        assert!(home.install(*client, &[("MAILWARDEN_TOOLS", "read")]).unwrap().contains("already up to date"));
+        assert_eq!((home.text(), home.file_count()), (first, 1));
+    }
+}
+
+#[test]
+fn settings_are_carried_over_but_no_secret_or_default() {
+    let home = Home::new();
+    let variables = [
+        ("MAILWARDEN_ACCOUNT", "Work.eu"),
+        ("MAILWARDEN_TOOLS", "read,manage"),
+        ("MAILWARDEN_PROTECT", "subject:\"a\\b\""),
+        ("MAILWARDEN_DOWNLOAD_DIR", "~/in"),
+        ("MAILWARDEN_CONFIRM", "auto"),
+        ("MAILWARDEN_TOKEN_PASSPHRASE", "hush"),
+        ("MAILWARDEN_TOKEN", "hush"),
+        ("HTTPS_PROXY", "http://me:hush@proxy.example"),
+    ];
+    home.install(Client::ClaudeDesktop, &variables).unwrap();
+    let env = json!({
+        "MAILWARDEN_ACCOUNT": "work.eu",
+        "MAILWARDEN_TOOLS": "read,manage",
+        "MAILWARDEN_PROTECT": "subject:\"a\\b\"",
+        "MAILWARDEN_DOWNLOAD_DIR": home.join("in"),
+    });
+    assert_eq!(home.servers(), json!({ "mailwarden-work-dot-eu": { "command": PROGRAM, "args": [], "env": env } }));
+    let advice = home.entry(&variables, None).unwrap().advice.concat();
+    assert!(advice.contains("MAILWARDEN_TOKEN_PASSPHRASE is a secret") && !advice.contains("hush"));
+}
+
+#[test]
+fn the_demo_has_an_entry_of_its_own() {
+    let home = Home::new();
+    let entry = home.entry(&[("MAILWARDEN_ACCOUNT", "work")], Some(home.0.path())).unwrap();
+    assert_eq!(entry.name, "mailwarden-demo");
+    assert_eq!(entry.args, ["--demo", "--mbox", home.0.path().to_str().unwrap()]);
+    assert!(home.entry(&[], Some(&home.join("missing"))).is_err());
+}
+
+#[test]
+fn an_earlier_entry_keeps_its_account_and_its_other_keys() {
+    let env = json!({ "MAILWARDEN_READONLY": "1", "MAILWARDEN_TOKEN_PASSPHRASE": "hush" });
+    let mut entry = json!({ "command": "npx", "args": ["mailwarden", "--account=w"], "env": env, "timeout": 9 });
+    let home = Home::with(json!({ "mcpServers": { "mailwarden": entry } }).to_string());
+    let said = home.install(Client::Gemini, &[("MAILWARDEN_READONLY", "0")]).unwrap();
+    assert!(said.ends_with("earlier entry: --account w, MAILWARDEN_TOKEN_PASSPHRASE."), "{said}");
+    entry["command"] = PROGRAM.into();
+    entry["args"] = json!(["--account", "w"]);
+    entry["env"]["MAILWARDEN_READONLY"] = "0".into();
+    assert_eq!(home.servers()["mailwarden"], entry);
+}
+
+#[test]
+fn comments_and_line_ends_stay() {
+    let json = "// top\r\n{\r\n\t\"servers\": {\r\n\t\t\"x\": {}, // mine\r\n\t},\r\n}\r\n";
+    let toml = "# top\r\n[mcp_servers.mailwarden]\r\n# how\r\ncommand = 'npx' # mine\r\n\r\n[other]\r\na = 1\r\n";
+    for (client, before) in [(Client::Vscode, json), (Client::Codex, toml)] {
+        let home = Home::with(before);
+        home.install(client, &[("MAILWARDEN_TOOLS", "read")]).unwrap();
+        let after = home.text();
+        assert!(before.split_inclusive('\n').all(|line| line.contains("npx") || after.contains(line)), "{after}");
+        assert!(after.contains(" mine\r\n") && after.contains("MAILWARDEN_TOOLS"), "{after}");
+        assert_eq!(after.matches('\n').count(), after.matches("\r\n").count());
+    }
+}
+
+#[test]
+fn every_toml_notation_takes_the_entry() {
+    for before in ["", "mcp_servers = { x = { command = 'y' } }", "mcp_servers.x.command = 'y'\n[z]\n"] {
+        let home = Home::with(before);
+        home.install(Client::Codex, &[("MAILWARDEN_TOOLS", "read")]).unwrap();
+        let after: toml_edit::DocumentMut = home.text().parse().unwrap();
+        assert_eq!(after["mcp_servers"]["mailwarden"]["command"].as_str(), Some(PROGRAM));
+        assert_eq!(after["mcp_servers"]["mailwarden"]["env"]["MAILWARDEN_TOOLS"].as_str(), Some("read"));
+        assert_eq!(after["mcp_servers"].get("x").is_some(), !before.is_empty());
+    }
+}
+
+#[test]
+fn a_file_saved_on_windows_is_read_and_no_backup_is_overwritten() {
+    let text = "\u{FEFF}{\"mcpServers\": {\"é\": {}}}";
+    for before in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        let home = Home::with(&before);
+        home.install(Client::Cursor, &[]).unwrap();
+        let between = home.text();
+        home.install(Client::Cursor, &[("MAILWARDEN_ACCOUNT", "work")]).unwrap();
+        assert!(home.servers().as_object().unwrap().keys().eq(["é", "mailwarden", "mailwarden-work"]));
+        assert_eq!(fs::read(home.join("config.bak")).unwrap(), before);
+        assert_eq!(fs::read_to_string(home.join("config.bak.1")).unwrap(), between);
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_edited_safely_is_left_alone() {
+    for (client, before, fault) in [
+        (Client::Cursor, &b"{\"a\": \"hush\"\n\"b\": 1}"[..], "not valid JSON"),
+        (Client::Cursor, b"[]", "not a JSON object"),
+        (Client::Cursor, b"{\"mcpServers\": []}", "not a set of keys"),
+        (Client::Cursor, b"{\"mcpServers\": {}, \"mcpServers\": {}}", "twice"),
+        (Client::Cursor, b"{\"mcpServers\": {\"mailwarden\": {\"url\": \"hush\"}}}", "connects to a URL"),
+        (Client::Cursor, b"{\"\xE9\": 1}", "neither UTF-8 nor UTF-16"),
+        (Client::Codex, b"a = 1\nkey = hush", "not valid TOML (line 2)"),
+    ] {
+        let home = Home::with(before);
+        let message = home.install(client, &[]).unwrap_err().message;
+        assert!(message.contains(fault) && !message.contains("hush"), "{message}");
+        assert_eq!((fs::read(home.join("config")).unwrap(), home.file_count()), (before.to_vec(), 1));
+    }
+}
+
+#[test]
+fn a_change_by_another_program_is_not_overwritten() {
+    let home = Home::with("{}");
+    let file = ConfigFile::read(&home.join("config")).unwrap();
+    fs::write(home.join("config"), "{ }").unwrap();
+    assert!(file.replace("mine").is_err());
+    assert_eq!(home.text(), "{ }");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_symlink_and_the_mode_stay() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let home = Home::new();
+    fs::write(home.join("real"), "{}").unwrap();
+    fs::set_permissions(home.join("real"), fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("real", home.join("config")).unwrap();
+    home.install(Client::ClaudeCode, &[]).unwrap();
+    let mode = |name| home.join(name).metadata().unwrap().permissions().mode() & 0o777;
+    assert!(home.join("config").is_symlink());
+    assert_eq!((mode("real"), mode("real.bak")), (0o640, 0o600));
+    assert_eq!(home.servers()["mailwarden"]["type"], "stdio");
+}
