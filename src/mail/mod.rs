@@ -6,8 +6,6 @@ pub mod charset;
 pub mod domain;
 pub mod glyph;
 pub mod body;
-pub mod charset;
-pub mod domain;
 pub mod html;
 pub mod invisible;
 mod lexer;
