@@ -13,7 +13,7 @@ use hyper_util::client::legacy::connect::dns::GaiResolver;
 use hyper_util::client::legacy::connect::proxy::Tunnel;
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use hyper_util::rt::TokioIo;
-use rustls::{ClientConfig, RootCertStore};
+use rustls::{CertificateError, ClientConfig, RootCertStore};
 use secrecy::ExposeSecret;
 use tokio::net::TcpStream;
 use tokio::sync::OnceCell;
@@ -40,6 +40,11 @@ struct Unresolved(io::Error);
 impl Dialer {
     pub fn new(proxy: &Proxy) -> Result<Self> {
         Ok(Self { proxy: Arc::new(read_proxy(proxy)?), tls: Arc::default() })
+    }
+
+    #[cfg(test)]
+    pub fn trusting(proxy: &Proxy, roots: RootCertStore) -> Self {
+        Self { tls: Arc::new(trusting(roots).unwrap().into()), ..Self::new(proxy).unwrap() }
     }
 
     pub fn is_proxied(&self, uri: &Uri) -> bool {
@@ -136,7 +141,8 @@ fn read_proxy(proxy: &Proxy) -> Result<Matcher> {
              http://user:password@host:port, with special characters in the password percent-encoded.",
         )
     })?;
-    Ok(matcher(&url).no(proxy.except.replace("*.", ".")).build())
+    let except = proxy.except.split([',', ' ']).map(|host| host.trim_start_matches("*.").trim_end_matches(":443"));
+    Ok(matcher(&url).no(except.collect::<Vec<_>>().join(",")).build())
 }
 
 fn system_roots() -> Result<RootCertStore> {
@@ -168,6 +174,14 @@ fn unreachable(message: String) -> Error {
 
 pub fn certificate_fault(peer: &str, error: Cause<'_>) -> Option<Error> {
     let rustls::Error::InvalidCertificate(fault) = find_cause(error)? else { return None };
+    let fault = match fault {
+        CertificateError::UnknownIssuer => "its issuer is unknown",
+        CertificateError::Expired | CertificateError::ExpiredContext { .. } => "it has expired",
+        CertificateError::NotValidYet | CertificateError::NotValidYetContext { .. } => "it is not valid yet",
+        // rustls would list the names, which are the peer's own text.
+        CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. } => "it is for another name",
+        _ => "it is invalid",
+    };
     let fix = "Check the system clock; behind a proxy that inspects TLS, point SSL_CERT_FILE at its CA certificate.";
     Some(unreachable(format!("The certificate of {peer} is not trusted ({fault}). {fix}")).lasting())
 }

@@ -4,6 +4,10 @@ mod body;
 mod checkpoint;
 mod dialer;
 mod pipe;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 use std::sync::Arc;
@@ -12,7 +16,7 @@ use bytes::Bytes;
 use http::{Request, Response};
 
 use self::checkpoint::Checkpoint;
-pub use self::dialer::{Dialer, certificate_fault, root_cause};
+pub use self::dialer::{Dialer, certificate_fault, find_cause, root_cause};
 pub use self::pipe::Responder;
 use self::wire::Wire;
 use crate::config::Config;

@@ -48,7 +48,7 @@ impl Wire {
         Self::over(responder)
     }
 
-    fn over(connector: impl Connect + Clone + Send + Sync + 'static) -> Self {
+    pub fn over(connector: impl Connect + Clone + Send + Sync + 'static) -> Self {
         let client = Client::builder(TokioExecutor::new()).build(connector);
         Self { start: Box::new(move |request| client.request(request)), hosts: Mutex::default() }
     }

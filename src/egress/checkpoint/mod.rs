@@ -4,6 +4,8 @@ mod hosted;
 mod json;
 mod oauth;
 mod rest;
+#[cfg(test)]
+mod tests;
 
 use bytes::Bytes;
 use http::header::CONTENT_TYPE;
