@@ -1,0 +1,103 @@
+//! Where an opt-out may go: a URL from a signed header, never from a caller.
+
+use url::{Host, Url};
+
+use crate::mail::part::Headers;
+use crate::mail::{address, authentication, unsubscribe};
+
+const LONGEST_URL: usize = 8192;
+const LONGEST_HOST: usize = 253;
+/// A redirect's target is the sender's own text, on its way to a model.
+const LONGEST_SHOWN: usize = 200;
+
+#[derive(Clone, Debug)]
+pub struct OneClick {
+    endpoint: Endpoint,
+    sender: String,
+}
+
+/// An https URL on port 443 at a domain name, with no credentials.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Endpoint(Url);
+
+impl OneClick {
+    /// The only way to get a target. The error is a sentence that says why there is none.
+    pub fn vet(headers: &Headers) -> Result<Self, String> {
+        let options = unsubscribe::Options::of(headers);
+        if !options.one_click {
+            return Err(match (options.https_urls.is_empty(), options.mailtos.is_empty()) {
+                (false, _) => "The sender offers no one-click opt-out, only a link for a person to open.",
+                (_, false) => "The sender offers only an opt-out by mail, which mailwarden cannot send.",
+                _ => "The message has no List-Unsubscribe header with an https or mailto address.",
+            }
+            .into());
+        }
+        authentication::vouches_for_one_click(headers)?;
+        let sender = address::sender(headers).email.to_lowercase();
+        if sender.is_empty() {
+            return Err("The message has no sender address to record the opt-out under.".into());
+        }
+        let first_usable = options.https_urls.iter().map(|url| Endpoint::check(Url::parse(url))).reduce(Result::or);
+        let endpoint = first_usable.unwrap_or(Err("is missing"));
+        Ok(Self {
+            endpoint: endpoint.map_err(|fault| format!("The opt-out URL {fault}, so it is not contacted."))?,
+            sender,
+        })
+    }
+
+    pub fn url(&self) -> &str {
+        self.endpoint.as_str()
+    }
+
+    /// The address in `From`, in lower case.
+    pub fn sender(&self) -> &str {
+        &self.sender
+    }
+
+    pub(super) fn endpoint(&self) -> &Endpoint {
+        &self.endpoint
+    }
+}
+
+impl Endpoint {
+    /// The parser has already turned every spelling of an IP address, such as `0x7f.1`, into one.
+    fn check(parsed: Result<Url, url::ParseError>) -> Result<Self, &'static str> {
+        let mut url = parsed.map_err(|_| "is malformed")?;
+        url.set_fragment(None);
+        Err(match url.host() {
+            _ if url.scheme() != "https" => "is not https",
+            _ if url.port().is_some() => "names a port other than 443",
+            _ if !url.username().is_empty() || url.password().is_some() => "holds a user name or password",
+            _ if url.as_str().len() > LONGEST_URL => "is too long",
+            Some(Host::Domain(name)) if is_domain_name(name) => return Ok(Self(url)),
+            _ => "has no public domain name for its host",
+        })
+    }
+
+    pub fn redirected(&self, location: &str) -> Result<Self, &'static str> {
+        Self::check(self.0.join(location))
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+
+    pub fn host(&self) -> &str {
+        self.0.host_str().unwrap_or_default().trim_end_matches('.')
+    }
+
+    pub fn shortened(&self) -> String {
+        match self.as_str().split_at_checked(LONGEST_SHOWN) {
+            Some((start, rest)) if !rest.is_empty() => format!("{start}…"),
+            _ => self.as_str().to_owned(),
+        }
+    }
+}
+
+/// A name of one label belongs to the local network.
+fn is_domain_name(name: &str) -> bool {
+    let name = name.strip_suffix('.').unwrap_or(name);
+    let is_label =
+        |label: &str| !label.is_empty() && label.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_".contains(&c));
+    name.len() <= LONGEST_HOST && name.contains('.') && name.split('.').all(is_label)
+}
