@@ -39,6 +39,17 @@ impl Credentials {
         bytes.map(|bytes| Self::parse(&bytes).map_err(|instead| wrong(format!("is {instead}")))).transpose()
     }
 
+    /// Copies a download into place, readable only by its owner.
+    pub fn adopt(download: &Path, path: &Path) -> Result<()> {
+        std::fs::read(download).and_then(|bytes| files::write(path, &bytes)).map_err(|cause| {
+            Error::invalid(format!(
+                "Copying {} to {} failed: {cause}. Copy it yourself.",
+                download.display(),
+                path.display()
+            ))
+        })
+    }
+
     /// The addresses of Google in the file are ignored: nothing that is configured can move them.
     fn parse(bytes: &[u8]) -> Result<Self, String> {
         let file = files::parse(bytes)?;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+pub use self::system::make_private;
 use crate::config::{Account, Config};
 use crate::mail::charset::saved_text;
 
@@ -116,14 +117,16 @@ mod system {
     }
 
     pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
+    }
+
+    /// People make the folder themselves, for credentials.json. A sticky one, such as /tmp, is everyone's.
+    pub fn make_private(folder: &Path) {
         const STICKY: u32 = 0o1000;
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-        // People make the folder themselves, for credentials.json. A sticky one, such as /tmp, is everyone's.
         if mode(folder).is_some_and(|mode| mode & 0o077 != 0 && mode & STICKY == 0) {
             // Someone else's folder cannot be changed. The file is private all the same, and `--check` reports it.
             let _ = fs::set_permissions(folder, fs::Permissions::from_mode(0o700));
         }
-        Ok(())
     }
 }
 
@@ -139,4 +142,6 @@ mod system {
     pub fn create_private_folder(folder: &Path) -> std::io::Result<()> {
         std::fs::create_dir_all(folder)
     }
+
+    pub fn make_private(_: &Path) {}
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use http::header::{AUTHORIZATION, CONTENT_LENGTH};
+use http::header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE};
 use http::{HeaderValue, Request, Response, StatusCode};
 use hyper_util::client::legacy::Client as HttpClient;
 use hyper_util::rt::TokioExecutor;
@@ -14,8 +14,13 @@ use yup_oauth2::{AccessToken, AuthorizedUserAuthenticator, CustomHyperClientBuil
 
 use super::files;
 use super::token::{Token, scopes_in};
+use crate::config::Config;
 use crate::egress::{Egress, Responder};
 use crate::error::{Code, Error, Result, quoted};
+
+pub const BLOCKED_BY_ADMIN: &str =
+    "Your Google Workspace administrator blocks this app's access to Gmail. Ask them to trust its OAuth client.";
+const REAUTH_POLICY: &str = "Your Google Workspace administrator requires signing in again at intervals. Run";
 
 #[derive(Clone)]
 pub struct Endpoint {
@@ -31,6 +36,10 @@ pub struct Access {
 }
 
 impl Endpoint {
+    pub fn new(config: &Config, egress: Egress) -> Self {
+        Self { egress, auth_command: config.auth_command() }
+    }
+
     /// yup-oauth2 insists on its own HTTP client, so that client's connections are pipes into the checkpoint.
     /// It hands secrets to the `log` crate at debug level, which is why no `log` logger may ever be installed.
     pub async fn refresh(&self, token: &Token) -> Result<Access> {
@@ -61,6 +70,21 @@ impl Endpoint {
         Ok(Access { token, scopes: scopes_in(&reply) })
     }
 
+    /// Ends the whole grant that the token belongs to. False when Google had already ended it.
+    pub async fn revoke(&self, token: &Token) -> Result<bool> {
+        Ok(self.post("revoke", &[("token", token.refresh_token.expose_secret())], "invalid_token").await?.is_some())
+    }
+
+    /// `None` when Google answers with the error named `expected`.
+    pub(super) async fn post(&self, path: &str, form: &[(&str, &str)], expected: &str) -> Result<Option<Value>> {
+        let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
+        let request = Request::post(format!("https://oauth2.googleapis.com/{path}"));
+        let request = request.header(CONTENT_TYPE, "application/x-www-form-urlencoded").body(body.into());
+        let reply = self.egress.send(request.map_err(|cause| Error::internal(cause.to_string()))?).await?;
+        let is_expected = serde_json::from_slice::<Value>(reply.body()).is_ok_and(|body| body["error"] == expected);
+        if is_expected && reply.status().is_client_error() { Ok(None) } else { self.read(&reply).map(Some) }
+    }
+
     /// Only the error's name is repeated, since the rest of a reply could echo the request.
     fn read(&self, reply: &Response<Bytes>) -> Result<Value> {
         let body: Value = serde_json::from_slice(reply.body()).unwrap_or_default();
@@ -74,7 +98,7 @@ impl Endpoint {
         Err(match name {
             _ if status == StatusCode::TOO_MANY_REQUESTS => passing(Code::RateLimited),
             _ if status.is_server_error() => passing(Code::UpstreamUnavailable),
-            None if status.is_success() && body.is_object() => return Ok(body),
+            None if status.is_success() && (body.is_object() || reply.body().is_empty()) => return Ok(body),
             None if status.is_success() => garbled(),
             None | Some("temporarily_unavailable" | "server_error" | "internal_failure") => {
                 passing(Code::UpstreamUnavailable)
@@ -92,10 +116,7 @@ impl Endpoint {
                  https://console.cloud.google.com/auth/clients as credentials.json, then run"
                 ))
             }
-            Some("admin_policy_enforced") => Error::new(
-                Code::NotAuthorized,
-                "Your Google Workspace administrator blocks this app's access to Gmail. Ask them to trust its OAuth client.",
-            ),
+            Some("admin_policy_enforced") => Error::new(Code::NotAuthorized, BLOCKED_BY_ADMIN),
             Some(name) => Error::new(
                 Code::NotAuthorized,
                 format!("Google refused the sign-in with {}. Run `{command}` in a terminal.", quoted(name)),
@@ -104,26 +125,24 @@ impl Endpoint {
     }
 }
 
-const REAUTH_POLICY: &str = "Your Google Workspace administrator requires signing in again at intervals. Run";
-
 impl Access {
     pub fn is_expired(&self) -> bool {
         self.token.is_expired()
     }
 
-    pub fn sign(&self, request: Request<Bytes>) -> Result<Request<Bytes>> {
-        with_bearer(request, self.token.token().unwrap_or_default())
+    pub fn token(&self) -> &str {
+        self.token.token().unwrap_or_default()
     }
 }
 
-fn with_bearer(mut request: Request<Bytes>, access_token: &str) -> Result<Request<Bytes>> {
+pub fn with_bearer(mut request: Request<Bytes>, access_token: &str) -> Result<Request<Bytes>> {
     let mut bearer = HeaderValue::try_from(format!("Bearer {access_token}")).map_err(|_| garbled())?;
     bearer.set_sensitive(true);
     request.headers_mut().insert(AUTHORIZATION, bearer);
     Ok(request)
 }
 
-fn garbled() -> Error {
+pub fn garbled() -> Error {
     Error::new(
         Code::UpstreamUnavailable,
         "Google's sign-in service answered without a usable token. Try again shortly.",

@@ -79,6 +79,7 @@ impl TokenFile {
             }
         };
         files::write(&self.path, format!("{file:#}\n").as_bytes()).map_err(|cause| self.blocked("written", &cause))?;
+        self.path.parent().into_iter().for_each(files::make_private);
         Ok(kind)
     }
 

@@ -1,3 +1,7 @@
 //! cli
 
 mod install;
+
+mod dialogue;
+mod logout;
+mod sign_in;

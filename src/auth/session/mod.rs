@@ -10,7 +10,7 @@ use http::{Request, Response, StatusCode};
 
 use super::credentials::Client;
 use super::flight::Flight;
-use super::oauth::{Access, Endpoint};
+use super::oauth::{Access, Endpoint, with_bearer};
 use super::token::Token;
 use super::token_file::{Contents, TokenFile};
 use crate::config::Config;
@@ -46,7 +46,7 @@ struct Grant {
 
 impl Session {
     pub fn stored(config: &Config, egress: Egress) -> Self {
-        let endpoint = Endpoint { egress, auth_command: config.auth_command() };
+        let endpoint = Endpoint::new(config, egress);
         Self { endpoint, source: Source::File(TokenFile::of(config)), state: Mutex::default() }
     }
 
@@ -61,12 +61,12 @@ impl Session {
     pub async fn send(&self, request: Request<Bytes>) -> Result<Response<Bytes>> {
         let (grant, token) = self.open().await?;
         let access = self.access(&grant, &token, None).await?;
-        let reply = self.endpoint.egress.send(access.sign(request.clone())?).await?;
+        let reply = self.endpoint.egress.send(with_bearer(request.clone(), access.token())?).await?;
         if reply.status() != StatusCode::UNAUTHORIZED {
             return Ok(reply);
         }
         let renewed = self.access(&grant, &token, Some(&access)).await?;
-        self.endpoint.egress.send(renewed.sign(request)?).await
+        self.endpoint.egress.send(with_bearer(request, renewed.token())?).await
     }
 
     /// What Google last reported, or else what the file says. Never decrypts or connects.
