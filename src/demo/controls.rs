@@ -307,3 +307,43 @@ impl Demo {
         self.state().gate.faults = Faults::default();
     }
 }
+
+/// How the hosted MCP server behaves.
+impl Demo {
+    /// As server-sent events, in place of JSON.
+    pub fn hosted_replies_as_events(&self) {
+        self.state().hosted.events = true;
+    }
+
+    /// The choices offered are `ALLOW_ONCE` and `DENY_ONCE`.
+    pub fn hosted_needs_approval(&self, tool: &str) {
+        self.state().hosted.needs_approval.insert(tool.into());
+    }
+
+    /// A search leaves the thread out, and says so if `counted`.
+    pub fn hosted_withholds(&self, thread: &str, counted: bool) {
+        let State { store, hosted, .. } = &mut *self.state();
+        hosted.withheld.insert(thread_slot(store, thread), counted);
+    }
+
+    pub fn hosted_removes_tool(&self, tool: &str) {
+        self.state().hosted.removed.insert(tool.into());
+    }
+
+    pub fn hosted_renames_argument(&self, tool: &str, argument: &str, new_name: &str) {
+        self.state().hosted.renamed.insert((tool.into(), argument.into()), new_name.into());
+    }
+
+    pub fn hosted_client_is_unmarked(&self) {
+        self.state().hosted.unmarked_client = true;
+    }
+
+    pub fn hosted_api_is_disabled(&self) {
+        self.state().hosted.disabled = true;
+    }
+
+    /// What is left of the day's allowance, which otherwise has no end.
+    pub fn hosted_requests_left(&self, requests: u32) {
+        self.state().hosted.requests_left = Some(requests);
+    }
+}

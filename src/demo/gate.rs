@@ -11,7 +11,7 @@ use super::failure::{Failure, Outcome};
 use super::faults::{Faults, Mishap};
 use super::oauth::{self, Effect};
 use super::wire::{Params, Reply, header_of};
-use super::{State, rest};
+use super::{State, hosted, rest};
 
 const WINDOW: Duration = Duration::from_secs(60);
 const LOG_KEPT: usize = 20_000;
@@ -41,6 +41,7 @@ enum Service {
     Token,
     Revoke,
     Rest(rest::Route),
+    Hosted(serde_json::Value),
 }
 
 pub enum Ending {
@@ -107,6 +108,10 @@ fn recognise(request: &http::Request<Bytes>) -> (Service, Call) {
             (Service::Token, free("token"))
         }
         ("POST", "oauth2.googleapis.com", "/revoke") => (Service::Revoke, free("revoke")),
+        ("POST", "gmailmcp.googleapis.com", "/mcp/v1") => {
+            let (rpc, call) = hosted::recognise(request);
+            (Service::Hosted(rpc), call)
+        }
         _ => {
             let (route, call) = rest::recognise(request);
             (Service::Rest(route), call)
@@ -153,7 +158,11 @@ impl State {
         if self.gate.ceiling.is_some_and(|ceiling| self.gate.in_flight > ceiling) {
             return Err(Failure::usual(429, "rateLimitExceeded"));
         }
-        self.gate.charge(call.price)
+        if !matches!(service, Service::Hosted(_)) {
+            return self.gate.charge(call.price);
+        }
+        self.hosted.admit(call)?;
+        self.gate.charge(call.price).map_err(|failure| Failure { status: 429, ..failure })
     }
 
     fn serve(&mut self, service: &Service, request: &http::Request<Bytes>) -> Reply {
@@ -161,6 +170,7 @@ impl State {
             Service::Token => self.grant.token(&Params::parse(request.body())),
             Service::Revoke => self.grant.revoke(),
             Service::Rest(route) => route.serve(self, request),
+            Service::Hosted(rpc) => hosted::serve(self, rpc, request),
         }
     }
 }

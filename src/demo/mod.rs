@@ -11,7 +11,9 @@ mod failure;
 mod faults;
 mod filters;
 mod gate;
+mod hosted;
 mod labels;
+mod load;
 mod oauth;
 mod query;
 mod reading;
@@ -54,6 +56,7 @@ struct State {
     grant: Grant,
     gate: Gate,
     quirks: Quirks,
+    hosted: hosted::Hosted,
     /// Makes each attachment id differ from the last.
     fetches: u64,
     /// The time of the last message that a test added.
@@ -66,6 +69,12 @@ struct Quirks {
     longest_page: Option<usize>,
     stale_unread: HashSet<Slot>,
     batch_ignores_trash: bool,
+}
+
+impl Quirks {
+    fn shortened(&self, page_size: usize) -> usize {
+        page_size.min(self.longest_page.unwrap_or(usize::MAX))
+    }
 }
 
 /// Counts a request until it is answered or its caller gives up.

@@ -9,6 +9,9 @@ use super::query::Query;
 use super::reading::{Field, Index};
 use super::store::{Slot, Store};
 
+/// Gathering more of one sender's mail than this for every page is slower than passing the whole mailbox once.
+const FEW: usize = 2_000;
+
 pub struct Search<'a> {
     store: &'a Store,
     query: Query,
@@ -18,7 +21,7 @@ pub struct Search<'a> {
     pub excluded: Vec<Key>,
     /// When set, each thread is listed once, and these threads are taken for unread whatever their labels.
     pub thread_index: Option<&'a HashSet<Slot>>,
-    /// Whether each source holds each term's words, once that is known.
+    /// Whether each source can hold each term's words, once that is known.
     found: RefCell<Vec<Vec<Option<bool>>>>,
 }
 
@@ -52,7 +55,7 @@ impl<'a> Search<'a> {
         Ok(Page { hits, next })
     }
 
-    /// When the query demands a sender, only that sender's mail, oldest first.
+    /// When the query demands a sender who writes little, only that sender's mail, oldest first.
     fn senders_mail(&self) -> Option<Vec<Slot>> {
         fn demanded(query: &Query) -> Option<&str> {
             match query {
@@ -63,16 +66,16 @@ impl<'a> Search<'a> {
         }
         let sender = demanded(&self.query)?;
         let sources = self.store.sources.iter().filter(|source| holds(&source.index, &[Field::From], sender));
-        let mut slots: Vec<Slot> = sources.flat_map(|source| &source.messages).copied().collect();
+        let mut slots: Vec<Slot> = sources.flat_map(|source| &source.messages).copied().take(FEW + 1).collect();
         slots.sort_by_key(|slot| self.store.position(*slot));
-        Some(slots)
+        (slots.len() <= FEW).then_some(slots)
     }
 
     fn is_listed(&self, slot: Slot) -> bool {
         let store = self.store;
         let is_newer_hit = |other: Slot| store.position(other) > store.position(slot) && self.is_hit(other);
         self.is_hit(slot)
-            && (self.thread_index.is_none() || !store.members(store.message(slot).thread).any(is_newer_hit))
+            && (self.thread_index.is_none() || !store.members(store.message(slot).thread).rev().any(is_newer_hit))
     }
 
     fn is_hit(&self, slot: Slot) -> bool {
@@ -100,17 +103,25 @@ impl<'a> Search<'a> {
             Query::HasAttachment => !index.field(Field::Filename).is_empty(),
             Query::Since(time) => message.time >= *time,
             Query::Larger(size) => index.size > *size,
-            Query::Words { fields, words, .. } if varies_within_a_source(fields, words) => {
-                holds(&self.store.index(slot), fields, words)
+            Query::Words { fields, words, term } if varies_within_a_source(fields, words) => {
+                let has_the_rest = |field: &Field| {
+                    words.split(|c: char| c.is_ascii_digit()).all(|piece| index.field(*field).contains(piece))
+                };
+                self.remembered(*term, message.source, || fields.iter().any(has_the_rest))
+                    && holds(&self.store.index(slot), fields, words)
             }
             Query::Words { fields, words, term } => {
-                let mut found = self.found.borrow_mut();
-                while found.len() <= *term {
-                    found.push(vec![None; self.store.sources.len()]);
-                }
-                *found[*term][message.source as usize].get_or_insert_with(|| holds(index, fields, words))
+                self.remembered(*term, message.source, || holds(index, fields, words))
             }
         }
+    }
+
+    fn remembered(&self, term: usize, source: u32, find: impl FnOnce() -> bool) -> bool {
+        let mut found = self.found.borrow_mut();
+        while found.len() <= term {
+            found.push(vec![None; self.store.sources.len()]);
+        }
+        *found[term][source as usize].get_or_insert_with(find)
     }
 }
 

@@ -77,7 +77,7 @@ impl Store {
     }
 
     pub fn pattern_source(&mut self, pattern: Pattern) -> u32 {
-        let index = Index::of_mail(&pattern(0, 0));
+        let index = Index::of_mail(&pattern(0, 0).dated(0));
         self.add_source(Origin::Made(pattern), index)
     }
 

@@ -9,6 +9,7 @@ mod settings;
 use bytes::Bytes;
 use serde_json::{Value, json};
 
+pub use self::mail::labelled;
 pub use self::payload::{attachment_id, escaped_snippet};
 use super::failure::{Failure, Outcome};
 use super::gate::Call;
@@ -113,7 +114,7 @@ impl Input {
     fn page_size(&self, state: &State) -> Outcome<usize> {
         let asked = self.params.get("maxResults").map_or(Ok(100), str::parse::<usize>).ok().filter(|size| *size > 0);
         let asked = asked.ok_or_else(|| Failure::invalid("Invalid maxResults"))?;
-        Ok(asked.min(500).min(state.quirks.longest_page.unwrap_or(usize::MAX)))
+        Ok(state.quirks.shortened(asked.min(500)))
     }
 }
 

@@ -150,7 +150,7 @@ impl Sender {
             }
             Kind::Builds | Kind::Parcels => mail = mail.header("Auto-Submitted", "auto-generated"),
             Kind::Invoice => {
-                let items = [("Monthly plan", 2_400), ("Usage", 150 + serial * 137 % 900)];
+                let items = [("Standing charge", 2_400), ("Usage", 150 + serial * 137 % 900)];
                 mail = documents::with_invoice(mail, name, number, &items);
             }
             Kind::Forum => mail = mail.header("Precedence", "list"),

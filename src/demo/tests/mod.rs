@@ -1,6 +1,8 @@
 //! The stand-in as a client meets it, over HTTP.
 
 mod gate;
+mod hosted;
+mod load;
 mod rest;
 mod sample;
 mod search;

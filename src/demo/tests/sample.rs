@@ -34,6 +34,19 @@ fn search_sees_what_is_served_and_only_digits_vary_within_a_source() {
 }
 
 #[test]
+fn a_number_finds_just_the_message_that_has_it() {
+    let demo = Demo::generated(500, 4);
+    let id = &demo.matching("from:briefing@themorningledger.example")[3].id;
+    let message = get(&demo, &format!("messages/{id}"));
+    for query in [
+        format!("from:briefing subject:\"{}\"", header(&message, "Subject")),
+        format!("rfc822msgid:{}", header(&message, "Message-ID")),
+    ] {
+        assert_eq!(demo.matching_threads(&query), [id.as_str()], "{query}");
+    }
+}
+
+#[test]
 fn the_builtin_mailbox_has_something_for_every_job() {
     let demo = Demo::builtin();
     for query in [

@@ -1,0 +1,70 @@
+//! Splits an mbox file into its messages.
+//!
+//! mail-parser's reader is not used: it cuts a message at any unescaped `From ` in its text, and drops whatever comes
+//! before the first separator.
+
+use jiff::Timestamp;
+
+#[derive(Default)]
+pub struct Entry {
+    pub bytes: Vec<u8>,
+    /// From the separator line, in epoch milliseconds.
+    pub arrived: Option<i64>,
+}
+
+/// A file with no separator is one message, and stays as it is.
+pub fn split(file: &[u8]) -> Vec<Entry> {
+    let (mut entries, mut current, mut is_mbox) = (Vec::new(), Entry::default(), false);
+    let mut lines = file.split_inclusive(|byte| *byte == b'\n').peekable();
+    while let Some(line) = lines.next() {
+        if let Some(envelope) = line.strip_prefix(b"From ").map(String::from_utf8_lossy) {
+            let words: Vec<&str> = envelope.split_whitespace().collect();
+            let arrived = arrival(&words);
+            let follows_gap = current.bytes.is_empty() || gap_at_end(&current.bytes) > 0;
+            if arrived.is_some() || follows_gap && is_sender(&words) && lines.peek().is_some_and(|next| is_field(next))
+            {
+                let finished = std::mem::replace(&mut current, Entry { bytes: Vec::new(), arrived });
+                entries.extend((is_mbox || !finished.bytes.is_empty()).then_some(finished));
+                is_mbox = true;
+                continue;
+            }
+        }
+        let quotes = line.iter().take_while(|byte| **byte == b'>').count();
+        let is_escaped = is_mbox && quotes > 0 && line[quotes..].starts_with(b"From ");
+        current.bytes.extend_from_slice(&line[usize::from(is_escaped)..]);
+    }
+    entries.extend((is_mbox || !current.bytes.is_empty()).then_some(current));
+    for entry in entries.iter_mut().filter(|_| is_mbox) {
+        entry.bytes.truncate(entry.bytes.len() - gap_at_end(&entry.bytes));
+        entry.bytes.shrink_to_fit();
+    }
+    entries
+}
+
+/// The length of the blank line that ends `bytes`, if one does.
+fn gap_at_end(bytes: &[u8]) -> usize {
+    match bytes {
+        [.., b'\n', b'\r', b'\n'] => 2,
+        [.., b'\n', b'\n'] => 1,
+        _ => 0,
+    }
+}
+
+fn is_sender(words: &[&str]) -> bool {
+    words.first().is_none_or(|word| word.contains('@') || matches!(*word, "-" | "MAILER-DAEMON"))
+}
+
+fn is_field(line: &[u8]) -> bool {
+    line.split(u8::is_ascii_whitespace).next().is_some_and(|word| word.contains(&b':'))
+}
+
+/// `sender Tue Mar 3 09:15:00 2020`, where Google Takeout puts an offset before the year.
+fn arrival(words: &[&str]) -> Option<i64> {
+    let (month, day, time, offset, year) = match words {
+        [.., month, day, time, offset, year] if offset.starts_with(['+', '-']) => (month, day, time, *offset, year),
+        [.., month, day, time, year] => (month, day, time, "+0000", year),
+        _ => return None,
+    };
+    let parsed = Timestamp::strptime("%b %d %H:%M:%S %z %Y", format!("{month} {day} {time} {offset} {year}"));
+    parsed.ok().map(Timestamp::as_millisecond)
+}
