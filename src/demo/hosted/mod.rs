@@ -156,7 +156,7 @@ fn call_tool(state: &mut State, params: &Value) -> Answer {
     Ok((tool.run)(state, &arguments).map_or_else(|failure| failed(&failure), succeeded))
 }
 
-/// The question, or the refusal, that stands in for the tool's result. An answer holds for just the call it was put for.
+/// The question, or the refusal, that stands in for the tool's result. An answer holds for one call only.
 fn unless_approved(tool: &Tool, params: &Value) -> Result<Option<Value>, Value> {
     let request_state = URL_SAFE_NO_PAD.encode(Sha256::digest(format!("{} {}", tool.name, params["arguments"])));
     let response = &params["inputResponses"]["approval_choice"];
@@ -173,10 +173,11 @@ fn unless_approved(tool: &Tool, params: &Value) -> Result<Option<Value>, Value> 
         return Err(refusal);
     }
     let choice = json!({"type": "string", "enum": ["ALLOW_ONCE", "DENY_ONCE"]});
+    let schema = json!({"type": "object", "properties": {"approval_choice": choice}, "required": ["approval_choice"]});
     let question = json!({
         "mode": "form",
         "message": format!("Allow this app to run {} in your Gmail?", tool.name),
-        "requestedSchema": {"type": "object", "properties": {"approval_choice": choice}, "required": ["approval_choice"]},
+        "requestedSchema": schema,
     });
     let requests = json!({"approval_choice": {"method": "elicitation/create", "params": question}});
     Ok(Some(json!({"requestState": request_state, "inputRequests": requests})))
@@ -189,5 +190,6 @@ fn succeeded(value: Value) -> Value {
 
 fn failed(failure: &Failure) -> Value {
     let detail = json!({"code": failure.status, "message": failure.message, "status": failure.status_name()});
-    json!({"isError": true, "content": [{"type": "text", "text": failure.message}], "_meta": {"google.com/error": detail}})
+    let content = json!([{"type": "text", "text": failure.message}]);
+    json!({"isError": true, "content": content, "_meta": {"google.com/error": detail}})
 }

@@ -106,7 +106,7 @@ pub const SOCIAL: Editions = &[
     ),
     (
         "Your profile appeared in 9 searches",
-        "People are looking you up\n\nProfiles with a recent photo are opened twice as often. Yours is three years old.",
+        "People are looking you up\n\nProfiles with a recent photo are opened twice as often. Yours is rather old.",
     ),
 ];
 

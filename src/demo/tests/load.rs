@@ -116,10 +116,12 @@ proptest! {
 
     #[test]
     fn whatever_follows_a_good_message_loads_and_can_be_fetched(rest in text_from(&[
-        "From ", "a@b ", "Mar 3 09:15:00 ", "2020", "\n", "\r\n", ">", "Date: ", "From: ", "=?utf-8?q?", "?=", "\"", ",",
-        "X-Gmail-Labels: ", "X-GM-THRID: ", "7", "References: <", "Content-Type: multipart/mixed; boundary=b", "--b",
+        "From ", "a@b ", "Mar 3 09:15:00 ", "2020", "\n", "\r\n", ">", "Date: ", "From: ", "=?utf-8?q?", "?=",
+        "\"", ",", "X-Gmail-Labels: ", "X-GM-THRID: ", "7", "References: <",
+        "Content-Type: multipart/mixed; boundary=b", "--b",
     ])) {
-        let demo = load(format!("From - Tue Mar 3 09:15:00 2020\nSubject: Good\n\nFrom a@b\n{rest}").as_bytes()).unwrap();
+        let file = format!("From - Tue Mar 3 09:15:00 2020\nSubject: Good\n\nFrom a@b\n{rest}");
+        let demo = load(file.as_bytes()).unwrap();
         prop_assert_eq!(demo.matching("subject:good").len(), 1);
         for hit in demo.matching("in:anywhere") {
             let thread = get(&demo, &format!("threads/{}", hit.thread));
