@@ -1,0 +1,165 @@
+#!/usr/bin/env python3
+"""Builds the MCPB bundle that Claude Desktop installs, from a mailwarden binary."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import tomllib
+import zipfile
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+START_SECONDS = 30
+
+# The first bytes of an executable, and the manifest's name for its system.
+PLATFORMS = {
+    b"\x7fELF": "linux",
+    b"MZ": "win32",
+    b"\xcf\xfa\xed\xfe": "darwin",
+    b"\xca\xfe\xba\xbe": "darwin",
+}
+
+# Each has a default: without one, a client passes the placeholder itself.
+SETTINGS = {
+    "tools": {
+        "type": "string",
+        "title": "Tiers",
+        "description": "What the assistant may do: any of read, manage and filters, separated by commas.",
+        "default": "read,manage,filters",
+    },
+    "account": {
+        "type": "string",
+        "title": "Account",
+        "description": "The name given to mailwarden --auth --account. Leave it empty for the default account.",
+        "default": "",
+    },
+    "download_dir": {
+        "type": "directory",
+        "title": "Download folder",
+        "description": "The only place where attachments are saved. Leave it empty for Downloads/mailwarden.",
+        "default": "",
+    },
+}
+
+
+class BundleError(Exception):
+    """A fault whose message says what to do."""
+
+
+def platform_of(program: bytes) -> str:
+    for magic, platform in PLATFORMS.items():
+        if program.startswith(magic):
+            return platform
+    raise BundleError("That file is not an executable. Build one with cargo build --release, and give its path.")
+
+
+def manifest(platform: str) -> dict[str, Any]:
+    package = tomllib.loads((ROOT / "Cargo.toml").read_text(encoding="utf-8"))["package"]
+    entry_point = "server/mailwarden.exe" if platform == "win32" else "server/mailwarden"
+    return {
+        "manifest_version": "0.3",
+        **{key: package[key] for key in ("name", "version", "description", "license", "keywords")},
+        "long_description": "Sign in once before use, by running mailwarden --auth in a terminal.",
+        "author": {"name": "The mailwarden authors"},
+        "server": {
+            "type": "binary",
+            "entry_point": entry_point,
+            "mcp_config": {
+                "command": f"${{__dirname}}/{entry_point}",
+                "args": [],
+                "env": {f"MAILWARDEN_{key.upper()}": f"${{user_config.{key}}}" for key in SETTINGS},
+            },
+        },
+        "tools_generated": True,
+        "prompts_generated": True,
+        "privacy_policies": ["https://policies.google.com/privacy"],
+        "compatibility": {"platforms": [platform]},
+        "user_config": SETTINGS,
+    }
+
+
+def build(binary: Path, bundle: Path) -> None:
+    """The same inputs give the same bytes: the members carry no dates."""
+    program = binary.read_bytes()
+    described = manifest(platform_of(program))
+    members = [
+        ("manifest.json", json.dumps(described, indent=2).encode() + b"\n", 0o100644),
+        ("LICENSE", (ROOT / "LICENSE").read_bytes(), 0o100644),
+        (described["server"]["entry_point"], program, 0o100755),
+    ]
+    bundle.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(bundle, "w") as archive:
+        for name, data, mode in members:
+            member = zipfile.ZipInfo(name)
+            member.create_system = 3  # Unix, or else the mode is ignored.
+            member.external_attr = mode << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+
+
+def list_tools(bundle: Path) -> list[str]:
+    """Unpacks the bundle and starts it as a client would, with default settings and no token."""
+    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(bundle) as archive:
+        for member in archive.infolist():
+            Path(archive.extract(member, folder)).chmod(member.external_attr >> 16 & 0o777)
+        described = json.loads(archive.read("manifest.json"))
+        values = {f"user_config.{key}": setting["default"] for key, setting in described["user_config"].items()}
+
+        def expand(text: str) -> str:
+            for key, value in {**values, "__dirname": folder}.items():
+                text = text.replace(f"${{{key}}}", value)
+            return text
+
+        launch = described["server"]["mcp_config"]
+        env = {name: value for name, value in os.environ.items() if not name.startswith("MAILWARDEN_")}
+        env |= {name: expand(value) for name, value in launch["env"].items()} | {"MAILWARDEN_DIR": folder}
+        return ask_for_tools([expand(word) for word in (launch["command"], *launch["args"])], env)
+
+
+def ask_for_tools(command: list[str], env: dict[str, str]) -> list[str]:
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bundle", "version": "1"}}
+    messages: list[dict[str, Any]] = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/list"},
+    ]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe, bufsize=0) as server:
+        assert server.stdin and server.stdout
+        watchdog = threading.Timer(START_SECONDS, server.kill)
+        watchdog.start()
+        try:
+            for message in messages:
+                server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+                if "id" in message:
+                    result = json.loads(server.stdout.readline())["result"]
+            return [tool["name"] for tool in result["tools"]]
+        except (BrokenPipeError, KeyError, ValueError) as cause:
+            raise BundleError("The bundled server did not list its tools. Run the binary to see why.") from cause
+        finally:
+            watchdog.cancel()
+            server.kill()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path, help="a mailwarden binary for Linux, macOS or Windows")
+    parser.add_argument("--output", type=Path, default=ROOT / "target" / "mailwarden.mcpb", help="the bundle to write")
+    parser.add_argument("--start", action="store_true", help="also start the unpacked bundle and list its tools")
+    arguments = parser.parse_args()
+    try:
+        build(arguments.binary, arguments.output)
+        print(f"Wrote {arguments.output}")
+        if arguments.start:
+            tools = list_tools(arguments.output)
+            print(f"It starts and lists {len(tools)} tools: {', '.join(tools)}")
+    except (BundleError, OSError) as fault:
+        sys.exit(f"bundle.py: {fault}")
+
+
+if __name__ == "__main__":
+    main()
