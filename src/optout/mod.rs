@@ -90,7 +90,10 @@ impl OptOut {
                 reservation.answered(status);
                 Outcome::Answered { url: endpoint.shortened(), status: status.as_u16() }
             }
-            Err(Stop::Refused(why) | Stop::Failed(why)) if reservation.contact().was_made() => {
+            Err(Stop::Refused(why)) if reservation.contact().was_made() => {
+                Outcome::Failed { reason: format!("The request arrived, but its redirect was not followed: {why}.") }
+            }
+            Err(Stop::Failed(why)) if reservation.contact().was_made() => {
                 Outcome::Failed { reason: format!("The request may have reached the sender, but {why}.") }
             }
             Err(Stop::Failed(why)) => {
@@ -118,10 +121,10 @@ impl OptOut {
                 }
                 _ => return Ok((endpoint, answer.status)),
             };
-            let refused = |fault| Stop::Refused(format!("its redirect was not followed, because that URL {fault}"));
+            let refused = |fault| Stop::Refused(format!("that URL {fault}"));
             endpoint = endpoint.redirected(&location).map_err(refused)?;
         }
-        Err(Stop::Refused(format!("it redirected more than {MOST_REDIRECTS} times")))
+        Err(Stop::Refused(format!("the limit is {MOST_REDIRECTS} redirects")))
     }
 
     /// One bad address refuses them all, and is not named: that would tell the sender about the user's network.
