@@ -104,14 +104,12 @@ impl Google {
 
     /// A consent code is redeemed for the refresh token of the same name.
     fn issue(&mut self, form: &HashMap<String, String>) -> (u16, Value) {
-        let grant = form.get("code").unwrap_or_else(|| &form["refresh_token"]);
+        let code = form.get("code");
+        let grant = code.unwrap_or_else(|| &form["refresh_token"]);
         let Some(email) = self.grants.get(grant) else { return (400, json!({"error": "invalid_grant"})) };
         let access_token = format!("access-{}", self.log.len());
         self.access_tokens.insert(access_token.clone(), email.clone());
         let scope = format!("{SCOPE_MODIFY} {SCOPE_SETTINGS}");
-        (
-            200,
-            json!({"access_token": access_token, "expires_in": 3599, "scope": scope, "refresh_token": form.get("code")}),
-        )
+        (200, json!({"access_token": access_token, "expires_in": 3599, "scope": scope, "refresh_token": code}))
     }
 }

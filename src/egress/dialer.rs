@@ -13,6 +13,7 @@ use hyper_util::client::legacy::connect::dns::GaiResolver;
 use hyper_util::client::legacy::connect::proxy::Tunnel;
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use hyper_util::rt::TokioIo;
+use rustls::crypto::CryptoProvider;
 use rustls::{CertificateError, ClientConfig, RootCertStore};
 use secrecy::ExposeSecret;
 use tokio::net::TcpStream;
@@ -158,14 +159,14 @@ fn system_roots() -> Result<RootCertStore> {
 }
 
 fn trusting(roots: RootCertStore) -> Result<ClientConfig> {
-    #[allow(
-        deprecated,
-        reason = "ring has no post-quantum key exchange, but it is the provider that builds everywhere"
-    )]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+    let builder = ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
     let builder = builder.map_err(|cause| Error::internal(format!("TLS could not be set up: {cause}.")))?;
     Ok(builder.with_root_certificates(roots).with_no_client_auth())
+}
+
+#[allow(deprecated, reason = "ring has no post-quantum key exchange, but it is the provider that builds everywhere")]
+pub(super) fn provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }
 
 fn unreachable(message: String) -> Error {

@@ -16,7 +16,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 
-use super::Dialer;
+use super::dialer::{Dialer, provider};
 use crate::config::Proxy;
 
 pub struct Server {
@@ -38,7 +38,8 @@ impl Server {
         let mut roots = RootCertStore::empty();
         roots.add(identity.cert.der().clone()).unwrap();
         let key = PrivatePkcs8KeyDer::from(identity.signing_key.serialize_der());
-        let tls = ServerConfig::builder().with_no_client_auth();
+        let tls = ServerConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
+        let tls = tls.unwrap().with_no_client_auth();
         let mut tls = tls.with_single_cert(vec![identity.cert.der().clone()], key.into()).unwrap();
         tls.alpn_protocols = protocols.iter().map(|protocol| protocol.as_bytes().to_vec()).collect();
 

@@ -19,6 +19,8 @@ use crate::config::Proxy;
 use crate::egress::{Dialer, certificate_fault, find_cause, root_cause};
 use crate::error::{Error, Result};
 
+type Sent = Result<Answer, tower::BoxError>;
+
 /// Errors are clauses that name no address.
 #[async_trait]
 pub trait Network: Send + Sync {
@@ -64,24 +66,19 @@ impl Network for Live {
 
     async fn send(&self, request: Request<Bytes>, to: Vec<SocketAddr>, contact: Contact) -> Result<Answer, String> {
         let dialer = self.dialer.clone().map_err(clause)?;
-        if dialer.is_proxied(request.uri()) {
+        let host = request.uri().host().unwrap_or_default().to_owned();
+        let sent = if dialer.is_proxied(request.uri()) {
             tunnelled(dialer, request, to, contact).await
         } else {
             direct(dialer, request, to, contact).await
-        }
+        };
+        sent.map_err(|cause| explain(&host, &*cause))
     }
 }
 
-async fn direct(
-    dialer: Dialer,
-    request: Request<Bytes>,
-    to: Vec<SocketAddr>,
-    contact: Contact,
-) -> Result<Answer, String> {
-    let host = request.uri().host().unwrap_or_default().to_owned();
-    let failed = |cause: reqwest::Error| explain(&host, &cause.without_url());
+async fn direct(dialer: Dialer, request: Request<Bytes>, to: Vec<SocketAddr>, contact: Contact) -> Sent {
     let client = reqwest::Client::builder()
-        .tls_backend_preconfigured(dialer.tls().await.map_err(clause)?)
+        .tls_backend_preconfigured(dialer.tls().await?)
         .dns_resolver(Pinned(to))
         // A proxy would be given the name, and would look it up itself.
         .no_proxy()
@@ -91,20 +88,13 @@ async fn direct(
             contact.make();
             connection
         }))
-        .build()
-        .map_err(failed)?;
-    let reply = client.execute(request.try_into().map_err(failed)?).await.map_err(failed)?;
+        .build()?;
+    let reply = client.execute(request.try_into()?).await.map_err(reqwest::Error::without_url)?;
     Ok(Answer::of(reply.status(), reply.headers()))
 }
 
 /// reqwest can only tunnel to a name, so this asks the proxy for each checked address in turn.
-async fn tunnelled(
-    dialer: Dialer,
-    request: Request<Bytes>,
-    to: Vec<SocketAddr>,
-    contact: Contact,
-) -> Result<Answer, String> {
-    let host = request.uri().host().unwrap_or_default().to_owned();
+async fn tunnelled(dialer: Dialer, request: Request<Bytes>, to: Vec<SocketAddr>, contact: Contact) -> Sent {
     let connector = tower::service_fn(move |uri: Uri| {
         let (dialer, to, contact) = (dialer.clone(), to.clone(), contact.clone());
         let connect = async move {
@@ -119,8 +109,8 @@ async fn tunnelled(
         };
         connect.boxed()
     });
-    let reply = Client::builder(TokioExecutor::new()).build(connector).request(request.map(Full::new)).await;
-    reply.map(|reply| Answer::of(reply.status(), reply.headers())).map_err(|cause| explain(&host, &cause))
+    let reply = Client::builder(TokioExecutor::new()).build(connector).request(request.map(Full::new)).await?;
+    Ok(Answer::of(reply.status(), reply.headers()))
 }
 
 fn explain(host: &str, cause: &(dyn std::error::Error + 'static)) -> String {

@@ -256,7 +256,9 @@ proptest! {
 
     #[test]
     fn the_host_that_is_checked_is_the_host_that_is_requested(
-        location in text_from(&["https:", "/", "//", "\\", "@", ":", "443", "a.example", "127.1", "[::1]", "#", "?", ".", "%2e", "\t", "。"]),
+        location in text_from(&[
+            "https:", "/", "//", "\\", "@", ":", "443", "a.example", "127.1", "[::1]", "#", "?", ".", "%2e", "\t", "。",
+        ]),
     ) {
         let Ok(endpoint) = vet(URL).unwrap().endpoint().redirected(&location) else { return Ok(()) };
         let Ok(request) = compose(&Method::GET, &endpoint) else { return Ok(()) };

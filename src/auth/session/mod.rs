@@ -81,7 +81,7 @@ impl Session {
     }
 
     /// Changes when the token file can no longer be shown to be for the same mailbox.
-    /// A new encrypted file cannot be until it is opened, so await [`Self::email`] first to keep state over a new sign-in.
+    /// A new encrypted file cannot be until it is opened, which awaiting [`Self::email`] first sees to.
     pub fn generation(&self) -> u64 {
         if let Ok(grant) = self.current() {
             self.state().adopt(grant);

@@ -148,7 +148,7 @@ impl SignIn<'_> {
         notes.extend(lasts.map(|lasts| self.expiry(lasts)));
         let account = self.config.account.as_ref().map(|it| format!(" --account {}", it.as_str())).unwrap_or_default();
         notes.push(format!(
-            "Next, `mailwarden --check{account}` tests it, and `mailwarden --install CLIENT{account}` connects an assistant."
+            "Next, `mailwarden --check{account}` tests it, and `mailwarden --install CLIENT{account}` connects a client."
         ));
         Ok(Page::new(token.email.map_or("Signed in".into(), |address| format!("Signed in as {address}")), notes))
     }

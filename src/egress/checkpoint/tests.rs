@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::error::Code;
-use crate::mail::testing::{seeded, text_from};
+use crate::mail::testing::seeded;
 
 const ME: &str = "https://gmail.googleapis.com/gmail/v1/users/me";
 const REST: Checkpoint = Checkpoint { tiers: Tiers::ALL, upstream: UpstreamKind::Rest };
@@ -255,9 +255,12 @@ proptest! {
 
     #[test]
     fn no_body_that_passes_forwards(
-        inner in text_from(&["{", "}", ",", "\"forward\":", "\"\\u0066orward\":", "\"addLabelIds\":", "\"a\"", "null", "[", "]"]),
+        inner in prop::collection::vec(prop::sample::select(&[
+            r#""forward":"a""#, r#""\u0066orward":"a""#, r#""forward":null"#, r#""addLabelIds":["forward"]"#,
+            r#""addLabelIds":null},"action":{"removeLabelIds":[]"#,
+        ][..]), 0..4),
     ) {
-        let body = format!("{{\"action\":{{{inner}}}}}");
+        let body = format!("{{\"action\":{{{}}}}}", inner.join(","));
         if REST.judge(&request("POST", &format!("{ME}/settings/filters"), &body)).is_ok() {
             prop_assert!(serde_json::from_str::<Value>(&body).unwrap()["action"]["forward"].is_null());
         }
