@@ -1,7 +1,7 @@
 //! Sorts a message's parts into its body and its attachments.
 
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use std::collections::{HashMap, HashSet};
 

@@ -4,6 +4,7 @@
 //! `markdown`. Nothing recurses over the document, and every step that could outgrow its input is metered.
 
 mod css;
+mod element;
 mod links;
 mod markdown;
 mod sight;

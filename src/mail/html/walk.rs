@@ -6,6 +6,7 @@ use url::Url;
 
 use super::css::number::Basis;
 use super::css::{Cascade, Property, Style};
+use super::element::{Shown, bulks, count, heading_level, input_text, marker, number, shown_children};
 use super::links::Link;
 use super::markdown::{Writer, defuse_images};
 use super::sight::{Bulk, Display, Flow, Sight, Verdict};
@@ -49,14 +50,6 @@ struct Frame<'a> {
     first_line: usize,
     /// The number of the next item, in an ordered list.
     number: Option<i64>,
-}
-
-/// Which of its children an element shows.
-#[derive(Clone, Copy)]
-enum Shown {
-    All,
-    Elements,
-    Only(Option<Id>),
 }
 
 struct Walk<'a, 'b> {
@@ -263,69 +256,6 @@ impl<'a> Walk<'a, '_> {
             }
         }
     }
-}
-
-/// How much each node holds, by its index.
-fn bulks(dom: &Dom) -> Vec<Bulk> {
-    let mut bulks = vec![Bulk::default(); dom.len()];
-    let order: Vec<Id> = dom.descendants(Id::DOCUMENT).collect();
-    for &id in order.iter().rev() {
-        bulks[id.index()].chars += dom.text(id).map_or(0, |text| count(&clean(text)));
-        let Bulk { chars, elements } = bulks[id.index()];
-        if let Some(parent) = dom[id].parent {
-            bulks[parent.index()].chars += chars;
-            bulks[parent.index()].elements += elements + usize::from(dom.element(id).is_some());
-        }
-    }
-    bulks
-}
-
-fn count(text: &str) -> usize {
-    text.split_whitespace().map(|word| word.chars().count() + 1).sum::<usize>().saturating_sub(1)
-}
-
-fn shown_children(dom: &Dom, id: Id, element: &Element) -> Shown {
-    let children = |tag: &'static str| {
-        dom.children(id).filter(move |&child| dom.element(child).is_some_and(|found| found.tag() == tag))
-    };
-    match element.tag() {
-        "details" if !element.has("open") => Shown::Only(children("summary").next()),
-        "select" if !element.has("multiple") && !element.has("size") => {
-            let selected =
-                children("option").filter(|&option| dom.element(option).is_some_and(|option| option.has("selected")));
-            Shown::Only(selected.last().or(children("option").next()).or(children("optgroup").next()))
-        }
-        // What these hold is a fallback for browsers that lack them.
-        "iframe" | "video" | "audio" | "canvas" | "progress" | "meter" => Shown::Only(None),
-        "object" if element.has("data") => Shown::Only(None),
-        "svg" | "g" | "switch" if element.is_svg() => Shown::Elements,
-        _ => Shown::All,
-    }
-}
-
-fn input_text(input: &Element) -> &str {
-    let is_wordless =
-        ["hidden", "password", "checkbox", "radio", "range", "color", "file"].iter().any(|kind| input.is("type", kind));
-    let text = input.get("value").filter(|value| !value.is_empty()).or(input.get("placeholder"));
-    text.filter(|_| !is_wordless).unwrap_or_default()
-}
-
-fn marker(item: &Element, sight: &Sight, next_number: &mut Option<i64>) -> String {
-    let own = next_number.map(|next| number(item, "value").unwrap_or(next));
-    *next_number = own.map(|own| own.saturating_add(1));
-    match own {
-        _ if !sight.has_list_markers => String::new(),
-        Some(own) => format!("{own}. "),
-        None => "- ".into(),
-    }
-}
-
-fn heading_level(tag: &str) -> Option<usize> {
-    tag.strip_prefix('h')?.parse().ok().filter(|level| (1..=6).contains(level))
-}
-
-fn number<T: std::str::FromStr>(element: &Element, attribute: &str) -> Option<T> {
-    element.get(attribute)?.trim().parse().ok()
 }
 
 fn starts_with_digit(text: &str) -> bool {

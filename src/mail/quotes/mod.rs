@@ -188,7 +188,7 @@ fn write(lines: &[Line], is_folded: &[bool], cues: &[bool]) -> String {
         let quoted: Vec<&str> = last.content.split_whitespace().collect();
         let cue = quoted.get(..CUE_WORDS.min(quoted.len().saturating_sub(1))).unwrap_or_default().join(" ");
         let cue: String = cue.chars().filter(|c| !matches!(c, '[' | ']' | '\\' | '<')).take(40).collect();
-        let mark = if last.depth > 0 { "> " } else { "" };
+        let mark = if run.iter().all(|(line, ..)| line.depth > 0 || line.content.is_empty()) { "> " } else { "" };
         written.push(if wants_cue && is_answered && !cue.is_empty() {
             format!("{mark}[quoted: {cue}…]")
         } else {

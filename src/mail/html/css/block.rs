@@ -73,6 +73,14 @@ impl Block {
             shorthand::targets(name).iter().for_each(|&property| declarations.set(property, value.clone()));
             self.weight += weight;
             self.might_conceal = true;
+        } else if shorthand::is_css_wide(&value) {
+            let (targets, value) = (shorthand::targets(name), Value { tokens: value.into(), pending: None });
+            declarations
+                .properties
+                .retain(|(earlier, _)| targets.len() < Property::ALL.len() && !targets.contains(earlier));
+            declarations.properties.extend(targets.iter().map(|&property| (property, value.clone())));
+            self.weight += targets.len();
+            self.might_conceal |= targets.iter().any(|property| property.might_conceal(&value.tokens));
         } else {
             for (property, tokens) in shorthand::expand(name, &value).unwrap_or_default() {
                 self.weight += token::weight(&tokens);

@@ -39,6 +39,7 @@ properties! {
     MarginTop "margin-top" MarginRight "margin-right" MarginBottom "margin-bottom" MarginLeft "margin-left"
     PaddingTop "padding-top" PaddingRight "padding-right" PaddingBottom "padding-bottom" PaddingLeft "padding-left"
     Transform "transform" Translate "translate" Scale "scale" Rotate "rotate" Zoom "zoom"
+    ZIndex "z-index" BoxShadow "box-shadow"
     Backface "backface-visibility" AnimationName "animation-name" AnimationFill "animation-fill-mode"
 }
 
@@ -92,6 +93,7 @@ impl Property {
                 all(&|token| token.is_any(BOXES) || token.is_any("text") || *token == Token::Delim(','))
             }
             Self::BackgroundSize
+            | Self::BoxShadow
             | Self::TextDecoration
             | Self::AnimationName
             | Self::AnimationFill
@@ -108,6 +110,7 @@ impl Property {
             ContentVisibility => token.is_any("visible hidden auto"),
             Backface => token.is_any("visible hidden"),
             BlendMode => token.is_any(BLENDS),
+            ZIndex => token.is_any("auto") || number::plain(token).is_some(),
             Opacity => number::fraction(token).is_some(),
             Zoom => token.is_any("normal") || number::fraction(token).is_some() && !is_negative(token),
             Color | TextFill | StrokeColor | BackgroundColor => is_color(token),
@@ -166,6 +169,7 @@ pub fn is_length(token: &Token) -> bool {
 
 pub fn is_image(token: &Token) -> bool {
     match token {
+        Token::Call(name, _) if ["-moz-", "-ms-", "-o-"].iter().any(|foreign| name.starts_with(foreign)) => false,
         Token::Call(name, stops) if name.ends_with("gradient") => {
             name == "-webkit-gradient" || stops.iter().any(is_color)
         }

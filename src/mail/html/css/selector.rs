@@ -22,7 +22,7 @@ const PSEUDO_ELEMENTS: &str = "before after first-line first-letter marker selec
 /// `None` when any selector of the list is invalid, which voids the whole rule.
 pub fn parse(input: &mut Parser, parent: Option<&SelectorList>) -> Option<SelectorList> {
     let relative = if parent.is_some() { ParseRelative::ForNesting } else { ParseRelative::No };
-    let list = SelectorList::parse(&Dialect, input, relative).ok()?;
+    let list = input.parse_entirely(|input| SelectorList::parse(&Dialect, input, relative)).ok()?;
     Some(match parent {
         Some(parent) => list.replace_parent_selector(parent),
         None => list,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use cssparser::{Delimiter, ParseError, Parser, Token as Raw};
+use cssparser::{Delimiter, Delimiters, ParseError, Parser, Token as Raw};
 use selectors::parser::Component;
 
 use super::block::Block;
@@ -15,6 +15,9 @@ use crate::mail::html::tree::{Dom, Element, Id};
 
 /// Rules outside any `@layer` outrank all that are in one.
 pub const UNLAYERED: usize = usize::MAX;
+
+/// A longer list of selectors takes too much memory to parse.
+const LONGEST_PRELUDE: usize = 1 << 20;
 
 pub struct Rule {
     pub selector: Selector,
@@ -46,6 +49,8 @@ pub struct Sheet {
 #[derive(Clone, Copy)]
 struct Scope<'a> {
     selectors: Option<&'a SelectorList>,
+    /// Whether these selectors may have been filed before.
+    is_nested: bool,
     layer: usize,
     budget: &'a Budget,
 }
@@ -55,7 +60,10 @@ impl Sheet {
         let mut sheet = Self::default();
         for id in dom.descendants(Id::DOCUMENT).filter(|&id| dom.element(id).is_some_and(is_active_style)) {
             let css: String = dom.children(id).filter_map(|child| dom.text(child)).collect();
-            sheet.read_items(&mut Parser::new(&css), Scope { selectors: None, layer: UNLAYERED, budget });
+            sheet.read_items(
+                &mut Parser::new(&css),
+                Scope { selectors: None, is_nested: false, layer: UNLAYERED, budget },
+            );
         }
         sheet
     }
@@ -71,7 +79,7 @@ impl Sheet {
     }
 
     /// Reads rules and, inside a style rule, declarations.
-    fn read_items(&mut self, input: &mut Parser, scope: Scope) {
+    fn read_items(&mut self, input: &mut Parser, mut scope: Scope) {
         let mut block = Block::default();
         loop {
             let start = input.state();
@@ -80,6 +88,7 @@ impl Sheet {
                 Ok(Raw::CDO | Raw::CDC) => {}
                 Ok(Raw::AtKeyword(name)) => {
                     self.file(std::mem::take(&mut block), scope);
+                    scope.is_nested = scope.selectors.is_some();
                     self.read_at_rule(&name.to_ascii_lowercase(), input, scope);
                 }
                 Ok(first) => {
@@ -89,6 +98,7 @@ impl Sheet {
                         block.read_declaration(input);
                     } else {
                         self.file(std::mem::take(&mut block), scope);
+                        scope.is_nested = scope.selectors.is_some();
                         self.read_style_rule(input, scope);
                     }
                 }
@@ -97,11 +107,22 @@ impl Sheet {
     }
 
     fn read_style_rule(&mut self, input: &mut Parser, scope: Scope) {
-        let selectors = input.parse_until_before(Delimiter::CurlyBracketBlock, |input| {
-            selector::parse(input, scope.selectors).ok_or(ParseError::<()>::unexpected_token())
-        });
-        if let (Ok(Raw::CurlyBracketBlock), Ok(selectors)) = (input.next(), selectors) {
-            token::nested(input, |input| self.read_items(input, Scope { selectors: Some(&selectors), ..scope }));
+        input.skip_whitespace();
+        let start = input.position();
+        skip_until(Delimiter::CurlyBracketBlock, input);
+        let prelude = input.slice_from(start);
+        if !matches!(input.next(), Ok(Raw::CurlyBracketBlock)) {
+            return;
+        }
+        // Nesting lets a short sheet use a long list of selectors many times over.
+        let nesting = scope.selectors.map(|parent| parent.len() * prelude.len());
+        if prelude.len() > LONGEST_PRELUDE || nesting.is_some_and(|cost| !scope.budget.spend(cost)) {
+            scope.budget.exhaust();
+            self.universal.might_conceal = true;
+        } else if let Some(selectors) = selector::parse(&mut Parser::new(prelude), scope.selectors) {
+            token::nested(input, |input| {
+                self.read_items(input, Scope { selectors: Some(&selectors), is_nested: nesting.is_some(), ..scope })
+            });
         }
     }
 
@@ -134,18 +155,21 @@ impl Sheet {
 
     fn file(&mut self, block: Block, scope: Scope) {
         let Some(selectors) = scope.selectors.filter(|_| block.weight > 0) else { return };
-        // Nesting lets a short sheet file a long list of selectors many times over.
-        if !scope.budget.spend(8 * selectors.len()) {
+        if !scope.budget.spend(8 * selectors.len()) && scope.is_nested {
             self.universal.might_conceal |= block.might_conceal;
             return;
         }
+        scope.budget.spend(8 * block.weight);
         self.blocks += 1;
         let (block, order) = (Rc::new(block), self.blocks);
         for selector in selectors.slice().iter().filter(|selector| !selector.has_pseudo_element()) {
-            let weight = if scope.budget.is_spent() { MAX_WEIGHT + 1 } else { selector::weight(selector) };
-            scope.budget.spend(weight);
             let bucket = self.bucket_for(selector);
             bucket.might_conceal |= block.might_conceal;
+            if scope.budget.is_spent() {
+                continue;
+            }
+            let weight = selector::weight(selector);
+            scope.budget.spend(weight);
             bucket.rules.push(Rule {
                 selector: selector.clone(),
                 weight,
@@ -186,11 +210,14 @@ fn is_active_style(element: &Element) -> bool {
 /// Whether a nested rule comes next, rather than a declaration.
 fn opens_block(input: &mut Parser) -> bool {
     let start = input.state();
-    let stop = Delimiter::Semicolon | Delimiter::CurlyBracketBlock;
-    let _ = input.parse_until_before(stop, |_| Ok::<_, ParseError<()>>(()));
+    skip_until(Delimiter::Semicolon | Delimiter::CurlyBracketBlock, input);
     let opens = matches!(input.next(), Ok(Raw::CurlyBracketBlock));
     input.reset(&start);
     opens
+}
+
+fn skip_until(stop: Delimiters, input: &mut Parser) {
+    let _ = input.parse_until_before(stop, |_| Ok::<_, ParseError<()>>(()));
 }
 
 fn read_prelude(input: &mut Parser) -> Vec<Token> {

@@ -60,11 +60,16 @@ fn unprefixed(name: &str) -> &str {
     }
 }
 
+/// Whether the value is a keyword that every property takes.
+pub fn is_css_wide(value: &[Token]) -> bool {
+    matches!(value, [only] if only.is_any("inherit initial unset revert revert-layer"))
+}
+
 /// `None` for a value that a browser would ignore.
 pub fn expand(name: &str, value: &[Token]) -> Option<Longhands> {
     let targets = targets(name);
     let values = match (unprefixed(name), value) {
-        (_, [wide]) if wide.is_any("inherit initial unset revert revert-layer") => {
+        _ if is_css_wide(value) => {
             return Some(targets.iter().map(|&target| (target, value.to_vec())).collect());
         }
         ("all", _) | (_, []) => return None,

@@ -114,6 +114,9 @@ impl Inline {
     }
 
     fn write_link(&mut self, link: &Link, spans: &[Span], line: &mut String) {
+        if spans.iter().all(|span| !span.is_picture && span.text.trim().is_empty()) {
+            return line.extend(spans.iter().map(|span| span.text.as_str()));
+        }
         let words: String = spans.iter().filter(|span| !span.is_picture).map(|span| span.text.as_str()).collect();
         self.saw_deceptive_link |= link.is_misnamed_by(&words);
         let is_named = link.is_written.replace(true);

@@ -1,6 +1,7 @@
 //! Whether a person can see text, given the styles of the elements around it.
 
 mod clip;
+mod measure;
 mod paint;
 mod place;
 
@@ -91,6 +92,8 @@ pub struct Sight {
     arranges_children: bool,
     is_visible: bool,
     wraps: bool,
+    /// Centred or set to the right.
+    is_aligned: bool,
     basis: Basis,
     line_height: LineHeight,
     letter_spacing: f32,
@@ -110,6 +113,7 @@ impl Sight {
             arranges_children: false,
             is_visible: true,
             wraps: true,
+            is_aligned: false,
             basis: Basis::DEFAULT,
             line_height: LineHeight::Factor(1.1),
             letter_spacing: 0.0,
@@ -129,7 +133,7 @@ impl Sight {
         }
         let (place, shape) = self.place.child(element, style, &sight, bulk, flow);
         sight.place = place;
-        sight.paint = self.paint.child(style, &sight, shape, flow);
+        sight.paint = self.paint.child(matches!(element.tag(), "html" | "body"), style, &sight, shape, flow);
         let skips_content = style.keyword(Property::ContentVisibility) == "hidden" && sight.display != Display::Inline;
         if style.is_doubtful || skips_content || shape.is_clipped_away {
             sight.display = Display::None;
@@ -233,6 +237,9 @@ impl Sight {
         self.keeps_spaces =
             inherit(white_space, self.keeps_spaces, |value| matches!(value, "pre" | "pre-wrap" | "break-spaces"));
         self.wraps = inherit(white_space, self.wraps, |value| !matches!(value, "pre" | "nowrap"));
+        self.is_aligned = inherit(style.keyword(Property::TextAlign), self.is_aligned, |value| {
+            !matches!(value, "left" | "start" | "justify")
+        });
         self.has_list_markers =
             inherit(style.keyword(Property::ListStyle), self.has_list_markers, |value| value != "none");
     }

@@ -40,6 +40,9 @@ pub struct Paint {
     blur: f32,
     /// A shade that the blend mode leaves no trace of.
     neutral: Option<Color>,
+    /// An opaque box stands in the way of whatever is sent to the back.
+    has_cover: bool,
+    is_covered: bool,
 }
 
 impl Paint {
@@ -56,6 +59,8 @@ impl Paint {
         lift: 0.0,
         blur: 0.0,
         neutral: None,
+        has_cover: false,
+        is_covered: false,
     };
 
     pub fn shows_text(&self, font_size: f32) -> bool {
@@ -73,16 +78,17 @@ impl Paint {
     }
 
     fn stands_out(&self, ink: Color) -> bool {
-        self.grounds.iter().any(|ground| {
-            let on_screen = |rgb: Rgb| Color {
-                rgb: each(|channel| self.opacity * rgb[channel] + ground.shows_through[channel]),
-                alpha: 1.0,
-            };
-            let (text, background) = (on_screen(self.over(ink, ground.color)), on_screen(ground.color));
-            let has_no_effect =
-                self.neutral.is_some_and(|neutral| neutral.blends_into(text) || self.saturates(background));
-            !text.blends_into(background) && !has_no_effect
-        })
+        !self.is_covered
+            && self.grounds.iter().any(|ground| {
+                let on_screen = |rgb: Rgb| Color {
+                    rgb: each(|channel| self.opacity * rgb[channel] + ground.shows_through[channel]),
+                    alpha: 1.0,
+                };
+                let (text, background) = (on_screen(self.over(ink, ground.color)), on_screen(ground.color));
+                let has_no_effect =
+                    self.neutral.is_some_and(|neutral| neutral.blends_into(text) || self.saturates(background));
+                !text.blends_into(background) && !has_no_effect
+            })
     }
 
     /// Lightening changes nothing on white, nor darkening on black.
@@ -98,7 +104,8 @@ impl Paint {
         })
     }
 
-    pub fn child(&self, style: &Style, sight: &Sight, shape: Shape, flow: &mut Flow) -> Self {
+    /// `is_page` for the root and the body, whose background lies behind everything.
+    pub fn child(&self, is_page: bool, style: &Style, sight: &Sight, shape: Shape, flow: &mut Flow) -> Self {
         let mut paint = *self;
         paint.set_inks(style, sight);
         if sight.display == Display::Contents {
@@ -108,10 +115,15 @@ impl Paint {
             paint.lay(PICTURE);
         }
         paint.apply_effects(style, sight);
+        let is_positioned = !matches!(style.keyword(Property::Position), "" | "static");
+        let level = style.one(Property::ZIndex).and_then(number::plain).filter(|_| is_positioned);
+        paint.is_covered |= self.has_cover && level.is_some_and(|level| level < 0.0);
         if sight.is_visible && !shape.is_collapsed {
-            paint.lay_background(style, sight);
+            paint.lay_background(style, sight, is_page);
             flow.has_scenery |= paint.grounds.iter().any(|ground| ground.color.iter().any(|channel| *channel < 0.7));
         }
+        // Nothing inside a stacking context can go behind it.
+        paint.has_cover &= level.is_none() && paint.opacity == self.opacity && style.one(Property::Transform).is_none();
         paint
     }
 
@@ -177,7 +189,7 @@ impl Paint {
         }
     }
 
-    fn lay_background(&mut self, style: &Style, sight: &Sight) {
+    fn lay_background(&mut self, style: &Style, sight: &Sight, is_page: bool) {
         let color = style.one(Property::BackgroundColor).and_then(|token| color::parse(token, self.color));
         let is_sizeless =
             style.get(Property::BackgroundSize).iter().any(|size| number::length(size, sight.basis) == Some(0.0));
@@ -187,7 +199,21 @@ impl Paint {
         if style.get(Property::BackgroundClip).iter().any(|clip| clip.is_any("text")) {
             self.letter_ground = layers.into_iter().rfind(|[_, high]| high.alpha > 0.0).or(self.letter_ground);
         } else {
+            self.has_cover |= !is_page && color.is_some_and(|color| color.alpha == 1.0);
             layers.into_iter().for_each(|layer| self.lay(layer));
+        }
+        // A wide inner shadow fills the box as a background would.
+        for shadow in
+            commas(style.get(Property::BoxShadow)).filter(|shadow| shadow.iter().any(|part| part.is_any("inset")))
+        {
+            if shadow
+                .iter()
+                .filter_map(|part| number::length(part, sight.basis))
+                .any(|length| length.abs() >= sight.basis.font)
+            {
+                let color = shadow.iter().find_map(|part| color::parse(part, self.color)).unwrap_or(self.color);
+                self.lay([Color::TRANSPARENT, color]);
+            }
         }
     }
 

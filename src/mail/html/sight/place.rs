@@ -2,23 +2,20 @@
 //!
 //! Positions are lower bounds and sizes upper bounds, so that text is out of view only when it surely is.
 
-use super::{Bulk, Display, Flow, SLIVER, Sight, clip};
-use crate::mail::html::css::number::{self, Basis, SCREEN_HEIGHT, SCREEN_WIDTH};
-use crate::mail::html::css::token::Token;
-use crate::mail::html::css::{Property, Property::*, Style, Transform as Matrix};
+use super::measure::{INDENTATION, Size, is_clipped_away, padding, text_width, transform};
+use super::{Bulk, Display, Flow, SLIVER, Sight};
+use crate::mail::html::css::number::{self, SCREEN_HEIGHT, SCREEN_WIDTH};
+use crate::mail::html::css::{Property::*, Style, Transform as Matrix};
 use crate::mail::html::tree::Element;
 
 /// Moved this far up or left, text is out of view wherever the layout had put it.
 const FAR: f32 = 1000.0;
 /// Nobody scrolls through this much blank page.
 const ABYSS: f32 = 3000.0;
-/// Smaller steps to the right are ordinary indentation, which never adds up to a way off the screen.
-const INDENTATION: f32 = 200.0;
 /// A taller box is taken for the frame of the whole message, which a mail client grows to fit.
 const TALLEST_CLIP: f32 = 600.0;
-/// The most that a character takes of a line, in ems.
-const CHAR_WIDTH: f32 = 0.6;
-
+/// The part of a letter that has to show for it to be read, in ems.
+const LEAST_SHOWN: f32 = 0.4;
 /// The part of the page that shows through the boxes that clip.
 #[derive(Clone, Copy)]
 struct Window {
@@ -56,6 +53,8 @@ pub struct Place {
     /// Inside a clipping box that only its lines give any height.
     is_squeezed: bool,
     indent: f32,
+    /// How much text the element holds.
+    chars: usize,
     window: Window,
     frame: Frame,
 }
@@ -68,12 +67,6 @@ pub struct Shape {
     pub is_collapsed: bool,
     /// Moved, so that it may lie over something else than its parent.
     pub is_displaced: bool,
-}
-
-/// The size of a box where its style sets one.
-struct Size {
-    width: Option<f32>,
-    height: Option<f32>,
 }
 
 const SCREEN: Frame = Frame {
@@ -95,6 +88,7 @@ impl Place {
         is_outside: false,
         is_squeezed: false,
         indent: 0.0,
+        chars: 0,
         window: SCREEN.window,
         frame: SCREEN,
     };
@@ -104,25 +98,35 @@ impl Place {
     }
 
     pub fn shows_box(&self, flow: &Flow) -> bool {
-        self.shows_from(self.left, flow)
+        self.shows_from(self.left, SLIVER, flow)
     }
 
     pub fn shows(&self, sight: &Sight, flow: &Flow) -> bool {
         // An indent to the right only pushes out the first word, unless the line cannot wrap.
         let is_indented = !flow.is_past_first_line && (self.indent < 0.0 || !sight.wraps || self.indent > ABYSS);
-        !self.is_squeezed && self.shows_from(self.left + if is_indented { self.indent } else { 0.0 }, flow)
+        let left = self.left + if is_indented { self.indent } else { 0.0 };
+        let least = (sight.basis.font.min(sight.line_height()) * LEAST_SHOWN).clamp(SLIVER, 3.0 * SLIVER);
+        !self.is_squeezed && !self.is_peephole(sight) && self.shows_from(left, least, flow)
     }
 
-    fn shows_from(&self, left: f32, flow: &Flow) -> bool {
+    /// Whether the window has room for only a letter or two of a longer text.
+    fn is_peephole(&self, sight: &Sight) -> bool {
+        let Window { left, top, right, bottom } = self.window;
+        let is_one_line = !sight.wraps || bottom - top < 1.5 * sight.line_height();
+        is_one_line && self.chars > 12 && right - left < 1.5 * sight.basis.font
+    }
+
+    /// Whether more than `least` pixels of a line that starts at `left` are in the window, both ways.
+    fn shows_from(&self, left: f32, least: f32, flow: &Flow) -> bool {
         let (top, window) = (self.line_top(flow), self.window);
-        let is_across = left > window.left.max(0.0) - FAR && left + SLIVER < window.right;
+        let is_across = left > window.left.max(0.0) - FAR && left + least < window.right;
         let is_down =
-            top + SLIVER < window.bottom && self.thrown > -FAR && (self.thrown < ABYSS || top < flow.reach + ABYSS);
+            top + least < window.bottom && self.thrown > -FAR && (self.thrown < ABYSS || top < flow.reach + ABYSS);
         is_across && is_down && !self.is_outside
     }
 
     pub fn child(&self, element: &Element, style: &Style, sight: &Sight, bulk: Bulk, flow: &Flow) -> (Self, Shape) {
-        let mut place = *self;
+        let mut place = Self { chars: bulk.chars, ..*self };
         place.is_squeezed &= sight.line_height() <= SLIVER;
         place.scale *= style.one(Zoom).and_then(number::fraction).filter(|zoom| *zoom > 0.0).unwrap_or(1.0);
         if sight.display == Display::Contents {
@@ -158,10 +162,14 @@ impl Place {
                 || place.down < self.down - sight.basis.font,
         };
         place.shift(padding(style, PaddingLeft, sight), if is_box { padding(style, PaddingTop, sight) } else { 0.0 });
+        place.is_exact &= !sight.is_aligned;
         if is_box && let Some(indent) = style.length(TextIndent, sight.basis.of(place.width)) {
-            place.indent = indent;
+            // A shorter way to the left is enough for a short text.
+            let is_beside =
+                place.is_exact && indent < 0.0 && place.left + indent + text_width(bulk, sight) <= place.window.left;
+            place.indent = if is_beside { f32::NEG_INFINITY } else { indent };
         }
-        place.is_exact &= matches!(style.keyword(TextAlign), "" | "left" | "start" | "justify");
+
         (place, shape)
     }
 
@@ -248,7 +256,7 @@ impl Place {
 
     /// Finds a box that is moved just far enough for all that it holds to be out of the window.
     fn check_edges(&mut self, parent: &Self, size: &Size, sight: &Sight, bulk: Bulk, exact_top: Option<f32>) {
-        let text_width = bulk.chars as f32 * CHAR_WIDTH * sight.basis.font;
+        let text_width = text_width(bulk, sight);
         let lines = bulk.elements as f32 + (text_width / self.width.max(1.0)).ceil();
         let width =
             size.width.filter(|_| sight.wraps).map_or(text_width, |width| width.max(INDENTATION / 2.0).min(text_width));
@@ -291,66 +299,4 @@ impl Place {
         self.is_exact = true;
         true
     }
-}
-
-impl Size {
-    fn of(style: &Style, sight: &Sight, available: f32) -> Self {
-        // Inline boxes have no size of their own, and tables grow to fit what they hold.
-        if !matches!(sight.display, Display::Block | Display::InlineBlock | Display::ListItem) {
-            return Self { width: None, height: None };
-        }
-        let across = |property| style.length(property, sight.basis.of(available));
-        // A height in percent is of a box whose own height is rarely known, so only a zero says anything.
-        let down = |property| {
-            let [low, high] = [0.0, SCREEN_HEIGHT].map(|percent| style.length(property, sight.basis.of(percent)));
-            high.filter(|_| low == high)
-        };
-        let is_emptied = style.get(Contain).iter().any(|kind| kind.is_any("size strict"));
-        let height = down(Height).or(is_emptied.then_some(0.0));
-        let least_height = style.length(MinHeight, sight.basis.of(SCREEN_HEIGHT));
-        Self {
-            width: constrain(across(Width), across(MaxWidth), across(MinWidth)),
-            height: constrain(height, down(MaxHeight), least_height),
-        }
-    }
-}
-
-fn constrain(size: Option<f32>, most: Option<f32>, least: Option<f32>) -> Option<f32> {
-    size.into_iter().chain(most).reduce(f32::min).map(|size| size.max(least.unwrap_or(0.0)).max(0.0))
-}
-
-/// Percentages are taken of a narrow box, since only a bound on the real width is known.
-fn padding(style: &Style, side: Property, sight: &Sight) -> f32 {
-    style.length(side, sight.basis.of(INDENTATION)).unwrap_or(0.0).max(0.0)
-}
-
-fn is_clipped_away(style: &Style, basis: Basis, size: &Size) -> bool {
-    let clip = style.one(Clip).filter(|_| matches!(style.keyword(Position), "absolute" | "fixed"));
-    let (across, down) =
-        (basis.of(size.width.map_or(basis.percent, |width| width.max(INDENTATION))), basis.of(SCREEN_HEIGHT));
-    clip.into_iter().chain(style.get(ClipPath)).any(|shape| clip::leaves_nothing(shape, across, down))
-}
-
-fn transform(style: &Style, basis: Basis, height: f32) -> Matrix {
-    let offset = |index: usize, basis| {
-        style.get(Translate).get(index).and_then(|token| number::length(token, basis)).unwrap_or(0.0)
-    };
-    let mut matrix = Matrix::translate(offset(0, basis), offset(1, basis.of(height)));
-    if let [axis @ .., angle] = style.get(Rotate) {
-        let axis = match axis {
-            [Token::Number(x), Token::Number(y), Token::Number(z)] => [*x, *y, *z],
-            [named] => ["x", "y", "z"].map(|name| f32::from(named.is_any(name))),
-            _ => [0.0, 0.0, 1.0],
-        };
-        matrix = matrix.after(Matrix::rotate(axis, number::radians(angle).unwrap_or(0.0)));
-    }
-    let mut factors = style.get(Scale).iter().filter_map(number::fraction);
-    if let Some(x) = factors.next() {
-        matrix = matrix.after(Matrix::scale(x, factors.next().unwrap_or(x)));
-    }
-    style
-        .get(Transform)
-        .iter()
-        .filter_map(|function| Matrix::function(function, basis, height))
-        .fold(matrix, Matrix::after)
 }
