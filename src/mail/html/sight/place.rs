@@ -10,6 +10,8 @@ use crate::mail::html::tree::Element;
 
 /// Moved this far up or left, text is out of view wherever the layout had put it.
 const FAR: f32 = 1000.0;
+/// The room that a mail client leaves to the left of a message, where a hanging indent still shows.
+const GUTTER: f32 = 48.0;
 /// Nobody scrolls through this much blank page.
 const ABYSS: f32 = 3000.0;
 /// A taller box is taken for the frame of the whole message, which a mail client grows to fit.
@@ -73,7 +75,7 @@ const SCREEN: Frame = Frame {
     left: 0.0,
     top: 0.0,
     width: SCREEN_WIDTH,
-    window: Window { left: 0.0, top: 0.0, right: SCREEN_WIDTH, bottom: f32::INFINITY },
+    window: Window { left: -GUTTER, top: 0.0, right: SCREEN_WIDTH, bottom: f32::INFINITY },
     is_exact: true,
 };
 

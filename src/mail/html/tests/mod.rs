@@ -32,6 +32,11 @@ fn visible_text_is_never_withheld() {
 }
 
 #[test]
+fn a_short_hanging_label_is_not_off_screen() {
+    assert_eq!(read("<p style='text-indent:-.25in'>A</p><p style='margin-left:-30px'>B</p>").markdown, "A\n\nB");
+}
+
+#[test]
 fn machinery_and_padding_are_dropped_uncounted() {
     let page = read(
         "<title>a</title><style>b{}</style><script>c</script><!-- d --><template><p>e</template>\
