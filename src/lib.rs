@@ -8,6 +8,7 @@ mod demo;
 mod download;
 mod egress;
 mod error;
+mod extractor;
 mod id;
 mod mail;
 mod mailbox;

@@ -1,6 +1,7 @@
 //! Pure reading of hostile input: no network, no mailbox, no MCP.
 
 pub mod address;
+pub mod attachment;
 pub mod authentication;
 pub mod charset;
 pub mod domain;

@@ -1,0 +1,65 @@
+//! Whether text of some size and colour can be seen on its background.
+
+use super::findings::Concealed;
+
+/// Below this many points, a document's text is a smudge. Real small print starts at about 4.
+const SMALLEST_POINTS: f64 = 2.5;
+/// WCAG's ratio. Light grey (#ddd) on white has 1.36, and yellow on white is told apart by its hue.
+const LEAST_CONTRAST: f64 = 1.28;
+const LEAST_HUE_DIFFERENCE: u8 = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rgb(pub [u8; 3]);
+
+impl Rgb {
+    pub const WHITE: Self = Self([255; 3]);
+    pub const BLACK: Self = Self([0; 3]);
+
+    /// `RRGGBB`, after a `#` or an alpha that Office ignores.
+    pub fn from_hex(hex: &str) -> Option<Self> {
+        let hex = hex.trim_start_matches('#');
+        let [_, rgb @ ..] = u32::from_str_radix(hex, 16).ok().filter(|_| matches!(hex.len(), 6 | 8))?.to_be_bytes();
+        Some(Self(rgb))
+    }
+
+    /// This colour painted over another.
+    pub fn over(self, under: Self, opacity: f64) -> Self {
+        let mix = |i: usize| (f64::from(self.0[i]) * opacity + f64::from(under.0[i]) * (1.0 - opacity)).round() as u8;
+        Self([mix(0), mix(1), mix(2)])
+    }
+
+    pub fn blends_into(self, other: Self) -> bool {
+        let (one, two) = (self.luminance() + 0.05, other.luminance() + 0.05);
+        let same_hue = self.0.iter().zip(other.0).all(|(a, b)| a.abs_diff(b) < LEAST_HUE_DIFFERENCE);
+        same_hue && one.max(two) / one.min(two) < LEAST_CONTRAST
+    }
+
+    fn luminance(self) -> f64 {
+        let [red, green, blue] = self.0.map(|channel| (f64::from(channel) / 255.0).powf(2.2));
+        0.2126 * red + 0.7152 * green + 0.0722 * blue
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backdrop {
+    Plain(Rgb),
+    /// A picture, a pattern or a fill that cannot be worked out. Any colour may show on it.
+    Unknown,
+}
+
+impl Backdrop {
+    pub const PAPER: Self = Self::Plain(Rgb::WHITE);
+
+    pub fn of(colour: Option<Rgb>) -> Self {
+        colour.map_or(Self::Unknown, Self::Plain)
+    }
+}
+
+/// Text with no colour of its own is taken to be drawn in one that shows.
+pub fn judge(points: Option<f64>, colour: Option<Rgb>, backdrop: Backdrop) -> Option<Concealed> {
+    if points.is_some_and(|points| points < SMALLEST_POINTS) {
+        return Some(Concealed::Tiny);
+    }
+    matches!((colour, backdrop), (Some(ink), Backdrop::Plain(paper)) if ink.blends_into(paper))
+        .then_some(Concealed::Colour)
+}

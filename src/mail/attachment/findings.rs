@@ -1,0 +1,121 @@
+//! What a reader leaves out of a file's text, gathered for the count and the notes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Why a person would not see some text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Concealed {
+    Hidden,
+    Deleted,
+    Tiny,
+    Colour,
+    OffPage,
+    Covered,
+    Sheet,
+    Cells,
+    Slide,
+    Unused,
+}
+
+impl Concealed {
+    fn describe(self) -> &'static str {
+        match self {
+            Self::Hidden => "hidden text",
+            Self::Deleted => "deleted revisions",
+            Self::Tiny => "tiny text",
+            Self::Colour => "text in the colour of its background",
+            Self::OffPage => "text outside the visible area",
+            Self::Covered => "covered text",
+            Self::Sheet => "hidden sheets",
+            Self::Cells => "hidden rows or columns",
+            Self::Slide => "hidden slides",
+            Self::Unused => "notes or headers that no page shows",
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Findings {
+    hidden_chars: usize,
+    reasons: BTreeSet<Concealed>,
+    unread: BTreeMap<&'static str, usize>,
+    notes: Vec<String>,
+}
+
+impl Findings {
+    pub fn withhold(&mut self, text: &str, reason: Concealed) {
+        if !text.trim().is_empty() {
+            self.withhold_count(text.chars().count(), reason);
+        }
+    }
+
+    pub fn withhold_count(&mut self, chars: usize, reason: Concealed) {
+        if chars > 0 {
+            self.hidden_chars = self.hidden_chars.saturating_add(chars);
+            self.reasons.insert(reason);
+        }
+    }
+
+    /// Adds `text` to `shown`, or counts it if it is concealed.
+    pub fn show(&mut self, shown: &mut String, text: &str, concealed: Option<Concealed>) {
+        match concealed {
+            Some(reason) if !text.trim().is_empty() => self.withhold(text, reason),
+            // A space keeps words apart, whatever its colour.
+            _ => shown.push_str(text),
+        }
+    }
+
+    /// Counts one of `things`, such as "pictures", that hold no text to read.
+    pub fn skip(&mut self, things: &'static str) {
+        *self.unread.entry(things).or_default() += 1;
+    }
+
+    pub fn note(&mut self, note: impl Into<String>) {
+        let note = note.into();
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    pub fn hidden_chars(&self) -> usize {
+        self.hidden_chars
+    }
+
+    pub fn into_notes(mut self) -> Vec<String> {
+        if !self.reasons.is_empty() {
+            let reasons: Vec<_> = self.reasons.iter().map(|reason| reason.describe()).collect();
+            self.notes.push(format!("Withheld, as a person would not see it: {}.", reasons.join("; ")));
+        }
+        if !self.unread.is_empty() {
+            let counts: Vec<_> = self.unread.iter().map(|(things, count)| format!("{things} ({count})")).collect();
+            self.notes.push(format!("Not read: {}.", counts.join(", ")));
+        }
+        self.notes
+    }
+}
+
+/// A reviewer's comment, set beside the text that it is about.
+pub fn comment(author: Option<&str>, text: &str) -> String {
+    let text = text.trim().replace('\n', " ");
+    match author.map(str::trim).filter(|author| !author.is_empty()) {
+        _ if text.is_empty() => String::new(),
+        Some(author) => format!(" [Comment by {author}: {text}]"),
+        None => format!(" [Comment: {text}]"),
+    }
+}
+
+/// Where a link leads, to follow its text, unless the text is that address already.
+pub fn link_host(text: &str, target: &str) -> String {
+    let host = url::Url::parse(target).ok().and_then(|url| url.host_str().map(str::to_owned));
+    let text = text.trim();
+    host.filter(|host| !text.is_empty() && text != target && text != host)
+        .map_or_else(String::new, |host| format!(" ({host})"))
+}
+
+/// Adds a line such as `Footer: …`, unless it would be empty or is there already.
+pub fn add_labelled(lines: &mut Vec<String>, label: &str, text: &str) {
+    let line = format!("{label}: {}", text.trim());
+    if !text.trim().is_empty() && !lines.contains(&line) {
+        lines.push(line);
+    }
+}

@@ -1,0 +1,119 @@
+//! The text of an attachment as a person would see it. Parsers can hang or run out of memory on a hostile
+//! file, so the server calls [`extract`] only through `extractor`.
+
+mod colour;
+mod findings;
+mod odf;
+mod office;
+mod package;
+mod pdf;
+mod signature;
+mod table;
+#[cfg(test)]
+mod tests;
+mod text;
+mod xml;
+
+use serde::{Deserialize, Serialize};
+
+use self::findings::Findings;
+use self::package::Package;
+use self::signature::Signature;
+use crate::error::{Error, Result};
+
+const MB: usize = 1 << 20;
+const MAX_FILE: usize = 50 * MB;
+const MAX_PICTURE: usize = 4 * MB;
+/// A reader may stop once it has more text than this, since the rest is cut with a note.
+pub const MAX_TEXT: usize = 5 * MB;
+
+/// What the sender says about a file. It only decides between kinds of text.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Hints {
+    pub filename: String,
+    pub mime_type: String,
+    pub charset: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Extracted {
+    /// Such as `pdf`, `docx` or `csv`.
+    pub kind: String,
+    pub text: String,
+    /// Characters in the file that a person would not see, and that `text` leaves out.
+    pub hidden_chars: usize,
+    /// What else is left out or uncertain, in sentences that quote nothing from the file.
+    pub notes: Vec<String>,
+}
+
+/// A kind of file, and its text.
+type Content = (&'static str, String);
+
+pub fn extract(bytes: &[u8], hints: &Hints) -> Result<Extracted> {
+    check_size(bytes)?;
+    let mut findings = Findings::default();
+    let (kind, mut text) = read(bytes, hints, 0, &mut findings)?;
+    if text.len() > MAX_TEXT {
+        text.truncate(text.floor_char_boundary(MAX_TEXT));
+        findings.note(format!("Only the first {} MB of text is read; download_attachment has it all.", MAX_TEXT / MB));
+    }
+    let text = text.trim_start_matches('\n').trim_end().to_owned();
+    if text.is_empty() {
+        findings.note("The file has no visible text.");
+    }
+    Ok(Extracted { kind: kind.to_owned(), text, hidden_chars: findings.hidden_chars(), notes: findings.into_notes() })
+}
+
+/// The MIME type of a picture that can be shown to a model, or `None` for any other file.
+pub fn picture(bytes: &[u8]) -> Result<Option<&'static str>> {
+    match Signature::of(bytes) {
+        Signature::Picture(_) if bytes.len() > MAX_PICTURE => {
+            Err(unreadable(format!("The picture is over the limit of {} MB", MAX_PICTURE / MB)))
+        }
+        Signature::Picture(mime_type) => Ok(Some(mime_type)),
+        _ => Ok(None),
+    }
+}
+
+pub fn check_size(bytes: &[u8]) -> Result<()> {
+    if bytes.len() > MAX_FILE {
+        return Err(Error::invalid(format!("The file is over the limit of {} MB. Open it in Gmail.", MAX_FILE / MB)));
+    }
+    Ok(())
+}
+
+/// For a file that another program may well open.
+pub fn unreadable(cause: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("{cause}. Save it with download_attachment for a person to open."))
+}
+
+/// `depth` counts the attached mails that this file lies within.
+fn read(bytes: &[u8], hints: &Hints, depth: usize, findings: &mut Findings) -> Result<Content> {
+    match Signature::of(bytes) {
+        Signature::Pdf => Ok(("pdf", pdf::read(bytes, findings)?)),
+        Signature::Zip => {
+            let mut package = Package::open(bytes)?;
+            if package.has("content.xml") || package.has("encrypted-package") {
+                odf::read(&mut package, findings)
+            } else {
+                office::read(&mut package, findings)
+            }
+        }
+        Signature::Compound => office::read_compound(bytes, findings),
+        Signature::Picture(_) => Err(unreadable("The file is a picture, with no text to extract")),
+        Signature::Other(what) => Err(unsupported(what)),
+        Signature::None => text::read(bytes, hints, depth, findings),
+    }
+}
+
+fn unsupported(what: &str) -> Error {
+    unreadable(format!("The file is {what}, a type that cannot be read here"))
+}
+
+fn corrupt(how: &str) -> Error {
+    Error::invalid(format!("The file is corrupt: {how}. Ask the sender for another copy."))
+}
+
+fn locked() -> Error {
+    unreadable("The file is locked with a password")
+}

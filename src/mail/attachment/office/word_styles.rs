@@ -1,0 +1,116 @@
+//! Word's formatting, resolved through its styles as far as it decides what is seen.
+
+use std::collections::HashMap;
+
+use super::theme::Theme;
+use crate::mail::attachment::colour::{self, Backdrop, Rgb};
+use crate::mail::attachment::findings::Concealed;
+use crate::mail::attachment::xml::Element;
+
+/// Ends a ring of styles that are based on each other.
+const MAX_ANCESTORS: usize = 64;
+
+/// A style and those that it is based on, nearest first.
+pub type Chain<'a> = Vec<&'a Element>;
+
+pub struct Styles<'a> {
+    by_id: HashMap<String, &'a Element>,
+    default_paragraph: Option<&'a Element>,
+    default_run: Option<&'a Element>,
+    theme: Theme,
+}
+
+impl<'a> Styles<'a> {
+    pub fn new(part: &'a Element, theme: Theme) -> Self {
+        let styles = || part.all("style");
+        Self {
+            by_id: styles().filter_map(|style| Some((style.attribute("styleId")?.into_owned(), style))).collect(),
+            default_paragraph: styles()
+                .find(|style| style.is("type", "paragraph") && style.flag("default") == Some(true)),
+            default_run: part.at(&["docDefaults", "rPrDefault", "rPr"]),
+            theme,
+        }
+    }
+
+    /// The chain of the style that `properties` names in its child `reference`.
+    pub fn chain(&self, properties: Option<&Element>, reference: &str) -> Chain<'a> {
+        let lookup = |holder: &Element, child| self.by_id.get(holder.value(child)?.as_ref()).copied();
+        let default = self.default_paragraph.filter(|_| reference == "pStyle");
+        let first = properties.and_then(|properties| lookup(properties, reference)).or(default);
+        std::iter::successors(first, |style| lookup(style, "basedOn")).take(MAX_ANCESTORS).collect()
+    }
+
+    /// `outer` is the styles of the run's paragraph, then those of its table.
+    pub fn judge(&self, run: &Element, outer: &[&Element], backdrop: Backdrop) -> Option<Concealed> {
+        let direct = run.child("rPr");
+        let own = self.chain(direct, "rStyle");
+        let inherited = own.iter().chain(outer).filter_map(|style| style.child("rPr"));
+        let layers: Vec<&Element> = direct.into_iter().chain(inherited).chain(self.default_run).collect();
+        let nearest = |name| layers.iter().find_map(|layer| layer.child(name));
+
+        // Only the run itself can undo a style's hiding: in a style, "off" means "no change".
+        let hidden = direct.and_then(|direct| direct.child("vanish")).map(is_on);
+        if hidden.unwrap_or_else(|| layers.iter().filter_map(|layer| layer.child("vanish")).any(is_on)) {
+            return Some(Concealed::Hidden);
+        }
+        if nearest("textFill").is_some_and(|fill| fill.child("noFill").is_some()) && nearest("textOutline").is_none() {
+            return Some(Concealed::Colour);
+        }
+        let squeeze = nearest("w").and_then(|width| width.number::<f64>("val")).map_or(1.0, |w| (w / 100.0).min(1.0));
+        let points = nearest("sz").and_then(half_points).unwrap_or(20.0) / 2.0 * squeeze;
+        let backdrop =
+            nearest("highlight").and_then(highlight).or_else(|| shading(nearest("shd")?)).unwrap_or(backdrop);
+        colour::judge(Some(points), nearest("color").and_then(|colour| self.colour(colour)), backdrop)
+    }
+
+    /// A tinted theme colour is also stored ready-made, in `val`.
+    fn colour(&self, colour: &Element) -> Option<Rgb> {
+        let tinted = colour.attribute("themeTint").or_else(|| colour.attribute("themeShade")).is_some();
+        let themed = colour.attribute("themeColor").filter(|_| !tinted).and_then(|role| {
+            self.theme.named(match role.as_ref() {
+                "background1" | "light1" => "lt1",
+                "background2" | "light2" => "lt2",
+                "text1" | "dark1" => "dk1",
+                "text2" | "dark2" => "dk2",
+                accent => accent,
+            })
+        });
+        themed.or_else(|| Rgb::from_hex(&colour.attribute("val")?))
+    }
+}
+
+/// A switch with no value is on.
+pub fn is_on(switch: &Element) -> bool {
+    switch.flag("val").unwrap_or(true)
+}
+
+/// `None` where the shading is clear.
+pub fn shading(shd: &Element) -> Option<Backdrop> {
+    let colour = |name| Rgb::from_hex(&shd.attribute(name)?);
+    match shd.attribute("val").as_deref() {
+        Some("nil") => None,
+        None | Some("clear") => colour("fill").map(Backdrop::Plain),
+        Some("solid") => Some(Backdrop::of(colour("color"))),
+        Some(_) => Some(Backdrop::Unknown),
+    }
+}
+
+fn highlight(highlight: &Element) -> Option<Backdrop> {
+    let hex = match highlight.attribute("val")?.as_ref() {
+        "none" => return None,
+        "white" => "FFFFFF",
+        "black" => "000000",
+        "yellow" => "FFFF00",
+        "red" => "FF0000",
+        "green" => "00FF00",
+        "blue" => "0000FF",
+        "cyan" => "00FFFF",
+        "magenta" => "FF00FF",
+        _ => return Some(Backdrop::Unknown),
+    };
+    Some(Backdrop::of(Rgb::from_hex(hex)))
+}
+
+fn half_points(size: &Element) -> Option<f64> {
+    size.number("val").or_else(|| Some(size.attribute("val")?.strip_suffix("pt")?.parse::<f64>().ok()? * 2.0))
+}

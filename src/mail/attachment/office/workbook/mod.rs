@@ -1,0 +1,163 @@
+//! An Excel workbook: each visible sheet as a table, with its comments, headers and text boxes.
+
+mod cells;
+mod styles;
+
+use std::collections::HashMap;
+
+use self::cells::{Area, Cell, Grid, Place, Run};
+use self::styles::Styles;
+use super::theme::Theme;
+use super::{missing_part, skip_graphic, stored_text};
+use crate::error::Result;
+use crate::mail::attachment::MAX_TEXT;
+use crate::mail::attachment::findings::{Concealed, Findings, add_labelled, comment};
+use crate::mail::attachment::package::{Package, Relations};
+use crate::mail::attachment::table::{Table, begin_sheet};
+use crate::mail::attachment::xml::{Element, Then};
+
+pub fn read(
+    package: &mut Package,
+    workbook: &Element,
+    relations: &Relations,
+    findings: &mut Findings,
+) -> Result<String> {
+    let from_1904 = workbook.child("workbookPr").and_then(|properties| properties.flag("date1904")) == Some(true);
+    let theme = Theme::new(&package.related(relations, "theme")?);
+    let styles = Styles::new(&package.related(relations, "styles")?, theme, from_1904);
+    let mut strings = Vec::new();
+    if let Some(name) = relations.of_kind("sharedStrings").next().filter(|name| package.has(name)) {
+        package.stream(name, |element| match element.name() {
+            "si" => {
+                strings.push(Run::all(element, &styles));
+                Then::Discard
+            }
+            _ => Then::Keep,
+        })?;
+    }
+
+    let mut out = String::new();
+    for entry in workbook.list("sheets") {
+        if out.len() > MAX_TEXT {
+            break;
+        }
+        let part = relations.target(entry).ok_or_else(missing_part)?;
+        let (sheet, grid) = Grid::load(package, part, &strings, &styles)?;
+        if entry.attribute("state").is_some_and(|state| state != "visible") {
+            grid.cells.values().for_each(|cell| cell.withhold(&styles, Concealed::Sheet, findings));
+            continue;
+        }
+        if grid.is_cut {
+            findings.note(format!("Only the first {} cells of a sheet are read.", cells::MAX_CELLS));
+        }
+        let relations = package.relations(part)?;
+        begin_sheet(&entry.attribute("name").unwrap_or_default(), &mut out);
+        out.push_str(&table(package, &sheet, &relations, grid, &styles, findings)?.render());
+        let extras = extras(&sheet, &package.related(&relations, "drawing")?, findings);
+        out.push_str(&extras.join("\n"));
+    }
+    Ok(out)
+}
+
+fn table(
+    package: &mut Package,
+    sheet: &Element,
+    relations: &Relations,
+    mut grid: Grid,
+    styles: &Styles,
+    findings: &mut Findings,
+) -> Result<Table> {
+    for merged in sheet.list("mergeCells").filter_map(|merge| Area::parse(&merge.attribute("ref")?)) {
+        for (_, cell) in grid.cells.extract_if(merged.first..=merged.last, |place, _| merged.covers(*place)) {
+            cell.withhold(styles, Concealed::Covered, findings);
+        }
+    }
+    let mut comments = comments(&package.related(relations, "comments")?, styles, findings);
+    for place in comments.keys() {
+        grid.cells.entry(*place).or_default();
+    }
+    let recoloured = recoloured(package, sheet, relations)?;
+    let hidden_columns = cells::hidden_columns(sheet);
+
+    let mut table = Table::default();
+    let mut row: Vec<(usize, String)> = Vec::new();
+    let mut cells = grid.cells.iter().peekable();
+    while let Some((&place, cell)) = cells.next().filter(|_| !table.is_full()) {
+        let remark = comments.remove(&place).unwrap_or_default();
+        if grid.hidden_rows.contains(&place.row) || hidden_columns.iter().any(|span| span.contains(&place.column)) {
+            cell.withhold(styles, Concealed::Cells, findings);
+            findings.withhold(&remark, Concealed::Cells);
+        } else {
+            let is_recoloured = || recoloured.iter().any(|area| area.contains(place));
+            row.push((place.column as usize, Cell::show(cell, styles, is_recoloured, findings) + &remark));
+        }
+        if cells.peek().is_none_or(|(next, _)| next.row != place.row) {
+            table.push(row.drain(..));
+        }
+    }
+    Ok(table)
+}
+
+/// Where a table style, a condition or a background picture may give cells other colours than their own.
+fn recoloured(package: &mut Package, sheet: &Element, relations: &Relations) -> Result<Vec<Area>> {
+    let mut areas = Vec::new();
+    for ranges in sheet.all("conditionalFormatting").filter_map(|rule| rule.attribute("sqref")) {
+        areas.extend(ranges.split(' ').filter_map(Area::parse));
+    }
+    areas.extend(sheet.child("picture").and_then(|_| Area::parse("A1:XFD1048576")));
+    for name in relations.of_kind("table") {
+        areas.extend(package.optional(Some(name))?.attribute("ref").and_then(|range| Area::parse(&range)));
+    }
+    Ok(areas)
+}
+
+fn comments(part: &Element, styles: &Styles, findings: &mut Findings) -> HashMap<Place, String> {
+    let authors: Vec<String> = part.list("authors").map(Element::text).collect();
+    let placed = |remark: &Element| {
+        let text = Cell::plain(Run::all(remark.child("text")?, styles)).show(styles, || true, findings);
+        // Excel opens a comment with its author's name, and gives a threaded one an id for an author.
+        let author = remark.number::<usize>("authorId").and_then(|id| authors.get(id));
+        let author = author.filter(|author| !text.starts_with(*author) && !author.starts_with("tc={"));
+        Some((Place::parse(&remark.attribute("ref")?)?, comment(author.map(String::as_str), &text)))
+    };
+    part.list("commentList").filter_map(placed).collect()
+}
+
+fn extras(sheet: &Element, drawing: &Element, findings: &mut Findings) -> Vec<String> {
+    let mut lines = Vec::new();
+    for margin in sheet.list("headerFooter") {
+        let label = if margin.name().ends_with("Header") { "Header" } else { "Footer" };
+        add_labelled(&mut lines, label, &without_codes(&margin.text()));
+    }
+    for element in drawing.descendants().chain(sheet.list("oleObjects")) {
+        skip_graphic(element, findings);
+        if element.name() == "sp" {
+            let paragraphs: Vec<String> = element.list("txBody").map(stored_text).collect();
+            if element.find("cNvPr").and_then(|identity| identity.flag("hidden")) == Some(true) {
+                findings.withhold(&paragraphs.concat(), Concealed::Hidden);
+            } else {
+                add_labelled(&mut lines, "Text box", &paragraphs.join("\n"));
+            }
+        }
+    }
+    lines
+}
+
+/// A header's words, without the `&` codes for its fonts, places and page numbers.
+fn without_codes(header: &str) -> String {
+    let mut out = String::new();
+    let mut chars = header.chars().peekable();
+    while let Some(next) = chars.next() {
+        match if next == '&' { chars.next() } else { None } {
+            None => out.push(next),
+            Some('&') => out.push('&'),
+            Some('"') => drop(chars.find(|end| *end == '"')),
+            Some('K') => drop(chars.nth(5)),
+            Some('0'..='9') => while chars.next_if(char::is_ascii_digit).is_some() {},
+            Some('L' | 'C' | 'R') => out.push(' '),
+            Some('P' | 'N') => out.push('#'),
+            Some(_) => {}
+        }
+    }
+    out
+}

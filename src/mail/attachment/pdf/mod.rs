@@ -1,0 +1,134 @@
+//! A PDF, read by drawing its pages and keeping the text that would be seen.
+
+mod canvas;
+mod layout;
+mod visibility;
+
+use hayro_interpret::hayro_syntax::object::{self, Array, Dict, Name, Object};
+use hayro_interpret::hayro_syntax::page::Page;
+use hayro_interpret::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
+use hayro_interpret::kurbo::Rect;
+use hayro_interpret::{Context, InterpreterCache, InterpreterSettings, TransformExt, interpret_page};
+
+use self::canvas::{Canvas, UNKNOWN};
+use super::findings::{Concealed, Findings, comment};
+use super::table::blank_line;
+use super::{MAX_TEXT, corrupt, locked, unreadable};
+use crate::error::Result;
+
+/// An annotation's Hidden and NoView flags.
+const NOT_DISPLAYED: u32 = 0b10_0010;
+
+pub fn read(bytes: &[u8], findings: &mut Findings) -> Result<String> {
+    let damaged = || corrupt("the PDF is cut short or damaged");
+    let pdf = Pdf::new(bytes.to_vec()).map_err(|fault| match fault {
+        LoadPdfError::Decryption(DecryptionError::PasswordProtected) => locked(),
+        LoadPdfError::Decryption(_) => {
+            unreadable("The PDF is locked with a kind of encryption that cannot be opened here")
+        }
+        LoadPdfError::Invalid => damaged(),
+    })?;
+    let cache = InterpreterCache::new();
+    let mut out = String::new();
+    let (mut textless, mut broken, mut letters, mut unknown) = (0, 0, 0, 0);
+    for (index, page) in pdf.pages().iter().enumerate() {
+        if out.len() > MAX_TEXT {
+            break;
+        }
+        let canvas = draw(page, &cache);
+        let is_painted = canvas.has_picture || canvas.is_intricate();
+        let mut text = layout::text(visibility::seen(canvas, findings));
+        text.push_str(&annotations(page, findings));
+        unknown += text.matches(UNKNOWN).count();
+        letters += text.chars().filter(|c| !c.is_whitespace()).count();
+        if text.trim().is_empty() && is_painted {
+            textless += 1;
+            findings.skip("pages that are scans or pictures");
+            text = "[A scan or picture, with no text]".to_owned();
+        } else if page.page_stream().is_none() && page.raw().contains_key("Contents") {
+            broken += 1;
+            findings.skip("damaged pages");
+        }
+        if pdf.pages().len() > 1 {
+            blank_line(&mut out);
+            out.push_str(&format!("[Page {}]\n", index + 1));
+        }
+        out.push_str(&text);
+    }
+
+    let is_whole = bytes.windows(5).rev().take(2048).any(|window| window == b"%%EOF");
+    match () {
+        () if letters == 0 && textless > 0 => {
+            return Err(unreadable("The PDF is a scan or picture with no text layer, and there is no OCR here"));
+        }
+        () if letters == 0 && (broken > 0 || !is_whole || pdf.pages().is_empty()) => return Err(damaged()),
+        () if unknown * 10 > letters * 9 => {
+            return Err(unreadable("The PDF's fonts do not say which letters they draw"));
+        }
+        () if unknown > 0 => {
+            findings.note(format!("{UNKNOWN} stands for a sign whose font does not say which letter it is."))
+        }
+        () => {}
+    }
+    if !is_whole {
+        findings.note("The PDF seems to be cut short, so some of it may be missing.");
+    }
+    note_extras(&pdf, findings);
+    Ok(out)
+}
+
+fn draw<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Canvas {
+    let (width, height) = page.render_dimensions();
+    let area = Rect::new(0.0, 0.0, width.into(), height.into());
+    let upright = page.initial_transform(true).to_kurbo();
+    let mut context = Context::new(upright, area, cache, page.xref(), InterpreterSettings::default());
+    let mut canvas = Canvas::new(area);
+    interpret_page(page, &mut context, &mut canvas);
+    canvas
+}
+
+/// Comments, and the filled-in fields that have no drawing of their own.
+fn annotations(page: &Page, findings: &mut Findings) -> String {
+    let mut out = String::new();
+    let Some(list) = page.raw().get::<Array>("Annots") else { return out };
+    for annotation in list.iter::<Object>().filter_map(Object::into_dict) {
+        let is_drawn = annotation.contains_key("AP");
+        let inherited = |key| string(&annotation, key).or_else(|| string(&annotation.get::<Dict>("Parent")?, key));
+        let line = match annotation.get::<Name>("Subtype").as_ref().map_or("", Name::as_str) {
+            "Link" | "Popup" => None,
+            "Widget" | "FreeText" if is_drawn => None,
+            "Widget" => inherited("V").map(|value| format!("{}: {value}", inherited("T").unwrap_or_default())),
+            "FileAttachment" => {
+                findings.skip("embedded files");
+                None
+            }
+            _ => string(&annotation, "Contents").map(|text| comment(string(&annotation, "T").as_deref(), &text)),
+        };
+        if let Some(line) = line {
+            let is_hidden = annotation.get::<u32>("F").is_some_and(|flags| flags & NOT_DISPLAYED != 0);
+            findings.show(&mut out, &format!("{}\n", line.trim()), is_hidden.then_some(Concealed::Hidden));
+        }
+    }
+    out
+}
+
+/// UTF-16 or UTF-8 after a byte order mark, and otherwise an encoding whose letters are Latin-1's.
+fn string(dictionary: &Dict, key: &str) -> Option<String> {
+    let stored = dictionary.get::<object::String>(key)?;
+    Some(encoding_rs::WINDOWS_1252.decode(stored.as_bytes()).0.replace('\r', "\n"))
+        .filter(|text| !text.trim().is_empty())
+}
+
+fn note_extras(pdf: &Pdf, findings: &mut Findings) {
+    let Some(catalog) = pdf.xref().get::<Dict>(pdf.xref().root_id()) else { return };
+    let has = |section: &str, key: &str| catalog.get::<Dict>(section).is_some_and(|section| section.contains_key(key));
+    if has("Names", "EmbeddedFiles") {
+        findings.note("The PDF has files embedded in it, which are not read.");
+    }
+    if has("AcroForm", "XFA") {
+        findings.note("The PDF holds an XFA form, whose fields may be missing here.");
+    }
+    if pdf.xref().has_optional_content_groups() {
+        findings.note("The PDF has layers. Any that are switched off are left out, and not counted.");
+    }
+}

@@ -1,0 +1,258 @@
+//! Word, Excel and PowerPoint.
+
+use super::{assert_noted, compound, read, zip};
+
+/// A main part with the `related` ones beside it, each having its kind as its name and id.
+fn package(main: &str, content: &str, related: &[(&str, &str)]) -> Vec<u8> {
+    let (folder, file) = main.split_once('/').unwrap();
+    let link = |(kind, _): &(&str, &str)| format!(r#"<Relationship Id="{kind}" Type="x/{kind}" Target="{kind}.xml"/>"#);
+    let links = format!("<Relationships>{}</Relationships>", related.iter().map(link).collect::<String>());
+    let mut parts = vec![(main.to_owned(), content), (format!("{folder}/_rels/{file}.rels"), &links)];
+    for (kind, content) in related {
+        parts.extend([(format!("{folder}/{kind}.xml"), *content), (format!("{folder}/_rels/{kind}.xml.rels"), &links)]);
+    }
+    zip(&parts.iter().map(|(name, content)| (name.as_str(), *content)).collect::<Vec<_>>())
+}
+
+pub fn docx(body: &str, related: &[(&str, &str)]) -> Vec<u8> {
+    package("word/document.xml", &format!("<w:document><w:body>{body}</w:body></w:document>"), related)
+}
+
+pub fn xlsx(sheet: &str, related: &[(&str, &str)]) -> Vec<u8> {
+    let sheet = format!("<worksheet>{sheet}</worksheet>");
+    let sheets = r#"<workbook><sheets><sheet name="Q1" r:id="worksheet"/></sheets></workbook>"#;
+    package("xl/workbook.xml", sheets, &[&[("worksheet", sheet.as_str())], related].concat())
+}
+
+pub fn pptx(attributes: &str, shapes: &str, related: &[(&str, &str)]) -> Vec<u8> {
+    let slide = format!("<sld {attributes}><cSld><spTree>{shapes}</spTree></cSld></sld>");
+    let deck =
+        r#"<presentation><sldIdLst><sldId id="9" r:id="slide"/></sldIdLst><sldSz cx="900" cy="600"/></presentation>"#;
+    package("ppt/presentation.xml", deck, &[&[("slide", slide.as_str())], related].concat())
+}
+
+fn run(properties: &str, text: &str) -> String {
+    format!("<r><rPr>{properties}</rPr><t>{text}</t></r>")
+}
+
+fn paragraph(text: &str) -> String {
+    format!("<p>{}</p>", run("", text))
+}
+
+#[test]
+fn words_concealed_runs_are_withheld_and_counted() {
+    let styles = r#"<styles><style styleId="Base"><rPr><vanish/></rPr><basedOn val="Quiet"/></style>
+        <style styleId="Quiet"><basedOn val="Base"/></style></styles>"#;
+    let concealed = [
+        run("<vanish/>", "SECRET"),
+        run(r#"<rStyle val="Quiet"/>"#, "SECRET"),
+        format!(r#"<pPr><pStyle val="Quiet"/></pPr>{}"#, run("", "SECRET")),
+        run(r#"<color val="FEFEFE"/>"#, "SECRET"),
+        run(r#"<color val="000000" themeColor="background1"/>"#, "SECRET"),
+        run(r#"<color val="000000"/><highlight val="black"/>"#, "SECRET"),
+        run(r#"<sz val="2"/>"#, "SECRET"),
+        run(r#"<w val="1"/>"#, "SECRET"),
+        "<del><r><delText>SECRET</delText></r></del>".to_owned(),
+        format!("<moveFrom>{}</moveFrom>", run("", "SECRET")),
+    ];
+    for markup in concealed {
+        let found = read(docx(&format!("{}<p>{markup}</p>", paragraph("Shown")), &[("styles", styles)]));
+        assert_eq!((found.text.as_str(), found.hidden_chars), ("Shown", 6), "{markup}");
+        assert_noted(&found, "Withheld");
+    }
+}
+
+#[test]
+fn words_light_text_on_a_dark_fill_stays() {
+    let white = run(r#"<color val="FFFFFF"/>"#, "Total");
+    let styles =
+        r#"<styles><style styleId="Dark"><tblStylePr><tcPr><shd fill="000080"/></tcPr></tblStylePr></style></styles>"#;
+    for body in [
+        format!(r#"<p><pPr><shd val="clear" fill="000080"/></pPr>{white}</p>"#),
+        format!(r#"<tbl><tr><tc><tcPr><shd fill="000080"/></tcPr><p>{white}</p></tc></tr></tbl>"#),
+        format!(r#"<tbl><tblPr><tblStyle val="Dark"/></tblPr><tr><tc><p>{white}</p></tc></tr></tbl>"#),
+        format!(r#"<p><r><drawing><anchor behindDoc="1"/></drawing></r>{white}</p>"#),
+        format!("<p>{}</p>", run(r#"<vanish val="0"/>"#, "Total")),
+    ] {
+        assert_eq!(read(docx(&body, &[("styles", styles)])).text, "Total", "{body}");
+    }
+}
+
+#[test]
+fn a_document_keeps_its_numbers_tables_margins_notes_and_comments() {
+    let clause = |level, text| {
+        format!(r#"<p><pPr><numPr><ilvl val="{level}"/><numId val="1"/></numPr></pPr>{}</p>"#, run("", text))
+    };
+    let cells =
+        |texts: [&str; 2]| format!("<tr>{}</tr>", texts.map(|text| format!("<tc>{}</tc>", paragraph(text))).concat());
+    let body = [
+        clause(0, "Term"),
+        clause(1, "Notice"),
+        clause(0, "Fees"),
+        r#"<p><r><t>Due</t><footnoteReference id="2"/><commentReference id="0"/></r></p>"#.to_owned(),
+        format!("<tbl>{}{}</tbl>", cells(["Item", "Price"]), cells(["", "5 &amp; 6"])),
+        r#"<sectPr><headerReference r:id="header"/><footerReference type="first" r:id="footer"/></sectPr>"#.to_owned(),
+    ];
+    let numbering = r#"<numbering><num numId="1"><abstractNumId val="0"/></num><abstractNum abstractNumId="0">
+        <lvl ilvl="0"><lvlText val="%1."/></lvl><lvl ilvl="1"><numFmt val="lowerLetter"/><lvlText val="%1(%2)"/></lvl>
+        </abstractNum></numbering>"#;
+    let related = [
+        ("numbering", numbering),
+        ("header", &format!("<hdr>{}</hdr>", paragraph("Acme"))),
+        ("footer", &format!("<ftr>{}</ftr>", paragraph("SECRET"))),
+        (
+            "footnotes",
+            &format!(
+                r#"<f><footnote id="2">{}</footnote><footnote id="3">{}</footnote></f>"#,
+                paragraph("Net"),
+                paragraph("SECRET")
+            ),
+        ),
+        ("comments", &format!(r#"<c><comment id="0" author="Ann">{}</comment></c>"#, paragraph("Why?"))),
+    ];
+    let found = read(docx(&body.concat(), &related));
+    assert_eq!(
+        found.text,
+        "Header: Acme\n\n1. Term\n  1(a) Notice\n2. Fees\nDue[^1] [Comment by Ann: Why?]\n\n|Item|Price|\n|-|-|\n||5 & 6|\n\n[^1]: Net"
+    );
+    assert_eq!((found.kind.as_str(), found.hidden_chars), ("docx", 12));
+}
+
+fn formatted(code: &str, value: &str) -> String {
+    let styles = format!(
+        r#"<s><numFmts><numFmt numFmtId="200" formatCode='{code}'/></numFmts><cellXfs><xf numFmtId="{}"/></cellXfs></s>"#,
+        code.parse::<u8>().ok().filter(|id| *id > 0).unwrap_or(200)
+    );
+    let found = read(xlsx(&format!("<sheetData><row><c><v>{value}</v></c></row></sheetData>"), &[("styles", &styles)]));
+    found.text.trim_start_matches("[Sheet: Q1]").trim().to_owned()
+}
+
+#[test]
+fn numbers_read_as_their_cells_show_them() {
+    for (code, value, shown) in [
+        ("14", "46086", "2026-03-05"),
+        ("22", "46086.75", "2026-03-05 18:00"),
+        ("dd/mm/yyyy", "46086", "05/03/2026"),
+        ("0.0%", "0.155", "15.5%"),
+        ("#,##0.00 [$€-407]", "1234.5", "1,234.50 €"),
+        ("\"$\"#,##0.00", "-5", "-$5.00"),
+        ("00000", "123", "00123"),
+        ("0.00", "1.005", "1.01"),
+        ("[h]:mm", "1.5", "36:00"),
+        ("yyyy-mm-dd", "-5", "-5"),
+        ("General", "0.30000000000000004", "0.3"),
+        ("General", "1234567890123", "1234567890123"),
+        (";;;", "5", ""),
+        ("0.00;-0.00;;@", "0", ""),
+        ("#,##0,\"k\"", "12500", "13k"),
+        ("0", "1e20", "100000000000000000000"),
+        ("0.00", "999999999999", "999999999999.00"),
+        ("# ?/?", "1.5", "1 1/2"),
+    ] {
+        assert_eq!(formatted(code, value), shown, "{code}");
+    }
+}
+
+#[test]
+fn hidden_rows_columns_and_cells_are_withheld() {
+    let strings = "<sst><si><t>SECRET</t></si><si><t>a_x000A_b</t><rPh><t>reading</t></rPh></si></sst>";
+    let styles = r#"<s><fonts><font/><font><color theme="0"/></font></fonts>
+        <fills><fill/><fill><patternFill patternType="solid"><fgColor rgb="FF000080"/></patternFill></fill></fills>
+        <cellXfs><xf/><xf fontId="1"/><xf fontId="1" fillId="1"/></cellXfs></s>"#;
+    let sheet = r#"<cols><col min="2" max="2" hidden="1"/></cols><sheetData>
+        <row r="1"><c t="s" s="2"><v>1</v></c><c t="s"><v>0</v></c><c><v>7</v></c></row>
+        <row hidden="1"><c t="s"><v>0</v></c></row>
+        <row><c t="s" s="1"><v>0</v></c></row>
+        <row><c><f>C1*2</f></c><c r="C4" t="s"><v>0</v></c></row>
+        </sheetData><mergeCells><mergeCell ref="A4:C4"/></mergeCells><headerFooter><oddFooter>&amp;C&amp;12Acme</oddFooter></headerFooter>"#;
+    let comments = r#"<c><authors><author>Bo</author></authors><commentList><comment ref="C1" authorId="0"><text><t>Sure?</t></text></comment></commentList></c>"#;
+    let found = read(xlsx(sheet, &[("sharedStrings", strings), ("styles", styles), ("comments", comments)]));
+    assert_eq!(found.text, "[Sheet: Q1]\n|a<br>b|7 [Comment by Bo: Sure?]|\n|-|-|\n|=C1*2|\nFooter: Acme");
+    assert_eq!(found.hidden_chars, 24);
+    assert_noted(&found, "without their results");
+}
+
+#[test]
+fn a_hidden_sheet_is_withheld_with_its_name() {
+    let sheets = r#"<workbook><sheets><sheet name="SECRET" state="veryHidden" r:id="worksheet"/></sheets></workbook>"#;
+    let sheet = r#"<w><sheetData><row><c t="inlineStr"><is><t>SECRET</t></is></c></row></sheetData></w>"#;
+    let found = read(package("xl/workbook.xml", sheets, &[("worksheet", sheet)]));
+    assert_eq!((found.text.as_str(), found.hidden_chars), ("", 6));
+    assert_noted(&found, "hidden sheets");
+}
+
+#[test]
+fn cells_far_apart_make_a_small_table() {
+    let sheet =
+        r#"<sheetData><row><c><v>1</v></c><c><v>2</v></c></row><row><c r="XFD1048576"><v>3</v></c></row></sheetData>"#;
+    assert_eq!(read(xlsx(sheet, &[])).text, "[Sheet: Q1]\n|1|2||\n|-|-|-|\n|||3|");
+}
+
+pub fn xls(sheet: &[(u16, Vec<u8>)]) -> Vec<u8> {
+    let bytes = |records: &[(u16, Vec<u8>)]| -> Vec<u8> {
+        records
+            .iter()
+            .flat_map(|(kind, body)| [&words(&[*kind, body.len() as u16]), body.as_slice()].concat())
+            .collect()
+    };
+    let begin = |section| (0x809, words(&[0x600, section, 0, 0, 0, 0, 0, 0]));
+    let percent = (0xE0, words(&[0, 9, 0, 0, 0, 0, 0, 0, 0, 0]));
+    let globals = |offset| {
+        bytes(&[
+            begin(5),
+            percent.clone(),
+            (0x85, [words(&[offset, 0, 0, 2]), b"Q1".to_vec()].concat()),
+            (0x0A, vec![]),
+        ])
+    };
+    let sheet = bytes(&[&[begin(0x10)], sheet, &[(0x0A, vec![])]].concat());
+    compound("/Workbook", &[globals(globals(0).len() as u16), sheet].concat())
+}
+
+fn words(words: &[u16]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+#[test]
+fn an_old_workbook_is_formatted_and_loses_its_hidden_cells() {
+    let number = |row, column, value: f64| (0x203, [words(&[row, column, 0]), value.to_le_bytes().to_vec()].concat());
+    let hidden_row = (0x208, words(&[1, 0, 1, 255, 0, 0, 0x20, 0]));
+    let hidden_column = (0x7D, words(&[1, 1, 2000, 0, 1, 0]));
+    let found = read(xls(&[hidden_column, hidden_row, number(0, 0, 0.15), number(0, 1, 0.2), number(1, 0, 0.3)]));
+    assert_eq!((found.kind.as_str(), found.text.as_str(), found.hidden_chars), ("xls", "[Sheet: Q1]\n15%", 6));
+}
+
+fn shape(x: i32, fill: &str, properties: &str, text: &str) -> String {
+    let place = format!(r#"<xfrm><off x="{x}" y="0"/><ext cx="50" cy="50"/></xfrm>"#);
+    format!("<sp><spPr>{place}{fill}</spPr><txBody><p><r>{properties}<t>{text}</t></r></p></txBody></sp>")
+}
+
+#[test]
+fn a_slide_keeps_what_is_shown_with_its_notes_and_comments() {
+    let (white, dark) = (
+        r#"<rPr><solidFill><srgbClr val="FFFFFF"/></solidFill></rPr>"#,
+        r#"<solidFill><srgbClr val="000040"/></solidFill>"#,
+    );
+    let shapes = [
+        shape(0, dark, white, "On a fill"),
+        shape(0, "", white, "Over a shape"),
+        shape(100, "", white, "SECRET"),
+        shape(2000, "", "", "SECRET"),
+        shape(200, "", r#"<rPr sz="100"/>"#, "SECRET"),
+        shape(300, "", "", "SECRET").replace("<sp>", r#"<sp><nvSpPr><cNvPr hidden="1"/></nvSpPr>"#),
+    ];
+    let notes = format!(
+        r#"<n><sp><nvSpPr><nvPr><ph type="body"/></nvPr></nvSpPr><txBody>{}</txBody></sp></n>"#,
+        paragraph("Smile")
+    );
+    let related = [("notesSlide", notes.as_str()), ("comments", "<c><cm><text>Shorter</text></cm></c>")];
+    let found = read(pptx("", &shapes.concat(), &related));
+    assert_eq!(found.text, "[Slide 1]\nOn a fill\nOver a shape\nSpeaker notes: Smile\n[Comment: Shorter]");
+    assert_eq!(found.hidden_chars, 24);
+}
+
+#[test]
+fn a_hidden_slide_is_withheld() {
+    let found = read(pptx(r#"show="0""#, &shape(0, "", "", "SECRET"), &[]));
+    assert_eq!((found.text.as_str(), found.hidden_chars), ("", 6));
+}

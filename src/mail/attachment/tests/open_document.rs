@@ -1,0 +1,67 @@
+//! OpenDocument texts, spreadsheets and presentations.
+
+use super::{MAX_TEXT, assert_noted, assert_refused, read, zip};
+
+const STYLES: &str = r##"<style name="white" family="text"><text-properties color="#ffffff"/></style>
+    <style name="dark" family="paragraph"><paragraph-properties background-color="#000000"/></style>
+    <style name="gone" family="text"><text-properties display="none"/></style>
+    <style name="gone" family="table"><table-properties display="false"/></style>
+    <style name="gone" family="drawing-page"><drawing-page-properties visibility="hidden"/></style>"##;
+
+pub fn document(kind: &str, body: &str) -> Vec<u8> {
+    let content = format!("<d><automatic-styles>{STYLES}</automatic-styles><body><{kind}>{body}</{kind}></body></d>");
+    zip(&[("content.xml", &content)])
+}
+
+#[test]
+fn a_spreadsheet_shows_its_visible_cells() {
+    let cell = |text| format!("<table-cell><p>{text}</p></table-cell>");
+    let (secret, share) = (cell("SECRET"), cell("15%"));
+    let body = format!(
+        r#"<table name="Q1"><table-column visibility="collapse"/>
+        <table-row>{secret}{share}<table-cell value-type="float" value="2" number-columns-repeated="2"/>
+        <table-cell number-columns-repeated="16000"/></table-row>
+        <table-row visibility="filter"><table-cell/>{secret}</table-row>
+        <table-row number-rows-repeated="99999999999"><table-cell number-columns-repeated="16000"/></table-row></table>
+        <table name="SECRET" style-name="gone"><table-row>{secret}</table-row></table>"#
+    );
+    let found = read(document("spreadsheet", &body));
+    assert_eq!((found.kind.as_str(), found.text.as_str()), ("ods", "[Sheet: Q1]\n|15%|2|2|\n|-|-|-|"));
+    assert_eq!(found.hidden_chars, 18);
+}
+
+#[test]
+fn a_cell_repeated_without_end_is_cut_with_a_note() {
+    let cell = format!(r#"<table-cell number-columns-repeated="99999999"><p>{}</p></table-cell>"#, "x".repeat(2000));
+    let found = read(document(
+        "spreadsheet",
+        &format!(r#"<table><table-row number-rows-repeated="99999999">{cell}</table-row></table>"#),
+    ));
+    assert_eq!(found.text.len(), MAX_TEXT);
+    assert_noted(&found, "first 5 MB");
+}
+
+#[test]
+fn a_text_keeps_its_notes_and_loses_what_is_concealed() {
+    let body = r#"<tracked-changes><changed-region><deletion><p>SECRET</p></deletion></changed-region></tracked-changes>
+        <h>Terms</h><p>Due<note><note-citation>1</note-citation><note-body><p>Net</p></note-body></note><s/>soon<span
+        style-name="white">SECRET</span><span style-name="gone">SECRET</span><annotation><creator>Ann</creator><p>Why?</p></annotation></p>
+        <p style-name="dark"><span style-name="white">On black</span></p>"#;
+    let found = read(document("text", body));
+    assert_eq!(found.text, "# Terms\nDue [Note: Net] soon [Comment by Ann: Why?]\nOn black");
+    assert_eq!(found.hidden_chars, 18);
+}
+
+#[test]
+fn a_presentation_loses_its_hidden_slides() {
+    let body = r#"<page style-name="gone"><frame><p>SECRET</p></frame></page><page><frame><p>Plan</p></frame><notes><p>Smile</p></notes></page>"#;
+    assert_eq!(read(document("presentation", body)).text, "[Slide 2]\nPlan\nSpeaker notes: Smile");
+}
+
+#[test]
+fn a_locked_document_is_named_as_such() {
+    assert_refused(
+        zip(&[("content.xml", "?"), ("META-INF/manifest.xml", "<m><e><encryption-data/></e></m>")]),
+        "locked",
+    );
+}

@@ -1,0 +1,123 @@
+//! Delimited and plain text, HTML, calendars and attached mail.
+
+use super::{Hints, assert_noted, extract, named, read};
+
+const TABLE: &str = "|Name|Betrag|\n|-|-|\n|Müller, Jo|12,50|\n|007|1.200,00|";
+
+#[test]
+fn a_csv_reads_the_same_however_it_is_saved() {
+    let semicolons = "Name;Betrag\nMüller, Jo;12,50\n007;1.200,00\n";
+    let saved = [
+        semicolons.to_owned(),
+        semicolons.replace(';', "\t"),
+        semicolons.replace(';', "|"),
+        semicolons.replace('\n', "\r"),
+        semicolons.replace('\n', ";;\r\n;;;\r\n"),
+        format!("\u{FEFF}sep=;\r\n{semicolons}"),
+        "Name, Betrag\n\"Müller, Jo\", \"12,50\"\n007,\"1.200,00\"".to_owned(),
+    ];
+    for text in saved {
+        assert_eq!(named("a.csv", &text).text, TABLE, "{text:?}");
+    }
+    let utf16: Vec<u8> = semicolons.replace(';', "\t").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(named("a.txt", utf16).text, TABLE);
+    assert_eq!(named("a.csv", encoding_rs::WINDOWS_1252.encode(semicolons).0).text, TABLE);
+    assert_eq!(named("a.csv", format!("Report, March\n\n{semicolons}")).text, format!("Report, March\n{TABLE}"));
+}
+
+#[test]
+fn no_value_is_changed() {
+    assert_eq!(named("a.csv", "Betrag\n12,50\n3,00").text, "Betrag\n12,50\n3,00");
+    assert_eq!(named("a.csv", "Name\nDoe, Jane\nRoe, Al").text, "Name\nDoe, Jane\nRoe, Al");
+    let odd = "a,b\n\"Big\" Joe,5\" nail\n\"x|y\nz \"\"q\"\"\",\"open";
+    assert_eq!(named("a.csv", odd).text, "|a|b|\n|-|-|\n|\"Big\" Joe|5\" nail|\n|x\\|y<br>z \"q\"|\"open|");
+}
+
+#[test]
+fn plain_text_stays_as_it_is() {
+    for text in ["Dear Jo, hello\nYes, please", "\tone\n\ttwo", "From: Jo\nTo: Al\n\nA memo", "A file begins %PDF-1.4"]
+    {
+        let found = named("a.txt", text);
+        assert_eq!((found.kind.as_str(), found.text.as_str()), ("text", text));
+    }
+}
+
+#[test]
+fn a_label_decides_only_between_legacy_encodings() {
+    let labelled = |bytes: &[u8], label: &str| {
+        extract(bytes, &Hints { charset: Some(label.into()), ..Hints::default() }).unwrap().text
+    };
+    assert_eq!(labelled(b"\xe4\xc1", "koi8-r"), "Да");
+    assert_eq!(labelled("Müller".as_bytes(), "iso-8859-1"), "Müller");
+    assert_eq!(labelled(b"Herr M\xfcller", "utf-8"), "Herr Müller");
+}
+
+#[test]
+fn html_is_told_from_its_bytes_and_loses_its_concealed_text() {
+    let found = named("report.xls", b"<html><meta charset=koi8-r><p>\xe4\xc1</p><p hidden>SECRET</p>");
+    assert_eq!((found.kind.as_str(), found.text.as_str(), found.hidden_chars), ("html", "Да", 6));
+}
+
+fn event(lines: &str) -> String {
+    let zone = "BEGIN:VTIMEZONE\nTZID:W. Europe Standard Time\n\
+        BEGIN:STANDARD\nDTSTART:16010101T030000\nTZOFFSETTO:+0100\nRRULE:FREQ=YEARLY;BYDAY=-1SU;BYMONTH=10\nEND:STANDARD\n\
+        BEGIN:DAYLIGHT\nDTSTART:16010101T020000\nTZOFFSETTO:+0200\nRRULE:FREQ=YEARLY;BYDAY=-1SU;BYMONTH=3\nEND:DAYLIGHT\nEND:VTIMEZONE";
+    read(
+        format!("BEGIN:VCALENDAR\nMETHOD:REQUEST\n{zone}\nBEGIN:VEVENT\n{lines}\nEND:VEVENT\nEND:VCALENDAR\n")
+            .replace('\n', "\r\n"),
+    )
+    .text
+}
+
+#[test]
+fn an_invitation_says_what_when_where_and_who() {
+    let lines = "SUMMARY:Budget\\, part 2\nDTSTART;TZID=\"W. Europe Standard Time\":20260330T100000\n\
+        DTEND;TZID=W. Europe Standard Time:20260330T113000\nRRULE:FREQ=MONTHLY;INTERVAL=2;BYDAY=-1MO;UNTIL=20261231T000000Z\n\
+        EXDATE;VALUE=DATE:20260525\nLOCATION:Room\n  4\nORGANIZER;CN=\"Doe, Jo\":MAILTO:jo@a.example\n\
+        ATTENDEE;ROLE=OPT-PARTICIPANT;PARTSTAT=ACCEPTED;CN=Al:mailto:al@a.example\nDESCRIPTION:One\\nWhen: never";
+    let expected = "Invitation: Budget, part 2\n\
+        When: Mon 2026-03-30 10:00 to 11:30 (W. Europe Standard Time, UTC+02:00)\n\
+        Repeats: every 2 months, on the last Monday, until Thu 2026-12-31 00:00 UTC\nExcept: Mon 2026-05-25\nWhere: Room 4\n\
+        Organizer: \"Doe, Jo\" <jo@a.example>\nAttendees: Al <al@a.example> (optional, accepted)\nDescription: One\n  When: never";
+    assert_eq!(event(lines), expected);
+}
+
+#[test]
+fn times_keep_their_zones_and_whole_days_their_last_day() {
+    for (lines, when) in [
+        ("DTSTART;VALUE=DATE:20260305\nDTEND;VALUE=DATE:20260306", "Thu 2026-03-05, all day"),
+        ("DTSTART;VALUE=DATE:20260305\nDTEND;VALUE=DATE:20260307", "Thu 2026-03-05 to Fri 2026-03-06, all day"),
+        ("DTSTART:20260305T090000Z\nDURATION:PT1H30M", "Thu 2026-03-05 09:00 UTC, for 1h 30m"),
+        (
+            "DTSTART;TZID=W. Europe Standard Time:20260305T090000",
+            "Thu 2026-03-05 09:00 (W. Europe Standard Time, UTC+01:00)",
+        ),
+        ("DTSTART;TZID=Asia/Tokyo:20260305T090000", "Thu 2026-03-05 09:00 (Asia/Tokyo)"),
+        ("DTSTART:20260305T090000", "Thu 2026-03-05 09:00 (local time, no zone given)"),
+        ("DTSTART:soon", "soon"),
+    ] {
+        assert_eq!(event(lines), format!("Invitation: (no title)\nWhen: {when}"));
+    }
+}
+
+#[test]
+fn a_malformed_calendar_is_given_as_it_was_written() {
+    let text = "BEGIN:VCALENDAR\n".repeat(5000) + "SUMMARY:Lunch";
+    let found = read(&text);
+    assert_eq!(found.text, text);
+    assert_noted(&found, "malformed");
+}
+
+#[test]
+fn an_attached_mail_is_read_with_its_own_attachments() {
+    let mail = "From: Jo <jo@a.example>\nSubject: =?utf-8?Q?Gr=C3=BC=C3=9Fe?=\nMIME-Version: 1.0\n\
+        Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n\n<p>See below<i hidden>SECRET</i>\n\
+        --b\nContent-Disposition: attachment; filename=a.csv\n\na;b\n--b\nContent-Disposition: attachment; filename=b.rtf\n\n{\\rtf1}\n--b--\n";
+    let found = read(mail);
+    assert_eq!(
+        found.text,
+        "From: Jo <jo@a.example>\nSubject: Grüße\n\nSee below\n\n[Attachment: a.csv]\n|a|b|\n|-|-|\n\n\
+         [Attachment: b.rtf]\n[Not read. The file is an RTF document, a type that cannot be read here.]"
+    );
+    assert_eq!((found.kind.as_str(), found.hidden_chars), ("eml", 6));
+}
