@@ -62,6 +62,11 @@ impl Error {
         Self { retryable: false, ..self }
     }
 
+    /// Whether the other requests of the same job would fail alike, so that it is wasteful to try them.
+    pub fn halts_the_job(&self) -> bool {
+        !matches!(self.code, Code::InvalidInput | Code::NotFound | Code::UpstreamUnavailable | Code::InternalError)
+    }
+
     /// Rounded up, so that a caller who waits this long is not early.
     pub fn retry_after_seconds(&self) -> Option<u64> {
         self.retry_after.map(|wait| (wait.as_secs() + u64::from(wait.subsec_nanos() > 0)).max(1))

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smol_str::SmolStr;
 
 use crate::error::{Error, Result, quoted};
 
@@ -17,7 +17,7 @@ fn is_well_formed(text: &str, longest: usize) -> bool {
 macro_rules! id {
     ($name:ident, $what:literal, $source:literal, $longest:literal) => {
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $name(Arc<str>);
+        pub struct $name(SmolStr);
 
         impl $name {
             pub fn parse(text: &str) -> Result<Self> {
@@ -71,6 +71,48 @@ id!(MessageId, "a message id", "get_thread", 64);
 id!(AttachmentId, "an attachment id", "get_thread", 4096);
 id!(LabelId, "a label id", "list_labels", 128);
 id!(FilterId, "a filter id", "list_filters", 256);
+
+impl MessageId {
+    /// Gmail's ids are hexadecimal numbers that grow with the time of arrival.
+    pub fn in_time_order(&self) -> (usize, &str) {
+        (self.0.len(), self.as_str())
+    }
+}
+
+/// The system labels that the program itself speaks of.
+impl LabelId {
+    pub const INBOX: Self = Self::system("INBOX");
+    pub const UNREAD: Self = Self::system("UNREAD");
+    pub const STARRED: Self = Self::system("STARRED");
+    pub const IMPORTANT: Self = Self::system("IMPORTANT");
+    pub const SENT: Self = Self::system("SENT");
+    pub const DRAFT: Self = Self::system("DRAFT");
+    pub const CHAT: Self = Self::system("CHAT");
+    pub const SPAM: Self = Self::system("SPAM");
+    pub const TRASH: Self = Self::system("TRASH");
+    pub const PERSONAL: Self = Self::system("CATEGORY_PERSONAL");
+    pub const SOCIAL: Self = Self::system("CATEGORY_SOCIAL");
+    pub const PROMOTIONS: Self = Self::system("CATEGORY_PROMOTIONS");
+    pub const UPDATES: Self = Self::system("CATEGORY_UPDATES");
+    pub const FORUMS: Self = Self::system("CATEGORY_FORUMS");
+    pub const CATEGORIES: [Self; 5] = [Self::PERSONAL, Self::SOCIAL, Self::PROMOTIONS, Self::UPDATES, Self::FORUMS];
+
+    const fn system(id: &'static str) -> Self {
+        Self(SmolStr::new_static(id))
+    }
+
+    /// The system label of that name, in any case.
+    pub fn system_named(name: &str) -> Option<Self> {
+        let states = [Self::UNREAD, Self::STARRED, Self::IMPORTANT];
+        let places = [Self::INBOX, Self::SENT, Self::DRAFT, Self::CHAT, Self::SPAM, Self::TRASH];
+        states.into_iter().chain(places).chain(Self::CATEGORIES).find(|id| id.as_str().eq_ignore_ascii_case(name))
+    }
+
+    /// Spam or Trash, both of which Gmail empties after 30 days.
+    pub fn is_bin(&self) -> bool {
+        *self == Self::TRASH || *self == Self::SPAM
+    }
+}
 
 #[cfg(test)]
 mod tests {

@@ -4,7 +4,6 @@
 //! that store, and `controls` lets a test arrange and inspect it. No type here is shared with the client.
 
 mod compose;
-#[cfg_attr(not(test), allow(dead_code))]
 mod controls;
 mod counts;
 mod failure;
@@ -33,7 +32,6 @@ use bytes::Bytes;
 use self::gate::{Ending, Gate};
 use self::oauth::Grant;
 use self::store::{Slot, Store};
-#[allow(unused_imports, reason = "only tests name these")]
 pub use self::{
     compose::{Mail, Verdict},
     controls::{Added, Delivery},

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures::FutureExt;
-use http::header::{ACCEPT_ENCODING, USER_AGENT};
-use http::{HeaderValue, Request, Response};
+use http::header::{ACCEPT_ENCODING, CONTENT_LENGTH, USER_AGENT};
+use http::{HeaderValue, Method, Request, Response};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
 use hyper_util::client::legacy::connect::{CaptureConnection, Connect, capture_connection};
@@ -54,7 +54,12 @@ impl Wire {
     }
 
     pub async fn exchange(&self, cleared: Cleared) -> Result<Response<Bytes>> {
-        let mut request = cleared.into_request().map(Full::new);
+        let mut request = cleared.into_request();
+        // Google answers a POST of unstated length with 411, and hyper states none for an empty body.
+        if request.method() == Method::POST && request.body().is_empty() {
+            request.headers_mut().insert(CONTENT_LENGTH, HeaderValue::from_static("0"));
+        }
+        let mut request = request.map(Full::new);
         request.headers_mut().insert(USER_AGENT, HeaderValue::from_static(AGENT));
         request.headers_mut().insert(ACCEPT_ENCODING, HeaderValue::from_static("gzip"));
         let host = request.uri().host().unwrap_or_default().to_owned();

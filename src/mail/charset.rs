@@ -81,7 +81,13 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
     let (units, _) = bytes[..bytes.len().min(SAMPLE)].as_chunks::<2>();
     let little = units.iter().filter(|unit| matches!(unit, [1..=0x7F, 0])).count();
     let big = units.iter().filter(|unit| matches!(unit, [0, 1..=0x7F])).count();
-    (!only_padded && little.max(big) * 50 > units.len()).then_some(if little >= big { UTF_16LE } else { UTF_16BE })
+    // One zero byte in a longer text is a stray, not an encoding.
+    let zeros = little.max(big);
+    (!only_padded && zeros * 50 > units.len() && (zeros > 1 || units.len() == 1)).then_some(if little >= big {
+        UTF_16LE
+    } else {
+        UTF_16BE
+    })
 }
 
 #[cfg(test)]
@@ -90,6 +96,11 @@ mod tests {
 
     use super::*;
     use crate::mail::testing::seeded;
+
+    #[test]
+    fn a_stray_zero_byte_does_not_make_text_utf16() {
+        assert_eq!(saved_text(b"Total\0due: 12"), "Total\0due: 12");
+    }
 
     #[test]
     fn a_mark_beats_a_label_and_a_label_beats_a_guess() {

@@ -3,20 +3,21 @@
 pub mod address;
 pub mod attachment;
 pub mod authentication;
+pub mod body;
 pub mod charset;
 pub mod domain;
 pub mod glyph;
-pub mod body;
 pub mod html;
 pub mod invisible;
 mod lexer;
 pub mod lookalike;
 pub mod params;
 pub mod part;
+pub mod query;
 pub mod quotes;
 pub mod raw;
-pub mod signals;
 pub mod reader;
+pub mod signals;
 #[cfg(test)]
 pub mod testing;
 pub mod unsubscribe;

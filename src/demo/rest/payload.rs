@@ -1,7 +1,5 @@
 //! A message's MIME tree as Gmail serves it, and the parts that it keeps apart.
 
-use std::collections::HashSet;
-
 use base64::Engine;
 use base64::engine::general_purpose::{URL_SAFE, URL_SAFE_NO_PAD};
 use serde_json::{Value, json};
@@ -21,43 +19,33 @@ pub fn escaped_snippet(index: &Index) -> String {
     html_escape::encode_double_quoted_attribute(&index.snippet).replace('\'', "&#39;")
 }
 
-/// Whatever may name a header anywhere in the message, once each, as first written.
-fn header_names(message: &[u8]) -> Vec<&str> {
-    let mut seen = HashSet::new();
-    let names = message.split(|byte| *byte == b'\n').filter_map(|line| {
-        let name = str::from_utf8(&line[..line.iter().position(|byte| *byte == b':')?]).ok()?;
-        Some(name.trim_start_matches('\u{FEFF}').trim_end()).filter(|name| !name.contains([' ', '\t']))
-    });
-    names.filter(|name| seen.insert(name.to_ascii_lowercase())).collect()
-}
-
-fn headers(part: &Part, names: &[&str]) -> Value {
-    let fields = names.iter().flat_map(|name| part.headers.all(name).map(move |value| (name, value)));
+/// All of them when none is `wanted` by name.
+fn headers(part: &Part, wanted: &[&str]) -> Value {
+    let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(name));
+    let fields = part.headers.iter().filter(|(name, _)| is_wanted(name));
     fields.map(|(name, value)| json!({"name": name, "value": decoded_header(name, value)})).collect()
 }
 
-/// Has all headers when none is `wanted` by name.
 pub fn metadata(message: &[u8], wanted: &[&str]) -> Value {
-    let (root, mut names) = (raw::parse(message), header_names(message));
-    names.retain(|name| wanted.is_empty() || wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)));
-    json!({"mimeType": root.mime_type, "headers": headers(&root, &names)})
+    let root = raw::parse(message);
+    json!({"mimeType": root.mime_type, "headers": headers(&root, wanted)})
 }
 
 pub fn full(message: &[u8], slot: Slot, fetch: u64) -> Value {
-    tree(&raw::parse(message), &header_names(message), &|part| attachment_id(slot, &part.id, fetch))
+    tree(&raw::parse(message), &|part| attachment_id(slot, &part.id, fetch))
 }
 
-fn tree(part: &Part, names: &[&str], id_of: &impl Fn(&Part) -> String) -> Value {
+fn tree(part: &Part, id_of: &impl Fn(&Part) -> String) -> Value {
     let is_text = part.mime_type.starts_with("text/") || part.mime_type == "message/delivery-status";
     let is_inline = is_text && part.filename.is_empty() && part.size <= LARGEST_INLINE;
     let mut json = json!({"partId": part.id, "mimeType": part.mime_type, "filename": part.filename});
-    json["headers"] = headers(part, names);
+    json["headers"] = headers(part, &[]);
     json["body"] = match is_inline.then(|| charset::text_of(part)).flatten() {
         Some(text) => json!({"size": text.len(), "data": (!text.is_empty()).then(|| URL_SAFE.encode(&text))}),
         None if matches!(part.content, Content::Empty) => json!({"size": 0}),
         None => json!({"attachmentId": id_of(part), "size": part.size}),
     };
-    json["parts"] = part.children.iter().map(|child| tree(child, names, id_of)).collect();
+    json["parts"] = part.children.iter().map(|child| tree(child, id_of)).collect();
     json
 }
 

@@ -77,5 +77,6 @@ fn an_invoice_is_a_pdf_that_adds_up() {
     let message = get(&demo, &format!("messages/{id}"));
     let attachment = message["payload"]["parts"][1]["body"]["attachmentId"].as_str().unwrap();
     let pdf = decoded(&get(&demo, &format!("messages/{id}/attachments/{attachment}"))["data"]);
-    assert!(pdf_extract::extract_text_from_mem(&pdf).unwrap().contains("Total due: $379.50"));
+    let hints = crate::mail::attachment::Hints { filename: String::new(), mime_type: String::new(), charset: None };
+    assert!(crate::mail::attachment::extract(&pdf, &hints).unwrap().text.contains("Total due: $379.50"));
 }

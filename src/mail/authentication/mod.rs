@@ -11,9 +11,6 @@ use self::results::Check;
 use crate::mail::part::Headers;
 use crate::mail::{address, unsubscribe};
 
-pub const HEADERS: &[&str] =
-    &["From", "Authentication-Results", "DKIM-Signature", "List-Unsubscribe", "List-Unsubscribe-Post"];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum SenderAuth {

@@ -1,0 +1,184 @@
+//! One tool call as the layers below see it: its time limit, its cancellation, its bill, and a line to the person.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use futures::StreamExt;
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
+
+use crate::error::{Error, Result};
+
+/// Clients give up on a call at 60 seconds.
+const TIME_LIMIT: Duration = Duration::from_secs(45);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(150);
+pub const ANSWER_LIMIT: Duration = Duration::from_secs(5 * 60);
+
+pub struct Call {
+    /// The tool or mode on whose behalf the work is done.
+    pub name: &'static str,
+    deadline: Mutex<Instant>,
+    cancel: CancellationToken,
+    events: mpsc::UnboundedSender<Event>,
+    can_ask: bool,
+    /// Held while a question is open, so that a person sees one at a time.
+    asking: tokio::sync::Mutex<()>,
+    last_progress: Mutex<Option<Instant>>,
+    units: AtomicU32,
+    requests: AtomicU32,
+}
+
+/// What a running call has to tell whoever started it.
+pub enum Event {
+    Progress(String),
+    Question(Question, oneshot::Sender<Answer>),
+}
+
+pub struct Question {
+    pub message: String,
+    /// The form to fill in, as a flat JSON schema.
+    pub form: Value,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Answer {
+    Accepted(Value),
+    Declined,
+    /// Dismissed, timed out or never shown.
+    Unanswered,
+}
+
+impl Call {
+    pub fn new(name: &'static str, cancel: CancellationToken, can_ask: bool) -> (Self, mpsc::UnboundedReceiver<Event>) {
+        let (events, receiver) = mpsc::unbounded_channel();
+        let call = Self {
+            name,
+            deadline: Mutex::new(Instant::now() + TIME_LIMIT),
+            cancel,
+            events,
+            can_ask,
+            asking: tokio::sync::Mutex::default(),
+            last_progress: Mutex::default(),
+            units: AtomicU32::default(),
+            requests: AtomicU32::default(),
+        };
+        (call, receiver)
+    }
+
+    /// A call that nobody watches, cancels or can be asked about.
+    pub fn unattended(name: &'static str) -> Self {
+        Self::new(name, CancellationToken::new(), false).0
+    }
+
+    pub fn time_left(&self) -> Duration {
+        lock(&self.deadline).saturating_duration_since(Instant::now())
+    }
+
+    /// Whether another request may start.
+    pub fn may_continue(&self) -> Result<()> {
+        if self.cancel.is_cancelled() {
+            return Err(cancelled());
+        }
+        if self.time_left().is_zero() {
+            return Err(Error::rate_limited("The call reached its 45-second limit.", Duration::from_secs(1)));
+        }
+        Ok(())
+    }
+
+    pub async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        self.cancel.run_until_cancelled(work).await.ok_or_else(cancelled)
+    }
+
+    pub fn charge(&self, units: u32, requests: u32) {
+        self.units.fetch_add(units, Ordering::Relaxed);
+        self.requests.fetch_add(requests, Ordering::Relaxed);
+    }
+
+    pub fn units(&self) -> u32 {
+        self.units.load(Ordering::Relaxed)
+    }
+
+    pub fn requests(&self) -> u32 {
+        self.requests.load(Ordering::Relaxed)
+    }
+
+    /// `message` is in the server's own words: it does not pass the fence.
+    pub fn progress(&self, message: impl FnOnce() -> String) {
+        let mut last = lock(&self.last_progress);
+        if last.is_none_or(|last| last.elapsed() >= PROGRESS_INTERVAL) {
+            *last = Some(Instant::now());
+            // Nobody may be listening, which is no fault.
+            let _ = self.events.send(Event::Progress(message()));
+        }
+    }
+
+    pub fn can_ask(&self) -> bool {
+        self.can_ask
+    }
+
+    /// The time that a person takes to answer does not count against the call.
+    pub async fn ask(&self, question: Question) -> Answer {
+        let _turn = self.asking.lock().await;
+        let (sender, answer) = oneshot::channel();
+        if !self.can_ask || self.events.send(Event::Question(question, sender)).is_err() {
+            return Answer::Unanswered;
+        }
+        let asked = Instant::now();
+        let answer = self.unless_cancelled(timeout(ANSWER_LIMIT, answer)).await;
+        *lock(&self.deadline) += asked.elapsed();
+        match answer {
+            Ok(Ok(Ok(answer))) => answer,
+            _ => Answer::Unanswered,
+        }
+    }
+
+    /// Runs `jobs` side by side and gives their results in order. Once one fails in a way that the rest would too,
+    /// those not yet started get its error.
+    pub async fn each<T>(&self, what: &str, jobs: Vec<impl Future<Output = Result<T>>>) -> Vec<Result<T>> {
+        const AT_ONCE: usize = 24;
+        let total = jobs.len();
+        let halt = Mutex::new(None::<Error>);
+        let mut guarded = Vec::with_capacity(total);
+        for (index, job) in jobs.into_iter().enumerate() {
+            let halt = &halt;
+            guarded.push(async move {
+                if let Some(error) = lock(halt).clone() {
+                    return (index, Err(error));
+                }
+                let result = job.await;
+                if let Some(error) = result.as_ref().err().filter(|error| error.halts_the_job()) {
+                    lock(halt).get_or_insert_with(|| error.clone());
+                }
+                (index, result)
+            });
+        }
+        let mut running = futures::stream::iter(guarded).buffer_unordered(AT_ONCE);
+        let mut results = Vec::with_capacity(total);
+        while let Some(result) = running.next().await {
+            results.push(result);
+            self.progress(|| format!("{what}: {} of {total}", results.len()));
+        }
+        results.sort_by_key(|(index, _)| *index);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+}
+
+fn cancelled() -> Error {
+    Error::forbidden("The call was cancelled.")
+}
+
+/// A panic in one call must not take the later ones with it, and no lock here guards a half-made state.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Bytes that nobody can guess, as hexadecimal.
+pub fn random_hex(bytes: usize) -> Result<String> {
+    let mut random = vec![0; bytes];
+    getrandom::fill(&mut random)
+        .map_err(|cause| Error::internal(format!("The system gave no randomness: {cause}.")))?;
+    Ok(random.iter().map(|byte| format!("{byte:02x}")).collect())
+}

@@ -1,0 +1,184 @@
+//! Google's hosted Gmail MCP server, written from its documentation. It makes no REST call.
+
+mod relabel;
+mod replies;
+mod rpc;
+mod search;
+
+use std::collections::HashSet;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use self::rpc::{Rpc, Tool};
+use super::by_fetching::{fetch_states, locate_by_threads};
+use super::courier::Courier;
+use super::failure::{Failure, unless_taken};
+use super::*;
+
+/// With the searches that find them, and the checks that undo makes, this stays within a call's 1,000 requests.
+const MOST_MESSAGES_A_CHANGE: usize = 400;
+
+pub struct Hosted {
+    rpc: Rpc,
+}
+
+impl Hosted {
+    pub fn new(courier: Courier) -> Self {
+        Self { rpc: Rpc::new(courier) }
+    }
+
+    async fn thread_as(&self, call: &Call, id: &ThreadId, format: &str) -> Result<Thread> {
+        let reply = self.rpc.call(call, Tool::GetThread, json!({"threadId": id, "messageFormat": format})).await?;
+        let thread = replies::thread(&reply, id);
+        if thread.messages.is_empty() {
+            return Err(Error::not_found(
+                "Google shows no message of that thread. It withholds spam and mail that it finds suspicious: open it in Gmail.",
+            ));
+        }
+        Ok(thread)
+    }
+
+    /// Google's guides do not list this argument, so it is sent only where the live tool list has it.
+    async fn visibility(&self, call: &Call, tool: Tool, hide: bool) -> Result<Value> {
+        let can_hide = hide && self.rpc.accepts(call, tool, "labelListVisibility").await?;
+        Ok(json!(can_hide.then_some("LABEL_HIDE")))
+    }
+}
+
+fn format_for(detail: Detail) -> &'static str {
+    if detail == Detail::Full { "FULL_CONTENT" } else { "MINIMAL" }
+}
+
+#[async_trait]
+impl Upstream for Hosted {
+    fn can(&self, _: Capability) -> bool {
+        false
+    }
+
+    fn bulk_limit(&self) -> usize {
+        MOST_MESSAGES_A_CHANGE
+    }
+
+    async fn profile(&self, _: &Call) -> Result<Profile> {
+        Ok(Profile { email: self.rpc.courier.session.email().await?, ..Profile::default() })
+    }
+
+    async fn probe(&self, call: &Call) -> Result<Profile> {
+        self.rpc.check_tools(call).await?;
+        self.labels(call).await?;
+        self.profile(call).await
+    }
+
+    async fn search(&self, call: &Call, search: &Search<'_>) -> Result<Found> {
+        search::run(self, call, search).await
+    }
+
+    async fn matches_in_spam(&self, _: &Call, _: &Query) -> Result<Option<bool>> {
+        Ok(None)
+    }
+
+    async fn threads_matching(&self, call: &Call, query: &Query) -> Result<HashSet<ThreadId>> {
+        search::ids(self, call, query, true).await
+    }
+
+    async fn thread(&self, call: &Call, id: &ThreadId, detail: Detail) -> Result<Thread> {
+        self.thread_as(call, id, format_for(detail)).await
+    }
+
+    async fn message(&self, call: &Call, id: &MessageId, detail: Detail) -> Result<Message> {
+        let format = if detail == Detail::Headers { "RAW" } else { format_for(detail) };
+        let reply = self.rpc.call(call, Tool::GetMessage, json!({"messageId": id, "messageFormat": format})).await?;
+        Ok(replies::message(&reply, None).ok_or_else(Failure::garbled)?)
+    }
+
+    async fn select(&self, call: &Call, selection: &Selection<'_>) -> Result<Selected> {
+        search::select(self, call, selection).await
+    }
+
+    async fn select_threads(&self, call: &Call, threads: &[ThreadId], _: &[LabelId]) -> Result<Selected> {
+        let mut selected = Selected::default();
+        fetch_states(self, call, threads, &mut selected).await;
+        Ok(selected)
+    }
+
+    async fn carrying(&self, call: &Call, labels: &[Label]) -> Result<Selected> {
+        search::carrying(self, call, labels).await
+    }
+
+    async fn locate(&self, call: &Call, messages: &[MessageRef]) -> Result<Located> {
+        locate_by_threads(self, call, messages).await
+    }
+
+    async fn relabel(&self, call: &Call, target: Target<'_>, change: &LabelChange) -> Result<(), WriteError> {
+        for (index, (tool, arguments)) in relabel::calls(target, change).into_iter().enumerate() {
+            let made = self.rpc.call(call, tool, arguments).await;
+            made.map_err(|failure| WriteError::from(failure).after_progress(index > 0))?;
+        }
+        Ok(())
+    }
+
+    async fn labels(&self, call: &Call) -> Result<Vec<Label>> {
+        let reply = self.rpc.call(call, Tool::ListLabels, json!({})).await?;
+        Ok(replies::items(&reply, "labels").map(replies::label).collect::<Option<_>>().ok_or_else(Failure::garbled)?)
+    }
+
+    async fn create_label(&self, call: &Call, name: &str, hidden: bool) -> Result<Option<Label>> {
+        let visibility = self.visibility(call, Tool::CreateLabel, hidden).await?;
+        let made =
+            self.rpc.call(call, Tool::CreateLabel, json!({"displayName": name, "labelListVisibility": visibility}));
+        Ok(unless_taken(made.await)?.as_ref().and_then(replies::label))
+    }
+
+    async fn update_label(&self, call: &Call, id: &LabelId, update: &LabelUpdate) -> Result<()> {
+        let color = update.color.map(|color| format!("LABEL_COLOR_PRESET_{color:?}").to_ascii_uppercase());
+        let visibility = self.visibility(call, Tool::UpdateLabel, update.hide).await?;
+        if update.name.is_some() || color.is_some() || !visibility.is_null() {
+            let arguments = json!({"labelId": id, "displayName": update.name, "colorPreset": color, "labelListVisibility": visibility});
+            self.rpc.call(call, Tool::UpdateLabel, arguments).await?;
+        }
+        Ok(())
+    }
+
+    async fn filters(&self, call: &Call) -> Result<Vec<Filter>> {
+        let (mut filters, mut token) = (Vec::new(), None);
+        loop {
+            let page = self.rpc.call(call, Tool::ListFilters, json!({"pageToken": token})).await?;
+            for filter in replies::items(&page, "filters") {
+                filters.push(replies::filter(filter).ok_or_else(Failure::garbled)?);
+            }
+            token = replies::next_page(&page);
+            if token.is_none() {
+                return Ok(filters);
+            }
+        }
+    }
+
+    async fn create_filter(&self, call: &Call, criteria: &Criteria, change: &LabelChange) -> Result<Option<Filter>> {
+        // This server has one free-form criterion, so the two that it lacks are written into it.
+        let mut query = Query::parse(criteria.query.as_deref().unwrap_or_default())?;
+        if let Some(negated) = &criteria.negated_query {
+            query = query.and(&Query::parse_not_blank(negated, "negatedQuery")?.negated());
+        }
+        if criteria.exclude_chats == Some(true) {
+            query = query.and(&Query::term("in", "chats").negated());
+        }
+        let query = (!query.is_blank()).then(|| query.as_str().to_owned());
+        let mut sent = json!(Criteria { query, negated_query: None, exclude_chats: None, ..criteria.clone() });
+        if let Some(way) = criteria.size_comparison {
+            sent["sizeComparison"] = format!("{way:?}").to_ascii_uppercase().into();
+        }
+        let action = json!({"addLabelIds": change.add, "removeLabelIds": change.remove});
+        let made = self.rpc.call(call, Tool::CreateFilter, json!({"criteria": sent, "action": action})).await;
+        match unless_taken(made)?.as_ref().and_then(replies::filter) {
+            Some(filter) => Ok(Some(filter)),
+            None => {
+                let stored = replies::filter(&json!({"id": "new", "criteria": sent})).map(|filter| filter.criteria);
+                let filters = self.filters(call).await?;
+                Ok(filters
+                    .into_iter()
+                    .find(|filter| stored.as_ref().is_some_and(|criteria| filter.is(criteria, change))))
+            }
+        }
+    }
+}

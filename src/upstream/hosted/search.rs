@@ -1,0 +1,191 @@
+//! Everything that is answered by Google's thread search, at 700 units a page of 50.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::Hosted;
+use super::replies::{self, Hit};
+use super::rpc::Tool;
+use crate::call::Call;
+use crate::cursor;
+use crate::error::{Code, Result};
+use crate::id::ThreadId;
+use crate::mail::body;
+use crate::mail::query::Query;
+use crate::upstream::prices::hosted as price;
+use crate::upstream::{
+    Detail, Found, Label, Outline, Search, Selected, Selection, Thread, Upstream, span_of, unless_gone,
+};
+
+const PAGE_SIZE: usize = 50;
+
+struct Page {
+    hits: Vec<Hit>,
+    withheld: usize,
+    next: Option<String>,
+}
+
+/// Google's page token, and within that page the first thread still to come, with the second of its newest message.
+#[derive(Default, Serialize, Deserialize)]
+struct Position(Option<String>, Option<(ThreadId, Option<i64>)>);
+
+async fn page(
+    hosted: &Hosted,
+    call: &Call,
+    query: &Query,
+    trash: bool,
+    view: &str,
+    token: Option<&str>,
+) -> Result<Page> {
+    let view = format!("THREAD_VIEW_{view}");
+    let arguments = json!({"query": query.as_str(), "pageSize": PAGE_SIZE, "pageToken": token, "includeTrash": trash, "view": view});
+    let reply = hosted.rpc.call(call, Tool::SearchThreads, arguments).await?;
+    let hits: Vec<_> = replies::items(&reply, "threads").filter_map(replies::hit).collect();
+    let nameless = replies::items(&reply, "threads").count() - hits.len();
+    Ok(Page { hits, withheld: replies::withheld(&reply).saturating_add(nameless), next: replies::next_page(&reply) })
+}
+
+/// `None` for a thread that has gone meanwhile.
+async fn whole(hosted: &Hosted, call: &Call, hit: Hit) -> Result<Option<Thread>> {
+    if hit.is_whole {
+        return Ok(Some(hit.thread));
+    }
+    unless_gone(hosted.thread(call, &hit.thread.id, Detail::Summary).await)
+}
+
+pub async fn run(hosted: &Hosted, call: &Call, search: &Search<'_>) -> Result<Found> {
+    let scope = search.query.as_str();
+    let mut position = Some(search.cursor.map_or(Ok(Position::default()), |token| cursor::decode(scope, token))?);
+    let mut found = Found::default();
+    while found.outlines.len() < search.want && found.stopped.is_none() {
+        let Some(start) = &position else { break };
+        match add_page(hosted, call, search, start, &mut found).await {
+            Ok(next) => (position, found.advanced) = (next, true),
+            Err(error) => found.stopped = Some(error),
+        }
+    }
+    found.next = position.map(|position| cursor::encode(scope, &position));
+    Ok(found)
+}
+
+/// Adds to `found` only if all went well, so that the same position can be tried again.
+async fn add_page(
+    hosted: &Hosted,
+    call: &Call,
+    search: &Search<'_>,
+    start: &Position,
+    found: &mut Found,
+) -> Result<Option<Position>> {
+    let trash = search.query.label_rule().asks_for_spam_or_trash;
+    let Page { hits, withheld, next } = page(hosted, call, search.query, trash, "MINIMAL", start.0.as_deref()).await?;
+    let second = |hit: &Hit| hit.thread.received().map(|moment| moment.as_second());
+    let passed = start.1.as_ref().map_or(0, |(anchor, at)| {
+        let by_time = || hits.iter().take_while(|hit| at.is_some() && second(hit) > *at).count();
+        hits.iter().position(|hit| hit.thread.id == *anchor).unwrap_or_else(by_time)
+    });
+    let mut hits = hits.into_iter().skip(passed).filter(|hit| !search.skip.contains(&hit.thread.id));
+    let (mut threads, mut unreadable) = (Vec::new(), Vec::new());
+    while found.outlines.len() + threads.len() < search.want {
+        let Some(hit) = hits.next() else { break };
+        let id = hit.thread.id.clone();
+        match whole(hosted, call, hit).await {
+            Ok(thread) => threads.extend(thread.filter(search.accept)),
+            Err(error) if error.halts_the_job() => return Err(error),
+            Err(_) => unreadable.push(id),
+        }
+    }
+    let with_files = with_attachments(hosted, call, search.query, trash, &threads).await?;
+    let outline =
+        |thread: Thread| Outline { has_attachments: with_files.contains(&thread.id), has_calendar: false, thread };
+    found.outlines.extend(threads.into_iter().map(outline));
+    found.unreadable.extend(unreadable);
+    found.withheld += if start.1.is_none() { withheld } else { 0 };
+    Ok(match hits.next() {
+        Some(hit) => Some(Position(start.0.clone(), Some((hit.thread.id.clone(), second(&hit))))),
+        None => next.map(|token| Position(Some(token), None)),
+    })
+}
+
+/// A search shows no attachments. A second one settles threads of one message; in a longer thread the attachment may
+/// be on a message that the query does not match, so it is fetched.
+async fn with_attachments(
+    hosted: &Hosted,
+    call: &Call,
+    query: &Query,
+    trash: bool,
+    threads: &[Thread],
+) -> Result<HashSet<ThreadId>> {
+    let singles: Vec<_> =
+        threads.iter().filter(|thread| thread.messages.len() == 1).flat_map(|thread| &thread.messages).collect();
+    let by_search = singles.len() as u32 * price::THREAD.units > price::SEARCH.units;
+    let mut found = HashSet::new();
+    if by_search {
+        let narrowed = query.and(&Query::term("has", "attachment")).and(&span_of(singles));
+        found = ids(hosted, call, &narrowed, trash).await?;
+    }
+    let open = threads.iter().filter(|thread| !(found.contains(&thread.id) || by_search && thread.messages.len() == 1));
+    let fetches = open.map(|thread| hosted.thread_as(call, &thread.id, "PLAIN_TEXT")).collect();
+    for thread in call.each("Looking for attachments", fetches).await {
+        let has_files =
+            |thread: &Thread| thread.messages.iter().any(|message| !body::attachments(&message.root).is_empty());
+        found.extend(unless_gone(thread)?.filter(has_files).map(|thread| thread.id));
+    }
+    Ok(found)
+}
+
+pub async fn ids(hosted: &Hosted, call: &Call, query: &Query, trash: bool) -> Result<HashSet<ThreadId>> {
+    let (mut found, mut token) = (HashSet::new(), None);
+    loop {
+        let page = page(hosted, call, query, trash, "IDS_ONLY", token.as_deref()).await?;
+        found.extend(page.hits.into_iter().map(|hit| hit.thread.id));
+        token = page.next;
+        if token.is_none() {
+            return Ok(found);
+        }
+    }
+}
+
+/// Google does not say which messages of a thread matched, so all that fit the query's label predicates are taken,
+/// and all whatever if the change is to Spam or Trash, which only whole threads can enter or leave.
+pub async fn select(hosted: &Hosted, call: &Call, selection: &Selection<'_>) -> Result<Selected> {
+    const MOST_PAGES: usize = 12;
+    let rule = selection.query.label_rule();
+    let (mut selected, mut counted, mut token) = (Selected::default(), 0, None);
+    for _ in 0..MOST_PAGES {
+        let page =
+            match page(hosted, call, selection.query, rule.asks_for_spam_or_trash, "MINIMAL", token.as_deref()).await {
+                Err(error) if token.is_some() && error.code == Code::RateLimited => {
+                    selected.stopped = Some(error);
+                    break;
+                }
+                page => page?,
+            };
+        let fetches = page.hits.into_iter().map(|hit| whole(hosted, call, hit)).collect();
+        for thread in call.each("Reading labels", fetches).await {
+            let Some(thread) = thread?.filter(|thread| thread.states().any(|state| rule.admits(&state.labels))) else {
+                continue;
+            };
+            for state in thread.states().filter(|state| selection.whole_threads || rule.admits(&state.labels)) {
+                counted += usize::from((selection.counts)(&state));
+                selected.messages.push(state);
+            }
+        }
+        selected.withheld += page.withheld;
+        token = page.next;
+        if token.is_none() || counted > selection.enough {
+            break;
+        }
+    }
+    selected.more = token.is_some();
+    Ok(selected)
+}
+
+pub async fn carrying(hosted: &Hosted, call: &Call, labels: &[Label]) -> Result<Selected> {
+    let query = Query::any_of(labels.iter().map(|label| Query::term("label", &label.name)));
+    let all = Selection { query: &query, labels: &[], whole_threads: false, enough: usize::MAX, counts: &|_| false };
+    let mut selected = select(hosted, call, &all).await?;
+    selected.messages.retain(|state| labels.iter().any(|label| state.has(&label.id)));
+    Ok(selected)
+}

@@ -1,0 +1,44 @@
+//! What Google charges for each request, as of October 2026. It changes them, so they stand nowhere else.
+
+#[derive(Clone, Copy, Debug)]
+pub struct Price {
+    pub units: u32,
+    /// Against the daily allowance, where there is one.
+    pub requests: u32,
+}
+
+const fn units(units: u32) -> Price {
+    Price { units, requests: 1 }
+}
+
+pub mod rest {
+    use super::{Price, units};
+
+    pub const THREAD_FULL: Price = units(120);
+    pub const THREAD_METADATA: Price = units(40);
+    pub const MESSAGE_FULL: Price = units(60);
+    pub const MESSAGE_METADATA: Price = units(20);
+    pub const ATTACHMENT: Price = units(20);
+    pub const LIST_MESSAGES: Price = units(5);
+    pub const BATCH_MODIFY: Price = units(50);
+    pub const MODIFY_MESSAGE: Price = units(5);
+    pub const MODIFY_THREAD: Price = units(10);
+    pub const TRASH_THREAD: Price = units(20);
+    pub const UNTRASH_THREAD: Price = units(10);
+    pub const HISTORY: Price = units(2);
+    /// Profile, labels and filters.
+    pub const READ_SETTINGS: Price = units(1);
+    pub const WRITE_SETTINGS: Price = units(5);
+}
+
+pub mod hosted {
+    use super::{Price, units};
+
+    pub const REQUESTS_A_DAY: u32 = 5_000;
+
+    pub const SEARCH: Price = Price { units: 700, requests: 10 };
+    pub const THREAD: Price = units(110);
+    pub const MESSAGE: Price = units(60);
+    /// Google gives 5 to 20 for a change, and no price for the small reads: both are taken at the top of that range.
+    pub const OTHER: Price = units(20);
+}

@@ -1,0 +1,174 @@
+//! Gmail's REST API. Lists cost 5 units for 500 ids and a fetch 20 to 120, so whatever can be is answered by lists.
+
+mod outline;
+mod payload;
+mod relabel;
+mod replies;
+mod request;
+mod search;
+mod select;
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+
+use self::replies::parse;
+use self::request::Request;
+use super::courier::Courier;
+use super::failure::{Failure, unless_taken};
+use super::*;
+
+pub struct Rest {
+    courier: Courier,
+    /// Reports differ on this, so it is read back the first time.
+    batch_honours_trash: OnceLock<bool>,
+}
+
+impl Rest {
+    pub fn new(courier: Courier) -> Self {
+        Self { courier, batch_honours_trash: OnceLock::new() }
+    }
+
+    async fn send<T>(
+        &self,
+        call: &Call,
+        request: Request<'_>,
+        read: impl Fn(&Bytes) -> Option<T> + Send + Sync,
+    ) -> Result<T, Failure> {
+        let read = |response: http::Response<Bytes>| {
+            if !response.status().is_success() {
+                return Err(self.courier.refusal(&response));
+            }
+            read(response.body()).ok_or_else(Failure::garbled)
+        };
+        self.courier.send(call, request.price(), &request.to_http()?, read).await
+    }
+
+    async fn perform(&self, call: &Call, request: Request<'_>) -> Result<(), Failure> {
+        self.send(call, request, |_| Some(())).await
+    }
+
+    async fn web_url(&self, thread: &ThreadId) -> String {
+        let account = self.courier.session.email().await.ok().flatten();
+        let account = account.map(|email| url::form_urlencoded::byte_serialize(email.as_bytes()).collect::<String>());
+        format!("https://mail.google.com/mail/?authuser={}#all/{thread}", account.as_deref().unwrap_or("0"))
+    }
+}
+
+#[async_trait]
+impl Upstream for Rest {
+    fn can(&self, _: Capability) -> bool {
+        true
+    }
+
+    fn bulk_limit(&self) -> usize {
+        usize::MAX
+    }
+
+    async fn profile(&self, call: &Call) -> Result<Profile> {
+        Ok(self.send(call, Request::Profile, |body| replies::profile(parse(body)?)).await?)
+    }
+
+    async fn probe(&self, call: &Call) -> Result<Profile> {
+        self.profile(call).await
+    }
+
+    async fn search(&self, call: &Call, search: &Search<'_>) -> Result<Found> {
+        search::run(self, call, search).await
+    }
+
+    async fn matches_in_spam(&self, call: &Call, query: &Query) -> Result<Option<bool>> {
+        let in_spam = Listing::anywhere().and(query).with(&LabelId::SPAM);
+        Ok(Some(Pager::new(in_spam).has_any(self, call).await?))
+    }
+
+    async fn threads_matching(&self, call: &Call, query: &Query) -> Result<HashSet<ThreadId>> {
+        let messages = Pager::new(Listing::anywhere().and(query)).rest(self, call).await?;
+        Ok(messages.into_iter().map(|message| message.thread).collect())
+    }
+
+    async fn thread(&self, call: &Call, id: &ThreadId, detail: Detail) -> Result<Thread> {
+        let mut thread = self.send(call, Request::Thread(id, detail), |body| payload::thread(body, id)).await?;
+        if matches!(detail, Detail::Headers | Detail::Full) {
+            thread.url = Some(self.web_url(id).await);
+        }
+        Ok(thread)
+    }
+
+    async fn message(&self, call: &Call, id: &MessageId, detail: Detail) -> Result<Message> {
+        Ok(self.send(call, Request::Message(id, detail), |body| payload::message(body)).await?)
+    }
+
+    async fn select(&self, call: &Call, selection: &Selection<'_>) -> Result<Selected> {
+        select::by_query(self, call, selection).await
+    }
+
+    async fn select_threads(&self, call: &Call, threads: &[ThreadId], labels: &[LabelId]) -> Result<Selected> {
+        select::by_threads(self, call, threads, labels).await
+    }
+
+    async fn carrying(&self, call: &Call, labels: &[Label]) -> Result<Selected> {
+        select::by_labels(self, call, labels).await
+    }
+
+    async fn locate(&self, call: &Call, messages: &[MessageRef]) -> Result<Located> {
+        select::locate(self, call, messages).await
+    }
+
+    async fn relabel(&self, call: &Call, target: Target<'_>, change: &LabelChange) -> Result<(), WriteError> {
+        match target {
+            Target::Thread(id) => relabel::thread(self, call, id, change).await,
+            Target::Messages(messages) => relabel::messages(self, call, messages, change).await,
+        }
+    }
+
+    async fn labels(&self, call: &Call) -> Result<Vec<Label>> {
+        Ok(self.send(call, Request::ListLabels, |body| replies::labels(parse(body)?)).await?)
+    }
+
+    async fn create_label(&self, call: &Call, name: &str, hidden: bool) -> Result<Option<Label>> {
+        let label = LabelUpdate { name: Some(name.to_owned()), color: None, hide: hidden };
+        unless_taken(self.send(call, Request::CreateLabel(&label), |body| replies::label(parse(body)?)).await)
+    }
+
+    async fn update_label(&self, call: &Call, id: &LabelId, update: &LabelUpdate) -> Result<()> {
+        Ok(self.perform(call, Request::UpdateLabel(id, update)).await?)
+    }
+
+    async fn filters(&self, call: &Call) -> Result<Vec<Filter>> {
+        Ok(self.send(call, Request::ListFilters, |body| replies::filters(parse(body)?)).await?)
+    }
+
+    async fn create_filter(&self, call: &Call, criteria: &Criteria, change: &LabelChange) -> Result<Option<Filter>> {
+        unless_taken(
+            self.send(call, Request::CreateFilter(criteria, change), |body| replies::filter(parse(body)?)).await,
+        )
+    }
+
+    async fn list_messages(&self, call: &Call, listing: &Listing, page: Option<&str>) -> Result<Page> {
+        Ok(self.send(call, Request::ListMessages(listing, page), |body| replies::page(parse(body)?)).await?)
+    }
+
+    async fn outline(&self, call: &Call, threads: &[ThreadId]) -> Result<Found> {
+        outline::chosen(self, call, threads).await
+    }
+
+    async fn history(&self, call: &Call, since: u64, page: Option<&str>) -> Result<Option<History>> {
+        let history = self.send(call, Request::History(since, page), |body| replies::history(parse(body)?)).await;
+        unless_gone(history.map_err(Error::from))
+    }
+
+    async fn attachment(&self, call: &Call, message: &MessageId, id: &AttachmentId) -> Result<AttachmentData> {
+        Ok(self.send(call, Request::Attachment(message, id), payload::attachment).await?)
+    }
+
+    async fn delete_label(&self, call: &Call, id: &LabelId) -> Result<()> {
+        unless_gone(self.perform(call, Request::DeleteLabel(id)).await.map_err(Error::from)).map(drop)
+    }
+
+    async fn delete_filter(&self, call: &Call, id: &FilterId) -> Result<()> {
+        unless_gone(self.perform(call, Request::DeleteFilter(id)).await.map_err(Error::from)).map(drop)
+    }
+}

@@ -1,0 +1,154 @@
+//! Pages of threads from the message index, which, unlike the thread index, has not been seen to go stale.
+
+use std::collections::HashSet;
+
+use futures::future::try_join_all;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Rest;
+use super::outline::Outliner;
+use crate::call::Call;
+use crate::cursor;
+use crate::error::Result;
+use crate::id::{MessageId, ThreadId};
+use crate::mail::query::Query;
+use crate::upstream::{Found, Listing, MessageRef, Pager, Search};
+
+/// Old mail that has come to match since the last page moves the anchor down the list.
+const ANCHOR_SLACK: usize = 500;
+
+/// Where a page starts: the second before which its listing is frozen, the index and id of a message in that
+/// listing, and how many messages after that one the page begins.
+///
+/// Gmail's own token would repeat a thread whose messages lie on both sides of it. A plain offset would skip mail
+/// whenever the earlier pages have been archived meanwhile, which is just what triage does.
+#[derive(Serialize, Deserialize)]
+struct Position(i64, usize, MessageId, usize);
+
+/// The matching threads, each at its newest matching message.
+struct Candidates<'a> {
+    rest: &'a Rest,
+    call: &'a Call,
+    pager: Pager,
+    listed: Vec<MessageRef>,
+    /// Everything before this index has been dealt with.
+    next: usize,
+    seen: HashSet<ThreadId>,
+}
+
+pub async fn run(rest: &Rest, call: &Call, search: &Search<'_>) -> Result<Found> {
+    let scope = search.query.as_str();
+    let start: Option<Position> = search.cursor.map(|token| cursor::decode(scope, token)).transpose()?;
+    let frozen = start.as_ref().and_then(|start| Timestamp::from_second(start.0).ok());
+    let pager = Pager::new(Listing::of(search.query).and(&frozen.map(Query::before).unwrap_or_default()));
+    let mut candidates = Candidates { rest, call, pager, listed: Vec::new(), next: 0, seen: search.skip.clone() };
+    let mut outliner = Outliner::new(rest, call);
+    let ((), (), ruled_out) = tokio::try_join!(
+        candidates.start_at(start.as_ref()),
+        outliner.look_back(),
+        surely_ruled_out(rest, call, search.query),
+    )?;
+    candidates.seen.extend(ruled_out);
+
+    let mut found = Found::default();
+    let more = match fill(&mut found, &mut candidates, &mut outliner, search).await {
+        Ok(more) => more,
+        Err(error) if candidates.listed.is_empty() => return Err(error),
+        Err(error) => {
+            found.stopped = Some(error);
+            true
+        }
+    };
+    // Gmail's clock may be ahead of this one.
+    let newest = found.outlines.iter().filter_map(|outline| outline.thread.received()).fold(Timestamp::now(), Ord::max);
+    let frozen = frozen.map_or(newest.as_second() + 1, Timestamp::as_second);
+    found.next = candidates.position(frozen).filter(|_| more).map(|position| cursor::encode(scope, &position));
+    Ok(found)
+}
+
+/// Whether there are candidates left.
+async fn fill(
+    found: &mut Found,
+    candidates: &mut Candidates<'_>,
+    outliner: &mut Outliner<'_>,
+    search: &Search<'_>,
+) -> Result<bool> {
+    loop {
+        let missing = search.want.saturating_sub(found.outlines.len() + found.unreadable.len());
+        let batch = candidates.peek(missing.max(1)).await?;
+        if batch.is_empty() || missing == 0 {
+            return Ok(!batch.is_empty());
+        }
+        let handled = outliner.add(&batch, search.accept, found).await;
+        found.advanced |= handled > 0;
+        candidates.seen.extend(batch.into_iter().take(handled));
+        candidates.pass_seen();
+        if found.stopped.is_some() {
+            return Ok(true);
+        }
+    }
+}
+
+/// Threads that one cheap list shows to have a label that is ruled out, so that they need no fetch to be dropped.
+async fn surely_ruled_out(rest: &Rest, call: &Call, query: &Query) -> Result<Vec<ThreadId>> {
+    let rule = query.label_rule();
+    let lists = rule.ruled_out.iter().filter(|label| !label.is_bin()).map(|label| Listing::default().with(label));
+    let pages: Vec<_> = lists.map(|listing| async move { Pager::new(listing).next(rest, call).await }).collect();
+    Ok(try_join_all(pages).await?.into_iter().flatten().map(|message| message.thread).collect())
+}
+
+impl Candidates<'_> {
+    async fn list_more(&mut self) -> Result<()> {
+        self.listed.extend(self.pager.next(self.rest, self.call).await?);
+        Ok(())
+    }
+
+    async fn start_at(&mut self, start: Option<&Position>) -> Result<()> {
+        let Some(Position(_, index, anchor, beyond)) = start else { return self.list_more().await };
+        self.next = loop {
+            let searched = self.listed.len();
+            self.list_more().await?;
+            if let Some(at) = self.listed.iter().skip(searched).position(|message| message.id == *anchor) {
+                break searched + at + beyond.min(&1);
+            }
+            if self.pager.is_done() || self.listed.len() > index.saturating_add(ANCHOR_SLACK) {
+                // The anchor no longer matches, but its id still tells its place.
+                let older = self.listed.iter().position(|message| message.id.in_time_order() < anchor.in_time_order());
+                break older.unwrap_or(self.listed.len());
+            }
+        };
+        self.seen.extend(self.listed.iter().take(self.next).map(|message| message.thread.clone()));
+        Ok(())
+    }
+
+    /// The next `count` threads that have not been seen, or all that are left.
+    async fn peek(&mut self, count: usize) -> Result<Vec<ThreadId>> {
+        let mut threads = Vec::new();
+        self.pass_seen();
+        let mut index = self.next;
+        while threads.len() < count {
+            match self.listed.get(index) {
+                Some(MessageRef { thread, .. }) => {
+                    threads.extend((!self.seen.contains(thread) && !threads.contains(thread)).then(|| thread.clone()));
+                    index += 1;
+                }
+                None if self.pager.is_done() => break,
+                None => self.list_more().await?,
+            }
+        }
+        self.pass_seen();
+        Ok(threads)
+    }
+
+    fn pass_seen(&mut self) {
+        self.next +=
+            self.listed.iter().skip(self.next).take_while(|message| self.seen.contains(&message.thread)).count();
+    }
+
+    /// Anchored, where possible, on a message that the caller has not seen and so has not changed.
+    fn position(&self, frozen: i64) -> Option<Position> {
+        let index = self.next.min(self.listed.len().checked_sub(1)?);
+        Some(Position(frozen, index, self.listed.get(index)?.id.clone(), self.next - index))
+    }
+}
