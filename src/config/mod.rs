@@ -36,6 +36,8 @@ pub struct Config {
     pub upstream: UpstreamKind,
     pub proxy: Proxy,
     pub no_color: bool,
+    /// `TZ` is set, so a zone that cannot be found is a mistake in it.
+    pub zone_is_named: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -120,6 +122,7 @@ impl Config {
                 except: env.text("NO_PROXY")?.or(env.text("no_proxy")?).unwrap_or_default().to_owned(),
             },
             no_color: env.text("NO_COLOR") != Ok(None),
+            zone_is_named: env.text("TZ") != Ok(None),
             home,
             dir,
         })

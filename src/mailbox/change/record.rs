@@ -1,0 +1,114 @@
+//! The record that a bulk trash leaves in the mailbox, so that any process can undo it.
+//!
+//! This is stored data. Each trashed message carries hidden labels that spell its reversal:
+//! `MCP/Undo/<undoId>/add/<label id>` and `…/remove/<label id>`, and `…/in/SPAM` if it was left in Spam too.
+
+use std::collections::{BTreeMap, HashMap};
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ToSpan};
+
+use super::Edit;
+use super::journal::Reversal;
+use crate::call::Call;
+use crate::error::Result;
+use crate::id::{LabelId, MessageId};
+use crate::mailbox::Mailbox;
+use crate::mailbox::labels::{Book, nested_under};
+use crate::upstream::{Label, Listing, MessageRef, Pager};
+
+const ROOT: &str = "MCP/Undo";
+/// By then Gmail has emptied the trash.
+const KEPT_DAYS: i64 = 30;
+
+pub fn is_reserved(name: &str) -> bool {
+    name.eq_ignore_ascii_case(ROOT) || nested_under(name, ROOT).is_some()
+}
+
+pub fn marker_names(undo_id: &str, reversal: &Reversal) -> Vec<String> {
+    let change = reversal.edit.change();
+    let spam = reversal.left_in.iter().filter(|bin| **bin == LabelId::SPAM).map(|id| ("in", id));
+    let markers =
+        change.add.iter().map(|id| ("add", id)).chain(change.remove.iter().map(|id| ("remove", id))).chain(spam);
+    markers.map(|(verb, id)| format!("{ROOT}/{undo_id}/{verb}/{id}")).collect()
+}
+
+#[derive(Clone)]
+pub struct Marker {
+    pub label: Label,
+    verb: String,
+    about: LabelId,
+}
+
+/// The records in the mailbox, by `undoId`.
+pub fn records(book: &Book) -> BTreeMap<String, Vec<Marker>> {
+    let mut records: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (label, rest) in book.under(ROOT) {
+        if let [id, verb @ ("add" | "remove" | "in"), about] = rest.split('/').collect::<Vec<_>>()[..]
+            && let (Some(_), Ok(about)) = (date_of(id), LabelId::parse(about))
+        {
+            records.entry(id.to_owned()).or_default().push(Marker {
+                label: label.clone(),
+                verb: verb.to_owned(),
+                about,
+            });
+        }
+    }
+    records
+}
+
+pub fn date_of(undo_id: &str) -> Option<Date> {
+    Date::strptime("%Y%m%d", undo_id.split_once('-')?.0).ok()
+}
+
+impl Mailbox {
+    /// The reversals that the markers spell. Each also takes its markers off, so that what is left is what is still to do.
+    pub(super) async fn read_record(&self, call: &Call, book: &Book, markers: &[Marker]) -> Result<Vec<Reversal>> {
+        let lists = markers
+            .iter()
+            .map(|marker| Pager::new(Listing::anywhere().with(&marker.label.id)).rest(&*self.upstream, call));
+        let mut carried: HashMap<MessageId, (MessageRef, Vec<usize>)> = HashMap::new();
+        for (index, listed) in call.each("Reading the record", lists.collect()).await.into_iter().enumerate() {
+            for message in listed? {
+                carried.entry(message.id.clone()).or_insert((message, Vec::new())).1.push(index);
+            }
+        }
+        let mut reversals: BTreeMap<Vec<usize>, Reversal> = BTreeMap::new();
+        for (message, indexes) in carried.into_values() {
+            let spelled = |indexes: &Vec<usize>| reversal(book, indexes.iter().filter_map(|index| markers.get(*index)));
+            reversals.entry(indexes).or_insert_with_key(spelled).push(&message);
+        }
+        Ok(reversals.into_values().collect())
+    }
+
+    pub(super) async fn erase_record(&self, call: &Call, markers: &[Marker]) -> Result<()> {
+        let deletions = markers.iter().map(|marker| self.upstream.delete_label(call, &marker.label.id)).collect();
+        call.each("Removing the record", deletions).await.into_iter().collect()
+    }
+
+    pub(in crate::mailbox) async fn erase_expired_records(&self, call: &Call, book: &Book) -> Result<()> {
+        let today = Timestamp::now().to_zoned_datetime(TimeZone::UTC).date();
+        for (id, markers) in records(book) {
+            if date_of(&id).is_some_and(|made| made.saturating_add(KEPT_DAYS.days()) < today) {
+                self.erase_record(call, &markers).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn reversal<'a>(book: &Book, markers: impl Iterator<Item = &'a Marker>) -> Reversal {
+    let (mut edit, mut left_in) = (Edit::default(), vec![LabelId::TRASH]);
+    for marker in markers {
+        edit.remove.push(marker.label.clone());
+        match marker.verb.as_str() {
+            // The record has only the label's id, so one that was deleted cannot be made again.
+            _ if !book.has(&marker.about) => {}
+            "add" => edit.add.push(book.label(&marker.about)),
+            "remove" => edit.remove.push(book.label(&marker.about)),
+            _ => left_in.push(marker.about.clone()),
+        }
+    }
+    Reversal::new(edit, left_in)
+}

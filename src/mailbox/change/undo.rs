@@ -1,0 +1,267 @@
+//! Takes a change back, message by message. Whatever is not yet restored stays on its receipt, so it is safe to repeat.
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::journal::Reversal;
+use super::{Edit, FilterUndo, Outcome, Receipt, Step, Verdict, record};
+use crate::call::{Call, lock};
+use crate::error::{Error, Result, quoted};
+use crate::id::{LabelId, MessageId};
+use crate::mail::query::Query;
+use crate::mailbox::labels::Book;
+use crate::mailbox::{Mailbox, is_zero};
+use crate::upstream::{Capability, Label, Located, MessageState};
+
+const MOST_LISTED: usize = 20;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Request {
+    /// From the result of the change. Without it, nothing changes and you get the list of what can be undone.
+    undo_id: Option<String>,
+    #[serde(default)]
+    dry_run: bool,
+}
+
+#[skip_serializing_none]
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    dry_run: bool,
+    /// In a dry run, those that would be.
+    restored_messages: usize,
+    /// Trashed, marked as spam or gone since the change.
+    skipped_messages: usize,
+    /// Left as they are, because of `MAILWARDEN_PROTECT`.
+    #[serde(skip_serializing_if = "is_zero")]
+    protected_messages: usize,
+    /// Still to restore; call again with the same `undoId`.
+    #[serde(skip_serializing_if = "is_zero")]
+    failed_messages: usize,
+    /// What became of the filter, if the change was to one.
+    filter: Option<String>,
+    note: Option<String>,
+    incomplete: Option<String>,
+    /// Newest first, when no `undoId` was given.
+    undoable: Option<Vec<Undoable>>,
+    /// All that can be undone, of which `undoable` has the newest 20.
+    undoable_count: Option<usize>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Undoable {
+    undo_id: String,
+    tool: &'static str,
+    at: String,
+    messages: Option<usize>,
+}
+
+impl Mailbox {
+    pub async fn undo(&self, call: &Call, request: Request) -> Result<Report> {
+        let _turn = call.unless_cancelled(self.undoing.lock()).await?;
+        let mut book = self.book(call).await?;
+        let mut report = Report { dry_run: request.dry_run, ..Report::default() };
+        let Some(id) = request.undo_id.as_deref().map(str::trim) else {
+            let mut undoable = self.undoable(&book);
+            report.undoable_count = Some(undoable.len());
+            undoable.truncate(MOST_LISTED);
+            return Ok(Report { undoable: Some(undoable), ..report });
+        };
+        let markers = self.records(&book).remove(id).unwrap_or_default();
+        let remembered = lock(&self.memory).journal.get(id).cloned();
+        let mut receipt = match remembered {
+            Some(receipt) => receipt,
+            None if markers.is_empty() => return Err(self.unknown_undo_id(id, &book)),
+            None => Receipt { id: id.to_owned(), tool: "bulk_modify", in_mailbox: true, ..Receipt::new(call)? },
+        };
+        let reversals =
+            if receipt.in_mailbox { self.read_record(call, &book, &markers).await? } else { receipt.reversals.clone() };
+        let steps = self.plan_undo(call, &book, &reversals, &mut report).await?;
+        let planned: usize = steps.iter().map(|step| step.messages().len()).sum();
+        if !markers.is_empty() {
+            // A message that is gone has taken its markers with it.
+            report.skipped_messages +=
+                receipt.messages.saturating_sub(planned + report.skipped_messages + report.protected_messages);
+        }
+        if reversals.is_empty() && receipt.filter.is_none() {
+            report.note = Some("That change has been undone already, or changed nothing.".to_owned());
+        }
+        if request.dry_run {
+            report.filter = receipt.filter.as_ref().map(|filter| self.filter_undo_in_words(filter, "would be"));
+            return Ok(Report { restored_messages: planned, ..report });
+        }
+
+        let recreated = match &receipt.filter {
+            Some(FilterUndo::Recreate(filter, edit)) if filter.forward.is_none() => Some(as_of_now(edit, &book)),
+            _ => None,
+        };
+        let plan = self.guard.approve(call, steps, recreated.as_ref()).await?;
+        if let Some(filter) = receipt.filter.take() {
+            self.undo_filter(call, &mut book, &filter, recreated).await?;
+            report.filter = Some(self.filter_undo_in_words(&filter, "was"));
+            self.file(receipt.clone());
+        }
+        let outcome = self.apply(call, plan, None).await?;
+        report.conclude(&outcome);
+        (receipt.messages, receipt.reversals) = (0, Vec::new());
+        receipt.add(still_to_do(reversals, &outcome), report.failed_messages);
+        self.file(receipt);
+        if outcome.failed.is_empty()
+            && let Err(error) = self.erase_record(call, &markers).await
+        {
+            report.incomplete =
+                Some(format!("{} The mail is restored; call again to remove the record's labels.", error.message));
+        }
+        Ok(report)
+    }
+
+    async fn plan_undo(
+        &self,
+        call: &Call,
+        book: &Book,
+        reversals: &[Reversal],
+        report: &mut Report,
+    ) -> Result<Vec<Step>> {
+        let messages: Vec<_> = reversals.iter().flat_map(Reversal::messages).collect();
+        let located =
+            if messages.is_empty() { Located::default() } else { self.upstream.locate(call, &messages).await? };
+        drop(messages);
+        if located.unchecked > 0 {
+            let count = located.unchecked;
+            report.note = Some(format!(
+                "{count} old messages were not checked for having been deleted; any that were still count as restored."
+            ));
+        }
+        let mut steps = Vec::new();
+        for reversal in reversals {
+            let mut step = self.step(call, as_of_now(&reversal.edit, book), &Query::default()).await?;
+            // What the messages have now is not known, so they are taken to be as the change left them.
+            let labels: std::sync::Arc<[LabelId]> = step.edit().change().remove.into();
+            for message in reversal.messages() {
+                let moved_to =
+                    |bin, those: &HashSet<MessageId>| those.contains(&message.id) && !reversal.left_in.contains(&bin);
+                if located.gone.contains(&message.id)
+                    || moved_to(LabelId::TRASH, &located.trashed)
+                    || moved_to(LabelId::SPAM, &located.spam)
+                {
+                    report.skipped_messages += 1;
+                } else if step.offer(&MessageState { message, labels: labels.clone() }) == Verdict::Protected {
+                    report.protected_messages += 1;
+                }
+            }
+            steps.push(step);
+        }
+        Ok(steps)
+    }
+
+    async fn undo_filter(
+        &self,
+        call: &Call,
+        book: &mut Book,
+        undo: &FilterUndo,
+        recreated: Option<Edit>,
+    ) -> Result<()> {
+        match (undo, recreated) {
+            (FilterUndo::Delete(id), _) if self.can(Capability::DeleteFilters) => self.remove_filter(call, id).await,
+            (FilterUndo::Recreate(filter, _), Some(mut edit)) => {
+                self.create_labels(call, book, &mut edit).await?;
+                self.ensure_filter(call, &filter.criteria, &edit.change()).await.map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn filter_undo_in_words(&self, undo: &FilterUndo, tense: &str) -> String {
+        match undo {
+            FilterUndo::Delete(_) if self.can(Capability::DeleteFilters) => format!("The filter {tense} deleted."),
+            FilterUndo::Delete(_) => {
+                "The filter stays: this upstream cannot delete filters. Delete it in Gmail's settings.".to_owned()
+            }
+            FilterUndo::Recreate(filter, _) if filter.forward.is_none() => {
+                format!("The filter {tense} made again, with a new id.")
+            }
+            FilterUndo::Recreate(..) => {
+                "The filter forwarded mail, so it cannot be made again here. Do that in Gmail's settings.".to_owned()
+            }
+        }
+    }
+
+    /// Reading a record takes the message index.
+    fn records(&self, book: &Book) -> std::collections::BTreeMap<String, Vec<record::Marker>> {
+        if self.can(Capability::MessageIndex) { record::records(book) } else { Default::default() }
+    }
+
+    fn undoable(&self, book: &Book) -> Vec<Undoable> {
+        let mut records = self.records(book);
+        let memory = lock(&self.memory);
+        let open =
+            memory.journal.newest_first().filter(|receipt| records.remove(&receipt.id).is_some() || receipt.has_work());
+        let remembered = |receipt: &Receipt| Undoable {
+            undo_id: receipt.id.clone(),
+            tool: receipt.tool,
+            at: format!("{:.0}", receipt.at),
+            messages: Some(receipt.messages),
+        };
+        let mut undoable: Vec<_> = open.map(remembered).collect();
+        undoable.extend(records.into_keys().rev().map(|undo_id| {
+            let at = record::date_of(&undo_id).map(|date| date.to_string()).unwrap_or_default();
+            Undoable { undo_id, tool: "bulk_modify", at, messages: None }
+        }));
+        undoable
+    }
+
+    fn unknown_undo_id(&self, id: &str, book: &Book) -> Error {
+        let open: Vec<_> = self
+            .undoable(book)
+            .iter()
+            .take(MOST_LISTED)
+            .map(|open| format!("{} ({}, {})", open.undo_id, open.tool, open.at))
+            .collect();
+        let open = if open.is_empty() { "nothing".to_owned() } else { open.join("; ") };
+        Error::not_found(format!(
+            "The undoId {} is unknown, expired or undone already; only a bulk trash can be undone after a restart. What can be undone: {open}.",
+            quoted(id)
+        ))
+    }
+}
+
+impl Report {
+    fn conclude(&mut self, outcome: &Outcome) {
+        self.restored_messages = outcome.changed.len();
+        self.failed_messages = outcome.failed.iter().map(|failed| failed.messages.len()).sum();
+        if let Some(failed) = outcome.failed.first() {
+            let cause = outcome.halted_by().unwrap_or(&failed.failure.error);
+            self.incomplete =
+                Some(format!("{} Call undo again with the same undoId to restore the rest.", cause.message));
+        }
+    }
+}
+
+/// A label may have been deleted since, as a sweep does, and made again under a new id.
+fn as_of_now(edit: &Edit, book: &Book) -> Edit {
+    let current = |label: &Label| {
+        if book.has(&label.id) { Some(book.label(&label.id)) } else { book.named(&label.name).cloned() }
+    };
+    Edit {
+        add: edit.add.iter().filter_map(current).collect(),
+        remove: edit.remove.iter().filter_map(current).collect(),
+        create: edit.add.iter().filter(|label| current(label).is_none()).map(|label| label.name.clone()).collect(),
+    }
+}
+
+fn still_to_do(reversals: Vec<Reversal>, outcome: &Outcome) -> Vec<Reversal> {
+    let failed: HashSet<_> =
+        outcome.failed.iter().flat_map(|failed| &failed.messages).map(|message| &message.id).collect();
+    let narrowed = |whole: Reversal| {
+        let mut left = Reversal::new(whole.edit.clone(), whole.left_in.clone());
+        whole.messages().filter(|message| failed.contains(&message.id)).for_each(|message| left.push(&message));
+        left
+    };
+    reversals.into_iter().map(narrowed).collect()
+}
