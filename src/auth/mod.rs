@@ -17,7 +17,7 @@ mod token;
 mod token_file;
 
 pub use self::credentials::{ClientKind, Credentials};
-pub use self::files::{Exposed, exposed_files, other_accounts};
+pub use self::files::{exposed_files, other_accounts};
 pub use self::oauth::Endpoint;
 pub use self::session::Session;
 pub use self::token::{can_change_mail, missing_scopes};

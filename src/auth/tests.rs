@@ -150,7 +150,7 @@ async fn saving_leaves_one_private_file_in_a_private_folder() {
     fs::set_permissions(&world.config.dir, fs::Permissions::from_mode(0o755)).unwrap();
     fs::set_permissions(world.config.token_path(), fs::Permissions::from_mode(0o640)).unwrap();
     let exposed = exposed_files(&world.config);
-    assert_eq!(exposed.get(1), Some(&Exposed { path: world.config.token_path(), mode: 0o640, wanted: 0o600 }));
+    assert_eq!(exposed.get(1), Some(&files::Exposed { path: world.config.token_path(), mode: 0o640, wanted: 0o600 }));
 
     TokenFile::of(&world.config).save(&token).await.unwrap();
     assert_eq!(exposed_files(&world.config), []);

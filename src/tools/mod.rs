@@ -1,1 +1,179 @@
-//! tools
+//! The tools on offer, and the one way to call them.
+
+mod arguments;
+mod catalog;
+mod instructions;
+pub mod prompts;
+mod schema;
+mod tool;
+
+use std::sync::{Arc, Once};
+
+use serde_json::{Map, Value};
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+pub use self::catalog::CATALOG;
+pub use self::tool::Tool;
+use crate::auth::{Session, can_change_mail};
+use crate::call::{Call, Event};
+use crate::config::Config;
+use crate::error::{Code, Error, Result, quoted};
+use crate::mailbox::Mailbox;
+use crate::output::Reply;
+use crate::tier::{SCOPE_SETTINGS, Tier, Tiers};
+
+pub struct Toolbox {
+    mailbox: Mailbox,
+    session: Arc<Session>,
+    tiers: Tiers,
+    auth_command: String,
+    warned_of_wide_token: Once,
+}
+
+/// A call under way. It runs on by itself, so that a change which has begun is always recorded for undo.
+pub struct Running {
+    events: UnboundedReceiver<Event>,
+    task: JoinHandle<Result<Reply>>,
+    cancel: CancellationToken,
+}
+
+#[expect(clippy::large_enum_variant, reason = "each is matched at once, and none is stored")]
+pub enum Update {
+    Event(Event),
+    Done(Reply),
+}
+
+impl Toolbox {
+    pub fn new(config: &Config, mailbox: Mailbox, session: Arc<Session>) -> Self {
+        Self {
+            mailbox,
+            session,
+            tiers: config.tiers,
+            auth_command: config.auth_command(),
+            warned_of_wide_token: Once::new(),
+        }
+    }
+
+    pub async fn mailbox(&self) -> &Mailbox {
+        // This opens a new token file, to learn whose it is. A fault in it is for the first request to report.
+        let _ = self.session.email().await;
+        self.mailbox.belongs_to(self.session.generation());
+        &self.mailbox
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    pub fn offered(&self) -> Vec<&'static Tool> {
+        CATALOG.iter().filter(|tool| self.allow(tool).is_ok()).collect()
+    }
+
+    pub fn find(&self, name: &str) -> Result<&'static Tool> {
+        CATALOG.iter().find(|tool| tool.name == name).ok_or_else(|| {
+            let offered: Vec<_> = self.offered().iter().map(|tool| tool.name).collect();
+            Error::invalid(format!("There is no tool {}. Use one of: {}.", quoted(name), offered.join(", ")))
+        })
+    }
+
+    pub fn allow(&self, tool: &Tool) -> Result<()> {
+        let (name, tier) = (tool.name, tool.tier.name());
+        if !self.tiers.has(tool.tier) {
+            return Err(Error::forbidden(format!(
+                "{name} is in the {tier} tier, which MAILWARDEN_TOOLS or MAILWARDEN_READONLY leaves out."
+            )));
+        }
+        if tool.needs.is_some_and(|capability| !self.mailbox.can(capability)) {
+            return Err(Error::forbidden(format!("{name} is not possible over Google's MCP server. Do it in Gmail.")));
+        }
+        if tool.tier == Tier::Filters
+            && self.session.known_scopes().is_some_and(|scopes| scopes.iter().all(|scope| scope != SCOPE_SETTINGS))
+        {
+            let message =
+                format!("The sign-in does not cover filters. Run `{}` and tick every box.", self.auth_command);
+            return Err(Error::new(Code::InsufficientScope, message));
+        }
+        Ok(())
+    }
+
+    pub fn start(self: &Arc<Self>, tool: &'static Tool, arguments: Map<String, Value>, can_ask: bool) -> Running {
+        let cancel = CancellationToken::new();
+        let (call, events) = Call::new(tool.name, cancel.clone(), can_ask);
+        let toolbox = self.clone();
+        let task = tokio::spawn(async move {
+            toolbox.allow(tool)?;
+            let result = tool.run(toolbox.mailbox().await, &call, arguments).await;
+            tracing::debug!(
+                tool = tool.name,
+                units = call.units(),
+                requests = call.requests(),
+                ok = result.is_ok(),
+                "call"
+            );
+            toolbox.warn_of_wide_token();
+            result
+        });
+        Running { events, task, cancel }
+    }
+
+    /// Runs a tool to its end, for a caller who cannot be asked anything.
+    pub async fn call(
+        self: &Arc<Self>,
+        name: &str,
+        arguments: Map<String, Value>,
+        mut on_progress: impl FnMut(&str),
+    ) -> Reply {
+        let mut running = match self.find(name) {
+            Ok(tool) => self.start(tool, arguments, false),
+            Err(error) => return Reply::failure(&error),
+        };
+        loop {
+            match running.next().await {
+                Update::Done(reply) => return reply,
+                Update::Event(Event::Progress(message)) => on_progress(&message),
+                Update::Event(Event::Question(..)) => {}
+            }
+        }
+    }
+
+    /// An encrypted token's scopes are known only after its first use, so this is tried again after each call.
+    pub fn warn_of_wide_token(&self) {
+        if let Some(warning) = self.wide_token() {
+            self.warned_of_wide_token.call_once(|| tracing::warn!("{warning}"));
+        }
+    }
+
+    pub fn wide_token(&self) -> Option<String> {
+        (!self.tiers.has(Tier::Manage) && self.session.known_scopes().is_some_and(|scopes| can_change_mail(&scopes))).then(|| {
+            format!(
+                "This server changes no mail, but its token is wider (gmail.modify), and another program could change or \
+                 send mail with it. Run `{}` with the same settings for a read-only one.",
+                self.auth_command
+            )
+        })
+    }
+}
+
+impl Running {
+    /// Safe to drop and call again, until it has given `Done`.
+    pub async fn next(&mut self) -> Update {
+        if let Some(event) = self.events.recv().await {
+            return Update::Event(event);
+        }
+        let panicked = |_| {
+            Err(Error::internal(
+                "mailwarden failed on this call, which is a fault in it. Check the mailbox before repeating a change.",
+            ))
+        };
+        Update::Done((&mut self.task).await.unwrap_or_else(panicked).unwrap_or_else(|error| Reply::failure(&error)))
+    }
+}
+
+/// Nobody is waiting any more, so the call starts no more requests.
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.cancel.cancel();
+    }
+}

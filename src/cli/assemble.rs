@@ -1,0 +1,38 @@
+//! Puts the layers together, over Google or over the demo.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::auth::Session;
+use crate::config::Config;
+use crate::demo::Demo;
+use crate::egress::{Egress, Responder};
+use crate::error::Result;
+use crate::extractor::Extractor;
+use crate::mailbox::Mailbox;
+use crate::optout::OptOut;
+use crate::tools::Toolbox;
+use crate::upstream;
+
+pub fn over_google(config: &Config) -> Result<Arc<Toolbox>> {
+    toolbox(config, Session::stored(config, Egress::network(config)?), OptOut::live(config), this_program())
+}
+
+/// Nothing in it reads a token or can open a connection. `program` is the binary that extracts attachments.
+pub fn over_demo(config: &Config, demo: Demo, program: PathBuf) -> Result<Arc<Toolbox>> {
+    let responder = Responder::new(move |request| {
+        let demo = demo.clone();
+        async move { demo.respond(request).await }
+    });
+    toolbox(config, Session::demo(Egress::in_memory(config, responder)), OptOut::in_memory(), program)
+}
+
+pub fn this_program() -> PathBuf {
+    std::env::current_exe().unwrap_or_else(|_| env!("CARGO_PKG_NAME").into())
+}
+
+fn toolbox(config: &Config, session: Session, opt_out: OptOut, program: PathBuf) -> Result<Arc<Toolbox>> {
+    let session = Arc::new(session);
+    let mailbox = Mailbox::new(config, upstream::connect(config, session.clone()), opt_out, Extractor::new(program))?;
+    Ok(Arc::new(Toolbox::new(config, mailbox, session)))
+}

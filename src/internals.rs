@@ -1,0 +1,45 @@
+//! What this repository's own tests, benchmark and fuzz targets reach in by. It is no interface: any release may change it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::Value;
+use tokio::io::DuplexStream;
+
+use crate::cli::assemble;
+use crate::config::{Config, Environment};
+pub use crate::demo::{Added, Delivery, Demo, Fault, Mail, Request, Verdict};
+use crate::server::Server;
+use crate::tools::Toolbox;
+
+/// The whole server, in this process, over a demo mailbox that its caller arranges and inspects.
+#[derive(Clone)]
+pub struct Harness {
+    toolbox: Arc<Toolbox>,
+}
+
+impl Harness {
+    /// `settings` stands for the environment. `program` is the `mailwarden` binary, which extracts attachments.
+    pub fn new(demo: &Demo, settings: &[(&str, &str)], program: impl Into<PathBuf>) -> Result<Self, String> {
+        let config = Config::read(&Environment::of(settings), None).map_err(|error| error.message)?;
+        let toolbox = assemble::over_demo(&config, demo.clone(), program.into()).map_err(|error| error.message)?;
+        Ok(Self { toolbox })
+    }
+
+    /// The sanitized result, or else the `error` member of the failure. Dropping the future cancels the call.
+    pub async fn call(&self, tool: &str, arguments: Value) -> Result<Value, Value> {
+        let arguments = arguments.as_object().cloned().unwrap_or_default();
+        let reply = self.toolbox.call(tool, arguments, |_| {}).await;
+        if reply.is_error() { Err(reply.json()["error"].clone()) } else { Ok(reply.json().clone()) }
+    }
+
+    /// The tools on offer, as `tools/list` gives them, each with its tier.
+    pub fn tools(&self) -> Vec<(&'static str, rmcp::model::Tool)> {
+        self.toolbox.offered().into_iter().map(|tool| (tool.tier.name(), tool.to_mcp())).collect()
+    }
+
+    /// A client's end of an MCP connection.
+    pub fn connect(&self) -> DuplexStream {
+        Server::new(self.toolbox.clone()).serve_in_memory()
+    }
+}
