@@ -1,0 +1,7 @@
+//! The product as its users meet it: the real binary, and whole jobs over the demo mailbox.
+//!
+//! It is one test binary, because each further one takes as long to link as all of these take to run.
+
+mod changing;
+mod reading;
+mod support;

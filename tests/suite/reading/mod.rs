@@ -1,0 +1,1 @@
+//! The jobs that read a mailbox.
