@@ -18,13 +18,18 @@ use crate::upstream::{Found, Listing, MessageRef, Pager, Search};
 /// Old mail that has come to match since the last page moves the anchor down the list.
 const ANCHOR_SLACK: usize = 500;
 
-/// Where a page starts: the second before which its listing is frozen, the index and id of a message in that
-/// listing, and how many messages after that one the page begins.
+/// Where a page starts: the first page's listing, the index and id of a message in it, and how many messages after
+/// that one the page begins.
 ///
 /// Gmail's own token would repeat a thread whose messages lie on both sides of it. A plain offset would skip mail
 /// whenever the earlier pages have been archived meanwhile, which is just what triage does.
 #[derive(Serialize, Deserialize)]
-struct Position(i64, usize, MessageId, usize);
+struct Position(Origin, usize, MessageId, usize);
+
+/// The second before which the listing is frozen, and its newest message. The second comes from this machine's clock,
+/// so a little later mail may still get in.
+#[derive(Clone, Serialize, Deserialize)]
+struct Origin(i64, MessageId);
 
 /// The matching threads, each at its newest matching message.
 struct Candidates<'a> {
@@ -40,7 +45,7 @@ struct Candidates<'a> {
 pub async fn run(rest: &Rest, call: &Call, search: &Search<'_>) -> Result<Found> {
     let scope = search.query.as_str();
     let start: Option<Position> = search.cursor.map(|token| cursor::decode(scope, token)).transpose()?;
-    let frozen = start.as_ref().and_then(|start| Timestamp::from_second(start.0).ok());
+    let frozen = start.as_ref().and_then(|Position(origin, ..)| Timestamp::from_second(origin.0).ok());
     let pager = Pager::new(Listing::of(search.query).and(&frozen.map(Query::before).unwrap_or_default()));
     let mut candidates = Candidates { rest, call, pager, listed: Vec::new(), next: 0, seen: search.skip.clone() };
     let mut outliner = Outliner::new(rest, call);
@@ -62,8 +67,9 @@ pub async fn run(rest: &Rest, call: &Call, search: &Search<'_>) -> Result<Found>
     };
     // Gmail's clock may be ahead of this one.
     let newest = found.outlines.iter().filter_map(|outline| outline.thread.received()).fold(Timestamp::now(), Ord::max);
-    let frozen = frozen.map_or(newest.as_second() + 1, Timestamp::as_second);
-    found.next = candidates.position(frozen).filter(|_| more).map(|position| cursor::encode(scope, &position));
+    let first_page = || Some(Origin(newest.as_second() + 1, candidates.listed.first()?.id.clone()));
+    let origin = start.map(|start| start.0).or_else(first_page).filter(|_| more);
+    found.next = origin.and_then(|origin| candidates.position(origin)).map(|position| cursor::encode(scope, &position));
     Ok(found)
 }
 
@@ -105,7 +111,7 @@ impl Candidates<'_> {
     }
 
     async fn start_at(&mut self, start: Option<&Position>) -> Result<()> {
-        let Some(Position(_, index, anchor, beyond)) = start else { return self.list_more().await };
+        let Some(Position(Origin(_, newest), index, anchor, beyond)) = start else { return self.list_more().await };
         self.next = loop {
             let searched = self.listed.len();
             self.list_more().await?;
@@ -118,7 +124,10 @@ impl Candidates<'_> {
                 break older.unwrap_or(self.listed.len());
             }
         };
-        self.seen.extend(self.listed.iter().take(self.next).map(|message| message.thread.clone()));
+        // A reply that has come since the first page does not show that its thread was on an earlier one.
+        let passed = self.listed.iter().take(self.next);
+        let passed = passed.skip_while(|message| message.id.in_time_order() > newest.in_time_order());
+        self.seen.extend(passed.map(|message| message.thread.clone()));
         Ok(())
     }
 
@@ -147,8 +156,8 @@ impl Candidates<'_> {
     }
 
     /// Anchored, where possible, on a message that the caller has not seen and so has not changed.
-    fn position(&self, frozen: i64) -> Option<Position> {
+    fn position(&self, origin: Origin) -> Option<Position> {
         let index = self.next.min(self.listed.len().checked_sub(1)?);
-        Some(Position(frozen, index, self.listed.get(index)?.id.clone(), self.next - index))
+        Some(Position(origin, index, self.listed.get(index)?.id.clone(), self.next - index))
     }
 }
