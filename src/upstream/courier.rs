@@ -67,6 +67,7 @@ impl Courier {
         match &result {
             Ok(_) => permit.went_well(),
             Err(failure) if failure.kind == Kind::Crowded => permit.was_one_too_many(),
+            Err(Failure { kind: Kind::MinuteSpent { .. }, .. }) => permit.was_over_quota(),
             Err(_) => {}
         }
         result

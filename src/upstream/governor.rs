@@ -47,6 +47,7 @@ struct Ledger {
 pub struct Permit<'a> {
     governor: &'a Governor,
     halvings: u32,
+    entry: (Instant, u32),
 }
 
 enum Wait {
@@ -75,7 +76,7 @@ impl Governor {
             let slot_freed = self.slot_freed.notified();
             let admitted = lock(&self.state).admit(call, price)?;
             match admitted {
-                Ok(halvings) => return Ok(Permit { governor: self, halvings }),
+                Ok((halvings, at)) => return Ok(Permit { governor: self, halvings, entry: (at, price.units) }),
                 Err(Wait::ForSlot) => drop(call.unless_cancelled(timeout(call.time_left(), slot_freed)).await?),
                 Err(Wait::ForQuota(wait, reason)) if wait >= call.time_left() => {
                     return Err(Error::rate_limited(format!("{reason} Try again in {}.", in_words(wait)), wait));
@@ -96,7 +97,8 @@ impl Governor {
 }
 
 impl State {
-    fn admit(&mut self, call: &Call, price: Price) -> Result<Result<u32, Wait>> {
+    /// Gives the halvings so far, and the moment at which the price was entered.
+    fn admit(&mut self, call: &Call, price: Price) -> Result<Result<(u32, Instant), Wait>> {
         if self.day.as_ref().is_some_and(|day| call.requests() + price.requests > day.limit / CALLS_A_DAY) {
             let message = "This call has used its share, a fifth, of the requests that Google allows in a day.";
             return Err(Error::rate_limited(message, Duration::from_secs(1)));
@@ -119,7 +121,7 @@ impl State {
             day.spend(price.requests, now);
         }
         call.charge(price.units, price.requests);
-        Ok(Ok(self.halvings))
+        Ok(Ok((self.halvings, now)))
     }
 }
 
@@ -159,6 +161,15 @@ impl Permit<'_> {
         if state.halvings == 0 || state.clean_replies >= 4 * state.width {
             state.width = (state.width + 1).min(WIDEST);
             state.clean_replies = 0;
+        }
+    }
+
+    /// Google does not count what it refuses for lack of quota, so probing for the next minute must not use that up.
+    pub fn was_over_quota(self) {
+        let minute = &mut lock(&self.governor.state).minute;
+        if let Some(index) = minute.entries.iter().rposition(|entry| *entry == self.entry) {
+            minute.entries.remove(index);
+            minute.total -= u64::from(self.entry.1);
         }
     }
 
