@@ -7,12 +7,12 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use super::allowance;
 use super::totals::Totals;
 use crate::call::Call;
-use crate::error::{Error, Result};
+use crate::error::{Code, Result};
 use crate::id::{MessageId, ThreadId};
 use crate::mail::address::{self, Address};
 use crate::mail::query::Query;
 use crate::mail::unsubscribe::{Kind, Options};
-use crate::upstream::{Detail, Message, MessageRef, Pager, Upstream, unless_gone};
+use crate::upstream::{Detail, Message, MessageRef, Pager, Upstream};
 
 /// A fetch, a list, and some over for senders whose mail takes several pages.
 const UNITS_A_SENDER: u32 = 30;
@@ -26,6 +26,7 @@ const SPOT_CHECKS: usize = 24;
 #[derive(Default)]
 pub struct Senders {
     found: Vec<Sender>,
+    leads: Vec<Lead>,
     fetched: HashSet<MessageId>,
     spot_checks: usize,
 }
@@ -38,6 +39,35 @@ pub struct Sender {
     proof: MessageId,
     /// Other senders whose mail a search for this one finds too.
     except: Vec<String>,
+}
+
+/// A new sender whose mail is still being listed.
+struct Lead {
+    address: Address,
+    opt_out: Kind,
+    sample: MessageRef,
+    pager: Pager,
+    listed: Vec<MessageRef>,
+}
+
+impl Lead {
+    fn of(sample: &Message, totals: &Totals) -> Self {
+        let address = address::sender(sample.headers());
+        Self {
+            pager: Pager::new(totals.listing.and(&Query::term("from", &address.email))),
+            address,
+            opt_out: Options::of(sample.headers()).kind(),
+            sample: sample.state().message,
+            listed: Vec::new(),
+        }
+    }
+
+    async fn list(&mut self, upstream: &dyn Upstream, call: &Call) -> Result<()> {
+        while !self.pager.is_done() {
+            self.listed.extend(self.pager.next(upstream, call).await?);
+        }
+        Ok(())
+    }
 }
 
 impl Sender {
@@ -53,10 +83,11 @@ impl Senders {
     }
 
     pub fn can_find_more(&self, totals: &Totals) -> bool {
-        !self.pick(totals, false, 1).is_empty()
+        !self.leads.is_empty() || !self.pick(totals, false, 1).is_empty()
     }
 
     pub async fn find(&mut self, upstream: &dyn Upstream, call: &Call, totals: &mut Totals) -> Result<()> {
+        self.follow_leads(upstream, call, totals).await?;
         loop {
             let size =
                 (FIRST_WAVE + self.found.len()).min(LARGEST_WAVE).min((allowance(call) / UNITS_A_SENDER) as usize);
@@ -68,7 +99,8 @@ impl Senders {
             if picks.is_empty() {
                 return Ok(());
             }
-            self.wave(upstream, call, totals, &picks).await?;
+            let sampled = self.sample(upstream, call, totals, &picks).await;
+            sampled.and(self.follow_leads(upstream, call, totals).await)?;
             call.progress(|| format!("Found {} senders", self.found.len()));
         }
     }
@@ -88,48 +120,56 @@ impl Senders {
         ranked.into_iter().map(|(_, id)| id.clone()).collect()
     }
 
-    /// Keeps whatever it learned before an error.
-    async fn wave(
+    /// Fetches the sender of each pick. Keeps whatever it learned before an error.
+    async fn sample(
         &mut self,
         upstream: &dyn Upstream,
         call: &Call,
-        totals: &mut Totals,
+        totals: &Totals,
         picks: &[MessageId],
     ) -> Result<()> {
-        let mut fault: Option<Error> = None;
-        let mut new: Vec<(Address, Message)> = Vec::new();
+        let mut fault = None;
         let fetches = picks.iter().map(|id| upstream.message(call, id, Detail::Summary)).collect();
         for (id, result) in picks.iter().zip(call.each("Reading senders", fetches).await) {
-            match unless_gone(result) {
+            match result {
                 Err(error) if error.halts_the_job() => _ = fault.get_or_insert(error),
                 result => {
-                    let sample = result.ok().flatten().map(|message| (address::sender(message.headers()), message));
-                    match sample.filter(|(address, _)| self.is_new(address)) {
-                        Some(sample) if new.iter().all(|(other, _)| other.email != sample.0.email) => new.push(sample),
-                        _ => _ = self.fetched.insert(id.clone()),
-                    }
+                    self.fetched.insert(id.clone());
+                    let lead = result.ok().map(|message| Lead::of(&message, totals));
+                    let lead = lead.filter(|lead| self.is_new(&lead.address));
+                    self.leads.extend(lead);
                 }
             }
         }
-        let list = |address: &Address| {
-            Pager::new(totals.listing.and(&Query::term("from", &address.email))).rest(upstream, call)
-        };
-        let lists = new.iter().map(|(address, _)| list(address)).collect();
-        for ((address, sample), listed) in new.into_iter().zip(call.each("Counting senders", lists).await) {
-            match listed {
-                Ok(listed) => self.attribute(totals, address, &sample, &listed),
-                Err(error) => _ = fault.get_or_insert(error),
+        fault.map_or(Ok(()), Err)
+    }
+
+    /// Lists the mail of each lead. One that is cut short waits, with its pages so far, for the next call.
+    async fn follow_leads(&mut self, upstream: &dyn Upstream, call: &Call, totals: &mut Totals) -> Result<()> {
+        let (mut leads, mut fault) = (std::mem::take(&mut self.leads), None);
+        let lists = leads.iter_mut().map(|lead| lead.list(upstream, call)).collect();
+        let outcomes = call.each("Counting senders", lists).await;
+        for (lead, outcome) in leads.into_iter().zip(outcomes) {
+            match outcome {
+                Ok(()) => self.attribute(totals, lead),
+                // Gmail refuses to search for this address, so its mail stays unattributed.
+                Err(error) if error.code == Code::InvalidInput => {}
+                Err(error) => {
+                    self.leads.push(lead);
+                    fault.get_or_insert(error);
+                }
             }
         }
         fault.map_or(Ok(()), Err)
     }
 
     fn is_new(&self, address: &Address) -> bool {
-        !address.email.is_empty() && self.found.iter().all(|known| known.address.email != address.email)
+        let mut known =
+            self.found.iter().map(|sender| &sender.address).chain(self.leads.iter().map(|lead| &lead.address));
+        !address.email.is_empty() && known.all(|known| known.email != address.email)
     }
 
-    fn attribute(&mut self, totals: &mut Totals, address: Address, sample: &Message, listed: &[MessageRef]) {
-        self.fetched.insert(sample.id.clone());
+    fn attribute(&mut self, totals: &mut Totals, Lead { address, opt_out, sample, listed, .. }: Lead) {
         let ids: HashSet<_> = listed.iter().map(|message| &message.id).collect();
         let is_listed = |id: &MessageId| ids.contains(id);
         // Whoever owns the sample has matched too widely, and gives this sender's mail up.
@@ -147,7 +187,7 @@ impl Senders {
             }
         }
         let (mut newest_thread, mut except) = (None, Vec::new());
-        for message in listed {
+        for message in &listed {
             let Some(entry) = totals.entries.get_mut(&message.id) else { continue };
             match entry.owner.filter(|owner| Some(*owner) != wider).and_then(|owner| self.found.get(owner as usize)) {
                 Some(other) if except.contains(&other.address.email) => {}
@@ -160,7 +200,7 @@ impl Senders {
         }
         self.found.push(Sender {
             address,
-            opt_out: Options::of(sample.headers()).kind(),
+            opt_out,
             newest_thread: newest_thread.unwrap_or_else(|| sample.thread.clone()),
             proof: sample.id.clone(),
             except,
