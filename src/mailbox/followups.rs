@@ -91,9 +91,11 @@ impl Mailbox {
 
     /// Most of an inbox can be ruled out by lists alone: threads that a machine began in the period, with nothing sent.
     async fn machine_threads(&self, call: &Call, recent: &Query) -> Result<HashSet<ThreadId>> {
-        let list = |label: &LabelId| Pager::new(Listing::of(recent).with(label)).rest(&*self.upstream, call);
-        let lists: Vec<_> = MACHINE_CATEGORIES.iter().map(list).collect();
-        let (machines, sent) = tokio::try_join!(futures::future::try_join_all(lists), list(&LabelId::SENT))?;
+        let list = |listing| Pager::new(listing).rest(&*self.upstream, call);
+        let recent = Listing::of(recent);
+        let lists = MACHINE_CATEGORIES.each_ref().map(|category| list(recent.with(&LabelId::INBOX).with(category)));
+        let (machines, sent) =
+            tokio::try_join!(futures::future::try_join_all(lists), list(recent.with(&LabelId::SENT)))?;
         let answered: HashSet<_> = sent.into_iter().map(|message| message.thread).collect();
         let openers = machines.into_iter().flatten().filter(|message| message.opens_thread());
         Ok(openers.map(|message| message.thread).filter(|thread| !answered.contains(thread)).collect())

@@ -227,10 +227,9 @@ impl Mailbox {
 
 impl SaveRequest {
     fn wants(&self, filename: &str) -> bool {
-        let ending =
-            |extension: &String| format!(".{}", extension.trim().trim_start_matches(['*', '.']).to_lowercase());
-        self.extensions.is_empty()
-            || self.extensions.iter().any(|extension| filename.to_lowercase().ends_with(&ending(extension)))
+        let ending = |extension: &str| format!(".{}", extension.trim().trim_start_matches(['*', '.']).to_lowercase());
+        let mut extensions = self.extensions.iter().flat_map(|list| list.split(','));
+        self.extensions.is_empty() || extensions.any(|extension| filename.to_lowercase().ends_with(&ending(extension)))
     }
 }
 
