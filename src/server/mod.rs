@@ -3,6 +3,7 @@
 mod asking;
 mod doorkeeper;
 pub mod http;
+mod lines;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,7 +14,6 @@ use rmcp::model::{
     PromptMessage, Role, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
 
@@ -46,11 +46,10 @@ impl Server {
         input: impl AsyncRead + Send + Unpin + 'static,
         output: impl AsyncWrite + Send + Unpin + 'static,
     ) -> Result<()> {
-        let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(LARGEST_REQUEST);
         let failed = || {
             Error::internal("The connection to the client failed. Start mailwarden from an MCP client, or see --help.")
         };
-        match self.serve(transport).await {
+        match self.serve(lines::over(input, output)).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|_| failed()),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(_) => Err(failed()),
