@@ -2,6 +2,11 @@
 //!
 //! It is one test binary, because each further one takes as long to link as all of these take to run.
 
+mod catalog;
 mod changing;
+mod client;
+mod program;
 mod reading;
+mod schema;
+mod source;
 mod support;

@@ -24,8 +24,12 @@ impl World {
         Self { demo: demo.clone(), server: Harness::new(demo, &settings, BINARY).unwrap() }
     }
 
+    /// The result of a call that has to succeed, and to fit its tool's output schema.
     pub async fn call(&self, tool: &str, arguments: Value) -> Value {
-        self.server.call(tool, arguments.clone()).await.unwrap_or_else(|error| panic!("{tool} {arguments}: {error}"))
+        let result = self.server.call(tool, arguments.clone()).await;
+        let result = result.unwrap_or_else(|error| panic!("{tool} {arguments}: {error}"));
+        crate::schema::assert_fits(tool, &result);
+        result
     }
 
     /// The `{code, message, retryable}` of a call that has to fail.
@@ -55,5 +59,20 @@ impl Drop for World {
 }
 
 pub fn thread_ids(page: &Value) -> Vec<String> {
-    page["threads"].as_array().unwrap().iter().map(|thread| thread["threadId"].as_str().unwrap().to_owned()).collect()
+    column(&page["threads"], "threadId")
+}
+
+/// One text field of every row.
+pub fn column(rows: &Value, field: &str) -> Vec<String> {
+    items(rows).iter().map(|row| text(&row[field]).to_owned()).collect()
+}
+
+#[track_caller]
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("{value} is no list"))
+}
+
+#[track_caller]
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is no text"))
 }

@@ -1,0 +1,88 @@
+//! The real binary, in a home of its own.
+
+mod command_line;
+mod http;
+mod stdio;
+
+use std::io::ErrorKind;
+use std::net::TcpListener;
+use std::path::PathBuf;
+use std::process::Stdio;
+
+use tempfile::TempDir;
+use tokio::process::Command;
+
+use crate::client::PATIENCE;
+use crate::support::BINARY;
+
+type Settings<'a> = &'a [(&'a str, &'a str)];
+
+struct Home {
+    folder: TempDir,
+    /// Stands as the proxy, so that a connection meant for Google ends here, and fails the test.
+    way_out: TcpListener,
+}
+
+struct Outcome {
+    code: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+impl Home {
+    fn new() -> Self {
+        let way_out = TcpListener::bind("127.0.0.1:0").unwrap();
+        way_out.set_nonblocking(true).unwrap();
+        Self { folder: TempDir::new().unwrap(), way_out }
+    }
+
+    fn write(&self, name: &str, content: &str) -> PathBuf {
+        let path = self.folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    fn command(&self, arguments: &[&str], settings: Settings) -> Command {
+        let mut command = Command::new(BINARY);
+        command.args(arguments).env_clear().current_dir(&self.folder).kill_on_drop(true);
+        // Windows opens no socket without it.
+        command.envs(std::env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
+        command.envs(["HOME", "USERPROFILE"].map(|name| (name, self.folder.path())));
+        command.env("HTTPS_PROXY", format!("http://{}", self.way_out.local_addr().unwrap()));
+        command.envs(settings.iter().copied()).stdin(Stdio::null());
+        command
+    }
+
+    async fn run(&self, arguments: &[&str], settings: Settings<'_>) -> Outcome {
+        let output = tokio::time::timeout(PATIENCE, self.command(arguments, settings).output()).await.unwrap().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { code: output.status.code(), stdout, stderr }
+    }
+}
+
+impl Drop for Home {
+    fn drop(&mut self) {
+        let untouched = self.way_out.accept().is_err_and(|error| error.kind() == ErrorKind::WouldBlock);
+        assert!(untouched || std::thread::panicking(), "the program tried to reach the network");
+    }
+}
+
+impl Outcome {
+    #[track_caller]
+    fn printed(self) -> String {
+        assert_eq!(self.code, Some(0), "{}{}", self.stdout, self.stderr);
+        self.stdout
+    }
+
+    #[track_caller]
+    fn assert_refused(&self, code: i32, naming: &str) {
+        assert_eq!(
+            (self.code, self.stdout.as_str(), self.stderr.lines().count()),
+            (Some(code), "", 1),
+            "{}",
+            self.stderr
+        );
+        assert!(self.stderr.contains(naming), "{}", self.stderr);
+    }
+}
