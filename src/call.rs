@@ -24,8 +24,8 @@ pub struct Call {
     cancel: CancellationToken,
     events: mpsc::UnboundedSender<Event>,
     can_ask: bool,
-    /// Held while a question is open, so that a person sees one at a time.
-    asking: tokio::sync::Mutex<()>,
+    /// Held while a question is open, so that a person sees one at a time. True once they have not said yes.
+    asking: tokio::sync::Mutex<bool>,
     last_progress: Mutex<Option<Instant>>,
     units: AtomicU32,
     requests: AtomicU32,
@@ -77,6 +77,10 @@ impl Call {
         lock(&self.deadline).saturating_duration_since(Instant::now())
     }
 
+    pub fn time_spent(&self) -> Duration {
+        TIME_LIMIT.saturating_sub(self.time_left())
+    }
+
     /// Whether another request may start.
     pub fn may_continue(&self) -> Result<()> {
         if self.cancel.is_cancelled() {
@@ -121,18 +125,17 @@ impl Call {
 
     /// The time that a person takes to answer does not count against the call.
     pub async fn ask(&self, question: Question) -> Answer {
-        let _turn = self.asking.lock().await;
+        let mut refused = self.asking.lock().await;
         let (sender, answer) = oneshot::channel();
-        if !self.can_ask || self.events.send(Event::Question(question, sender)).is_err() {
+        if *refused || !self.can_ask || self.events.send(Event::Question(question, sender)).is_err() {
             return Answer::Unanswered;
         }
         let asked = Instant::now();
         let answer = self.unless_cancelled(timeout(ANSWER_LIMIT, answer)).await;
         *lock(&self.deadline) += asked.elapsed();
-        match answer {
-            Ok(Ok(Ok(answer))) => answer,
-            _ => Answer::Unanswered,
-        }
+        let answer = if let Ok(Ok(Ok(answer))) = answer { answer } else { Answer::Unanswered };
+        *refused = !matches!(answer, Answer::Accepted(_));
+        answer
     }
 
     /// Runs `jobs` side by side and gives their results in order. Once one fails in a way that the rest would too,

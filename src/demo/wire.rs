@@ -63,6 +63,9 @@ pub fn pruned(mut value: Value) -> Value {
     value
 }
 
+/// Less fits in one packet anyway, and setting gzip up costs more than all the rest of a small reply.
+const SMALLEST_PACKED: usize = 1_000;
+
 pub struct Reply {
     pub status: u16,
     content_type: &'static str,
@@ -85,7 +88,8 @@ impl Reply {
 
     pub fn into_response(self, request: &Request<Bytes>) -> Response<Bytes> {
         let wants_gzip = ["accept-encoding", "user-agent"].iter().all(|name| header_of(request, name).contains("gzip"));
-        let packed = if wants_gzip && !self.body.is_empty() { gzip(self.body.as_bytes()).ok() } else { None };
+        let packed =
+            if wants_gzip && self.body.len() >= SMALLEST_PACKED { gzip(self.body.as_bytes()).ok() } else { None };
         let mut response = Response::new(Bytes::from(self.body));
         *response.status_mut() = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(self.content_type));

@@ -8,6 +8,7 @@ use super::{Mailbox, OneThread, is_zero};
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::id::{LabelId, ThreadId};
+use crate::mail::query::Query;
 use crate::upstream::{Detail, Thread, span_of};
 
 #[derive(Deserialize, JsonSchema)]
@@ -85,7 +86,9 @@ impl Mailbox {
         if skipped_drafts == thread.messages.len() {
             return Err(Error::invalid("That thread is only a draft, and drafts are never changed. Do it in Gmail."));
         }
-        let mut step = self.step(call, edit, &span_of(&thread.messages)).await?;
+        // A message that could not be read may lie outside the others' span.
+        let span = if thread.damaged == 0 { span_of(&thread.messages) } else { Query::default() };
+        let mut step = self.step(call, edit, &span).await?;
         if thread.states().any(|state| step.offer(&state) == Verdict::Protected) {
             return Err(Guard::refusal());
         }

@@ -1,5 +1,6 @@
 //! What a mailbox can do, whichever of Google's interfaces it is reached through.
 
+mod allowance;
 mod by_fetching;
 mod courier;
 mod failure;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
+use self::allowance::Allowance;
 use self::courier::Courier;
 pub use self::model::*;
 pub use self::pager::Pager;
@@ -26,11 +28,13 @@ use crate::id::{AttachmentId, FilterId, LabelId, MessageId, ThreadId};
 use crate::mail::query::Query;
 
 pub fn connect(config: &Config, session: Arc<Session>) -> Box<dyn Upstream> {
+    let allowance = Allowance { units_a_minute: config.quota };
     match config.upstream {
-        UpstreamKind::Rest => Box::new(rest::Rest::new(Courier::new(config, session, None))),
-        UpstreamKind::GoogleMcp => {
-            Box::new(hosted::Hosted::new(Courier::new(config, session, Some(prices::hosted::REQUESTS_A_DAY))))
-        }
+        UpstreamKind::Rest => Box::new(rest::Rest::new(Courier::new(config, session, None), allowance)),
+        UpstreamKind::GoogleMcp => Box::new(hosted::Hosted::new(
+            Courier::new(config, session, Some(prices::hosted::REQUESTS_A_DAY)),
+            allowance,
+        )),
     }
 }
 
@@ -47,6 +51,8 @@ pub enum Capability {
     DeleteFilters,
     /// A filter's forwarding address is shown.
     SeeForwarding,
+    /// Mail in Spam is shown, so that it can be told from mail that is gone.
+    SeeSpam,
 }
 
 /// The methods with a body belong to a [`Capability`].

@@ -119,6 +119,8 @@ pub struct Selection<'a> {
     /// The listing may end once more than `enough` messages pass `counts`.
     pub enough: usize,
     pub counts: &'a (dyn Fn(&MessageState) -> bool + Sync),
+    /// A narrower query is at hand, so a long listing in which little counts may be given up.
+    pub may_give_up: bool,
 }
 
 #[derive(Default)]
@@ -126,7 +128,9 @@ pub struct Selected {
     pub messages: Vec<MessageState>,
     /// The listing ended before the matches did.
     pub more: bool,
+    pub gave_up: bool,
     pub missing_threads: Vec<ThreadId>,
+    pub unreached_threads: Vec<ThreadId>,
     pub withheld: usize,
     pub stopped: Option<Error>,
 }
@@ -138,6 +142,11 @@ pub struct Located {
     pub gone: HashSet<MessageId>,
     /// Messages that are in neither Spam nor Trash, and too far back to see cheaply whether they still exist.
     pub unchecked: usize,
+    /// Messages of which nothing was learnt, because of `stopped`.
+    pub unreached: HashSet<MessageId>,
+    pub stopped: Option<Error>,
+    /// All messages of their threads, where those were fetched.
+    pub whole_threads: Vec<MessageState>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -181,6 +190,8 @@ pub struct Label {
     /// `None` where the upstream does not say.
     pub is_system: Option<bool>,
     pub hidden: bool,
+    /// Whether any mail carries it, where the list of labels says.
+    pub in_use: Option<bool>,
 }
 
 #[derive(Default)]
@@ -383,7 +394,7 @@ impl From<Error> for WriteError {
 
 impl Label {
     pub fn system(id: LabelId) -> Self {
-        Self { name: id.to_string(), id, is_system: Some(true), hidden: false }
+        Self { name: id.to_string(), id, is_system: Some(true), hidden: false, in_use: None }
     }
 
     pub fn is_user_label(&self) -> bool {

@@ -105,8 +105,9 @@ fn sending_deleting_and_forwarding_are_put_on_record() {
 #[test]
 fn gzip_must_be_asked_for_in_both_headers() {
     let demo = Demo::empty();
+    (0..30).for_each(|number| drop(demo.add_label(&format!("Label {number}"))));
     let ask = |agent: &str| {
-        let mut request = request("GET profile", &Value::Null);
+        let mut request = request("GET labels", &Value::Null);
         request.headers_mut().insert("accept-encoding", "gzip".parse().unwrap());
         request.headers_mut().insert("user-agent", agent.parse().unwrap());
         exchange(&demo, request).into_body()

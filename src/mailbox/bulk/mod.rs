@@ -63,6 +63,9 @@ pub struct Report {
     /// Those of `threadIds` that do not exist.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     missing_threads: Vec<ThreadId>,
+    /// Those of `threadIds` that this call could not get to. Call again with just these.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unreached_threads: Vec<ThreadId>,
     #[serde(flatten)]
     preview: Option<Preview>,
     undo_id: Option<String>,
@@ -120,6 +123,7 @@ pub(super) struct Planned {
     pub counts: Counts,
     matched: Vec<MessageState>,
     missing_threads: Vec<ThreadId>,
+    unreached_threads: Vec<ThreadId>,
 }
 
 impl Mailbox {
@@ -135,7 +139,7 @@ impl Mailbox {
             .transpose()?;
         let (edit, unknown_labels) = self.edit_from(call, &request.add, &request.remove).await?;
         let order = Order { scope: &scope, except, edit, max_messages: request.max_messages, dry_run: request.dry_run };
-        let Planned { step, counts, matched, missing_threads } = self.plan_bulk(call, order).await?;
+        let Planned { step, counts, matched, missing_threads, unreached_threads } = self.plan_bulk(call, order).await?;
         let matched_threads = distinct(matched.iter().map(|state| state.message.thread.clone()));
         let mut report = Report {
             dry_run: request.dry_run,
@@ -147,6 +151,7 @@ impl Mailbox {
             labels_to_create: None,
             unknown_labels,
             missing_threads,
+            unreached_threads,
             preview: None,
             undo_id: None,
         };
@@ -193,18 +198,25 @@ impl Mailbox {
             labels = distinct(labels.into_iter().chain(preview::LABELS));
         }
         let most = order.max_messages.min(self.upstream.bulk_limit());
-        let Selected { mut messages, more, missing_threads, withheld, stopped } = match order.scope {
-            Scope::Threads(threads) => self.upstream.select_threads(call, threads, &labels).await?,
-            Scope::Matching(query) => {
-                let counts = |state: &MessageState| {
-                    !spared.contains(&state.message.thread) && step.judge(state) == Verdict::Needed
-                };
-                let enough = if order.dry_run { usize::MAX } else { most };
-                self.upstream
-                    .select(call, &Selection { query, labels: &labels, whole_threads, enough, counts: &counts })
-                    .await?
-            }
-        };
+        let Selected { mut messages, more, gave_up, missing_threads, unreached_threads, withheld, stopped } =
+            match order.scope {
+                Scope::Threads(threads) => self.upstream.select_threads(call, threads, &labels).await?,
+                Scope::Matching(query) => {
+                    let counts = |state: &MessageState| {
+                        !spared.contains(&state.message.thread) && step.judge(state) == Verdict::Needed
+                    };
+                    let enough = if order.dry_run { usize::MAX } else { most };
+                    let selection = Selection {
+                        query,
+                        labels: &labels,
+                        whole_threads,
+                        enough,
+                        counts: &counts,
+                        may_give_up: false,
+                    };
+                    self.select(call, selection, step.edit().still_needed().filter(|_| !order.dry_run)).await?
+                }
+            };
         if let Some(error) = stopped.as_ref().filter(|_| messages.is_empty()) {
             return Err(error.clone());
         }
@@ -213,27 +225,48 @@ impl Mailbox {
         let by_thread = matches!(order.scope, Scope::Matching(_)) && !self.can(Capability::MessageIndex);
         let mut counts = Counts {
             matched_messages: messages.len(),
-            more_matches: more,
+            more_matches: more || gave_up,
             capped: more,
             spared_messages: listed - messages.len(),
             withheld,
             note: by_thread
                 .then_some("This upstream matches whole conversations, so their other messages are included."),
             incomplete: stopped.map(|error| {
-                cut_short(&error, "Only the matches listed so far are covered; repeat the call, or narrow the query.")
+                let how_to_go_on = match order.scope {
+                    Scope::Matching(_) => {
+                        "Only the matches listed so far are covered; repeat the call, or narrow the query."
+                    }
+                    Scope::Threads(_) => "Call again with unreachedThreads as threadIds.",
+                };
+                cut_short(&error, how_to_go_on)
             }),
             ..Counts::default()
         };
-        for state in &messages {
-            let finishes_a_thread =
-                whole_threads && step.messages().last().is_some_and(|last| last.message.thread == state.message.thread);
-            match step.judge(state) {
-                Verdict::Protected => counts.protected_messages += 1,
-                Verdict::Needed if step.messages().len() >= most && !finishes_a_thread => counts.capped = true,
-                _ => _ = step.offer(state),
+        for unit in messages.chunk_by(|a, b| whole_threads && a.message.thread == b.message.thread) {
+            let count = |verdict| unit.iter().filter(|state| step.judge(state) == verdict).count();
+            let (needed, taken) = (count(Verdict::Needed), step.messages().len());
+            counts.protected_messages += count(Verdict::Protected);
+            // A thread that is over the limit by itself still has to go some time.
+            if needed > 0 && taken > 0 && taken + needed > most {
+                counts.capped = true;
+            } else {
+                unit.iter().for_each(|state| _ = step.offer(state));
             }
         }
-        Ok(Planned { step, counts, matched: messages, missing_threads })
+        Ok(Planned { step, counts, matched: messages, missing_threads, unreached_threads })
+    }
+
+    /// A repeated job finds what it has done already at the top of the list, and in the end could not list past it.
+    /// It then asks for only what `still_needed` matches.
+    async fn select(&self, call: &Call, selection: Selection<'_>, still_needed: Option<Query>) -> Result<Selected> {
+        let first = self.upstream.select(call, &Selection { may_give_up: still_needed.is_some(), ..selection }).await?;
+        let Some(still_needed) = still_needed.filter(|_| first.gave_up) else { return Ok(first) };
+        let query = selection.query.and(&still_needed);
+        let second = self.upstream.select(call, &Selection { query: &query, ..selection }).await?;
+        let known: HashSet<_> = first.messages.iter().map(|state| state.message.id.clone()).collect();
+        let mut messages = first.messages;
+        messages.extend(second.messages.into_iter().filter(|state| !known.contains(&state.message.id)));
+        Ok(Selected { messages, gave_up: true, withheld: first.withheld.max(second.withheld), ..second })
     }
 
     fn unverified(&self, scope: &Scope) -> Vec<String> {

@@ -67,6 +67,7 @@ impl Mailbox {
         plan: Approved,
         mut receipt: Option<&mut Receipt>,
     ) -> Result<Outcome> {
+        let _turn = self.recheck(call, &plan).await?;
         let recorded_as = receipt.as_deref().filter(|receipt| receipt.in_mailbox).map(|receipt| receipt.id.as_str());
         let (chunks, mut reversals) = self.prepare(call, plan, recorded_as).await?;
         let results = self.write_all(call, &chunks).await;
@@ -107,7 +108,7 @@ impl Mailbox {
         plan: Approved,
         recorded_as: Option<&str>,
     ) -> Result<(Vec<Chunk>, Vec<Reversal>)> {
-        let steps: Vec<_> = plan.0.into_iter().filter(|step| !step.messages.is_empty()).collect();
+        let steps: Vec<_> = plan.steps.into_iter().filter(|step| !step.messages.is_empty()).collect();
         let makes_labels = steps.iter().any(|step| recorded_as.is_some() || !step.edit.create.is_empty());
         let mut book = if makes_labels { self.book(call).await? } else { Book::default() };
         let (mut chunks, mut reversals) = (Vec::new(), Vec::new());

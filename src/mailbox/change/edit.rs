@@ -4,6 +4,7 @@ use super::record;
 use crate::call::Call;
 use crate::error::{Error, Result, quoted};
 use crate::id::LabelId;
+use crate::mail::query::Query;
 use crate::mailbox::labels::{Book, checked_name};
 use crate::mailbox::{Mailbox, distinct};
 use crate::upstream::{Label, LabelChange, MessageState};
@@ -71,6 +72,16 @@ impl Edit {
         !state.has(&LabelId::DRAFT) && (!self.create.is_empty() || !self.inverse(state).is_empty())
     }
 
+    /// A query for the messages that it alters. `None` where that is all of them, or cannot be put as a query.
+    pub fn still_needed(&self) -> Option<Query> {
+        // Naming Trash or Spam would widen a search to them.
+        if self.is_empty() || !self.create.is_empty() || self.remove.iter().any(|label| label.id.is_bin()) {
+            return None;
+        }
+        let lacking = self.add.iter().map(|label| search_term(label).map(Query::negated));
+        lacking.chain(self.remove.iter().map(search_term)).collect::<Option<Vec<_>>>().map(Query::any_of)
+    }
+
     /// The edit that takes this one back, for one message.
     pub fn inverse(&self, before: &MessageState) -> Self {
         let mut add: Vec<_> = self.remove.iter().filter(|label| before.has(&label.id)).cloned().collect();
@@ -128,6 +139,16 @@ impl Mailbox {
         let edit = Edit { add: distinct(edit.add), remove: distinct(edit.remove), ..edit };
         check(&edit)?;
         Ok((edit, unknown))
+    }
+}
+
+fn search_term(label: &Label) -> Option<Query> {
+    let name = label.id.as_str().to_lowercase();
+    match name.as_str() {
+        _ if label.is_user_label() => Some(Query::term("label", &label.name)),
+        "inbox" | "trash" | "spam" => Some(Query::term("in", &name)),
+        "unread" | "starred" | "important" => Some(Query::term("is", &name)),
+        _ => None,
     }
 }
 

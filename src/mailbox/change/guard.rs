@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use serde_json::json;
+use tokio::sync::MutexGuard;
 use tokio::time::Instant;
 
 use super::Edit;
@@ -24,6 +25,8 @@ pub struct Guard {
     confirm: Confirm,
     /// Messages trashed or spammed without a person's yes.
     unasked: Mutex<Vec<(Instant, usize)>>,
+    /// Held by a change that is allowed only because another part of the protecting query still matches.
+    leaning: tokio::sync::Mutex<()>,
 }
 
 /// One edit and the messages to make it on, none of which is protected from it.
@@ -33,6 +36,10 @@ pub struct Step {
     /// Set when the messages are the whole of this thread, which one request can then change.
     pub(super) whole_thread: Option<ThreadId>,
     shielded: HashSet<ThreadId>,
+    /// Protected threads that will still be so after the edit.
+    survivors: HashSet<ThreadId>,
+    /// Where protected mail was looked for, if the edit could harm any.
+    searched: Option<Query>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,9 +50,23 @@ pub enum Verdict {
 }
 
 /// Steps that may be applied.
-pub struct Approved(pub(super) Vec<Step>);
+pub struct Approved {
+    pub(super) steps: Vec<Step>,
+    /// A person was asked, which may have taken minutes.
+    waited: bool,
+}
 
 impl Step {
+    /// For an edit that can harm nothing that is protected.
+    pub(super) fn harmless(edit: Edit) -> Self {
+        let (shielded, survivors) = Default::default();
+        Self { edit, messages: Vec::new(), whole_thread: None, shielded, survivors, searched: None }
+    }
+
+    fn touches(&self, threads: &HashSet<ThreadId>) -> bool {
+        !threads.is_empty() && self.messages.iter().any(|state| threads.contains(&state.message.thread))
+    }
+
     pub fn judge(&self, state: &MessageState) -> Verdict {
         match (self.edit.alters(state), self.shielded.contains(&state.message.thread)) {
             (false, _) => Verdict::Unneeded,
@@ -78,7 +99,7 @@ impl Guard {
     pub fn new(config: &Config) -> Result<Self> {
         let protect =
             config.protect.as_deref().map(|text| Query::parse_not_blank(text, "MAILWARDEN_PROTECT")).transpose()?;
-        Ok(Self { protect, confirm: config.confirm, unasked: Mutex::default() })
+        Ok(Self { protect, confirm: config.confirm, unasked: Mutex::default(), leaning: tokio::sync::Mutex::default() })
     }
 
     pub fn refusal() -> Error {
@@ -143,7 +164,7 @@ impl Guard {
             || self.confirm == Confirm::Off
             || (self.confirm == Confirm::Auto && !call.can_ask())
         {
-            return Ok(Approved(steps));
+            return Ok(Approved { steps, waited: false });
         }
         if !call.can_ask() {
             return Err(Error::forbidden(
@@ -159,7 +180,7 @@ impl Guard {
                 if recent.is_some() {
                     lock(&self.unasked).clear();
                 }
-                Ok(Approved(steps))
+                Ok(Approved { steps, waited: true })
             }
             Answer::Unanswered => {
                 Err(Error::forbidden("The person did not answer the question, so nothing was changed."))
@@ -211,14 +232,33 @@ fn breaks(edit: &Edit, mention: &Mention, has: bool) -> bool {
 impl Mailbox {
     /// `span` is a query that the whole of every thread to be offered lies within; it only makes the lists shorter.
     pub(in crate::mailbox) async fn step(&self, call: &Call, edit: Edit, span: &Query) -> Result<Step> {
-        let mut shielded = HashSet::new();
-        if let Some((protect, surviving)) = self.guard.exposure(&edit) {
-            shielded = self.upstream.threads_matching(call, &protect.and(span)).await?;
-            if !shielded.is_empty() && !surviving.is_blank() {
-                let safe = self.upstream.threads_matching(call, &surviving.and(span)).await?;
-                shielded.retain(|thread| !safe.contains(thread));
+        let Some((protect, surviving)) = self.guard.exposure(&edit) else { return Ok(Step::harmless(edit)) };
+        let mut step = Step { searched: Some(span.clone()), ..Step::harmless(edit) };
+        step.shielded = self.upstream.threads_matching(call, &protect.and(span)).await?;
+        if !step.shielded.is_empty() && !surviving.is_blank() {
+            let safe = self.upstream.threads_matching(call, &surviving.and(span)).await?;
+            step.survivors = step.shielded.extract_if(|thread| safe.contains(thread)).collect();
+        }
+        Ok(step)
+    }
+
+    /// Looks again where the plan may be out of date: after a question, and where two calls side by side could each
+    /// take off the label that the other counts on. The turn is to be held until the change is made.
+    pub(super) async fn recheck(&self, call: &Call, plan: &Approved) -> Result<Option<MutexGuard<'_, ()>>> {
+        let mut turn = None;
+        for step in &plan.steps {
+            let leans = step.touches(&step.survivors);
+            let Some(span) = step.searched.as_ref().filter(|_| leans || plan.waited) else { continue };
+            if leans && turn.is_none() {
+                turn = Some(call.unless_cancelled(self.guard.leaning.lock()).await?);
+            }
+            if step.touches(&self.step(call, step.edit.clone(), span).await?.shielded) {
+                return Err(Error::forbidden(
+                    "The mail has changed meanwhile, and some of it is now protected (MAILWARDEN_PROTECT) from that \
+                     change. No mail was changed.",
+                ));
             }
         }
-        Ok(Step { edit, messages: Vec::new(), whole_thread: None, shielded })
+        Ok(turn)
     }
 }

@@ -10,6 +10,7 @@ mod edit;
 mod guard;
 mod journal;
 pub(super) mod record;
+mod restoration;
 pub mod undo;
 
 pub(super) use self::apply::Outcome;

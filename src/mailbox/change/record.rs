@@ -2,6 +2,7 @@
 //!
 //! This is stored data. Each trashed message carries hidden labels that spell its reversal:
 //! `MCP/Undo/<undoId>/add/<label id>` and `…/remove/<label id>`, and `…/in/SPAM` if it was left in Spam too.
+//! A filter that was made by the same call is named by a label that no message carries, `…/filter/<filter id>`.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -13,7 +14,7 @@ use super::Edit;
 use super::journal::Reversal;
 use crate::call::Call;
 use crate::error::Result;
-use crate::id::{LabelId, MessageId};
+use crate::id::{FilterId, LabelId, MessageId};
 use crate::mailbox::Mailbox;
 use crate::mailbox::labels::{Book, nested_under};
 use crate::upstream::{Label, Listing, MessageRef, Pager};
@@ -38,24 +39,25 @@ pub fn marker_names(undo_id: &str, reversal: &Reversal) -> Vec<String> {
 pub struct Marker {
     pub label: Label,
     verb: String,
-    about: LabelId,
+    about: String,
 }
 
 /// The records in the mailbox, by `undoId`.
 pub fn records(book: &Book) -> BTreeMap<String, Vec<Marker>> {
     let mut records: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (label, rest) in book.under(ROOT) {
-        if let [id, verb @ ("add" | "remove" | "in"), about] = rest.split('/').collect::<Vec<_>>()[..]
-            && let (Some(_), Ok(about)) = (date_of(id), LabelId::parse(about))
+        if let [id, verb @ ("add" | "remove" | "in" | "filter"), about] = rest.split('/').collect::<Vec<_>>()[..]
+            && date_of(id).is_some()
         {
-            records.entry(id.to_owned()).or_default().push(Marker {
-                label: label.clone(),
-                verb: verb.to_owned(),
-                about,
-            });
+            let marker = Marker { label: label.clone(), verb: verb.to_owned(), about: about.to_owned() };
+            records.entry(id.to_owned()).or_default().push(marker);
         }
     }
     records
+}
+
+pub fn filter_in(markers: &[Marker]) -> Option<FilterId> {
+    FilterId::parse(&markers.iter().find(|marker| marker.verb == "filter")?.about).ok()
 }
 
 pub fn date_of(undo_id: &str) -> Option<Date> {
@@ -63,6 +65,11 @@ pub fn date_of(undo_id: &str) -> Option<Date> {
 }
 
 impl Mailbox {
+    /// Without this, another process would restore the mail and leave the filter to trash more.
+    pub(in crate::mailbox) async fn record_filter(&self, call: &Call, undo_id: &str, filter: &FilterId) -> Result<()> {
+        self.upstream.create_label(call, &format!("{ROOT}/{undo_id}/filter/{filter}"), true).await.map(drop)
+    }
+
     /// The reversals that the markers spell. Each also takes its markers off, so that what is left is what is still to do.
     pub(super) async fn read_record(&self, call: &Call, book: &Book, markers: &[Marker]) -> Result<Vec<Reversal>> {
         let lists = markers
@@ -102,12 +109,12 @@ fn reversal<'a>(book: &Book, markers: impl Iterator<Item = &'a Marker>) -> Rever
     let (mut edit, mut left_in) = (Edit::default(), vec![LabelId::TRASH]);
     for marker in markers {
         edit.remove.push(marker.label.clone());
+        // The record has only the label's id, so one that was deleted cannot be made again.
+        let Some(about) = LabelId::parse(&marker.about).ok().filter(|id| book.has(id)) else { continue };
         match marker.verb.as_str() {
-            // The record has only the label's id, so one that was deleted cannot be made again.
-            _ if !book.has(&marker.about) => {}
-            "add" => edit.add.push(book.label(&marker.about)),
-            "remove" => edit.remove.push(book.label(&marker.about)),
-            _ => left_in.push(marker.about.clone()),
+            "add" => edit.add.push(book.label(&about)),
+            "remove" => edit.remove.push(book.label(&about)),
+            _ => left_in.push(about),
         }
     }
     Reversal::new(edit, left_in)

@@ -7,14 +7,15 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::journal::Reversal;
-use super::{Edit, FilterUndo, Outcome, Receipt, Step, Verdict, record};
+use super::restoration::{Restoration, as_of_now};
+use super::{Edit, FilterUndo, Outcome, Receipt, record};
 use crate::call::{Call, lock};
 use crate::error::{Error, Result, quoted};
 use crate::id::{LabelId, MessageId};
-use crate::mail::query::Query;
 use crate::mailbox::labels::Book;
-use crate::mailbox::{Mailbox, is_zero};
-use crate::upstream::{Capability, Label, Located, MessageState};
+use crate::mailbox::{Mailbox, cut_short, distinct, is_zero};
+use crate::tier::Tier;
+use crate::upstream::Capability;
 
 const MOST_LISTED: usize = 20;
 
@@ -78,11 +79,17 @@ impl Mailbox {
         let mut receipt = match remembered {
             Some(receipt) => receipt,
             None if markers.is_empty() => return Err(self.unknown_undo_id(id, &book)),
-            None => Receipt { id: id.to_owned(), tool: "bulk_modify", in_mailbox: true, ..Receipt::new(call)? },
+            None => {
+                let filter = record::filter_in(&markers).map(FilterUndo::Delete);
+                Receipt { id: id.to_owned(), tool: "bulk_modify", in_mailbox: true, filter, ..Receipt::new(call)? }
+            }
         };
         let reversals =
             if receipt.in_mailbox { self.read_record(call, &book, &markers).await? } else { receipt.reversals.clone() };
-        let steps = self.plan_undo(call, &book, &reversals, &mut report).await?;
+        let Restoration { steps, skipped, protected, mut unreached, stopped, notes } =
+            self.plan_undo(call, &book, &reversals, receipt.in_mailbox).await?;
+        (report.skipped_messages, report.protected_messages) = (skipped, protected);
+        report.note = (!notes.is_empty()).then(|| notes.join(" "));
         let planned: usize = steps.iter().map(|step| step.messages().len()).sum();
         if !markers.is_empty() {
             // A message that is gone has taken its markers with it.
@@ -94,6 +101,8 @@ impl Mailbox {
         }
         if request.dry_run {
             report.filter = receipt.filter.as_ref().map(|filter| self.filter_undo_in_words(filter, "would be"));
+            let uncounted = format!("{} more messages are not counted.", unreached.len());
+            report.incomplete = stopped.map(|error| cut_short(&error, &uncounted));
             return Ok(Report { restored_messages: planned, ..report });
         }
 
@@ -108,56 +117,20 @@ impl Mailbox {
             self.file(receipt.clone());
         }
         let outcome = self.apply(call, plan, None).await?;
-        report.conclude(&outcome);
+        unreached.extend(outcome.failed.iter().flat_map(|failed| &failed.messages).map(|message| message.id.clone()));
+        report.conclude(&outcome, unreached.len(), stopped.as_ref());
+        // Mail may be back under a snooze label that the sweep had finished with.
+        lock(&self.memory).spent_snoozes.clear();
         (receipt.messages, receipt.reversals) = (0, Vec::new());
-        receipt.add(still_to_do(reversals, &outcome), report.failed_messages);
+        receipt.add(still_to_do(reversals, &unreached), report.failed_messages);
         self.file(receipt);
-        if outcome.failed.is_empty()
+        if unreached.is_empty()
             && let Err(error) = self.erase_record(call, &markers).await
         {
             report.incomplete =
                 Some(format!("{} The mail is restored; call again to remove the record's labels.", error.message));
         }
         Ok(report)
-    }
-
-    async fn plan_undo(
-        &self,
-        call: &Call,
-        book: &Book,
-        reversals: &[Reversal],
-        report: &mut Report,
-    ) -> Result<Vec<Step>> {
-        let messages: Vec<_> = reversals.iter().flat_map(Reversal::messages).collect();
-        let located =
-            if messages.is_empty() { Located::default() } else { self.upstream.locate(call, &messages).await? };
-        drop(messages);
-        if located.unchecked > 0 {
-            let count = located.unchecked;
-            report.note = Some(format!(
-                "{count} old messages were not checked for having been deleted; any that were still count as restored."
-            ));
-        }
-        let mut steps = Vec::new();
-        for reversal in reversals {
-            let mut step = self.step(call, as_of_now(&reversal.edit, book), &Query::default()).await?;
-            // What the messages have now is not known, so they are taken to be as the change left them.
-            let labels: std::sync::Arc<[LabelId]> = step.edit().change().remove.into();
-            for message in reversal.messages() {
-                let moved_to =
-                    |bin, those: &HashSet<MessageId>| those.contains(&message.id) && !reversal.left_in.contains(&bin);
-                if located.gone.contains(&message.id)
-                    || moved_to(LabelId::TRASH, &located.trashed)
-                    || moved_to(LabelId::SPAM, &located.spam)
-                {
-                    report.skipped_messages += 1;
-                } else if step.offer(&MessageState { message, labels: labels.clone() }) == Verdict::Protected {
-                    report.protected_messages += 1;
-                }
-            }
-            steps.push(step);
-        }
-        Ok(steps)
     }
 
     async fn undo_filter(
@@ -168,7 +141,7 @@ impl Mailbox {
         recreated: Option<Edit>,
     ) -> Result<()> {
         match (undo, recreated) {
-            (FilterUndo::Delete(id), _) if self.can(Capability::DeleteFilters) => self.remove_filter(call, id).await,
+            (FilterUndo::Delete(id), _) if self.deletes_filters() => self.remove_filter(call, id).await,
             (FilterUndo::Recreate(filter, _), Some(mut edit)) => {
                 self.create_labels(call, book, &mut edit).await?;
                 self.ensure_filter(call, &filter.criteria, &edit.change()).await.map(drop)
@@ -177,11 +150,15 @@ impl Mailbox {
         }
     }
 
+    fn deletes_filters(&self) -> bool {
+        self.can(Capability::DeleteFilters) && self.tiers.has(Tier::Filters)
+    }
+
     fn filter_undo_in_words(&self, undo: &FilterUndo, tense: &str) -> String {
         match undo {
-            FilterUndo::Delete(_) if self.can(Capability::DeleteFilters) => format!("The filter {tense} deleted."),
+            FilterUndo::Delete(_) if self.deletes_filters() => format!("The filter {tense} deleted."),
             FilterUndo::Delete(_) => {
-                "The filter stays: this upstream cannot delete filters. Delete it in Gmail's settings.".to_owned()
+                "The filter stays: this server cannot delete filters. Delete it in Gmail's settings.".to_owned()
             }
             FilterUndo::Recreate(filter, _) if filter.forward.is_none() => {
                 format!("The filter {tense} made again, with a new id.")
@@ -232,34 +209,19 @@ impl Mailbox {
 }
 
 impl Report {
-    fn conclude(&mut self, outcome: &Outcome) {
-        self.restored_messages = outcome.changed.len();
-        self.failed_messages = outcome.failed.iter().map(|failed| failed.messages.len()).sum();
-        if let Some(failed) = outcome.failed.first() {
-            let cause = outcome.halted_by().unwrap_or(&failed.failure.error);
-            self.incomplete =
-                Some(format!("{} Call undo again with the same undoId to restore the rest.", cause.message));
-        }
+    fn conclude(&mut self, outcome: &Outcome, left: usize, stopped: Option<&Error>) {
+        (self.restored_messages, self.failed_messages) = (outcome.changed.len(), left);
+        let cause = outcome.halted_by().or(outcome.failed.first().map(|failed| &failed.failure.error)).or(stopped);
+        self.incomplete =
+            cause.map(|cause| cut_short(cause, "Call undo again with the same undoId to restore the rest."));
     }
 }
 
-/// A label may have been deleted since, as a sweep does, and made again under a new id.
-fn as_of_now(edit: &Edit, book: &Book) -> Edit {
-    let current = |label: &Label| {
-        if book.has(&label.id) { Some(book.label(&label.id)) } else { book.named(&label.name).cloned() }
-    };
-    Edit {
-        add: edit.add.iter().filter_map(current).collect(),
-        remove: edit.remove.iter().filter_map(current).collect(),
-        create: edit.add.iter().filter(|label| current(label).is_none()).map(|label| label.name.clone()).collect(),
-    }
-}
-
-fn still_to_do(reversals: Vec<Reversal>, outcome: &Outcome) -> Vec<Reversal> {
-    let failed: HashSet<_> =
-        outcome.failed.iter().flat_map(|failed| &failed.messages).map(|message| &message.id).collect();
+fn still_to_do(reversals: Vec<Reversal>, failed: &HashSet<MessageId>) -> Vec<Reversal> {
     let narrowed = |whole: Reversal| {
-        let mut left = Reversal::new(whole.edit.clone(), whole.left_in.clone());
+        // This attempt may have got as far as putting them back in a bin.
+        let bins = whole.edit.change().add.into_iter().filter(LabelId::is_bin);
+        let mut left = Reversal::new(whole.edit.clone(), distinct(whole.left_in.iter().cloned().chain(bins)));
         whole.messages().filter(|message| failed.contains(&message.id)).for_each(|message| left.push(&message));
         left
     };

@@ -124,13 +124,20 @@ impl Mailbox {
             }
         }
         let mut receipt = self.bulk_receipt(call, &edit)?;
+        let leaves_record = receipt.in_mailbox && steps.iter().any(|step| !step.messages().is_empty());
         let plan = self.guard.approve(call, steps, Some(&edit)).await?;
         if !edit.create.is_empty() {
             self.create_labels(call, &mut self.book(call).await?, &mut edit).await?;
         }
         let (filter, already_existed) = self.ensure_filter(call, &request.criteria, &edit.change()).await?;
         receipt.filter = (!already_existed).then(|| FilterUndo::Delete(filter.id.clone()));
-        match self.apply(call, plan, Some(&mut receipt)).await {
+        let applying = async {
+            if leaves_record && !already_existed {
+                self.record_filter(call, &receipt.id, &filter.id).await?;
+            }
+            self.apply(call, plan, Some(&mut receipt)).await
+        };
+        match applying.await {
             Ok(outcome) => drop(applied.counts.conclude(&outcome)),
             Err(error) => applied.error = Some(error.message),
         }

@@ -21,6 +21,7 @@ use crate::id::{LabelId, MessageId, ThreadId};
 use crate::upstream::{Capability, Detail, Label, Selected, Thread};
 
 const ROOT: &str = "MCP/Snoozed";
+const MOST_IN_A_QUERY: usize = 40;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -189,9 +190,14 @@ impl Mailbox {
 
     async fn snoozed_messages(&self, call: &Call, snoozes: &Snoozes) -> Result<Selected> {
         let mut labels: Vec<_> = snoozes.root.iter().cloned().collect();
-        // An upstream without a message index shows all of a message's labels, and charges dearly for each search.
-        if self.can(Capability::MessageIndex) || labels.is_empty() {
-            labels.extend(snoozes.dated.iter().map(|(label, _)| label).chain(&snoozes.others).cloned());
+        let dated = snoozes.dated.iter().map(|(label, _)| label);
+        if self.can(Capability::MessageIndex) {
+            labels.extend(dated.chain(&snoozes.others).cloned());
+        } else {
+            // These make one query, which has to stay short, and such an upstream keeps every past label.
+            labels.extend(
+                dated.rev().filter(|label| label.in_use.unwrap_or(!label.hidden)).take(MOST_IN_A_QUERY).cloned(),
+            );
         }
         if labels.is_empty() { Ok(Selected::default()) } else { self.upstream.carrying(call, &labels).await }
     }

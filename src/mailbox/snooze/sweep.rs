@@ -15,7 +15,7 @@ use crate::mail::query::Query;
 use crate::mailbox::change::{Edit, Guard, Receipt, Verdict};
 use crate::mailbox::labels::Book;
 use crate::mailbox::{Mailbox, capped, distinct};
-use crate::upstream::{Capability, Detail, Label, LabelUpdate, MessageState, unless_gone};
+use crate::upstream::{Capability, Detail, Label, LabelUpdate, MessageState, Selected, unless_gone};
 
 /// Each costs a fetch to make sure of; the next sweep takes the rest.
 const MOST_STRAYS: usize = 25;
@@ -52,6 +52,9 @@ struct Due {
     threads: Vec<(ThreadId, Vec<Label>)>,
     /// Due labels that are still on mail which could not be listed.
     is_partial: bool,
+    is_cut_short: bool,
+    /// The snoozed messages, from an upstream whose lists show all of a message's labels.
+    known: Option<Vec<MessageState>>,
 }
 
 #[derive(Default)]
@@ -123,15 +126,19 @@ impl Mailbox {
     async fn due(&self, call: &Call, book: &Book, now: &ZonedDateTime) -> Result<Due> {
         let snoozes = Snoozes::of(book);
         let keeps_labels = !self.can(Capability::DeleteLabels);
-        let is_spent =
-            |label: &Label| keeps_labels && (label.hidden || lock(&self.memory).spent_snoozes.contains(&label.id));
+        let is_spent = |label: &Label| {
+            let is_retired = label.hidden && label.in_use != Some(true);
+            // Today's label is never retired, and a search for it every five minutes would take half the day's requests.
+            let is_idle = label.in_use == Some(false) && is_todays(label, now);
+            keeps_labels && (is_retired || is_idle || lock(&self.memory).spent_snoozes.contains(&label.id))
+        };
         let labels = snoozes.dated.iter().filter(|(label, until)| until.is_due(now) && !is_spent(label));
         let mut due = Due { labels: labels.map(|(label, _)| label.clone()).collect(), ..Due::default() };
         if keeps_labels && due.labels.is_empty() {
             return Ok(due);
         }
         let listed = self.snoozed_messages(call, &snoozes).await?;
-        due.is_partial = listed.more || listed.withheld > 0;
+        (due.is_partial, due.is_cut_short) = (listed.more || listed.withheld > 0, listed.more);
         let mut carried: HashMap<&ThreadId, HashSet<&LabelId>> = HashMap::new();
         for state in &listed.messages {
             carried.entry(&state.message.thread).or_default().extend(state.labels.iter());
@@ -149,6 +156,7 @@ impl Mailbox {
             }
         }
         due.threads.extend(self.confirm_strays(call, strays).await?);
+        due.known = (!self.can(Capability::MessageIndex)).then_some(listed.messages);
         Ok(due)
     }
 
@@ -181,6 +189,9 @@ impl Mailbox {
             failed: due.threads.iter().map(|(id, _)| id.clone()).collect(),
             errors: vec![error.message],
         });
+        if due.is_cut_short {
+            pass.errors.push("There are more snoozes than one call can list, so some may still be due.".to_owned());
+        }
         let mut stuck = due
             .threads
             .iter()
@@ -203,13 +214,14 @@ impl Mailbox {
         let kinds = distinct(due.threads.iter().map(|(_, remove)| remove.as_slice()));
         let labels = distinct(kinds.iter().flat_map(|remove| edit_for(remove).depends_on()));
         let ids: Vec<_> = due.threads.iter().map(|(id, _)| id.clone()).collect();
-        let live = self.upstream.select_threads(call, &ids, &labels).await?;
+        let live = match &due.known {
+            Some(known) => Selected { messages: known.clone(), ..Selected::default() },
+            None => self.upstream.select_threads(call, &ids, &labels).await?,
+        };
         let mut by_thread: HashMap<&ThreadId, Vec<&MessageState>> = HashMap::new();
         live.messages.iter().for_each(|state| by_thread.entry(&state.message.thread).or_default().push(state));
         if let Some(error) = live.stopped {
-            pass.failed.extend(
-                ids.iter().filter(|id| !by_thread.contains_key(id) && !live.missing_threads.contains(id)).cloned(),
-            );
+            pass.failed.extend(live.unreached_threads);
             pass.errors.push(error.message);
         }
         let mut steps = Vec::new();
@@ -245,11 +257,15 @@ impl Mailbox {
             if self.is_unused(call, &label.id).await? {
                 self.upstream.delete_label(call, &label.id).await?;
             }
-        } else if !label.name.ends_with(&now.date().to_string()) {
+        } else if !is_todays(label, now) {
             // Today's label is left alone, because mail can still be snoozed to it.
             self.upstream.update_label(call, &label.id, &LabelUpdate { hide: true, ..LabelUpdate::default() }).await?;
             lock(&self.memory).spent_snoozes.insert(label.id.clone());
         }
         Ok(())
     }
+}
+
+fn is_todays(label: &Label, now: &ZonedDateTime) -> bool {
+    label.name.ends_with(&now.date().to_string())
 }

@@ -4,6 +4,7 @@ mod relabel;
 mod replies;
 mod rpc;
 mod search;
+mod select;
 
 use std::collections::HashSet;
 
@@ -11,21 +12,23 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use self::rpc::{Rpc, Tool};
-use super::by_fetching::{fetch_states, locate_by_threads};
+use super::by_fetching::locate_by_threads;
 use super::courier::Courier;
 use super::failure::{Failure, unless_taken};
 use super::*;
+use crate::error::Code;
 
 /// With the searches that find them, and the checks that undo makes, this stays within a call's 1,000 requests.
 const MOST_MESSAGES_A_CHANGE: usize = 400;
 
 pub struct Hosted {
     rpc: Rpc,
+    allowance: Allowance,
 }
 
 impl Hosted {
-    pub fn new(courier: Courier) -> Self {
-        Self { rpc: Rpc::new(courier) }
+    pub fn new(courier: Courier, allowance: Allowance) -> Self {
+        Self { rpc: Rpc::new(courier), allowance }
     }
 
     async fn thread_as(&self, call: &Call, id: &ThreadId, format: &str) -> Result<Thread> {
@@ -93,17 +96,15 @@ impl Upstream for Hosted {
     }
 
     async fn select(&self, call: &Call, selection: &Selection<'_>) -> Result<Selected> {
-        search::select(self, call, selection).await
+        select::by_query(self, call, selection).await
     }
 
     async fn select_threads(&self, call: &Call, threads: &[ThreadId], _: &[LabelId]) -> Result<Selected> {
-        let mut selected = Selected::default();
-        fetch_states(self, call, threads, &mut selected).await;
-        Ok(selected)
+        select::by_threads(self, call, threads).await
     }
 
     async fn carrying(&self, call: &Call, labels: &[Label]) -> Result<Selected> {
-        search::carrying(self, call, labels).await
+        select::by_labels(self, call, labels).await
     }
 
     async fn locate(&self, call: &Call, messages: &[MessageRef]) -> Result<Located> {
@@ -112,8 +113,11 @@ impl Upstream for Hosted {
 
     async fn relabel(&self, call: &Call, target: Target<'_>, change: &LabelChange) -> Result<(), WriteError> {
         for (index, (tool, arguments)) in relabel::calls(target, change).into_iter().enumerate() {
-            let made = self.rpc.call(call, tool, arguments).await;
-            made.map_err(|failure| WriteError::from(failure).after_progress(index > 0))?;
+            match self.rpc.call(call, tool, arguments).await {
+                // As over REST, a message that is gone needs no change.
+                Err(failure) if failure.error.code == Code::NotFound && matches!(target, Target::Messages(_)) => {}
+                made => drop(made.map_err(|failure| WriteError::from(failure).after_progress(index > 0))?),
+            }
         }
         Ok(())
     }

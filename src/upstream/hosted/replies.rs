@@ -124,6 +124,7 @@ pub fn label(value: &Value) -> Option<Label> {
             .into_iter()
             .find(|(kind, _)| value["labelType"] == *kind)
             .map(|(_, is)| is),
+        in_use: number(&value["messagesTotal"]).map(|count| count > 0),
         hidden: value["labelListVisibility"]
             .as_str()
             .is_some_and(|visibility| visibility.to_ascii_lowercase().ends_with("hide")),

@@ -1,4 +1,4 @@
-//! Everything that is answered by Google's thread search, at 700 units a page of 50.
+//! Google's thread search, at 700 units a page of 50.
 
 use std::collections::HashSet;
 
@@ -10,28 +10,26 @@ use super::replies::{self, Hit};
 use super::rpc::Tool;
 use crate::call::Call;
 use crate::cursor;
-use crate::error::{Code, Result};
+use crate::error::Result;
 use crate::id::ThreadId;
 use crate::mail::body;
 use crate::mail::query::Query;
 use crate::upstream::prices::hosted as price;
-use crate::upstream::{
-    Detail, Found, Label, Outline, Search, Selected, Selection, Thread, Upstream, span_of, unless_gone,
-};
+use crate::upstream::{Detail, Found, Outline, Search, Thread, Upstream, span_of, unless_gone};
 
 const PAGE_SIZE: usize = 50;
 
-struct Page {
-    hits: Vec<Hit>,
-    withheld: usize,
-    next: Option<String>,
+pub struct Page {
+    pub hits: Vec<Hit>,
+    pub withheld: usize,
+    pub next: Option<String>,
 }
 
 /// Google's page token, and within that page the first thread still to come, with the second of its newest message.
 #[derive(Default, Serialize, Deserialize)]
 struct Position(Option<String>, Option<(ThreadId, Option<i64>)>);
 
-async fn page(
+pub async fn page(
     hosted: &Hosted,
     call: &Call,
     query: &Query,
@@ -48,7 +46,7 @@ async fn page(
 }
 
 /// `None` for a thread that has gone meanwhile.
-async fn whole(hosted: &Hosted, call: &Call, hit: Hit) -> Result<Option<Thread>> {
+pub async fn whole(hosted: &Hosted, call: &Call, hit: Hit) -> Result<Option<Thread>> {
     if hit.is_whole {
         return Ok(Some(hit.thread));
     }
@@ -145,47 +143,4 @@ pub async fn ids(hosted: &Hosted, call: &Call, query: &Query, trash: bool) -> Re
             return Ok(found);
         }
     }
-}
-
-/// Google does not say which messages of a thread matched, so all that fit the query's label predicates are taken,
-/// and all whatever if the change is to Spam or Trash, which only whole threads can enter or leave.
-pub async fn select(hosted: &Hosted, call: &Call, selection: &Selection<'_>) -> Result<Selected> {
-    const MOST_PAGES: usize = 12;
-    let rule = selection.query.label_rule();
-    let (mut selected, mut counted, mut token) = (Selected::default(), 0, None);
-    for _ in 0..MOST_PAGES {
-        let page =
-            match page(hosted, call, selection.query, rule.asks_for_spam_or_trash, "MINIMAL", token.as_deref()).await {
-                Err(error) if token.is_some() && error.code == Code::RateLimited => {
-                    selected.stopped = Some(error);
-                    break;
-                }
-                page => page?,
-            };
-        let fetches = page.hits.into_iter().map(|hit| whole(hosted, call, hit)).collect();
-        for thread in call.each("Reading labels", fetches).await {
-            let Some(thread) = thread?.filter(|thread| thread.states().any(|state| rule.admits(&state.labels))) else {
-                continue;
-            };
-            for state in thread.states().filter(|state| selection.whole_threads || rule.admits(&state.labels)) {
-                counted += usize::from((selection.counts)(&state));
-                selected.messages.push(state);
-            }
-        }
-        selected.withheld += page.withheld;
-        token = page.next;
-        if token.is_none() || counted > selection.enough {
-            break;
-        }
-    }
-    selected.more = token.is_some();
-    Ok(selected)
-}
-
-pub async fn carrying(hosted: &Hosted, call: &Call, labels: &[Label]) -> Result<Selected> {
-    let query = Query::any_of(labels.iter().map(|label| Query::term("label", &label.name)));
-    let all = Selection { query: &query, labels: &[], whole_threads: false, enough: usize::MAX, counts: &|_| false };
-    let mut selected = select(hosted, call, &all).await?;
-    selected.messages.retain(|state| labels.iter().any(|label| state.has(&label.id)));
-    Ok(selected)
 }

@@ -22,13 +22,14 @@ use super::*;
 
 pub struct Rest {
     courier: Courier,
+    allowance: Allowance,
     /// Reports differ on this, so it is read back the first time.
     batch_honours_trash: OnceLock<bool>,
 }
 
 impl Rest {
-    pub fn new(courier: Courier) -> Self {
-        Self { courier, batch_honours_trash: OnceLock::new() }
+    pub fn new(courier: Courier, allowance: Allowance) -> Self {
+        Self { courier, allowance, batch_honours_trash: OnceLock::new() }
     }
 
     async fn send<T>(

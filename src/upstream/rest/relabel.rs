@@ -31,24 +31,41 @@ pub async fn messages(
     messages: &[MessageRef],
     change: &LabelChange,
 ) -> Result<(), WriteError> {
-    let moves_trash = trash_wanted(change).is_some();
-    if messages.len() <= FEW_MESSAGES || (moves_trash && rest.batch_honours_trash.get() == Some(&false)) {
+    let (wanted, honoured) = (trash_wanted(change), rest.batch_honours_trash.get().copied());
+    if messages.len() <= FEW_MESSAGES || (wanted.is_some() && honoured == Some(false)) {
         return one_by_one(rest, call, messages, change).await;
     }
+    let witness = match wanted {
+        Some(wanted) if honoured.is_none() => witness(rest, call, messages, wanted).await?,
+        _ => None,
+    };
     rest.perform(call, Request::BatchModify(messages, change)).await?;
-    if !moves_trash || rest.batch_honours_trash.get() == Some(&true) {
+    let Some(witness) = witness else { return Ok(()) };
+    let now = is_trashed(rest, call, witness).await.map_err(|error| WriteError { error, maybe_applied: true })?;
+    if now.is_some() && *rest.batch_honours_trash.get_or_init(|| now == wanted) {
         return Ok(());
     }
-    let made = |error| WriteError { error, maybe_applied: true };
-    for message in messages {
-        if let Some(now) = unless_gone(rest.message(call, &message.id, Detail::Labels).await).map_err(made)? {
-            if *rest.batch_honours_trash.get_or_init(|| Some(now.has(&LabelId::TRASH)) == trash_wanted(change)) {
-                break;
-            }
-            return one_by_one(rest, call, messages, change).await.map_err(|failure| failure.after_progress(true));
+    one_by_one(rest, call, messages, change).await.map_err(|failure| failure.after_progress(true))
+}
+
+/// A message that has yet to move. One that is there already would prove nothing about the batch.
+async fn witness<'a>(
+    rest: &Rest,
+    call: &Call,
+    messages: &'a [MessageRef],
+    wanted: bool,
+) -> Result<Option<&'a MessageRef>, Error> {
+    for message in messages.iter().step_by(messages.len().div_ceil(FEW_MESSAGES)) {
+        if is_trashed(rest, call, message).await? == Some(!wanted) {
+            return Ok(Some(message));
         }
     }
-    Ok(())
+    Ok(None)
+}
+
+/// `None` for one that is gone.
+async fn is_trashed(rest: &Rest, call: &Call, message: &MessageRef) -> Result<Option<bool>, Error> {
+    Ok(unless_gone(rest.message(call, &message.id, Detail::Labels).await)?.map(|now| now.has(&LabelId::TRASH)))
 }
 
 fn trash_wanted(change: &LabelChange) -> Option<bool> {

@@ -57,6 +57,7 @@ pub fn label(label: api::Label) -> Option<Label> {
         name: label.name?,
         is_system: label.type_.map(|kind| kind == "system"),
         hidden: label.label_list_visibility.as_deref() == Some("labelHide"),
+        in_use: None,
     })
 }
 

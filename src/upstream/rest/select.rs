@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures::future::try_join_all;
 
@@ -10,15 +9,13 @@ use super::Rest;
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::id::{LabelId, MessageId, ThreadId};
+use crate::upstream::allowance::{Allowance, Share};
 use crate::upstream::by_fetching::{fetch_states, locate_by_threads};
 use crate::upstream::prices::rest as price;
 use crate::upstream::{
     Detail, Label, Listing, Located, MessageRef, MessageState, Pager, Selected, Selection, Upstream, unless_gone,
 };
 
-/// Planning leaves time and quota for the change itself.
-const PLANNING_UNITS: u32 = 3_500;
-const TIME_FOR_WRITING: Duration = Duration::from_secs(15);
 /// Up to this many threads are fetched outright, which is exact and about as cheap as the first lists.
 const FEW_THREADS: usize = 2;
 
@@ -72,10 +69,6 @@ impl<'a> Scan<'a> {
         Ok(())
     }
 
-    fn has_budget(&self) -> bool {
-        self.call.units() < PLANNING_UNITS && self.call.time_left() > TIME_FOR_WRITING
-    }
-
     fn states(&self, from: usize) -> impl Iterator<Item = MessageState> {
         let mut sets: HashMap<Vec<bool>, Arc<[LabelId]>> = HashMap::new();
         self.messages.iter().skip(from).map(move |message| {
@@ -114,21 +107,27 @@ async fn read_lagging(
 pub async fn by_query(rest: &Rest, call: &Call, selection: &Selection<'_>) -> Result<Selected> {
     let mut scan = Scan::new(rest, call, Listing::of(selection.query), selection.labels);
     let (mut selected, mut counted) = (Selected::default(), 0);
-    while !scan.pager.is_done() && counted <= selection.enough && selected.stopped.is_none() {
+    loop {
+        let read = scan.messages.len();
         match scan.advance().await {
-            Err(error) if scan.messages.is_empty() => return Err(error),
-            Err(error) => selected.stopped = Some(error),
-            Ok(()) if !scan.pager.is_done() && !scan.has_budget() => {
-                let message = "Listing the matches took all the time or quota that one call has for it.";
-                selected.stopped = Some(Error::rate_limited(message, Duration::from_secs(60)));
-            }
-            Ok(()) => {}
+            Err(error) if read == 0 => return Err(error),
+            advanced => selected.stopped = advanced.err(),
         }
-        for state in scan.states(selected.messages.len()) {
-            counted += usize::from((selection.counts)(&state));
-            selected.messages.push(state);
+        counted += scan.states(read).filter(selection.counts).count();
+        if selected.stopped.is_some() || scan.pager.is_done() || counted > selection.enough {
+            break;
+        }
+        if selection.may_give_up && counted * 2 < scan.messages.len() && !rest.allowance.covers(call, Share::Trial) {
+            selected.gave_up = true;
+            break;
+        }
+        if !rest.allowance.covers(call, Share::Listing) {
+            selected.stopped = Some(Allowance::spent());
+            break;
         }
     }
+    // Read once more, because mail that changed meanwhile can make a column lag until the end.
+    selected.messages = scan.states(0).collect();
     selected.more = !scan.pager.is_done() || selected.stopped.is_some();
     Ok(selected)
 }
@@ -141,7 +140,7 @@ pub async fn by_threads(rest: &Rest, call: &Call, threads: &[ThreadId], labels: 
         let mut scan = Scan::new(rest, call, Listing::anywhere(), labels);
         let spent_before = call.units();
         while !scan.pager.is_done()
-            && scan.has_budget()
+            && rest.allowance.covers(call, Share::Skimming)
             && ((call.units() - spent_before) as usize) < unreached.len() * price::THREAD_METADATA.units as usize / 2
         {
             let read = scan.messages.len();
@@ -157,7 +156,7 @@ pub async fn by_threads(rest: &Rest, call: &Call, threads: &[ThreadId], labels: 
         selected.messages.extend(scan.states(0).filter(|state| reached.contains(&state.message.thread)));
     }
     let unreached: Vec<_> = threads.iter().filter(|id| unreached.remove(id)).cloned().collect();
-    fetch_states(rest, call, &unreached, &mut selected).await;
+    fetch_states(rest, call, (rest.allowance, price::THREAD_METADATA), &unreached, &mut selected).await;
     Ok(selected)
 }
 
@@ -191,20 +190,25 @@ pub async fn locate(rest: &Rest, call: &Call, messages: &[MessageRef]) -> Result
     }
     let mut missing: HashSet<_> = messages.iter().map(|message| &message.id).collect();
     let mut located = Located::default();
-    let bin = |label| Pager::new(Listing::anywhere().with(&label)).rest(rest, call);
-    let (trashed, spam) = tokio::try_join!(bin(LabelId::TRASH), bin(LabelId::SPAM))?;
-    located.trashed.extend(trashed.into_iter().map(|message| message.id).filter(|id| missing.contains(id)));
-    located.spam.extend(spam.into_iter().map(|message| message.id).filter(|id| missing.contains(id)));
+    let ((trashed, all_trash), (spam, all_spam)) =
+        tokio::try_join!(among(rest, call, LabelId::TRASH, &missing), among(rest, call, LabelId::SPAM, &missing))?;
+    (located.trashed, located.spam) = (trashed, spam);
+    let knows_the_bins = all_trash && all_spam;
     missing.retain(|id| !located.trashed.contains(id) && !located.spam.contains(id));
 
     let mut pager = Pager::new(Listing::default());
     let pages_a_fetch = (price::MESSAGE_METADATA.units / price::LIST_MESSAGES.units) as usize;
     while !pager.is_done()
         && pager.pages < MOST_PAGES.min(missing.len() * pages_a_fetch)
-        && call.time_left() > 2 * TIME_FOR_WRITING
+        && rest.allowance.covers(call, Share::Skimming)
     {
         pager.next(rest, call).await?.iter().for_each(|message| _ = missing.remove(&message.id));
         call.progress(|| format!("Looking for {} messages", missing.len()));
+    }
+    if !knows_the_bins && missing.len() > MOST_FETCHES {
+        located.unreached = missing.iter().skip(MOST_FETCHES).map(|id| (*id).clone()).collect();
+        located.stopped = Some(Allowance::spent());
+        missing.retain(|id| !located.unreached.contains(id));
     }
     if missing.len() <= MOST_FETCHES {
         let fetches = missing.iter().map(|id| rest.message(call, id, Detail::Labels)).collect();
@@ -217,4 +221,22 @@ pub async fn locate(rest: &Rest, call: &Call, messages: &[MessageRef]) -> Result
         located.unchecked = missing.len();
     }
     Ok(located)
+}
+
+/// Those of `wanted` that are in the bin, and whether that is sure to be all of them.
+async fn among(
+    rest: &Rest,
+    call: &Call,
+    bin: LabelId,
+    wanted: &HashSet<&MessageId>,
+) -> Result<(HashSet<MessageId>, bool)> {
+    let (mut pager, mut found) = (Pager::new(Listing::anywhere().with(&bin)), HashSet::new());
+    loop {
+        let page = pager.next(rest, call).await?;
+        found.extend(page.into_iter().map(|message| message.id).filter(|id| wanted.contains(id)));
+        let is_all = pager.is_done() || found.len() == wanted.len();
+        if is_all || !rest.allowance.covers(call, Share::Trial) {
+            return Ok((found, is_all));
+        }
+    }
 }
