@@ -3,18 +3,18 @@
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
-import threading
 import tomllib
 import zipfile
 from pathlib import Path
 from typing import Any
 
+from notices import notices
+from stdio_client import ServerError, ask_for_tools, bare_environment
+
 ROOT = Path(__file__).resolve().parent.parent
-START_SECONDS = 30
 
 # The first bytes of an executable, and the manifest's name for its system.
 PLATFORMS = {
@@ -90,6 +90,7 @@ def build(binary: Path, bundle: Path) -> None:
     members = [
         ("manifest.json", json.dumps(described, indent=2).encode() + b"\n", 0o100644),
         ("LICENSE", (ROOT / "LICENSE").read_bytes(), 0o100644),
+        ("NOTICES.txt", notices(), 0o100644),
         (described["server"]["entry_point"], program, 0o100755),
     ]
     bundle.parent.mkdir(parents=True, exist_ok=True)
@@ -115,34 +116,8 @@ def list_tools(bundle: Path) -> list[str]:
             return text
 
         launch = described["server"]["mcp_config"]
-        env = {name: value for name, value in os.environ.items() if not name.startswith("MAILWARDEN_")}
-        env |= {name: expand(value) for name, value in launch["env"].items()} | {"MAILWARDEN_DIR": folder}
+        env = bare_environment(folder) | {name: expand(value) for name, value in launch["env"].items()}
         return ask_for_tools([expand(word) for word in (launch["command"], *launch["args"])], env)
-
-
-def ask_for_tools(command: list[str], env: dict[str, str]) -> list[str]:
-    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bundle", "version": "1"}}
-    messages: list[dict[str, Any]] = [
-        {"id": 1, "method": "initialize", "params": hello},
-        {"method": "notifications/initialized"},
-        {"id": 2, "method": "tools/list"},
-    ]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe, bufsize=0) as server:
-        assert server.stdin and server.stdout
-        watchdog = threading.Timer(START_SECONDS, server.kill)
-        watchdog.start()
-        try:
-            for message in messages:
-                server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-                if "id" in message:
-                    result = json.loads(server.stdout.readline())["result"]
-            return [tool["name"] for tool in result["tools"]]
-        except (BrokenPipeError, KeyError, ValueError) as cause:
-            raise BundleError("The bundled server did not list its tools. Run the binary to see why.") from cause
-        finally:
-            watchdog.cancel()
-            server.kill()
 
 
 def main() -> None:
@@ -157,7 +132,7 @@ def main() -> None:
         if arguments.start:
             tools = list_tools(arguments.output)
             print(f"It starts and lists {len(tools)} tools: {', '.join(tools)}")
-    except (BundleError, OSError) as fault:
+    except (BundleError, OSError, ServerError, subprocess.CalledProcessError) as fault:
         sys.exit(f"bundle.py: {fault}")
 
 

@@ -49,6 +49,7 @@ jobs:
           for target in $TARGETS; do cargo build --locked --release --target "$target"; done
           mkdir dist "$NAME"
           cp LICENSE README.md SECURITY.md "$NAME"
+          python scripts/notices.py > "$NAME/NOTICES.txt"
           if [ "$RUNNER_OS" = macOS ]; then
             lipo -create -output "$NAME/$PROGRAM" target/*-apple-darwin/release/mailwarden
           else
