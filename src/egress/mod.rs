@@ -15,7 +15,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use http::{Request, Response};
 
-use self::checkpoint::Checkpoint;
+pub use self::checkpoint::Checkpoint;
 pub use self::dialer::{Dialer, certificate_fault, find_cause, root_cause};
 pub use self::pipe::Responder;
 use self::wire::Wire;

@@ -1,5 +1,7 @@
 //! What this repository's own tests, benchmark and fuzz targets reach in by. It is no interface: any release may change it.
 
+pub mod parsers;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 

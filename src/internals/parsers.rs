@@ -1,0 +1,29 @@
+//! The readers of outside text, each on its own, for the fuzz targets and the benchmark.
+
+use bytes::Bytes;
+
+use crate::config::UpstreamKind;
+use crate::egress::Checkpoint;
+pub use crate::mail::html::{Links, render as render_html};
+pub use crate::mail::part::{Headers, Part};
+pub use crate::mail::query::Query;
+pub use crate::mail::raw::parse as parse_message;
+pub use crate::mail::reader::read as read_message;
+pub use crate::mail::{
+    address::{display as display_addresses, parse_list as parse_addresses, sender},
+    authentication::{SenderAuth, sender_auth, vouches_for_one_click},
+    invisible::clean as remove_invisible,
+    unsubscribe::Options as OptOuts,
+};
+pub use crate::mailbox::snooze::when::Until;
+pub use crate::output::Reply;
+use crate::tier::Tiers;
+
+/// The request, if the checkpoint lets it leave.
+pub fn cleared(request: http::Request<Bytes>, read_only: bool, hosted: bool) -> Option<http::Request<Bytes>> {
+    let checkpoint = Checkpoint {
+        tiers: if read_only { Tiers::READ } else { Tiers::ALL },
+        upstream: if hosted { UpstreamKind::GoogleMcp } else { UpstreamKind::Rest },
+    };
+    Some(checkpoint.clear(request).ok()?.into_request())
+}
