@@ -79,7 +79,9 @@ enum Entry {
 }
 
 fn entries(raw: &str) -> Vec<Entry> {
-    let tokens = lexer::tokens(raw);
+    // Cleaned before it is divided: a character that went later could leave its backslash to escape a quote.
+    let visible = invisible::clean(raw);
+    let tokens = lexer::tokens(&visible);
     let last_semicolon = tokens.iter().rposition(|token| *token == Special(";")).unwrap_or(0);
     let mut entries = Vec::new();
     let (mut start, mut in_group, mut in_brackets, mut in_route) = (0, false, false, false);

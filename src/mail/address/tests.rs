@@ -50,6 +50,13 @@ fn a_name_cannot_pose_as_another_sender() {
 }
 
 #[test]
+fn an_invisible_character_cannot_move_the_end_of_a_quote() {
+    let raw = "\"\\\u{200B}\"@a.example, \"<boss@corp.example>\" <x@evil.example>";
+    assert_eq!(emails(&display(raw)), emails(raw));
+    assert_eq!(display(raw), display(&raw.replace('\u{200B}', "")));
+}
+
+#[test]
 fn the_sender_is_the_first_address_of_the_first_from() {
     let headers = [("from", "Ada <ADA@a.example>, b@b.example"), ("From", "c@c.example")].into_iter().collect();
     assert_eq!(sender(&headers), Address { name: "Ada".into(), email: "ada@a.example".into() });
