@@ -1,0 +1,56 @@
+//! What everyday jobs cost, as Markdown tables. `cargo bench -- 500 5000` chooses other mailbox sizes.
+//!
+//! Each measurement runs in a fresh copy of this program, so that none finds memory that another has freed.
+
+mod baseline;
+mod html;
+mod jobs;
+mod meter;
+mod start;
+
+use std::env;
+use std::process::{Command, Stdio};
+
+use self::jobs::Job;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_mailwarden");
+const SIZES: [&str; 3] = ["3000", "30000", "300000"];
+
+fn main() {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match arguments[..] {
+        ["--job", index, size] => jobs::measure(Job::ALL[number(index)], number(size)),
+        ["--html", megabytes] => html::measure(number(megabytes)),
+        // `cargo test --all-targets` runs this program too, without that flag.
+        _ if !arguments.contains(&"--bench") => {}
+        _ => {
+            let sizes: Vec<_> = arguments.into_iter().filter(|argument| *argument != "--bench").collect();
+            print_tables(if sizes.is_empty() { &SIZES } else { &sizes });
+        }
+    }
+}
+
+fn print_tables(sizes: &[&str]) {
+    for size in sizes {
+        heading(&format!("{} messages", meter::grouped(number(size))), jobs::COLUMNS);
+        (0..Job::ALL.len()).for_each(|index| in_a_child(&["--job", &index.to_string(), size]));
+    }
+    heading("The HTML reader", html::COLUMNS);
+    ["1", "10"].into_iter().for_each(|megabytes| in_a_child(&["--html", megabytes]));
+    heading("Start to `tools/list`", start::COLUMNS);
+    start::measure();
+}
+
+fn heading(title: &str, columns: &[&str]) {
+    println!("\n### {title}\n\n| {} |\n|---|{}", columns.join(" | "), "--:|".repeat(columns.len() - 1));
+}
+
+fn in_a_child(arguments: &[&str]) {
+    let status = Command::new(env::current_exe().unwrap()).args(arguments).stdin(Stdio::null()).status().unwrap();
+    assert!(status.success(), "{arguments:?} failed");
+}
+
+fn number(argument: &str) -> usize {
+    argument.parse().unwrap_or_else(|_| panic!("{argument:?} is not a number of messages, such as 3000"))
+}
