@@ -110,7 +110,7 @@ async fn serve(flags: &Flags, config: &Config) -> Result<()> {
     if std::io::stdin().is_terminal() {
         tracing::info!("Waiting for an MCP client on standard input. To look around instead, try --tour or --help.");
     }
-    server.serve_lines(tokio::io::stdin(), tokio::io::stdout()).await
+    server.serve_lines(Box::new(tokio::io::stdin()), Box::new(tokio::io::stdout())).await
 }
 
 fn toolbox(flags: &Flags, config: &Config) -> Result<Arc<Toolbox>> {

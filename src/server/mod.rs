@@ -41,10 +41,11 @@ impl Server {
     }
 
     /// Serves one client until its input closes.
+    /// The ends are boxed because rmcp's whole service loop is compiled again for each type of transport.
     pub async fn serve_lines(
         self,
-        input: impl AsyncRead + Send + Unpin + 'static,
-        output: impl AsyncWrite + Send + Unpin + 'static,
+        input: Box<dyn AsyncRead + Send + Unpin>,
+        output: Box<dyn AsyncWrite + Send + Unpin>,
     ) -> Result<()> {
         let failed = || {
             Error::internal("The connection to the client failed. Start mailwarden from an MCP client, or see --help.")
@@ -60,7 +61,7 @@ impl Server {
     pub fn serve_in_memory(self) -> DuplexStream {
         let (near, far) = tokio::io::duplex(1 << 16);
         let (input, output) = tokio::io::split(far);
-        tokio::spawn(self.serve_lines(input, output));
+        tokio::spawn(self.serve_lines(Box::new(input), Box::new(output)));
         near
     }
 
