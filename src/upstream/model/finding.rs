@@ -1,0 +1,134 @@
+//! The ways to ask for mail, and what each gives back.
+
+use std::collections::HashSet;
+
+use super::{MessageRef, MessageState, Thread};
+use crate::error::{Code, Error, Result};
+use crate::id::{LabelId, MessageId, ThreadId};
+use crate::mail::query::Query;
+
+/// A thread with what a row of results needs.
+pub struct Outline {
+    pub thread: Thread,
+    pub has_attachments: bool,
+    pub has_calendar: bool,
+}
+
+pub struct Search<'a> {
+    pub query: &'a Query,
+    pub want: usize,
+    pub cursor: Option<&'a str>,
+    /// Known not to be wanted, and so not worth fetching.
+    pub skip: &'a HashSet<ThreadId>,
+    /// Judges a thread by its live state.
+    pub accept: &'a (dyn Fn(&Thread) -> bool + Sync),
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub outlines: Vec<Outline>,
+    pub unreadable: Vec<ThreadId>,
+    pub next: Option<String>,
+    /// Threads that the upstream says it left out.
+    pub withheld: usize,
+    /// Some threads were looked at, so `next` is further on even if none of them was accepted.
+    pub advanced: bool,
+    /// Why there is less than was asked for.
+    pub stopped: Option<Error>,
+}
+
+pub struct Selection<'a> {
+    pub query: &'a Query,
+    /// The labels whose presence has to be known.
+    pub labels: &'a [LabelId],
+    /// The change can only be made to whole threads, so every message of a matching thread is wanted.
+    pub whole_threads: bool,
+    /// The listing may end once more than `enough` messages pass `counts`.
+    pub enough: usize,
+    pub counts: &'a (dyn Fn(&MessageState) -> bool + Sync),
+    /// A narrower query is at hand, so a long listing in which little counts may be given up.
+    pub may_give_up: bool,
+}
+
+#[derive(Default)]
+pub struct Selected {
+    pub messages: Vec<MessageState>,
+    /// The listing ended before the matches did.
+    pub more: bool,
+    pub gave_up: bool,
+    pub missing_threads: Vec<ThreadId>,
+    pub unreached_threads: Vec<ThreadId>,
+    pub withheld: usize,
+    pub stopped: Option<Error>,
+}
+
+#[derive(Default)]
+pub struct Located {
+    pub trashed: HashSet<MessageId>,
+    pub spam: HashSet<MessageId>,
+    pub gone: HashSet<MessageId>,
+    /// Messages that are in neither Spam nor Trash, and too far back to see cheaply whether they still exist.
+    pub unchecked: usize,
+    /// Messages of which nothing was learnt, because of `stopped`.
+    pub unreached: HashSet<MessageId>,
+    pub stopped: Option<Error>,
+    /// All messages of their threads, where those were fetched.
+    pub whole_threads: Vec<MessageState>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    pub query: Query,
+    /// A message has to have all of these.
+    pub labels: Vec<LabelId>,
+    pub spam_and_trash: bool,
+}
+
+#[derive(Default)]
+pub struct Page {
+    pub messages: Vec<MessageRef>,
+    /// A short or empty page may still have one.
+    pub next: Option<String>,
+}
+
+impl Located {
+    /// Notes where a message is, from its labels; one without any record is gone.
+    pub(in crate::upstream) fn note(&mut self, id: &MessageId, labels: Option<&[LabelId]>) {
+        let Some(labels) = labels else {
+            self.gone.insert(id.clone());
+            return;
+        };
+        self.trashed.extend(labels.contains(&LabelId::TRASH).then(|| id.clone()));
+        self.spam.extend(labels.contains(&LabelId::SPAM).then(|| id.clone()));
+    }
+}
+
+impl Listing {
+    /// The labels that the query asks for go along as ids too, which Gmail answers from live labels.
+    pub fn of(query: &Query) -> Self {
+        let rule = query.label_rule();
+        Self { query: query.clone(), labels: rule.required, spam_and_trash: rule.asks_for_spam_or_trash }
+    }
+
+    pub fn anywhere() -> Self {
+        Self { spam_and_trash: true, ..Self::default() }
+    }
+
+    pub fn and(&self, query: &Query) -> Self {
+        Self { query: self.query.and(query), ..self.clone() }
+    }
+
+    pub fn with(&self, label: &LabelId) -> Self {
+        let mut narrowed = self.clone();
+        narrowed.labels.extend((!self.labels.contains(label)).then(|| label.clone()));
+        narrowed
+    }
+}
+
+/// Turns `not_found` into `None`, for something that may rightly have gone meanwhile.
+pub fn unless_gone<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.code == Code::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
