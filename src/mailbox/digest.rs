@@ -147,7 +147,7 @@ impl Mailbox {
         let has_more = found.outlines.len() > max || found.next.is_some();
         found.outlines.truncate(max);
         let go_on = format!("Only the newest {} threads are counted; call again for all.", found.outlines.len());
-        let gaps = Gaps::of(&found, query.label_rule().unverifiable, &go_on);
+        let gaps = Gaps::of(&found, self.unverifiable(&query), &go_on);
         Ok(Sample { outlines: found.outlines, has_more, gaps })
     }
 }

@@ -84,7 +84,7 @@ impl Mailbox {
         Ok(Report {
             kind,
             threads: found.outlines.iter().map(|outline| Followup::of(outline, kind)).collect(),
-            gaps: Gaps::of(&found, query.label_rule().unverifiable, NEXT_PAGE),
+            gaps: Gaps::of(&found, self.unverifiable(&query), NEXT_PAGE),
             next_page_token: found.next,
         })
     }

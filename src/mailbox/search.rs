@@ -12,7 +12,7 @@ use crate::call::Call;
 use crate::error::Result;
 use crate::id::ThreadId;
 use crate::mail::query::Query;
-use crate::upstream::{Found, Search, Thread};
+use crate::upstream::{Capability, Found, Search, Thread};
 
 pub(super) const NEXT_PAGE: &str = "These are the threads so far; nextPageToken goes on from here.";
 
@@ -70,17 +70,23 @@ impl Mailbox {
         }
         Ok(Report {
             threads: found.outlines.iter().map(Summary::of).collect(),
-            gaps: Gaps::of(&found, rule.unverifiable, NEXT_PAGE),
+            gaps: Gaps::of(&found, self.unverifiable(&query), NEXT_PAGE),
             next_page_token: found.next,
             matches_in_spam,
         })
+    }
+
+    pub(super) fn unverifiable(&self, query: &Query) -> Vec<String> {
+        let rule = query.label_rule();
+        if self.can(Capability::SeeCategories) { rule.unverifiable } else { rule.unverifiable_without_categories() }
     }
 
     /// Fails if it was stopped before it had anything to show.
     pub(super) async fn hunt(&self, call: &Call, hunt: Hunt<'_>) -> Result<Found> {
         let rule = hunt.query.label_rule();
         let accept = |thread: &Thread| {
-            rule.admits_thread(thread.messages.iter().map(|message| message.labels.as_slice())) && (hunt.also)(thread)
+            let shown = (!self.can(Capability::SeeCategories)).then(|| rule.as_far_as_shown(thread.label_sets()));
+            shown.as_ref().unwrap_or(&rule).admits_thread(thread.label_sets()) && (hunt.also)(thread)
         };
         let search =
             Search { query: hunt.query, want: hunt.want, cursor: hunt.cursor, skip: &hunt.skip, accept: &accept };

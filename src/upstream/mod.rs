@@ -51,6 +51,8 @@ pub enum Capability {
     DeleteFilters,
     /// A filter's forwarding address is shown.
     SeeForwarding,
+    /// A message's labels are sure to include its category.
+    SeeCategories,
     /// Mail in Spam is shown, so that it can be told from mail that is gone.
     SeeSpam,
 }

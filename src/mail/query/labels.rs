@@ -45,6 +45,26 @@ impl LabelRule {
             && !counted.iter().any(|labels| self.ruled_out.iter().any(|label| labels.contains(label)))
     }
 
+    /// For a source that may leave categories out of a message's labels: a category that is asked for is held against a
+    /// thread only if the thread shows some category.
+    pub fn as_far_as_shown<'a>(&self, messages: impl Iterator<Item = &'a [LabelId]>) -> Self {
+        let is_category = |label: &LabelId| LabelId::CATEGORIES.contains(label);
+        let shown = messages.flatten().any(is_category);
+        Self {
+            required: self.required.iter().filter(|label| shown || !is_category(label)).cloned().collect(),
+            ..self.clone()
+        }
+    }
+
+    /// The predicates that such a source cannot be relied on to check.
+    pub fn unverifiable_without_categories(&self) -> Vec<String> {
+        let categories = self
+            .predicates()
+            .into_iter()
+            .filter(|name| name.contains("CATEGORY_") && !self.unverifiable.contains(name));
+        categories.chain(self.unverifiable.iter().cloned()).collect()
+    }
+
     /// Every label predicate of the query, in the notation of `unverifiable`.
     pub fn predicates(&self) -> Vec<String> {
         let required = self.required.iter().map(|label| signed(label.as_str(), true));

@@ -43,6 +43,15 @@ fn trashed_messages_count_only_when_asked_for() {
 }
 
 #[test]
+fn a_category_is_not_held_against_a_thread_that_shows_none() {
+    let rule = query("in:inbox category:social").label_rule();
+    let admits = |labels: &[LabelId]| rule.as_far_as_shown([labels].into_iter()).admits(labels);
+    assert!(admits(&[LabelId::INBOX]) && admits(&[LabelId::INBOX, LabelId::SOCIAL]));
+    assert!(!admits(&[LabelId::INBOX, LabelId::UPDATES]) && !admits(&[]));
+    assert_eq!(rule.unverifiable_without_categories(), ["+CATEGORY_SOCIAL"]);
+}
+
+#[test]
 fn an_added_term_cannot_be_swallowed() {
     let cases = [
         ("a OR", "a is:unread"),

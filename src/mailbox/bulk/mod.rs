@@ -272,7 +272,7 @@ impl Mailbox {
     fn unverified(&self, scope: &Scope) -> Vec<String> {
         match scope {
             Scope::Matching(query) if self.can(Capability::MessageIndex) => query.label_rule().predicates(),
-            Scope::Matching(query) => query.label_rule().unverifiable,
+            Scope::Matching(query) => self.unverifiable(query),
             Scope::Threads(_) => Vec::new(),
         }
     }

@@ -21,8 +21,10 @@ const WORTH_A_PAGE: usize = price::SEARCH.units.div_ceil(price::THREAD.units) as
 /// Only whole threads can enter or leave Spam and Trash: there a thread is taken whole, unless the query rules out a part.
 pub async fn by_query(hosted: &Hosted, call: &Call, selection: &Selection<'_>) -> Result<Selected> {
     let rule = selection.query.label_rule();
-    let fits = |thread: &Thread| {
-        !selection.whole_threads || rule.admits_thread(thread.messages.iter().map(|message| message.labels.as_slice()))
+    let taken = |thread: &Thread| -> Vec<_> {
+        let rule = rule.as_far_as_shown(thread.label_sets());
+        let whole = selection.whole_threads.then(|| rule.admits_thread(thread.label_sets()));
+        thread.states().filter(|state| whole.unwrap_or_else(|| rule.admits(&state.labels))).collect()
     };
     let (mut selected, mut counted, mut token) = (Selected::default(), 0, None);
     for pages in 1..=MOST_PAGES {
@@ -38,8 +40,7 @@ pub async fn by_query(hosted: &Hosted, call: &Call, selection: &Selection<'_>) -
         for thread in call.each("Reading labels", fetches).await {
             match thread {
                 Ok(thread) => {
-                    let states = thread.iter().filter(|thread| fits(thread)).flat_map(Thread::states);
-                    for state in states.filter(|state| selection.whole_threads || rule.admits(&state.labels)) {
+                    for state in thread.iter().flat_map(taken) {
                         counted += usize::from((selection.counts)(&state));
                         selected.messages.push(state);
                     }
@@ -81,7 +82,9 @@ pub async fn by_threads(hosted: &Hosted, call: &Call, threads: &[ThreadId]) -> R
 }
 
 pub async fn by_labels(hosted: &Hosted, call: &Call, labels: &[Label]) -> Result<Selected> {
-    let query = Query::any_of(labels.iter().map(|label| Query::term("label", &label.name)));
+    // Google's reference says that `label:` takes an id, and its users report that it takes a name.
+    let spellings = labels.iter().flat_map(|label| [label.name.as_str(), label.id.as_str()]);
+    let query = Query::any_of(spellings.map(|spelling| Query::term("label", spelling)));
     let all = Selection {
         query: &query,
         labels: &[],
