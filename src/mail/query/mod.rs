@@ -155,9 +155,10 @@ impl Query {
         Self { text: node.to_string(), clauses: vec![node] }
     }
 
+    /// Goes by the text, because an OR with nothing before it is not in the tree and would still take a neighbour.
     fn bracketed(&self) -> String {
-        let has_or = self.clauses.iter().any(|clause| matches!(clause, Node::Any(_)))
-            && (self.text.contains("OR") || self.text.contains('|'));
+        let has_or =
+            self.text.contains('|') || self.text.split(|c: char| !c.is_alphanumeric()).any(|word| word == "OR");
         if has_or { format!("({})", self.text) } else { self.text.clone() }
     }
 }

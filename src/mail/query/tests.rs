@@ -67,6 +67,11 @@ fn an_added_term_cannot_be_swallowed() {
 }
 
 #[test]
+fn a_leading_or_cannot_take_the_term_before_it() {
+    assert_eq!(query("from:ann").and(&query("OR{b} b")).as_str(), "from:ann (OR{b} b)");
+}
+
+#[test]
 fn a_query_of_no_terms_is_blank() {
     for text in ["", "  ", "()", r#""""#, "-", "OR", "{ }", "*", "from:()"] {
         assert!(Query::parse_not_blank(text, "query").is_err(), "{text}");
@@ -98,8 +103,9 @@ proptest! {
 
     #[test]
     fn any_query_keeps_an_added_predicate_binding(text in r#"(OR|AND|is:|from:|in:inbox|[-(){}" |aé\n]){0,16}"#) {
-        let joined = query(&text).and(&query("is:important"));
-        prop_assert!(query(joined.as_str()).label_rule().required.contains(&LabelId::IMPORTANT), "{}", joined.as_str());
+        let joined = query("is:starred").and(&query(&text)).and(&query("is:important"));
+        let required = query(joined.as_str()).label_rule().required;
+        prop_assert!(required.contains(&LabelId::STARRED) && required.contains(&LabelId::IMPORTANT), "{}", joined.as_str());
     }
 
     #[test]
