@@ -13,7 +13,7 @@ from pathlib import Path
 
 SCRIPT = Path(__file__).parent / "link" / "startup.ld"
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "order", "version": "1"}}
-MESSAGES = [
+MESSAGES: list[dict[str, object]] = [
     {"id": 1, "method": "initialize", "params": HELLO},
     {"method": "notifications/initialized"},
     {"id": 2, "method": "tools/list"},
