@@ -15,7 +15,7 @@ use crate::mailbox::{Mailbox, distinct};
 use crate::upstream::{Capability, LabelChange, MessageRef, MessageState, Target, WriteError};
 
 const BATCH: usize = 1000;
-const WRITES_AT_ONCE: usize = 6;
+const WRITES_AT_ONCE: usize = 12;
 
 #[derive(Default)]
 pub struct Outcome {
