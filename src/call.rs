@@ -178,10 +178,13 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Bytes that nobody can guess, as hexadecimal.
-pub fn random_hex(bytes: usize) -> Result<String> {
-    let mut random = vec![0; bytes];
-    getrandom::fill(&mut random)
+/// Fills `bytes` with ones that nobody can guess.
+pub fn random<T: AsMut<[u8]>>(mut bytes: T) -> Result<T> {
+    getrandom::fill(bytes.as_mut())
         .map_err(|cause| Error::internal(format!("The system gave no randomness: {cause}.")))?;
-    Ok(random.iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(bytes)
+}
+
+pub fn random_hex(bytes: usize) -> Result<String> {
+    Ok(random(vec![0; bytes])?.iter().map(|byte| format!("{byte:02x}")).collect())
 }

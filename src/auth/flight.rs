@@ -1,11 +1,12 @@
 //! One piece of work that concurrent callers share, and that none of them can abandon half done.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 
+use crate::call::lock;
 use crate::error::{Error, Result};
 
 type Work<T> = Shared<BoxFuture<'static, Result<T>>>;
@@ -23,7 +24,7 @@ impl<T: Clone + Send + Sync + 'static> Flight<T> {
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let work = {
-            let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut slot = lock(&self.0);
             slot.take_if(|work| work.peek().is_some_and(|done| !done.as_ref().is_ok_and(usable)));
             slot.get_or_insert_with(|| launch(start())).clone()
         };
@@ -31,7 +32,7 @@ impl<T: Clone + Send + Sync + 'static> Flight<T> {
     }
 
     pub fn landed(&self) -> Option<T> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).as_ref()?.peek()?.clone().ok()
+        lock(&self.0).as_ref()?.peek()?.clone().ok()
     }
 }
 

@@ -7,6 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 use secrecy::{ExposeSecret, ExposeSecretMut, SecretBox, SecretString};
 use serde_json::{Value, json};
 
+use crate::call::random;
 use crate::error::{Error, Result};
 
 pub const TYPE: &str = "mailwarden-encrypted";
@@ -22,7 +23,7 @@ pub struct Sealed {
 impl Sealed {
     /// Slow by design, as is [`Self::open`]: keep both off the async threads.
     pub fn seal(plaintext: &[u8], passphrase: &SecretString) -> Result<Self> {
-        let (salt, iv) = (random()?, random()?);
+        let (salt, iv) = (random([0; 16])?, random([0; 12])?);
         let sealed = cipher(passphrase, &salt).and_then(|cipher| cipher.encrypt(&iv.into(), plaintext).ok());
         Ok(Self {
             salt,
@@ -59,13 +60,6 @@ impl Sealed {
             "ciphertext": STANDARD.encode(ciphertext),
         })
     }
-}
-
-pub fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes)
-        .map_err(|cause| Error::internal(format!("The system gave no random bytes: {cause}.")))?;
-    Ok(bytes)
 }
 
 fn field<T: TryFrom<Vec<u8>>>(file: &Value, name: &str) -> Result<T, String> {

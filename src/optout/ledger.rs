@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use http::StatusCode;
@@ -10,6 +10,7 @@ use tokio::time::Instant;
 
 use super::Outcome;
 use super::target::OneClick;
+use crate::call::lock;
 use crate::id::ThreadId;
 
 const MOST_AN_HOUR: usize = 100;
@@ -45,11 +46,11 @@ pub struct Reservation<'a> {
 
 impl Ledger {
     pub fn earlier(&self, target: &OneClick) -> Option<Outcome> {
-        self.book().earlier(target)
+        lock(&self.0).earlier(target)
     }
 
     pub fn reserve(&self, target: &OneClick, thread: &ThreadId, force: bool) -> Result<Reservation<'_>, Outcome> {
-        let mut book = self.book();
+        let mut book = lock(&self.0);
         if let Some(duplicate) = book.earlier(target).filter(|_| !force) {
             return Err(duplicate);
         }
@@ -65,10 +66,6 @@ impl Ledger {
         book.attempts.push_back(Instant::now());
         book.entries.push(entry.clone());
         Ok(Reservation { ledger: self, entry })
-    }
-
-    fn book(&self) -> MutexGuard<'_, Book> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -111,7 +108,7 @@ impl Reservation<'_> {
 impl Drop for Reservation<'_> {
     fn drop(&mut self) {
         if !self.entry.contact.was_made() {
-            self.ledger.book().entries.retain(|entry| !Arc::ptr_eq(entry, &self.entry));
+            lock(&self.ledger.0).entries.retain(|entry| !Arc::ptr_eq(entry, &self.entry));
         }
     }
 }

@@ -18,8 +18,8 @@ pub use self::redirect::{Answer, Stray};
 use super::credentials::{Client, Credentials};
 use super::files;
 use super::oauth::{Endpoint, garbled};
-use super::sealed::random;
 use super::token::{Token, scopes_in};
+use crate::call::random;
 use crate::error::{Code, Error, Result, quoted};
 
 const CONSENT_PAGE: &str = "https://accounts.google.com/o/oauth2/v2/auth";
@@ -44,8 +44,8 @@ impl Consent {
     /// Starts listening for the browser's return.
     pub async fn begin(credentials: &Credentials, scopes: Vec<&'static str>, port: Option<u16>) -> Result<Self> {
         let (uri, listeners) = redirect::listen(credentials, port).await?;
-        let redirect = Redirect { uri, state: URL_SAFE_NO_PAD.encode(random::<16>()?) };
-        let verifier = URL_SAFE_NO_PAD.encode(random::<32>()?).into();
+        let redirect = Redirect { uri, state: URL_SAFE_NO_PAD.encode(random([0; 16])?) };
+        let verifier = URL_SAFE_NO_PAD.encode(random([0; 32])?).into();
         let loopback = Loopback::serve(listeners, redirect.clone());
         Ok(Self { client: credentials.client.clone(), scopes, redirect, verifier, loopback })
     }

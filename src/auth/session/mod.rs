@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use http::{Request, Response, StatusCode};
@@ -13,6 +13,7 @@ use super::flight::Flight;
 use super::oauth::{Access, Endpoint, with_bearer};
 use super::token::Token;
 use super::token_file::{Contents, TokenFile};
+use crate::call::lock;
 use crate::config::Config;
 use crate::egress::Egress;
 use crate::error::Result;
@@ -84,9 +85,9 @@ impl Session {
     /// A new encrypted file cannot be until it is opened, which awaiting [`Self::email`] first sees to.
     pub fn generation(&self) -> u64 {
         if let Ok(grant) = self.current() {
-            self.state().adopt(grant);
+            lock(&self.state).adopt(grant);
         }
-        self.state().generation
+        lock(&self.state).generation
     }
 
     async fn open(&self) -> Result<(Arc<Grant>, Token)> {
@@ -95,7 +96,7 @@ impl Session {
             Contents::Plain(token) => token.clone(),
             Contents::Encrypted(locked) => grant.opened.get(|_| true, || locked.clone().open()).await?,
         };
-        self.state().adopt(grant.clone());
+        lock(&self.state).adopt(grant.clone());
         Ok((grant, token))
     }
 
@@ -115,7 +116,7 @@ impl Session {
             Source::File(file) => file,
             Source::Fixed(grant) => return Ok(grant.clone()),
         };
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         let bytes = file.bytes()?.ok_or_else(|| file.absent())?;
         if let Some((_, grant)) = state.seen.as_ref().filter(|(seen, _)| *seen == bytes) {
             return Ok(grant.clone());
@@ -123,10 +124,6 @@ impl Session {
         let grant = Grant::new(file.parse(&bytes)?);
         state.seen = Some((bytes, grant.clone()));
         Ok(grant)
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
