@@ -13,6 +13,8 @@ use crate::error::{Code, Error, Result};
 /// Long enough to answer a keychain's prompt, and shorter than a client waits for a call.
 const PATIENCE: Duration = Duration::from_secs(40);
 const LONGEST: usize = 4096;
+/// How a POSIX shell ends when there is no such program.
+const NOT_FOUND: i32 = 127;
 
 pub async fn obtain(source: &Passphrase) -> Result<SecretString> {
     let line = match source {
@@ -40,6 +42,9 @@ async fn run(line: &str) -> Result<SecretString, String> {
         return Err(format!("printed more than {LONGEST} bytes"));
     }
     let status = child.wait().await.map_err(unrunnable)?;
+    if status.code() == Some(NOT_FOUND) {
+        return Err("names a program that was not found (give its full path: a client may have another PATH)".into());
+    }
     if !status.success() {
         return Err(format!("failed ({status})"));
     }

@@ -157,14 +157,24 @@ async fn saving_leaves_one_private_file_in_a_private_folder() {
     assert_eq!(fs::read_dir(&world.config.dir).unwrap().count(), 1);
 }
 
+#[tokio::test]
+async fn a_passphrase_command_runs_in_the_systems_shell() {
+    let passphrase = passphrase::obtain(&Passphrase::Command("cd . && echo open sesame".into())).await;
+    assert_eq!(passphrase.unwrap().expose_secret(), "open sesame");
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn the_passphrase_is_what_its_command_prints_without_the_line_end() {
     let run = async |line: &str| passphrase::obtain(&Passphrase::Command(line.into())).await;
     assert_eq!(run(r"cat; printf '\357\273\277 twö words \r\n'").await.unwrap().expose_secret(), " twö words ");
-    for (line, fault) in
-        [("echo hunter2; exit 3", "3"), ("true", "nothing"), ("yes hunter2", "4096"), (r"printf 'a\377'", "UTF-8")]
-    {
+    for (line, fault) in [
+        ("echo hunter2; exit 3", "3"),
+        ("./hunter2", "full path"),
+        ("true", "nothing"),
+        ("yes hunter2", "4096"),
+        (r"printf 'a\377'", "UTF-8"),
+    ] {
         let error = run(line).await.unwrap_err();
         assert!(error.message.contains(fault) && !error.message.contains("hunter2"), "{error}");
     }

@@ -40,7 +40,7 @@ pub struct Flags {
     #[arg(long, help_heading = "Modes")]
     pub auth: bool,
     /// Add the server to a client's configuration
-    #[arg(long, value_name = "CLIENT", help_heading = "Modes")]
+    #[arg(long, value_name = "CLIENT", ignore_case = true, help_heading = "Modes")]
     pub install: Option<Client>,
     /// Check the set-up, and name the fix for each fault
     #[arg(long, visible_alias = "doctor", help_heading = "Modes")]

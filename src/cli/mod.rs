@@ -19,8 +19,8 @@ use std::sync::Arc;
 use clap::{CommandFactory, Parser};
 
 use self::flags::Flags;
-use self::terminal::{complain, say};
-use crate::config::{Config, Environment};
+use self::terminal::{complain, deliver};
+use crate::config::{Config, Environment, unknown_variables};
 use crate::demo::Demo;
 use crate::error::{Error, Result};
 use crate::extractor;
@@ -57,11 +57,11 @@ fn start(flags: Flags) -> Result<ExitCode> {
     if let Some(shell) = flags.completions {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Flags::command(), env!("CARGO_PKG_NAME"), &mut script);
-        say(&String::from_utf8_lossy(&script));
-        return Ok(ExitCode::SUCCESS);
+        return deliver(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS);
     }
     let env = Environment::of_process();
     let config = Config::read(&env, flags.account.as_deref())?;
+    unknown_variables(&env).iter().for_each(|warning| complain(warning));
     if let Some(client) = flags.install {
         return install::run(client, &config, &env, flags.demo, flags.mbox.as_deref(), flags.print)
             .map(|()| ExitCode::SUCCESS);

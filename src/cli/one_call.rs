@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::terminal::{StatusLine, complain, say};
+use super::terminal::{StatusLine, complain, deliver, say};
 use crate::error::{Error, Result};
 use crate::output::Reply;
 use crate::tools::Toolbox;
@@ -18,7 +18,7 @@ pub async fn run(toolbox: &Arc<Toolbox>, words: &[String]) -> Result<ExitCode> {
         Err(error) => Reply::failure(&error),
     };
     let json = reply.json();
-    say(&if std::io::stdout().is_terminal() { format!("{json:#}") } else { json.to_string() });
+    deliver(&if std::io::stdout().is_terminal() { format!("{json:#}") } else { json.to_string() })?;
     Ok(if reply.is_error() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
@@ -39,7 +39,7 @@ pub async fn sweep(toolbox: &Arc<Toolbox>) -> Result<ExitCode> {
         ));
     }
     errors.iter().for_each(|error| complain(error));
-    Ok(if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if errors.is_empty() && report["failedCount"] == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn arguments(json: Option<&String>) -> Result<Map<String, Value>> {

@@ -1,24 +1,44 @@
 //! Writing for a person. A closed pipe, as with `| head`, is no fault.
 
-use std::io::{IsTerminal, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 
+use crate::error::{Error, Result};
 use crate::output;
 
 pub fn say(text: &str) {
     let _ = writeln!(std::io::stdout(), "{text}");
 }
 
-pub fn complain(message: &str) {
-    let _ = writeln!(std::io::stderr(), "mailwarden: {}", output::line(message));
+/// For a result, which may be on its way into a file: a full disk must not pass for success.
+pub fn deliver(text: &str) -> Result<()> {
+    let mut stdout = std::io::stdout();
+    match writeln!(stdout, "{}", text.trim_end()).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::internal(format!("The work was done, but its result could not be written: {cause}.")))
+        }
+        _ => Ok(()),
+    }
 }
 
-/// Colour, where standard output is a terminal and `NO_COLOR` is not set.
+/// One line on standard error, which may hold outside text.
+pub fn aside(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", output::line(line));
+}
+
+pub fn complain(message: &str) {
+    aside(&format!("mailwarden: {message}"));
+}
+
+/// Colour, where standard output is a terminal that can show it and `NO_COLOR` is not set.
 #[derive(Clone, Copy)]
 pub struct Style(bool);
 
 impl Style {
     pub fn new(no_color: bool) -> Self {
-        Self(!no_color && std::io::stdout().is_terminal())
+        // A Windows console shows escape codes as text until it is told otherwise.
+        Self(
+            !no_color && std::io::stdout().is_terminal() && anstyle_query::windows::enable_ansi_colors() != Some(false),
+        )
     }
 
     pub fn bold(self, text: &str) -> String {

@@ -25,6 +25,10 @@ impl Environment {
         named.filter(|home| !home.is_empty()).map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default()
     }
 
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().filter_map(|name| name.to_str())
+    }
+
     /// The value as it is, even when empty.
     pub fn exact(&self, name: &str) -> Result<Option<&str>> {
         let unreadable = || Error::invalid(format!("{name} is not valid UTF-8. Set it again."));

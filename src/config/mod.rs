@@ -3,6 +3,7 @@
 mod environment;
 #[cfg(test)]
 mod tests;
+mod unknown;
 
 use std::path::PathBuf;
 
@@ -11,6 +12,7 @@ use secrecy::SecretString;
 use serde::Deserialize;
 
 pub use self::environment::Environment;
+pub use self::unknown::unknown_variables;
 use crate::error::{Error, Result, quoted};
 use crate::tier::Tiers;
 
@@ -65,6 +67,8 @@ pub struct Http {
 pub struct Proxy {
     pub https: Option<SecretString>,
     pub except: String,
+    /// `SSL_CERT_FILE`, for a proxy that inspects TLS.
+    pub roots: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -120,8 +124,9 @@ impl Config {
             proxy: Proxy {
                 https: env.text("HTTPS_PROXY")?.or(env.text("https_proxy")?).map(SecretString::from),
                 except: env.text("NO_PROXY")?.or(env.text("no_proxy")?).unwrap_or_default().to_owned(),
+                roots: env.path("SSL_CERT_FILE").ok().flatten(),
             },
-            no_color: env.text("NO_COLOR") != Ok(None),
+            no_color: env.text("NO_COLOR") != Ok(None) || env.text("TERM") == Ok(Some("dumb")),
             zone_is_named: env.text("TZ") != Ok(None),
             home,
             dir,
@@ -165,6 +170,15 @@ impl Account {
     }
 }
 
+impl UpstreamKind {
+    pub fn default_quota(self) -> u32 {
+        match self {
+            Self::Rest => 6_000,
+            Self::GoogleMcp => 15_000,
+        }
+    }
+}
+
 impl Passphrase {
     fn read(env: &Environment) -> Result<Option<Self>> {
         // Not trimmed: spaces are part of a passphrase.
@@ -196,9 +210,7 @@ impl Http {
 }
 
 fn read_quota(env: &Environment, upstream: UpstreamKind) -> Result<u32> {
-    let Some(text) = env.text("MAILWARDEN_QUOTA")? else {
-        return Ok(if upstream == UpstreamKind::Rest { 6_000 } else { 15_000 });
-    };
+    let Some(text) = env.text("MAILWARDEN_QUOTA")? else { return Ok(upstream.default_quota()) };
     match text.parse::<f64>() {
         Ok(units) if units > 0.0 && units.is_finite() => Ok(units.ceil() as u32),
         _ => Err(Error::invalid(format!(

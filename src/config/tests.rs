@@ -57,3 +57,28 @@ fn settings_print_no_secret() {
     ];
     assert!(!format!("{:?}", read(&pairs).unwrap()).contains("hunter2"));
 }
+
+#[test]
+fn a_misspelt_variable_is_named_with_the_setting_that_it_resembles() {
+    let warnings = |name| unknown_variables(&Environment::of(&[(name, "hunter2")])).concat();
+    for (name, fix) in [
+        ("MAILWARDEN_READ_ONLY", "MAILWARDEN_READONLY?"),
+        ("MAILWARDEN_PASSPHRASE", "MAILWARDEN_TOKEN_PASSPHRASE?"),
+        ("mailwarden_tools", "MAILWARDEN_TOOLS?"),
+        ("MAILWARDEN_PORT", "lists them."),
+    ] {
+        let warning = warnings(name);
+        assert!(warning.contains(name) && warning.ends_with(fix) && !warning.contains("hunter2"), "{warning}");
+    }
+    assert_eq!(warnings("MAILWARDEN_READONLY") + &warnings("PATH"), "");
+}
+
+#[test]
+fn the_known_settings_are_those_that_are_read_and_documented() {
+    for text in [include_str!("mod.rs"), include_str!("../../docs/settings.md")] {
+        let after_prefix = text.split("MAILWARDEN_").skip(1);
+        let names = after_prefix.filter_map(|rest| rest.split(|c: char| !c.is_ascii_uppercase() && c != '_').next());
+        let names: std::collections::BTreeSet<_> = names.filter(|name| !name.is_empty()).collect();
+        assert_eq!(Vec::from_iter(names), unknown::SETTINGS);
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::error::Error as StdError;
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -21,6 +22,7 @@ use tokio::sync::OnceCell;
 use tower::{ServiceExt, service_fn};
 use url::Url;
 
+use super::roots;
 use crate::config::Proxy;
 use crate::error::{Code, Error, Result};
 
@@ -31,6 +33,7 @@ type Cause<'a> = &'a (dyn StdError + 'static);
 #[derive(Clone)]
 pub struct Dialer {
     proxy: Arc<Matcher>,
+    roots_file: Option<PathBuf>,
     tls: Arc<OnceCell<ClientConfig>>,
 }
 
@@ -40,7 +43,7 @@ struct Unresolved(io::Error);
 
 impl Dialer {
     pub fn new(proxy: &Proxy) -> Result<Self> {
-        Ok(Self { proxy: Arc::new(read_proxy(proxy)?), tls: Arc::default() })
+        Ok(Self { proxy: Arc::new(read_proxy(proxy)?), roots_file: proxy.roots.clone(), tls: Arc::default() })
     }
 
     #[cfg(test)]
@@ -52,10 +55,11 @@ impl Dialer {
         self.proxy.intercept(uri).is_some()
     }
 
-    /// Trusts the system's roots, or `SSL_CERT_FILE`. Reading them takes milliseconds, so it waits for first use.
+    /// Reading the roots takes milliseconds, so it waits for first use.
     pub async fn tls(&self) -> Result<ClientConfig> {
         let load = || async {
-            let roots = tokio::task::spawn_blocking(system_roots).await;
+            let file = self.roots_file.clone();
+            let roots = tokio::task::spawn_blocking(move || roots::load(file.as_deref())).await;
             trusting(
                 roots.map_err(|cause| Error::internal(format!("Reading the root certificates failed: {cause}.")))??,
             )
@@ -144,18 +148,6 @@ fn read_proxy(proxy: &Proxy) -> Result<Matcher> {
     })?;
     let except = proxy.except.split([',', ' ']).map(|host| host.trim_start_matches("*.").trim_end_matches(":443"));
     Ok(matcher(&url).no(except.collect::<Vec<_>>().join(",")).build())
-}
-
-fn system_roots() -> Result<RootCertStore> {
-    let found = rustls_native_certs::load_native_certs();
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(found.certs);
-    if roots.is_empty() {
-        let cause = found.errors.first().map(|cause| format!(" ({cause})")).unwrap_or_default();
-        let fix = "Install your system's CA certificates, or point SSL_CERT_FILE at a PEM file of them.";
-        return Err(unreachable(format!("No root certificate was found{cause}. {fix}")).lasting());
-    }
-    Ok(roots)
 }
 
 fn trusting(roots: RootCertStore) -> Result<ClientConfig> {

@@ -4,6 +4,7 @@ mod body;
 mod checkpoint;
 mod dialer;
 mod pipe;
+mod roots;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]

@@ -64,7 +64,7 @@ impl Server {
 
     /// The user name `denied` gets a 407.
     pub fn proxied_dialer(&self, userinfo: &str) -> Dialer {
-        let proxy = Proxy { https: Some(format!("{userinfo}{}", self.address).into()), except: String::new() };
+        let proxy = Proxy { https: Some(format!("{userinfo}{}", self.address).into()), ..Proxy::default() };
         Dialer::trusting(&proxy, self.roots.clone())
     }
 }

@@ -147,6 +147,17 @@ async fn http_1_is_the_fallback() {
 }
 
 #[tokio::test]
+async fn a_request_that_is_relayed_from_a_pipe_falls_back_to_http_1_too() {
+    let server = Server::start(HOST, &[]).await;
+    let onward = through(server.proxied_dialer(""));
+    let relay = Responder::new(move |request| {
+        let onward = onward.clone();
+        async move { onward.send(request).await.ok() }
+    });
+    assert_eq!(Egress::in_memory(&config(), relay).send(get("profile")).await.unwrap().status(), 302);
+}
+
+#[tokio::test]
 async fn a_failed_connection_names_its_cause_and_no_password() {
     let server = Server::start("other.example", &[]).await;
     for (userinfo, cause) in
@@ -168,7 +179,7 @@ fn a_malformed_proxy_is_an_error_that_hides_its_password() {
         "http://",
     ];
     for value in values {
-        let config = Config { proxy: Proxy { https: Some(value.into()), except: "*".into() }, ..config() };
+        let config = Config { proxy: Proxy { https: Some(value.into()), except: "*".into(), roots: None }, ..config() };
         let error = Egress::network(&config).err().unwrap_or_else(|| panic!("{value} was accepted"));
         assert!(error.message.contains("HTTPS_PROXY") && !error.message.contains("hunter2"), "{error}");
     }
@@ -177,7 +188,7 @@ fn a_malformed_proxy_is_an_error_that_hides_its_password() {
 #[test]
 fn no_proxy_exempts_a_domain_however_it_is_written() {
     let proxied = |except: &str| {
-        let proxy = Proxy { https: Some("proxy.example:3128".into()), except: except.into() };
+        let proxy = Proxy { https: Some("proxy.example:3128".into()), except: except.into(), roots: None };
         Dialer::new(&proxy).unwrap().is_proxied(get("profile").uri())
     };
     for except in

@@ -8,7 +8,8 @@ use serde_json::Value;
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use super::client::Client;
-use super::entry::{ACCOUNT, Entry};
+use super::earlier;
+use super::entry::Entry;
 
 /// JSON with comments and trailing commas: the most that any client reads.
 const JSONC: ParseOptions = ParseOptions {
@@ -24,72 +25,75 @@ const JSONC: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// JavaScript writes half an emoji as a lone `\ud83d`, which the parser refuses. So it is shown a harmless escape and a
+/// noncharacter instead, which are as long, and the original is put back.
+const SURROGATE: (&str, &str) = ("\\ud", "\\/\u{FDD0}");
+
 pub struct Merged {
     pub text: String,
-    /// The server's settings that the file had and the entry does not.
-    pub kept: Vec<String>,
+    /// Sentences about what the file said before.
+    pub notes: Vec<String>,
 }
 
 pub fn merged(client: Client, text: &str, entry: &Entry) -> Result<Merged, String> {
-    let (edited, kept) = if client == Client::Codex {
-        let mut document: DocumentMut = text.parse().map_err(|cause: toml_edit::TomlError| {
-            let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            format!("it is not valid TOML (line {})", before.matches('\n').count() + 1)
-        })?;
-        let kept = merge(client, &mut Toml(document.as_table_mut()), entry)?;
-        (document.to_string(), kept)
-    } else {
-        let root = CstRootNode::parse(text, &JSONC).map_err(|cause| {
-            format!("it is not valid JSON (line {}, column {})", cause.line_display(), cause.column_display())
-        })?;
-        let kept = merge(client, &mut root.object_value_or_create().ok_or("it is not a JSON object")?, entry)?;
-        (root.to_string(), kept)
-    };
-    // toml_edit writes every line end as a bare newline.
-    let restores_crlf = client == Client::Codex && text.contains("\r\n");
-    Ok(Merged { text: if restores_crlf { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited }, kept })
+    if client == Client::Codex { merged_toml(client, text, entry) } else { merged_json(client, text, entry) }
 }
 
+fn merged_json(client: Client, text: &str, entry: &Entry) -> Result<Merged, String> {
+    let (written, shown) = if text.contains(SURROGATE.1) { (SURROGATE.0, SURROGATE.0) } else { SURROGATE };
+    let root = CstRootNode::parse(&text.replace(written, shown), &JSONC).map_err(|cause| {
+        format!("it is not valid JSON (line {}, column {})", cause.line_display(), cause.column_display())
+    })?;
+    let notes = merge(client, &mut root.object_value_or_create().ok_or("it is not a JSON object")?, entry)?;
+    Ok(Merged { text: root.to_string().replace(shown, written), notes })
+}
+
+fn merged_toml(client: Client, text: &str, entry: &Entry) -> Result<Merged, String> {
+    let mut document: DocumentMut = text.parse().map_err(|cause: toml_edit::TomlError| {
+        let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        format!("it is not valid TOML (line {})", before.matches('\n').count() + 1)
+    })?;
+    let last_comments = document.trailing().as_str().unwrap_or_default().replace("\r\n", "\n");
+    document.set_trailing("");
+    let before = document.to_string();
+    let notes = merge(client, &mut Toml(document.as_table_mut()), entry)?;
+    let after = document.to_string();
+    // A setting that is commented out at the end belongs to the table before it, and not to a new one.
+    let edited = match after.strip_prefix(&before) {
+        Some(added) if !added.is_empty() && last_comments.contains('#') => {
+            format!("{before}{}\n\n{}", last_comments.trim_end(), added.trim_start())
+        }
+        _ => after + &last_comments,
+    };
+    // toml_edit writes every line end as a bare newline.
+    let text = if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited };
+    Ok(Merged { text, notes })
+}
+
+/// Gives the notes.
 fn merge(client: Client, root: &mut dyn Table, entry: &Entry) -> Result<Vec<String>, String> {
+    let before = root.get(client.servers_key()).unwrap_or_default();
     let mut servers = root.child(client.servers_key())?;
     let mut server = servers.child(&entry.name)?;
     if server.names().iter().any(|name| matches!(name.as_str(), "url" | "httpUrl")) {
         return Err(format!("its \"{}\" entry connects to a URL, and has to be renamed or removed", entry.name));
     }
-    let mut kept = Vec::new();
     let mut args = entry.args.clone();
-    // Dropping this flag would point the entry at another mailbox.
-    if let Some(account) = server.get("args").as_ref().and_then(account_flag)
-        && entry.settings.iter().all(|setting| setting.variable != ACCOUNT)
-    {
-        kept.push(format!("--account {account}"));
-        args.extend(["--account".to_owned(), account]);
-    }
+    args.extend(earlier::account(&before, entry).into_iter().flat_map(|name| ["--account".to_owned(), name]));
     if client.names_the_transport() {
         server.update("type", "stdio".into())?;
     }
     server.update("command", entry.command.as_str().into())?;
     server.update("args", args.into())?;
-    if server.names().contains(&"env".to_owned()) || entry.settings.iter().any(|setting| !setting.is_default) {
-        let mut env = server.child("env")?;
-        let mut earlier = env.names();
-        for setting in &entry.settings {
-            if earlier.extract_if(.., |name| name == setting.variable).count() > 0 || !setting.is_default {
-                env.update(setting.variable, setting.value.as_str().into())?;
-            }
+    for setting in &entry.settings {
+        if !setting.is_default || before[&entry.name]["env"].get(setting.variable).is_some() {
+            server.child("env")?.update(setting.variable, setting.value.as_str().into())?;
         }
-        kept.extend(earlier.into_iter().filter(|name| name.starts_with("MAILWARDEN_")));
     }
-    Ok(kept)
+    Ok(earlier::notes(&before, entry))
 }
 
-fn account_flag(args: &Value) -> Option<String> {
-    let mut args = args.as_array()?.iter().filter_map(Value::as_str);
-    let flag = args.find(|arg| arg.split('=').next() == Some("--account"))?;
-    flag.strip_prefix("--account=").or_else(|| args.next()).map(str::to_owned)
-}
-
-/// A JSON object or a TOML table. Values are strings, or arrays of strings.
+/// A JSON object or a TOML table. The values that are set are strings, or arrays of strings.
 trait Table {
     fn names(&self) -> Vec<String>;
     fn get(&self, name: &str) -> Option<Value>;
@@ -151,9 +155,7 @@ impl Table for Toml<'_> {
     }
 
     fn get(&self, name: &str) -> Option<Value> {
-        let item = self.0.get(name)?;
-        let array = item.as_array().map(|items| items.iter().map(toml_edit::Value::as_str).collect());
-        array.or_else(|| item.as_str().map(Value::from))
+        self.0.get(name).map(as_json)
     }
 
     fn set(&mut self, name: &str, value: &Value) {
@@ -178,5 +180,15 @@ impl Table for Toml<'_> {
             self.0.insert(name, Item::Table(table));
         }
         Some(Box::new(Toml(self.0.get_mut(name)?.as_table_like_mut()?)))
+    }
+}
+
+/// Null stands for what is never looked at: numbers, dates, and anything but a string in an array.
+fn as_json(item: &Item) -> Value {
+    match (item.as_table_like(), item.as_array(), item.as_bool()) {
+        (Some(table), ..) => table.iter().map(|(name, item)| (name, as_json(item))).collect(),
+        (_, Some(items), _) => items.iter().map(toml_edit::Value::as_str).collect(),
+        (.., Some(switch)) => switch.into(),
+        _ => item.as_str().into(),
     }
 }

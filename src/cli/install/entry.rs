@@ -50,19 +50,22 @@ impl Entry {
             entry.name = format!("mailwarden-{suffix}");
             entry.settings.insert(0, Setting { variable: ACCOUNT, value: account.to_owned(), is_default: false });
         }
-        entry.advice = advice(config, env);
+        entry.advice = advice(config);
         Ok(entry)
+    }
+
+    pub fn sets(&self, variable: &str) -> bool {
+        self.settings.iter().any(|setting| setting.variable == variable)
     }
 }
 
 /// The variables that are set, with paths made absolute: a client starts the server in some other folder.
 fn settings(config: &Config, env: &Environment) -> Result<Vec<Setting>> {
-    let default_quota = Config::read(&upstream_only(env)?, None)?.quota;
     let words = [
         ("MAILWARDEN_TOOLS", config.tiers == Tiers::ALL),
         ("MAILWARDEN_READONLY", !env.switch("MAILWARDEN_READONLY")?),
         ("MAILWARDEN_UPSTREAM", config.upstream == UpstreamKind::Rest),
-        ("MAILWARDEN_QUOTA", config.quota == default_quota),
+        ("MAILWARDEN_QUOTA", config.quota == config.upstream.default_quota()),
         ("MAILWARDEN_AUTO_SWEEP", !config.auto_sweep),
         ("MAILWARDEN_BODY_FORMAT", config.body_format == BodyFormat::Reader),
         ("MAILWARDEN_PROTECT", config.protect.is_none()),
@@ -86,12 +89,7 @@ fn settings(config: &Config, env: &Environment) -> Result<Vec<Setting>> {
     Ok(settings)
 }
 
-/// The default quota depends on the upstream.
-fn upstream_only(env: &Environment) -> Result<Environment> {
-    Ok(Environment::of(&[("MAILWARDEN_UPSTREAM", env.text("MAILWARDEN_UPSTREAM")?.unwrap_or_default())]))
-}
-
-fn advice(config: &Config, env: &Environment) -> Vec<String> {
+fn advice(config: &Config) -> Vec<String> {
     let passphrase = config.passphrase.as_ref().map(|passphrase| match passphrase {
         Passphrase::Given(_) => {
             "MAILWARDEN_TOKEN_PASSPHRASE is a secret, and was not copied. Keep it in a keychain, and add \
@@ -102,7 +100,7 @@ fn advice(config: &Config, env: &Environment) -> Vec<String> {
              the entry's env."
         }
     });
-    let network = (config.proxy.https.is_some() || env.text("SSL_CERT_FILE") != Ok(None)).then_some(
+    let network = (config.proxy.https.is_some() || config.proxy.roots.is_some()).then_some(
         "HTTPS_PROXY, NO_PROXY and SSL_CERT_FILE are not copied. If the client does not pass them on, add them to the \
          entry's env.",
     );

@@ -25,11 +25,12 @@ impl ConfigFile {
         let path = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default();
         let bytes = contents(&path)?;
         let saved = bytes.as_deref().unwrap_or_default();
-        // Writing back a guess at a legacy encoding could change other entries. UTF-16 always has zero bytes here.
-        if str::from_utf8(saved).is_err() && !saved.contains(&0) {
+        let text = saved_text(saved);
+        // Writing back a guess or a repair could change other entries. UTF-16 always has zero bytes here.
+        if str::from_utf8(saved).is_err() && (!saved.contains(&0) || text.contains(char::REPLACEMENT_CHARACTER)) {
             return Err(io::Error::other("it is neither UTF-8 nor UTF-16"));
         }
-        Ok(Self { text: saved_text(saved), path, bytes })
+        Ok(Self { text, path, bytes })
     }
 
     pub fn is_plain_utf8(&self) -> bool {

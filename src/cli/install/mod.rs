@@ -2,18 +2,19 @@
 
 mod client;
 mod document;
+mod earlier;
 mod entry;
 mod file;
 #[cfg(test)]
 mod tests;
 
-use std::io::Write;
 use std::path::Path;
 
 pub use self::client::Client;
 use self::client::System;
 use self::entry::Entry;
 use self::file::ConfigFile;
+use super::terminal::{aside, deliver};
 use crate::config::{Config, Environment};
 use crate::error::{Error, Result};
 use crate::output;
@@ -31,17 +32,12 @@ pub fn run(
         .map_err(|cause| Error::internal(format!("This program cannot find its own path: {cause}.")))?;
     let entry = Entry::new(&program, config, env, demo, mbox)?;
     let path = client.config_path(System::THIS, env)?;
-    let lines = |said: Vec<String>| -> String {
-        said.iter().chain(&entry.advice).map(|line| output::line(line) + "\n").collect()
-    };
-    let text = if print_only {
-        eprint!("{}", lines(vec![format!("This entry belongs in {}.", path.display())]));
-        document::merged(client, "", &entry).map_err(Error::internal)?.text
-    } else {
-        lines(install(client, &path, &entry)?)
-    };
-    let written = std::io::stdout().write_all(text.as_bytes());
-    written.map_err(|cause| Error::internal(format!("Standard output cannot be written: {cause}.")))
+    if print_only {
+        aside(&format!("This entry belongs in {}.", path.display()));
+        entry.advice.iter().for_each(|advice| aside(advice));
+        return deliver(&document::merged(client, "", &entry).map_err(Error::internal)?.text);
+    }
+    install(client, &path, &entry)?.iter().chain(&entry.advice).try_for_each(|line| deliver(&output::line(line)))
 }
 
 /// Gives the sentences that say what was done.
@@ -65,8 +61,6 @@ fn install(client: Client, path: &Path, entry: &Entry) -> Result<Vec<String>> {
             said.push("It is now UTF-8 with no byte order mark, which every client reads.".to_owned());
         }
     }
-    if !merged.kept.is_empty() {
-        said.push(format!("Still in force from the earlier entry: {}.", merged.kept.join(", ")));
-    }
+    said.extend(merged.notes);
     Ok(said)
 }

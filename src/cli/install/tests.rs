@@ -136,6 +136,42 @@ fn an_earlier_entry_keeps_its_account_and_its_other_keys() {
 }
 
 #[test]
+fn what_an_earlier_entry_loses_or_leaves_running_is_said() {
+    let json = json!({"mcpServers": {
+        "mailwarden": {"command": "env", "args": ["MAILWARDEN_PROTECT=hush", "npx", "mailwarden"], "disabled": true},
+        "gmail": {"command": "cmd", "args": ["/c", "npx", "-y", "mailwarden@0.14.0"]},
+        "other": {"command": "npx", "args": ["other"]},
+    }});
+    let toml = "[mcp_servers]\n\
+                mailwarden = { command = 'sh', args = ['-c', 'MAILWARDEN_PROTECT=hush npx mailwarden'], enabled = false }\n\
+                gmail = { command = 'npx', args = ['mailwarden'] }\n";
+    for (client, before) in [(Client::Cursor, json.to_string().as_str()), (Client::Codex, toml)] {
+        let said = Home::with(before).install(client, &[]).unwrap();
+        for note in ["env: MAILWARDEN_PROTECT.", "TypeScript mailwarden: \"gmail\".", "switched off"] {
+            assert!(said.contains(note) && !said.contains("hush"), "{said}");
+        }
+    }
+}
+
+#[test]
+fn half_an_emoji_elsewhere_in_the_file_stays_as_it_is() {
+    let line = r#"  "history": ["cut \ud83d", "\ude00", "\ud83d\ude00", "C:\\udata"],"#;
+    let home = Home::with(format!("{{\n{line}\n  \"mcpServers\": {{}}\n}}\n"));
+    home.install(Client::ClaudeCode, &[]).unwrap();
+    assert!(home.text().contains(line) && home.text().contains("\"mailwarden\""), "{}", home.text());
+}
+
+#[test]
+fn comments_at_the_end_of_a_toml_file_stay_with_their_table() {
+    for before in ["#:schema a.json", "[tui]\n# theme = 'dark'\n", "a = 1\r\n\r\n# b = 2\r\n"] {
+        let home = Home::with(before);
+        home.install(Client::Codex, &[]).unwrap();
+        assert!(home.text().starts_with(before), "{}", home.text());
+        assert!(home.install(Client::Codex, &[]).unwrap().contains("already up to date"));
+    }
+}
+
+#[test]
 fn comments_and_line_ends_stay() {
     let json = "// top\r\n{\r\n\t\"servers\": {\r\n\t\t\"x\": {}, // mine\r\n\t},\r\n}\r\n";
     let toml = "# top\r\n[mcp_servers.mailwarden]\r\n# how\r\ncommand = 'npx' # mine\r\n\r\n[other]\r\na = 1\r\n";
@@ -184,6 +220,7 @@ fn a_file_that_cannot_be_edited_safely_is_left_alone() {
         (Client::Cursor, b"{\"mcpServers\": {}, \"mcpServers\": {}}", "twice"),
         (Client::Cursor, b"{\"mcpServers\": {\"mailwarden\": {\"url\": \"hush\"}}}", "connects to a URL"),
         (Client::Cursor, b"{\"\xE9\": 1}", "neither UTF-8 nor UTF-16"),
+        (Client::Cursor, b"\xFF\xFE\"\0\x3D\xD8\"\0", "neither UTF-8 nor UTF-16"),
         (Client::Codex, b"a = 1\nkey = hush", "not valid TOML (line 2)"),
     ] {
         let home = Home::with(before);

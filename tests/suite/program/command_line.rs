@@ -55,6 +55,26 @@ async fn call_prints_json_and_fails_when_the_tool_does() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_result_that_cannot_be_written_is_a_failure() {
+    let home = Home::new();
+    let cases: [&[&str]; 3] =
+        [&["--demo", "--call", "get_profile"], &["--completions", "zsh"], &["--install", "codex", "--print"]];
+    for arguments in cases {
+        let full = || fs::File::options().write(true).open("/dev/full").unwrap();
+        let status = home.command(arguments, &[]).stdout(full()).stderr(full()).status().await.unwrap();
+        assert_eq!(status.code(), Some(1), "{arguments:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_misspelt_setting_gets_a_warning_and_does_not_stop_the_start() {
+    let outcome = Home::new().run(&["--demo"], &[("MAILWARDEN_READ_ONLY", "1")]).await;
+    assert!(outcome.stderr.contains("MAILWARDEN_READONLY"), "{}", outcome.stderr);
+    assert_eq!(outcome.printed(), "");
+}
+
 #[tokio::test]
 async fn the_demo_reads_no_token_and_opens_no_connection() {
     let home = Home::new();
