@@ -32,6 +32,8 @@ jobs:
       NAME: mailwarden-${{ github.ref_name }}-${{ matrix.name }}
       PROGRAM: ${{ startsWith(matrix.name, 'windows') && 'mailwarden.exe' || 'mailwarden' }}
       TARGETS: ${{ matrix.targets }}
+      # Otherwise the binary needs the Visual C++ runtime, which Windows does not come with.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v5
         with:
