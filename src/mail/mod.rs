@@ -5,6 +5,7 @@ pub mod attachment;
 pub mod authentication;
 pub mod body;
 pub mod charset;
+mod contrast;
 pub mod domain;
 pub mod glyph;
 pub mod html;

@@ -1,12 +1,10 @@
 //! Whether text of some size and colour can be seen on its background.
 
 use super::findings::Concealed;
+use crate::mail::contrast;
 
 /// Below this many points, a document's text is a smudge. Real small print starts at about 4.
 const SMALLEST_POINTS: f64 = 2.5;
-/// WCAG's ratio. Light grey (#ddd) on white has 1.36, and yellow on white is told apart by its hue.
-const LEAST_CONTRAST: f64 = 1.28;
-const LEAST_HUE_DIFFERENCE: u8 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rgb(pub [u8; 3]);
@@ -29,14 +27,11 @@ impl Rgb {
     }
 
     pub fn blends_into(self, other: Self) -> bool {
-        let (one, two) = (self.luminance() + 0.05, other.luminance() + 0.05);
-        let same_hue = self.0.iter().zip(other.0).all(|(a, b)| a.abs_diff(b) < LEAST_HUE_DIFFERENCE);
-        same_hue && one.max(two) / one.min(two) < LEAST_CONTRAST
+        contrast::blends(self.fractions(), other.fractions())
     }
 
-    fn luminance(self) -> f64 {
-        let [red, green, blue] = self.0.map(|channel| (f64::from(channel) / 255.0).powf(2.2));
-        0.2126 * red + 0.7152 * green + 0.0722 * blue
+    fn fractions(self) -> [f32; 3] {
+        self.0.map(|channel| f32::from(channel) / 255.0)
     }
 }
 

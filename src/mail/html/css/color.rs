@@ -6,6 +6,7 @@ use cssparser::color::{parse_hash_color, parse_named_color};
 
 use super::number;
 use super::token::{Token, commas, weight};
+use crate::mail::contrast;
 
 /// Channels from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,19 +26,7 @@ impl Color {
 
     /// Whether text in one of the two opaque colours is lost on the other.
     pub fn blends_into(self, other: Self) -> bool {
-        // Equally light colours of different hue, such as yellow on white, can still be read.
-        if self.rgb.iter().zip(other.rgb).any(|(one, other)| (one - other).abs() > 0.25) {
-            return false;
-        }
-        let (one, other) = (self.luminance() + 0.05, other.luminance() + 0.05);
-        one.max(other) / one.min(other) < 1.28
-    }
-
-    /// As WCAG defines it.
-    fn luminance(self) -> f32 {
-        let [red, green, blue] =
-            self.rgb.map(|value| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) });
-        0.2126 * red + 0.7152 * green + 0.0722 * blue
+        contrast::blends(self.rgb, other.rgb)
     }
 }
 
