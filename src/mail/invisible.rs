@@ -23,13 +23,12 @@ const FLAG_TAGS: [&str; 3] = [
 ///
 /// Between two visible characters at most one selector and one joiner stay, and only where they shape what is seen.
 pub fn clean(text: &str) -> Cow<'_, str> {
-    let needs_a_look = |c| is_invisible(c) || is_foreign_line_end(c);
-    if !text.contains(needs_a_look) {
+    if first_suspect(text).is_none() {
         return Cow::Borrowed(text);
     }
     let mut cleaned = String::with_capacity(text.len());
     let mut rest = text;
-    while let Some(start) = rest.find(needs_a_look) {
+    while let Some(start) = first_suspect(rest) {
         let (visible, tail) = rest.split_at(start);
         cleaned.push_str(visible);
         rest = if let Some(next_line) = tail.strip_prefix("\r\n").or_else(|| tail.strip_prefix(is_foreign_line_end)) {
@@ -42,6 +41,19 @@ pub fn clean(text: &str) -> Cow<'_, str> {
         };
     }
     Cow::Owned(cleaned + rest)
+}
+
+/// Where the first character stands that may have to go. All text passes here, so plain ASCII is not decoded.
+fn first_suspect(text: &str) -> Option<usize> {
+    let mut start = 0;
+    loop {
+        start += text.as_bytes().get(start..)?.iter().position(|byte| !matches!(byte, b' '..=b'~'))?;
+        let c = text.get(start..)?.chars().next()?;
+        if is_invisible(c) || is_foreign_line_end(c) {
+            return Some(start);
+        }
+        start += c.len_utf8();
+    }
 }
 
 fn is_foreign_line_end(c: char) -> bool {

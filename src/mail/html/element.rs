@@ -30,7 +30,8 @@ pub fn bulks(dom: &Dom) -> Vec<Bulk> {
 
 /// Characters, with each run of white space between words as one.
 pub fn count(text: &str) -> usize {
-    text.split_whitespace().map(|word| word.chars().count() + 1).sum::<usize>().saturating_sub(1)
+    let mut follows_space = false;
+    text.trim().chars().filter(|c| !(std::mem::replace(&mut follows_space, c.is_whitespace()) && follows_space)).count()
 }
 
 pub fn shown_children(dom: &Dom, id: Id, element: &Element) -> Shown {

@@ -234,16 +234,7 @@ impl<'a> Walk<'a, '_> {
         match verdict {
             _ if text.is_empty() => {}
             Verdict::Seen if sight.keeps_spaces => inline.push(&text.replace('\u{a0}', " "), sight.emphasis),
-            Verdict::Seen => {
-                for (index, word) in text.split(char::is_whitespace).enumerate() {
-                    if index > 0 {
-                        inline.space();
-                    }
-                    if !word.is_empty() {
-                        inline.push(word, sight.emphasis);
-                    }
-                }
-            }
+            Verdict::Seen => inline.push_words(text, sight.emphasis),
             Verdict::Blank | Verdict::Gone => {
                 self.rendered.hidden_chars += count(text);
                 if verdict == Verdict::Blank {

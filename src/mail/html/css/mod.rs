@@ -34,15 +34,31 @@ use variables::Variables;
 const MAX_REMEMBERED: usize = 4096;
 
 /// The values declared for one element. An inherited property that has none keeps its parent's.
-#[derive(Default)]
 pub struct Style {
-    values: Vec<(Property, Rc<[Token]>)>,
+    values: Vec<Rc<[Token]>>,
+    /// Where each property's value stands. Far more are looked up than are set.
+    places: [u8; Property::ALL.len()],
     variables: Rc<Variables>,
     /// A rule that could not be worked out might conceal the element.
     pub is_doubtful: bool,
 }
 
+impl Default for Style {
+    fn default() -> Self {
+        Self::new(Rc::default())
+    }
+}
+
 impl Style {
+    fn new(variables: Rc<Variables>) -> Self {
+        Self { values: Vec::new(), places: [u8::MAX; Property::ALL.len()], variables, is_doubtful: false }
+    }
+
+    fn set(&mut self, property: Property, tokens: Rc<[Token]>) {
+        self.places[property as usize] = self.values.len() as u8;
+        self.values.push(tokens);
+    }
+
     /// Empty when there is no value.
     pub fn get(&self, property: Property) -> &[Token] {
         self.value(property).map_or(&[], |tokens| tokens)
@@ -61,7 +77,7 @@ impl Style {
     }
 
     fn value(&self, property: Property) -> Option<&Rc<[Token]>> {
-        self.values.iter().find(|(found, _)| *found == property).map(|(_, tokens)| tokens)
+        self.values.get(usize::from(self.places[property as usize]))
     }
 }
 
@@ -71,6 +87,7 @@ pub struct Cascade<'a> {
     budget: Budget,
     caches: SelectorCaches,
     parsed: HashMap<String, Rc<Block>>,
+    empty: Rc<Block>,
     link_color: Option<String>,
     skipped_a_rule: bool,
 }
@@ -86,6 +103,7 @@ impl<'a> Cascade<'a> {
             budget,
             caches: SelectorCaches::default(),
             parsed: HashMap::new(),
+            empty: Rc::default(),
             link_color: body.and_then(|body| color::legacy(body.get("link")?)),
             skipped_a_rule: false,
         }
@@ -126,7 +144,7 @@ impl<'a> Cascade<'a> {
     }
 
     fn block(&mut self, css: &str) -> Rc<Block> {
-        if let Some(block) = self.parsed.get(css) {
+        if let Some(block) = if css.is_empty() { Some(&self.empty) } else { self.parsed.get(css) } {
             return block.clone();
         }
         let block = Rc::new(Block::parse(css));
@@ -150,12 +168,12 @@ impl<'a> Cascade<'a> {
         let inherited = parent.variables.clone();
         let variables = if own.is_empty() { inherited } else { Rc::new(Variables { own, inherited: Some(inherited) }) };
         let mut is_decided = [false; Property::ALL.len()];
-        let mut values = Vec::new();
+        let mut style = Style::new(variables);
         for (property, value) in ranked.iter().rev().flat_map(|declared| &declared.properties) {
             if std::mem::replace(&mut is_decided[*property as usize], true) {
                 continue;
             }
-            let Some(tokens) = self.substitute(*property, value, &variables) else { continue };
+            let Some(tokens) = self.substitute(*property, value, &style.variables) else { continue };
             let initial = property.inherited_initial();
             let tokens = match token::keyword(&tokens) {
                 "inherit" if initial.is_none() => {
@@ -170,9 +188,11 @@ impl<'a> Cascade<'a> {
                     .map(|(_, value)| value.tokens.clone()),
                 _ => Some(tokens),
             };
-            values.extend(tokens.map(|tokens| (*property, tokens)));
+            if let Some(tokens) = tokens {
+                style.set(*property, tokens);
+            }
         }
-        Style { values, variables, is_doubtful: false }
+        style
     }
 
     /// A value that turns out invalid leaves its property unset, and does not uncover a weaker declaration.

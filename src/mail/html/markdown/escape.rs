@@ -8,6 +8,9 @@ const FETCHING_TAGS: &[&str] = &[
 
 /// Leaves no image in `text`, in Markdown's syntax or as a tag: showing one would tell its server what the URL holds.
 pub fn defuse_images(text: &str) -> String {
+    if !text.contains("![") && !text.contains('<') {
+        return text.to_owned();
+    }
     let mut safe = String::with_capacity(text.len());
     let mut is_escaped = false;
     for (at, c) in text.char_indices() {
@@ -38,7 +41,7 @@ fn tag_name(text: &str) -> Option<&str> {
 
 /// Appends a run of text from within one line.
 pub fn push_inline(text: &str, is_link_text: bool, line: &mut String) {
-    if !text.contains(['*', '_', '`', '~', '\\', '<', '[', ']']) {
+    if !text.bytes().any(|byte| matches!(byte, b'*' | b'_' | b'`' | b'~' | b'\\' | b'<' | b'[' | b']')) {
         return line.push_str(text);
     }
     let chars: Vec<(usize, char)> = text.char_indices().collect();

@@ -61,6 +61,27 @@ impl Inline {
         }
     }
 
+    /// Adds text with each run of white space as one space.
+    pub fn push_words(&mut self, text: &str, emphasis: Emphasis) {
+        if text.starts_with(char::is_whitespace) {
+            self.space();
+        }
+        let mut words = text.split_whitespace();
+        if let Some(first) = words.next() {
+            self.push(first, emphasis);
+        }
+        if let Some(last) = self.spans.last_mut() {
+            last.text.reserve(text.len());
+            for word in words {
+                last.text.push(' ');
+                last.text.push_str(word);
+            }
+        }
+        if text.ends_with(char::is_whitespace) {
+            self.space();
+        }
+    }
+
     /// A picture without a description is worth a mention only as the first link to somewhere.
     pub fn push_picture(&mut self, alt: &str) {
         let alt = alt.split_whitespace().filter(|word| !word.contains("://")).collect::<Vec<_>>().join(" ");

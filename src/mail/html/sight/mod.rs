@@ -6,6 +6,7 @@ mod paint;
 mod place;
 
 use super::css::number::{self, Basis, DEFAULT_FONT};
+use super::css::token::Token;
 use super::css::{Property, Style};
 use super::tree::Element;
 use paint::Paint;
@@ -175,7 +176,8 @@ impl Sight {
 
     fn set_display(&mut self, element: &Element, style: &Style) {
         let value = style.get(Property::Display);
-        let has = |words: &str| value.iter().any(|token| token.is_any(words));
+        let words = || value.iter().filter_map(Token::word);
+        let has = |wanted: &str| words().any(|word| word == wanted);
         let declared = match style.keyword(Property::Display) {
             "none" | "table-column" | "table-column-group" => Display::None,
             "contents" => Display::Contents,
@@ -201,7 +203,7 @@ impl Sight {
         self.is_alongside =
             is_taken_out || matches!(self.display, Display::InlineBlock | Display::Cell) || has("inline-table");
         if self.display != Display::Contents {
-            self.arranges_children = has("flex inline-flex grid inline-grid -webkit-flex -webkit-inline-flex");
+            self.arranges_children = words().any(|word| word.ends_with("flex") || word.ends_with("grid"));
         }
         self.is_visible = inherit(style.keyword(Property::Visibility), self.is_visible, |value| value == "visible");
     }

@@ -1,26 +1,21 @@
 //! Parses HTML in linear time: by the standard within the limits, and more simply past them.
-//!
-//! html5gum tokenizes, because html5ever's own tokenizer is quadratic in the attributes of one tag.
 
 mod dom;
 mod simple;
+mod source;
 mod standard;
 
-use std::collections::HashSet;
-
-use html5ever::tokenizer::{Tag, TagKind, Token};
-use html5ever::{Attribute, LocalName, QualName, ns};
-use html5gum::{State, Tokenizer};
+use html5ever::tokenizer::{TagKind, Token};
 
 pub use dom::{Data, Dom, Element, Id};
 use simple::Simple;
+use source::Source;
 use standard::Standard;
 
 const MAX_SIZE: usize = 10 << 20;
 const MAX_NODES: usize = 1_000_000;
 /// Room past `MAX_NODES` for style sheets, which may conceal text that came before them.
 const SPARE_NODES: usize = 100_000;
-const MAX_UNUSUAL_NAMES: usize = 10_000;
 
 /// The tree, and a sentence for each limit that was reached.
 pub fn parse(html: &str) -> (Dom, Vec<String>) {
@@ -67,69 +62,6 @@ fn read_only_styles(first: Token, source: &mut Source, simple: &mut Simple) {
         }
         next = source.next();
     }
-}
-
-/// Tags and text as html5ever takes them. Comments and doctypes are left out.
-struct Source<'a> {
-    tokenizer: Tokenizer<html5gum::StringReader<'a>, html5gum::DefaultEmitter<usize>>,
-    consumed: usize,
-    unusual_names: HashSet<String>,
-}
-
-impl<'a> Source<'a> {
-    fn new(html: &'a str) -> Self {
-        let tokenizer = Tokenizer::new_with_emitter(html, html5gum::DefaultEmitter::new_with_span());
-        Self { tokenizer, consumed: 0, unusual_names: HashSet::new() }
-    }
-
-    fn switch(&mut self, state: Option<State>) {
-        if let Some(state) = state {
-            self.tokenizer.set_state(state);
-        }
-    }
-
-    fn next(&mut self) -> Option<Token> {
-        loop {
-            let Ok(token) = self.tokenizer.next()?;
-            return Some(match token {
-                html5gum::Token::StartTag(tag) => {
-                    self.consumed = tag.span.end;
-                    let attrs = tag.attributes.iter().map(|(name, value)| Attribute {
-                        name: QualName::new(None, ns!(), self.name(name)),
-                        value: String::from_utf8_lossy(value).as_ref().into(),
-                    });
-                    Token::TagToken(Tag {
-                        kind: TagKind::StartTag,
-                        attrs: attrs.collect(),
-                        name: self.name(&tag.name),
-                        self_closing: tag.self_closing,
-                        had_duplicate_attributes: false,
-                    })
-                }
-                html5gum::Token::EndTag(tag) => bare_tag(TagKind::EndTag, self.name(&tag.name)),
-                html5gum::Token::String(text) => Token::CharacterTokens(String::from_utf8_lossy(&text).as_ref().into()),
-                _ => continue,
-            });
-        }
-    }
-
-    /// Long names outside the standard go into one process-wide table, which slows down as it fills.
-    fn name(&mut self, bytes: &[u8]) -> LocalName {
-        let name = String::from_utf8_lossy(bytes);
-        if name.len() < 8 {
-            return LocalName::from(name);
-        }
-        LocalName::try_static(&name).unwrap_or_else(|| {
-            if self.unusual_names.len() < MAX_UNUSUAL_NAMES {
-                self.unusual_names.insert(name.to_string());
-            }
-            LocalName::from(if self.unusual_names.contains(&*name) { &name } else { "unusual" })
-        })
-    }
-}
-
-fn bare_tag(kind: TagKind, name: LocalName) -> Token {
-    Token::TagToken(Tag { kind, name, self_closing: false, attrs: Vec::new(), had_duplicate_attributes: false })
 }
 
 /// The elements that the standard opens again when they are left unclosed.

@@ -14,7 +14,8 @@ use html5gum::State;
 
 use super::dom::{Data, Dom, Element, Id};
 use super::simple::Simple;
-use super::{bare_tag, is_formatting};
+use super::source::bare_tag;
+use super::is_formatting;
 
 const MAX_DEPTH: usize = 400;
 /// What comparing one attribute of two formatting elements costs, in steps along the stack of open elements.
