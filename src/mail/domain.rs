@@ -9,6 +9,12 @@ pub fn registrable(host: &str) -> Option<String> {
     psl::domain_str(&ascii(host)?).map(str::to_owned)
 }
 
+/// Whether two hosts are under one registrable domain or, where they have none, are the same host.
+pub fn same_owner(one: &str, other: &str) -> bool {
+    let owner = |host: &str| registrable(host).unwrap_or_else(|| host.trim_end_matches('.').to_lowercase());
+    owner(one) == owner(other)
+}
+
 /// A host name as DNS has it: lower case, in Punycode, without the final dot.
 pub fn ascii(host: &str) -> Option<String> {
     let host = idna::domain_to_ascii_cow(host.trim().as_bytes(), idna::AsciiDenyList::URL).ok()?;
@@ -27,6 +33,12 @@ mod tests {
         assert_eq!(registrable("post。BÜCHER.example").unwrap(), "xn--bcher-kva.example");
         assert_eq!(registrable("a.xn--bcher-kva.example").unwrap(), "xn--bcher-kva.example");
         assert_ne!(registrable("a.github.io"), registrable("b.github.io"));
+    }
+
+    #[test]
+    fn addresses_have_one_owner_only_when_they_are_equal() {
+        assert!(same_owner("A.example.com", "b.example.com.") && same_owner("192.0.2.1", "192.0.2.1."));
+        assert!(!same_owner("192.0.2.1", "198.51.2.1"));
     }
 
     #[test]

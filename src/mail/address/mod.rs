@@ -24,8 +24,7 @@ impl Address {
 
     /// Whether the address is under the same registrable domain as `host`.
     pub fn shares_domain_with(&self, host: &str) -> bool {
-        let owner = |host: &str| domain::registrable(host).unwrap_or_else(|| host.to_lowercase());
-        !host.is_empty() && owner(self.host()) == owner(host)
+        !host.is_empty() && domain::same_owner(self.host(), host)
     }
 }
 

@@ -67,13 +67,8 @@ impl Link {
         // A headline may mention a site without claiming to lead there.
         let is_label = text.split_whitespace().nth(5).is_none();
         let mut named = text.split_whitespace().filter_map(|word| named_host(word, is_label)).peekable();
-        named.peek().is_some() && !named.any(|named| site(&named) == site(host))
+        named.peek().is_some() && !named.any(|named| domain::same_owner(&named, host))
     }
-}
-
-fn site(host: &str) -> String {
-    let host = host.trim_end_matches('.').to_ascii_lowercase();
-    if host.parse::<std::net::Ipv4Addr>().is_ok() { host } else { domain::registrable(&host).unwrap_or(host) }
 }
 
 /// The host that a person would take `word` to name.

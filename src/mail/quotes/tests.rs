@@ -86,6 +86,7 @@ fn a_changed_quotation_stays() {
         ("1,200", "-1,200"),
         ("EUR", "$"),
         ("not ", ""),
+        ("not", "~~not~~"),
         ("May.", "May. https://b.example"),
     ] {
         let changed = FIRST.replace(old, new);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::prose::{self, Piece};
+use super::prose;
 
 /// A sentence with fewer new words is a greeting, a label or a rewording.
 const FEWEST_NEW: usize = 6;
@@ -52,10 +52,7 @@ fn has_new_sentence(plain: &str, known: &HashSet<u64>) -> bool {
 }
 
 fn words(text: &str) -> impl Iterator<Item = u64> {
-    let texts = text
-        .lines()
-        .flat_map(prose::pieces)
-        .filter_map(|piece| if let Piece::Words(words) = piece { Some(words) } else { None });
+    let texts = text.lines().flat_map(prose::texts);
     // Short words and figures are common to any two texts.
     texts.flat_map(prose::words).filter(|word| word.len() > 2 && word.contains(char::is_alphabetic)).map(key)
 }

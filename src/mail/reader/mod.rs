@@ -11,7 +11,6 @@ use crate::mail::html::{self, Links};
 use crate::mail::invisible::clean;
 use crate::mail::part::Part;
 use crate::mail::{charset, params};
-use prose::Piece;
 
 const SNIPPET: usize = 100;
 
@@ -29,13 +28,9 @@ pub struct Reading {
 impl Reading {
     /// The first words on one line, without markup.
     pub fn snippet(&self) -> String {
-        let lines = self.text.lines().map(|line| {
-            let words = prose::pieces(line)
-                .filter_map(|piece| if let Piece::Words(words) = piece { Some(words) } else { None });
-            words.collect::<String>().replace("**", "").replace(['[', ']', '\\'], "")
-        });
+        let unmarked = |line| prose::texts(line).collect::<String>().replace("**", "").replace(['[', ']', '\\'], "");
         let mut snippet = String::new();
-        for line in lines {
+        for line in self.text.lines().map(unmarked) {
             for word in line.split_whitespace().filter(|word| !word.chars().all(|c| "#>|-".contains(c))) {
                 snippet.extend(word.chars().take(SNIPPET + 1).chain([' ']));
                 if let Some((end, _)) = snippet.trim_end().char_indices().nth(SNIPPET) {

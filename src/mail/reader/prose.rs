@@ -32,6 +32,11 @@ pub fn pieces(line: &str) -> impl Iterator<Item = Piece<'_>> {
     })
 }
 
+/// The line without its links and pictures.
+pub fn texts(line: &str) -> impl Iterator<Item = &str> {
+    pieces(line).filter_map(|piece| if let Piece::Words(text) = piece { Some(text) } else { None })
+}
+
 /// The link or picture that `text` starts with, and what follows it.
 fn special(text: &str) -> Option<(Piece<'_>, &str)> {
     let until = |text: &str, ends: &str| {
@@ -90,9 +95,10 @@ pub fn fingerprint(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// Currency signs, per cent, ticks and emoji: they carry meaning, where punctuation varies with the mailer.
+/// Currency signs, per cent, ticks, emoji and the tildes of struck text: they carry meaning, where punctuation varies
+/// with the mailer.
 fn is_symbol(c: char) -> bool {
-    matches!(c, '$' | '%' | '£' | '¥' | '\u{20a0}'..='\u{20cf}' | '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}')
+    matches!(c, '$' | '%' | '~' | '£' | '¥' | '\u{20a0}'..='\u{20cf}' | '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}')
 }
 
 /// Thai, Lao, Burmese, Khmer, Chinese, Japanese and Korean, whose lines may be wrapped at any character.

@@ -95,8 +95,7 @@ pub struct Cascade<'a> {
 impl<'a> Cascade<'a> {
     pub fn new(dom: &'a Dom, markup_size: usize) -> Self {
         let budget = Budget::for_markup(markup_size);
-        let body =
-            dom.descendants(Id::DOCUMENT).filter_map(|id| dom.element(id)).find(|element| element.tag() == "body");
+        let body = dom.body().and_then(|body| dom.element(body));
         Self {
             dom,
             sheet: Sheet::of(dom, &budget),

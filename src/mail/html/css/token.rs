@@ -29,7 +29,8 @@ impl Token {
 
     /// Whether this is one of the space-separated `words`.
     pub fn is_any(&self, words: &str) -> bool {
-        self.word().is_some_and(|word| words.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes()))
+        self.word()
+            .is_some_and(|word| words.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes()))
     }
 }
 

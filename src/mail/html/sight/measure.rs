@@ -1,6 +1,6 @@
 //! The size, padding, clip and transform of one box, from its own style.
 
-use super::{Bulk, Display, Sight, clip};
+use super::{Bulk, Display, SLIVER, Sight, clip};
 use crate::mail::html::css::number::{self, Basis, SCREEN_HEIGHT};
 use crate::mail::html::css::token::Token;
 use crate::mail::html::css::{Property, Property::*, Style, Transform as Matrix};
@@ -36,6 +36,15 @@ impl Size {
             height: constrain(height, down(MaxHeight), least_height),
         }
     }
+
+    pub fn is_collapsed(&self, style: &Style, sight: &Sight) -> bool {
+        self.height.is_some_and(|height| height + vertical_padding(style, sight) <= SLIVER)
+    }
+}
+
+/// Whether the box may have a height whatever it holds.
+pub fn is_propped(style: &Style, sight: &Sight) -> bool {
+    style.one(Height).or(style.one(MinHeight)).is_some() || vertical_padding(style, sight) > SLIVER
 }
 
 pub fn text_width(bulk: Bulk, sight: &Sight) -> f32 {
@@ -48,7 +57,12 @@ fn constrain(size: Option<f32>, most: Option<f32>, least: Option<f32>) -> Option
 
 /// Percentages are taken of a narrow box, since only a bound on the real width is known.
 pub fn padding(style: &Style, side: Property, sight: &Sight) -> f32 {
-    style.length(side, sight.basis.of(INDENTATION)).unwrap_or(0.0).max(0.0)
+    let applies = !matches!(sight.display, Display::Row | Display::RowGroup);
+    style.length(side, sight.basis.of(INDENTATION)).filter(|_| applies).unwrap_or(0.0).max(0.0)
+}
+
+pub fn vertical_padding(style: &Style, sight: &Sight) -> f32 {
+    padding(style, PaddingTop, sight) + padding(style, PaddingBottom, sight)
 }
 
 pub fn is_clipped_away(style: &Style, basis: Basis, size: &Size) -> bool {

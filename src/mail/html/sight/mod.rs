@@ -1,6 +1,7 @@
 //! Whether a person can see text, given the styles of the elements around it.
 
 mod clip;
+mod hug;
 mod measure;
 mod paint;
 mod place;

@@ -2,7 +2,10 @@
 //!
 //! Positions are lower bounds and sizes upper bounds, so that text is out of view only when it surely is.
 
-use super::measure::{INDENTATION, Size, is_clipped_away, padding, text_width, transform};
+use super::hug::{Hug, is_plain_block};
+use super::measure::{
+    INDENTATION, Size, is_clipped_away, is_propped, padding, text_width, transform, vertical_padding,
+};
 use super::{Bulk, Display, Flow, SLIVER, Sight};
 use crate::mail::html::css::number::{self, SCREEN_HEIGHT, SCREEN_WIDTH};
 use crate::mail::html::css::{Property::*, Style, Transform as Matrix};
@@ -18,6 +21,7 @@ const ABYSS: f32 = 3000.0;
 const TALLEST_CLIP: f32 = 600.0;
 /// The part of a letter that has to show for it to be read, in ems.
 const LEAST_SHOWN: f32 = 0.4;
+
 /// The part of the page that shows through the boxes that clip.
 #[derive(Clone, Copy)]
 struct Window {
@@ -55,8 +59,8 @@ pub struct Place {
     /// Inside a clipping box that only its lines give any height.
     is_squeezed: bool,
     indent: f32,
-    /// How much text the element holds.
-    chars: usize,
+    hug: Hug,
+    bulk: Bulk,
     window: Window,
     frame: Frame,
 }
@@ -90,7 +94,8 @@ impl Place {
         is_outside: false,
         is_squeezed: false,
         indent: 0.0,
-        chars: 0,
+        hug: Hug::Loose,
+        bulk: Bulk { chars: 0, elements: 0 },
         window: SCREEN.window,
         frame: SCREEN,
     };
@@ -108,14 +113,14 @@ impl Place {
         let is_indented = !flow.is_past_first_line && (self.indent < 0.0 || !sight.wraps || self.indent > ABYSS);
         let left = self.left + if is_indented { self.indent } else { 0.0 };
         let least = (sight.basis.font.min(sight.line_height()) * LEAST_SHOWN).clamp(SLIVER, 3.0 * SLIVER);
-        !self.is_squeezed && !self.is_peephole(sight) && self.shows_from(left, least, flow)
+        !self.is_squeezed && self.hug != Hug::Shut && !self.is_peephole(sight) && self.shows_from(left, least, flow)
     }
 
     /// Whether the window has room for only a letter or two of a longer text.
     fn is_peephole(&self, sight: &Sight) -> bool {
         let Window { left, top, right, bottom } = self.window;
         let is_one_line = !sight.wraps || bottom - top < 1.5 * sight.line_height();
-        is_one_line && self.chars > 12 && right - left < 1.5 * sight.basis.font
+        is_one_line && self.bulk.chars > 12 && right - left < 1.5 * sight.basis.font
     }
 
     /// Whether more than `least` pixels of a line that starts at `left` are in the window, both ways.
@@ -128,7 +133,12 @@ impl Place {
     }
 
     pub fn child(&self, element: &Element, style: &Style, sight: &Sight, bulk: Bulk, flow: &Flow) -> (Self, Shape) {
-        let mut place = Self { chars: bulk.chars, ..*self };
+        let mut place = Self { bulk, ..*self };
+        let is_only_child = bulk.chars == self.bulk.chars && bulk.elements + 1 == self.bulk.elements;
+        // A clipping box grows to hold the floats in it, however deep they are.
+        if sight.is_alongside || self.hug == Hug::Tight && !is_only_child {
+            place.hug = Hug::Loose;
+        }
         place.is_squeezed &= sight.line_height() <= SLIVER;
         place.scale *= style.one(Zoom).and_then(number::fraction).filter(|zoom| *zoom > 0.0).unwrap_or(1.0);
         if sight.display == Display::Contents {
@@ -146,6 +156,7 @@ impl Place {
         };
         place.apply(matrix, flow);
         place.check_edges(self, &size, sight, bulk, is_pinned.then(|| place.line_top(flow)));
+        place.hug = place.hug.around(style, sight, &size);
 
         // The overflow of these two is the viewport's.
         let clips =
@@ -157,9 +168,7 @@ impl Place {
         let shape = Shape {
             is_clipped_away: is_clipped_away(style, sight.basis.of(place.width.max(FAR)), &size)
                 || matrix.is_flipped() && style.keyword(Backface) == "hidden",
-            is_collapsed: size.height.is_some_and(|height| {
-                height + padding(style, PaddingTop, sight) + padding(style, PaddingBottom, sight) <= SLIVER
-            }),
+            is_collapsed: size.is_collapsed(style, sight),
             is_displaced: matches!(style.keyword(Position), "absolute" | "fixed")
                 || place.down < self.down - sight.basis.font,
         };
@@ -281,21 +290,23 @@ impl Place {
             return false;
         }
         let top = self.line_top(flow);
-        let vertical_padding = padding(style, PaddingTop, sight) + padding(style, PaddingBottom, sight);
         let width =
             size.width.map(|width| width + padding(style, PaddingLeft, sight) + padding(style, PaddingRight, sight));
         let width = width.or((sight.display == Display::Block && !sight.is_alongside).then_some(self.width));
         if let Some(width) = width.filter(|width| cuts(x) || confines && *width <= SLIVER) {
             self.window.right = self.window.right.min(self.left + width);
         }
-        let height = size.height.map(|height| height + vertical_padding);
+        let height = size.height.map(|height| height + vertical_padding(style, sight));
         if let Some(height) = height.filter(|height| cuts(y) && *height < TALLEST_CLIP || confines && *height <= SLIVER)
         {
             self.window.bottom = self.window.bottom.min(top + height);
         }
-        let is_propped = style.one(Height).or(style.one(MinHeight)).is_some() || vertical_padding > SLIVER;
-        self.is_squeezed |=
-            (confines || cuts(y)) && !is_propped && sight.line_height() <= SLIVER && sight.display != Display::Cell;
+        if (confines || cuts(y)) && !is_propped(style, sight) && sight.display != Display::Cell {
+            self.is_squeezed |= sight.line_height() <= SLIVER;
+            if self.hug == Hug::Loose && is_plain_block(sight) {
+                self.hug = Hug::Tight;
+            }
+        }
         self.window.left = if self.is_exact { self.window.left.max(self.left) } else { self.left };
         self.window.top = if is_pinned { self.window.top.max(top) } else { top };
         self.is_exact = true;

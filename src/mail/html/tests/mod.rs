@@ -52,3 +52,8 @@ fn concealed_letters_part_words_only_if_they_take_room() {
         "invoice due"
     );
 }
+
+#[test]
+fn attributes_of_an_end_tag_reach_no_element() {
+    assert_eq!(read("<b>a</b hidden><p>b</p hidden title=x><p>c").markdown, "**a**\n\nb\n\nc");
+}

@@ -115,6 +115,10 @@ impl Dom {
         })
     }
 
+    pub fn body(&self) -> Option<Id> {
+        self.descendants(Id::DOCUMENT).find(|&id| self.element(id).is_some_and(|element| element.tag() == "body"))
+    }
+
     pub fn detach(&mut self, id: Id) {
         let node = &mut self[id];
         let (Some(parent), previous, next) = (node.parent.take(), node.previous.take(), node.next.take()) else {

@@ -6,6 +6,7 @@ mod source;
 mod standard;
 
 use html5ever::tokenizer::{TagKind, Token};
+use html5ever::{QualName, local_name, ns};
 
 pub use dom::{Data, Dom, Element, Id};
 use simple::Simple;
@@ -19,6 +20,22 @@ const SPARE_NODES: usize = 100_000;
 
 /// The tree, and a sentence for each limit that was reached.
 pub fn parse(html: &str) -> (Dom, Vec<String>) {
+    let (mut dom, notes) = build(html);
+    if html.trim_start().get(.."<!doctype".len()).is_some_and(|start| start.eq_ignore_ascii_case("<!doctype")) {
+        mark_as_gmail(&mut dom);
+    }
+    (dom, notes)
+}
+
+/// Gmail leaves an empty `<u>` where the doctype was, so mail aims rules at Gmail alone with `u + .body`.
+fn mark_as_gmail(dom: &mut Dom) {
+    let Some((body, parent)) = dom.body().and_then(|body| Some((body, dom[body].parent?))) else { return };
+    let name = QualName::new(None, ns!(html), local_name!("u"));
+    let mark = dom.create(Data::Element(Element { name, attributes: Vec::new() }));
+    dom.insert(parent, Some(body), mark);
+}
+
+fn build(html: &str) -> (Dom, Vec<String>) {
     let mut source = Source::new(html);
     let mut notes = Vec::new();
     let mut standard = Standard::new(html.len().min(MAX_SIZE));

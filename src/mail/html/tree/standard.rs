@@ -13,9 +13,9 @@ use html5ever::{Attribute, QualName, local_name, ns};
 use html5gum::State;
 
 use super::dom::{Data, Dom, Element, Id};
+use super::is_formatting;
 use super::simple::Simple;
 use super::source::bare_tag;
-use super::is_formatting;
 
 const MAX_DEPTH: usize = 400;
 /// What comparing one attribute of two formatting elements costs, in steps along the stack of open elements.
