@@ -1,6 +1,6 @@
 //! The mailbox's labels, and Gmail's rules for their names and looks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value, json};
 
@@ -54,11 +54,11 @@ pub struct Label {
     pub looks: Value,
     /// The hosted server's name for the colour.
     pub preset: Option<String>,
-    spelling: String,
 }
 
 pub struct Labels {
     live: BTreeMap<Key, Label>,
+    by_spelling: HashMap<String, Key>,
     next: Key,
 }
 
@@ -69,9 +69,11 @@ fn spelling(name: &str) -> String {
 
 impl Default for Labels {
     fn default() -> Self {
-        let label =
-            |id: &str| Label { id: id.into(), name: id.into(), looks: json!({}), preset: None, spelling: spelling(id) };
-        Self { live: (0..).zip(SYSTEM.map(label)).collect(), next: FIRST_USER }
+        let mut labels = Self { live: BTreeMap::new(), by_spelling: HashMap::new(), next: 0 };
+        for id in SYSTEM {
+            labels.insert(Label { id: id.into(), name: id.into(), looks: json!({}), preset: None });
+        }
+        labels
     }
 }
 
@@ -98,8 +100,12 @@ impl Labels {
     }
 
     pub fn by_name(&self, name: &str) -> Option<Key> {
-        let wanted = spelling(name);
-        self.iter().find(|(_, label)| label.spelling == wanted).map(|(key, _)| key)
+        self.by_spelling.get(&spelling(name)).copied()
+    }
+
+    /// How many more there may be, or `None` if there are too many already.
+    pub fn room(&self) -> Option<usize> {
+        (MOST_LABELS + SYSTEM.len()).checked_sub(self.live.len())
     }
 
     /// Finds or makes a label under none of the API's rules, for filling the mailbox.
@@ -113,7 +119,7 @@ impl Labels {
     pub fn create(&mut self, fields: &Value) -> Outcome<Key> {
         let name = fields["name"].as_str().unwrap_or_default();
         self.check_name(name, None)?;
-        if self.live.len() >= MOST_LABELS + SYSTEM.len() {
+        if self.room().is_none_or(|room| room == 0) {
             return Err(Failure::invalid("Too many labels"));
         }
         let label = restyled(self.blank(name), fields)?;
@@ -127,7 +133,9 @@ impl Labels {
         let mut label = restyled(self.get(key)?.clone(), fields)?;
         if let Some(name) = fields["name"].as_str() {
             self.check_name(name, Some(key))?;
-            (label.name, label.spelling) = (name.into(), spelling(name));
+            self.by_spelling.remove(&spelling(&label.name));
+            self.by_spelling.insert(spelling(name), key);
+            label.name = name.into();
         }
         self.live.insert(key, label);
         Ok(())
@@ -141,17 +149,20 @@ impl Labels {
         if key < FIRST_USER {
             return Err(Failure::invalid("Invalid delete request"));
         }
-        self.live.remove(&key);
+        if let Some(label) = self.live.remove(&key) {
+            self.by_spelling.remove(&spelling(&label.name));
+        }
         Ok(())
     }
 
     fn blank(&self, name: &str) -> Label {
         let looks = json!({"messageListVisibility": "show", "labelListVisibility": "labelShow"});
         let id = format!("Label_{}", self.next - FIRST_USER + 1);
-        Label { id, name: name.into(), looks, preset: None, spelling: spelling(name) }
+        Label { id, name: name.into(), looks, preset: None }
     }
 
     fn insert(&mut self, label: Label) -> Key {
+        self.by_spelling.insert(spelling(&label.name), self.next);
         self.live.insert(self.next, label);
         self.next += 1;
         self.next - 1

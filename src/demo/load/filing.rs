@@ -58,8 +58,7 @@ fn message_ids<'a>(headers: &'a Headers, name: &'a str) -> impl Iterator<Item = 
 
 fn labels(headers: &Headers, is_takeout: bool) -> Vec<String> {
     let Some(list) = headers.get("X-Gmail-Labels").or(is_takeout.then_some("")).map(words::decode) else {
-        let is_read = headers.get("Status").is_some_and(|flags| flags.contains('R'));
-        return ["INBOX"].into_iter().chain((!is_read).then_some("UNREAD")).map(String::from).collect();
+        return labels_from_flags(headers);
     };
     let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(list.as_bytes());
     let records: Vec<csv::StringRecord> = reader.into_records().flatten().collect();
@@ -68,6 +67,18 @@ fn labels(headers: &Headers, is_takeout: bool) -> Vec<String> {
         labels.retain(|label| !label.eq_ignore_ascii_case("inbox"));
     }
     labels
+}
+
+/// Thunderbird keeps its flags as bits, and leaves a deleted message in the file. Other programs use letters.
+fn labels_from_flags(headers: &Headers) -> Vec<String> {
+    let bits = headers.get("X-Mozilla-Status").and_then(|hex| u16::from_str_radix(hex, 16).ok()).unwrap_or_default();
+    let has = |bit: u16, header, letter| bits & bit != 0 || headers.get(header).is_some_and(|set| set.contains(letter));
+    let labels = [
+        Some(if has(8, "X-Status", 'D') { "TRASH" } else { "INBOX" }),
+        (!has(1, "Status", 'R')).then_some("UNREAD"),
+        has(4, "X-Status", 'F').then_some("STARRED"),
+    ];
+    labels.into_iter().flatten().map(String::from).collect()
 }
 
 /// Names such as `Inbox` need no change, since the store finds labels in any case.
@@ -86,6 +97,11 @@ fn takeout_label(name: &str) -> Option<String> {
 
 /// Oldest first, so that a thread takes the id of its first message.
 pub fn file(store: &mut Store, mut letters: Vec<Letter>) {
+    // Takeout writes a message into the file of each label that it has.
+    let mut exported = HashSet::new();
+    letters.retain(|Letter { gmail_thread, time, id, bytes, .. }| {
+        gmail_thread.is_none_or(|thread| exported.insert((thread, *time, id.clone(), bytes.trim_ascii_end().len())))
+    });
     letters.sort_by_key(|letter| letter.time);
     let mut gmail_threads: HashMap<u64, Slot> = HashMap::new();
     let (mut mentioned, mut seen) = (HashMap::<String, Slot>::new(), HashSet::new());

@@ -51,20 +51,28 @@ fn gap_at_end(bytes: &[u8]) -> usize {
 }
 
 fn is_sender(words: &[&str]) -> bool {
-    words.first().is_none_or(|word| word.contains('@') || matches!(*word, "-" | "MAILER-DAEMON"))
+    words.first().is_none_or(|word| word.contains('@') || matches!(*word, "-" | "MAILER-DAEMON" | "MAILER_DAEMON"))
 }
 
 fn is_field(line: &[u8]) -> bool {
     line.split(u8::is_ascii_whitespace).next().is_some_and(|word| word.contains(&b':'))
 }
 
-/// `sender Tue Mar 3 09:15:00 2020`, where Google Takeout puts an offset before the year.
+/// `sender Tue Mar 3 09:15:00 2020`. Some programs leave the seconds out, or put a zone before or after the year.
 fn arrival(words: &[&str]) -> Option<i64> {
-    let (month, day, time, offset, year) = match words {
-        [.., month, day, time, offset, year] if offset.starts_with(['+', '-']) => (month, day, time, *offset, year),
-        [.., month, day, time, year] => (month, day, time, "+0000", year),
+    let is_year = |word: &str| word.len() == 4 && word.bytes().all(|byte| byte.is_ascii_digit());
+    let is_offset = |word: &str| word.starts_with(['+', '-']);
+    let is_zone = |word: &str| is_offset(word) || word.bytes().all(|byte| byte.is_ascii_uppercase());
+    let (month, day, time, zone, year) = match *words {
+        [.., month, day, time, zone, year] | [.., month, day, time, year, zone] if is_zone(zone) && is_year(year) => {
+            (month, day, time, zone, year)
+        }
+        [.., month, day, time, year] => (month, day, time, "UTC", year),
         _ => return None,
     };
-    let parsed = Timestamp::strptime("%b %d %H:%M:%S %z %Y", format!("{month} {day} {time} {offset} {year}"));
+    // A zone's name is ambiguous, and this time is only the last resort for such a file.
+    let offset = if is_offset(zone) { zone } else { "+0000" };
+    let seconds = if time.matches(':').count() == 1 { ":00" } else { "" };
+    let parsed = Timestamp::strptime("%b %d %H:%M:%S %z %Y", format!("{month} {day} {time}{seconds} {offset} {year}"));
     parsed.ok().map(Timestamp::as_millisecond)
 }

@@ -39,6 +39,9 @@ impl Demo {
         }
         let mut state = State::default();
         filing::file(&mut state.store, letters);
+        if state.store.labels.room().is_none() {
+            return Err(Error::invalid(format!("{path:?} has more than Gmail's 10,000 labels. Export fewer.")));
+        }
         Ok(Self::of(state))
     }
 }
@@ -91,7 +94,7 @@ fn read_letters(path: &Path) -> Result<Vec<Letter>> {
     if file.take(MOST_BYTES + 1).read_to_end(&mut saved).map_err(unreadable(path))? as u64 > MOST_BYTES {
         return Err(too_large(path));
     }
-    let bytes = without_editors_encoding(&saved);
+    let bytes = with_line_feeds(without_editors_encoding(&saved));
     let bytes = bytes.trim_ascii_start();
     if has_extension(path, "eml") {
         return Ok(vec![Letter::read(bytes.to_vec(), None, modified)]);
@@ -106,4 +109,18 @@ fn without_editors_encoding(saved: &[u8]) -> Cow<'_, [u8]> {
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, _, ..] | [_, 0, ..] => Cow::Owned(charset::saved_text(saved).into()),
         _ => Cow::Borrowed(saved),
     }
+}
+
+/// Classic Mac OS ends lines with a CR alone. The first line tells, since elsewhere a lone CR may be a message's own.
+fn with_line_feeds(mut bytes: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
+    let first_end = bytes.trim_ascii_start().iter().skip_while(|byte| !matches!(byte, b'\r' | b'\n'));
+    if first_end.take_while(|byte| matches!(byte, b'\r' | b'\n')).all(|byte| *byte == b'\r') {
+        let mut rest = bytes.to_mut().iter_mut().peekable();
+        while let Some(byte) = rest.next() {
+            if *byte == b'\r' && rest.peek().is_none_or(|next| **next != b'\n') {
+                *byte = b'\n';
+            }
+        }
+    }
+    bytes
 }

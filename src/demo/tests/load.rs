@@ -55,9 +55,15 @@ fn text(message: &Value) -> String {
 fn takeout_keeps_its_labels_threads_and_times_however_the_file_was_saved() {
     let marked = format!("\u{FEFF}{}", TAKEOUT.replace('\n', "\r\n"));
     let wide = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
-    for saved in
-        [TAKEOUT.into(), marked.clone().into(), wide(&marked, u16::to_le_bytes), wide(TAKEOUT, u16::to_be_bytes)]
-    {
+    let classic = TAKEOUT.replace('\n', "\r");
+    for saved in [
+        TAKEOUT.into(),
+        marked.clone().into(),
+        wide(&marked, u16::to_le_bytes),
+        wide(TAKEOUT, u16::to_be_bytes),
+        wide(&classic, u16::to_le_bytes),
+        classic.into(),
+    ] {
         let demo = load(&saved).unwrap();
         let id = format!("{:x}", 1_660_000_000_000_000_001_u64);
         assert_eq!(demo.thread_labels(&id), ["Büro", "CATEGORY_UPDATES", "INBOX", "Lee, Ann", "STARRED", "UNREAD"]);
@@ -70,6 +76,45 @@ fn takeout_keeps_its_labels_threads_and_times_however_the_file_was_saved() {
         assert_eq!(text(&messages[1]), "Grüße.\n");
         assert_eq!(demo.snapshot().len(), 2);
     }
+}
+
+#[test]
+fn a_message_that_takeout_wrote_under_several_labels_is_loaded_once() {
+    let files = [("Inbox.mbox", TAKEOUT.as_bytes()), ("Starred.mbox", TAKEOUT.trim_end().as_bytes())];
+    assert_eq!(load_folder(&files, "").unwrap().snapshot(), load(TAKEOUT.as_bytes()).unwrap().snapshot());
+}
+
+#[test]
+fn every_usual_form_of_the_separator_parts_messages_and_gives_their_time() {
+    for date in ["09:15:00 2020", "09:15 2020", "09:15:00 GMT 2020", "10:15:00 2020 +0100", "04:15:00 -0500 2020"] {
+        let demo =
+            load(format!("From root Tue Mar  3 {date}\nSubject: Cron\n\nDone.\n\n").repeat(2).as_bytes()).unwrap();
+        assert_eq!(demo.matching("after:1583226900 before:1583226901").len(), 2, "{date}");
+    }
+}
+
+#[test]
+fn the_flags_of_other_mail_programs_become_labels() {
+    for (flags, labels) in [
+        ("X-Mozilla-Status: 0000", ["INBOX", "UNREAD"].as_slice()),
+        ("X-Mozilla-Status: 0005", &["INBOX", "STARRED"]),
+        ("X-Mozilla-Status: 0009", &["TRASH"]),
+        ("Status: RO\nX-Status: AF", &["INBOX", "STARRED"]),
+        ("Status: O\nX-Status: D", &["TRASH", "UNREAD"]),
+    ] {
+        let demo = load(format!("Subject: Hi\n{flags}\n\nx").as_bytes()).unwrap();
+        assert_eq!(demo.thread_labels(&demo.matching("in:anywhere")[0].thread), labels, "{flags}");
+    }
+}
+
+#[test]
+fn more_labels_than_gmail_allows_are_refused() {
+    let labelled = |count| {
+        let names: String = (0..count).map(|number| format!("l{number},")).collect();
+        load(format!("Subject: Hi\nX-Gmail-Labels: {names}\n\nx").as_bytes())
+    };
+    assert_eq!(labelled(10_000).unwrap().user_labels().len(), 10_000);
+    assert!(labelled(10_001).err().unwrap().message.contains("10,000 labels"));
 }
 
 #[test]
@@ -116,7 +161,7 @@ proptest! {
 
     #[test]
     fn whatever_follows_a_good_message_loads_and_can_be_fetched(rest in text_from(&[
-        "From ", "a@b ", "Mar 3 09:15:00 ", "2020", "\n", "\r\n", ">", "Date: ", "From: ", "=?utf-8?q?", "?=",
+        "From ", "a@b ", "Mar 3 09:15:00 ", "2020", "\n", "\r\n", "\r", ">", "Date: ", "From: ", "=?utf-8?q?", "?=",
         "\"", ",", "X-Gmail-Labels: ", "X-GM-THRID: ", "7", "References: <",
         "Content-Type: multipart/mixed; boundary=b", "--b",
     ])) {
