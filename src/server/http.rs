@@ -8,7 +8,7 @@ use bytes::Bytes;
 use http::header::{self, HeaderValue};
 use http::{Method, Request, Response, StatusCode};
 use http_body_util::combinators::BoxBody;
-use http_body_util::{BodyExt, Full};
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
@@ -20,6 +20,7 @@ use serde_json::json;
 use tokio::net::TcpListener;
 
 use super::doorkeeper::{Doorkeeper, Refusal};
+use super::nulls::without_nulls;
 use super::{LARGEST_REQUEST, Server};
 use crate::config::Http;
 use crate::error::{Error, Result, quoted};
@@ -57,7 +58,6 @@ pub async fn serve(server: Server, settings: &Http) -> Result<()> {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
-        .with_max_request_body_bytes(LARGEST_REQUEST)
         .disable_allowed_hosts();
     let service = Arc::new(Service::new(move || Ok(server.clone()), Arc::default(), config));
     let connections = GracefulShutdown::new();
@@ -96,10 +96,29 @@ async fn respond(doorkeeper: &Doorkeeper, service: &Service, request: Request<In
         return refuse((StatusCode::NOT_FOUND, "The MCP endpoint is /mcp."));
     }
     let origin = request.headers().get(header::ORIGIN).cloned();
-    let mut response =
-        if request.method() == Method::OPTIONS { preflight(&request) } else { service.handle(request).await };
+    let mut response = if request.method() == Method::OPTIONS {
+        preflight(&request)
+    } else {
+        match read_whole(request).await {
+            Ok(request) => service.handle(request).await,
+            Err(refusal) => refuse(refusal),
+        }
+    };
     response.headers_mut().extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
     response
+}
+
+async fn read_whole(request: Request<Incoming>) -> Result<Request<Full<Bytes>>, Refusal> {
+    let (head, body) = request.into_parts();
+    let body = match Limited::new(body, LARGEST_REQUEST).collect().await {
+        Ok(body) => body.to_bytes(),
+        Err(cause) if cause.is::<LengthLimitError>() => {
+            return Err((StatusCode::PAYLOAD_TOO_LARGE, "A request may be at most 1 MiB."));
+        }
+        Err(_) => return Err((StatusCode::BAD_REQUEST, "The request's body could not be read.")),
+    };
+    let mended = serde_json::from_slice(&body).ok().and_then(without_nulls);
+    Ok(Request::from_parts(head, Full::new(mended.map_or(body, |message| message.to_string().into()))))
 }
 
 fn preflight(request: &Request<Incoming>) -> Response<Body> {

@@ -4,6 +4,7 @@ mod asking;
 mod doorkeeper;
 pub mod http;
 mod lines;
+mod nulls;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -122,6 +122,13 @@ async fn an_http_body_over_a_mebibyte_or_malformed_is_refused() {
     server.assert_serves(&[BEARER]).await;
 }
 
+#[tokio::test]
+async fn null_arguments_over_http_are_no_arguments() {
+    let server = Listener::start(&[TOKEN]).await;
+    let call = CALL.replace(r#""name""#, r#""arguments": null, "requestState": null, "name""#);
+    assert_served(finish(server.begin(&[BEARER], call.len()).await, &call).await);
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn sigterm_lets_a_call_under_way_finish_and_exits_cleanly() {

@@ -35,7 +35,9 @@ async fn every_revision_is_served_until_the_input_closes() {
         assert!(revision == STATELESS || hello["protocolVersion"] == revision, "{hello}");
         assert!(text(&hello["instructions"]).contains("cannot send"), "{revision}");
         assert_eq!(tool_names(&mut client).await.len(), TOOLS.len());
-        assert_eq!(fenced(&client.call("get_profile", json!({})).await)["emailAddress"], "sam@rivera.example");
+        for none in [json!({}), json!(null)] {
+            assert_eq!(fenced(&client.call("get_profile", none).await)["emailAddress"], "sam@rivera.example");
+        }
         drop(client);
         assert!(tokio::time::timeout(PATIENCE, child.wait()).await.unwrap().unwrap().success(), "{revision}");
     }
