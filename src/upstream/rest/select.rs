@@ -114,10 +114,8 @@ pub async fn by_query(rest: &Rest, call: &Call, selection: &Selection<'_>) -> Re
             advanced => selected.stopped = advanced.err(),
         }
         counted += scan.states(read).filter(selection.counts).count();
-        // Where every match so far has counted, a further page shows that some are left without the round trip to read
-        // it. At worst the call is repeated once for nothing.
-        let has_enough = counted > selection.enough || (counted == selection.enough && counted == scan.messages.len());
-        if selected.stopped.is_some() || scan.pager.is_done() || has_enough {
+        // A token for a further page does not show that anything is left to change.
+        if selected.stopped.is_some() || scan.pager.is_done() || counted > selection.enough {
             break;
         }
         if selection.may_give_up && counted * 2 < scan.messages.len() && !rest.allowance.covers(call, Share::Trial) {

@@ -46,6 +46,20 @@ async fn repeating_a_capped_call_finishes_the_job() {
     }
 }
 
+#[tokio::test]
+async fn a_cap_that_ends_a_page_is_reported_only_if_something_is_left() {
+    for (upstream, left) in UPSTREAMS.into_iter().flat_map(|upstream| [(upstream, 0), (upstream, 1)]) {
+        let world = World::new(&[upstream]);
+        world.demo.shorten_pages(5);
+        world.fill(left, &["INBOX"]);
+        world.fill(3, &[]);
+        world.fill(10, &["INBOX"]);
+        let request = json!({"query": "subject:hello", "remove": ["INBOX"], "maxMessages": 10});
+        let result = world.call("bulk_modify", request).await;
+        assert_eq!((count(&result["modifiedMessages"]), &result["capped"]), (10, &json!(left > 0)), "{upstream:?}");
+    }
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_repeated_job_gets_past_more_finished_mail_than_one_call_can_list() {
     for upstream in UPSTREAMS {
