@@ -104,9 +104,11 @@ impl State {
             return Err(Error::rate_limited(message, Duration::from_secs(1)));
         }
         let now = Instant::now();
+        // Only a tenth of a small quota is held back, or nothing could be fetched at all.
+        let needed = price.units + price.leaving.min(self.minute.limit / 10);
         let waits = [
             (self.paused_until.map(|until| until.saturating_duration_since(now)), "Google has asked for a pause."),
-            (Some(self.minute.wait_for(price.units, now)), "This minute's Gmail quota is spent."),
+            (Some(self.minute.wait_for(needed, now)), "This minute's Gmail quota is spent."),
             (self.day.as_mut().map(|day| day.wait_for(price.requests, now)), "Today's requests to Google are spent."),
         ];
         if let Some((Some(wait), reason)) = waits.into_iter().max().filter(|(wait, _)| *wait > Some(Duration::ZERO)) {
@@ -203,7 +205,7 @@ mod tests {
     use super::*;
     use crate::error::Code;
 
-    const SIXTY: Price = Price { units: 60, requests: 1 };
+    const SIXTY: Price = Price { units: 60, requests: 1, leaving: 0 };
 
     #[tokio::test(start_paused = true)]
     async fn spent_quota_is_waited_for_only_within_the_time_limit() {

@@ -5,10 +5,12 @@ pub struct Price {
     pub units: u32,
     /// Against the daily allowance, where there is one.
     pub requests: u32,
+    /// Units of the minute that have to be left afterwards, for requests without which its reply is of no use.
+    pub leaving: u32,
 }
 
 const fn units(units: u32) -> Price {
-    Price { units, requests: 1 }
+    Price { units, requests: 1, leaving: 0 }
 }
 
 pub mod rest {
@@ -18,6 +20,9 @@ pub mod rest {
     pub const THREAD_METADATA: Price = units(40);
     pub const MESSAGE_FULL: Price = units(60);
     pub const MESSAGE_METADATA: Price = units(20);
+    /// Lists have to follow, to show which of the summarized threads have attachments.
+    pub const THREAD_SUMMARY: Price = Price { leaving: 20 * LIST_MESSAGES.units, ..THREAD_METADATA };
+    pub const MESSAGE_SUMMARY: Price = Price { leaving: THREAD_SUMMARY.leaving, ..MESSAGE_METADATA };
     pub const ATTACHMENT: Price = units(20);
     pub const LIST_MESSAGES: Price = units(5);
     pub const BATCH_MODIFY: Price = units(50);
@@ -36,7 +41,7 @@ pub mod hosted {
 
     pub const REQUESTS_A_DAY: u32 = 5_000;
 
-    pub const SEARCH: Price = Price { units: 700, requests: 10 };
+    pub const SEARCH: Price = Price { requests: 10, ..units(700) };
     pub const THREAD: Price = units(110);
     pub const MESSAGE: Price = units(60);
     /// Google gives 5 to 20 for a change, and no price for the small reads: both are taken at the top of that range.

@@ -1,6 +1,6 @@
 //! Google's thread search, at 700 units a page of 50.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -10,7 +10,7 @@ use super::replies::{self, Hit};
 use super::rpc::Tool;
 use crate::call::Call;
 use crate::cursor;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::id::ThreadId;
 use crate::mail::body;
 use crate::mail::query::Query;
@@ -68,7 +68,7 @@ pub async fn run(hosted: &Hosted, call: &Call, search: &Search<'_>) -> Result<Fo
     Ok(found)
 }
 
-/// Adds to `found` only if all went well, so that the same position can be tried again.
+/// Gives the position after what it has added. On an error it has added nothing, so the same one can be tried again.
 async fn add_page(
     hosted: &Hosted,
     call: &Call,
@@ -83,38 +83,46 @@ async fn add_page(
         let by_time = || hits.iter().take_while(|hit| at.is_some() && second(hit) > *at).count();
         hits.iter().position(|hit| hit.thread.id == *anchor).unwrap_or_else(by_time)
     });
-    let mut hits = hits.into_iter().skip(passed).filter(|hit| !search.skip.contains(&hit.thread.id));
-    let (mut threads, mut unreadable) = (Vec::new(), Vec::new());
-    while found.outlines.len() + threads.len() < search.want {
-        let Some(hit) = hits.next() else { break };
-        let id = hit.thread.id.clone();
-        match whole(hosted, call, hit).await {
-            Ok(thread) => threads.extend(thread.filter(search.accept)),
-            Err(error) if error.halts_the_job() => return Err(error),
-            Err(_) => unreadable.push(id),
+    let hits: Vec<_> = hits.into_iter().skip(passed).filter(|hit| !search.skip.contains(&hit.thread.id)).collect();
+    let anchors: Vec<_> = hits.iter().map(|hit| (hit.thread.id.clone(), second(hit))).collect();
+    let (mut fetched, mut missing) = (Vec::new(), search.want.saturating_sub(found.outlines.len()));
+    for hit in hits {
+        let thread = whole(hosted, call, hit).await.map(|thread| thread.filter(search.accept));
+        missing = missing.saturating_sub(usize::from(matches!(thread, Ok(Some(_)))));
+        let is_last = missing == 0 || thread.as_ref().is_err_and(Error::halts_the_job);
+        fetched.push(thread);
+        if is_last {
+            break;
         }
     }
+    let threads: Vec<&Thread> = fetched.iter().flatten().flatten().collect();
     let with_files = with_attachments(hosted, call, search.query, trash, &threads).await?;
-    let outline =
-        |thread: Thread| Outline { has_attachments: with_files.contains(&thread.id), has_calendar: false, thread };
-    found.outlines.extend(threads.into_iter().map(outline));
-    found.unreadable.extend(unreadable);
+    let outline = |thread: Option<Thread>| {
+        let Some(thread) = thread else { return Ok(None) };
+        let has_attachments = with_files.get(&thread.id).cloned().unwrap_or(Ok(false))?;
+        Ok(Some(Outline { has_attachments, has_calendar: false, thread }))
+    };
+    let rows = anchors.iter().zip(fetched).map(|((id, _), thread)| (id.clone(), thread.and_then(outline)));
+    let handled = found.take(rows.collect());
+    if let Some(error) = found.stopped.take_if(|_| handled == 0) {
+        return Err(error);
+    }
     found.withheld += if start.1.is_none() { withheld } else { 0 };
-    Ok(match hits.next() {
-        Some(hit) => Some(Position(start.0.clone(), Some((hit.thread.id.clone(), second(&hit))))),
+    Ok(match anchors.into_iter().nth(handled) {
+        Some(anchor) => Some(Position(start.0.clone(), Some(anchor))),
         None => next.map(|token| Position(Some(token), None)),
     })
 }
 
 /// A search shows no attachments. A second one settles threads of one message; in a longer thread the attachment may
-/// be on a message that the query does not match, so it is fetched.
+/// be on a message that the query does not match, so it is fetched. A thread that is left out has none.
 async fn with_attachments(
     hosted: &Hosted,
     call: &Call,
     query: &Query,
     trash: bool,
-    threads: &[Thread],
-) -> Result<HashSet<ThreadId>> {
+    threads: &[&Thread],
+) -> Result<HashMap<ThreadId, Result<bool>>> {
     let singles: Vec<_> =
         threads.iter().filter(|thread| thread.messages.len() == 1).flat_map(|thread| &thread.messages).collect();
     let by_search = singles.len() as u32 * price::THREAD.units > price::SEARCH.units;
@@ -123,14 +131,12 @@ async fn with_attachments(
         let narrowed = query.and(&Query::term("has", "attachment")).and(&span_of(singles));
         found = ids(hosted, call, &narrowed, trash).await?;
     }
-    let open = threads.iter().filter(|thread| !(found.contains(&thread.id) || by_search && thread.messages.len() == 1));
-    let fetches = open.map(|thread| hosted.thread_as(call, &thread.id, "PLAIN_TEXT")).collect();
-    for thread in call.each("Looking for attachments", fetches).await {
-        let has_files =
-            |thread: &Thread| thread.messages.iter().any(|message| !body::attachments(&message.root).is_empty());
-        found.extend(unless_gone(thread)?.filter(has_files).map(|thread| thread.id));
-    }
-    Ok(found)
+    let is_settled = |thread: &Thread| found.contains(&thread.id) || by_search && thread.messages.len() == 1;
+    let open: Vec<_> = threads.iter().filter(|thread| !is_settled(thread)).map(|thread| thread.id.clone()).collect();
+    let fetches = open.iter().map(|id| hosted.thread_as(call, id, "PLAIN_TEXT")).collect();
+    let has_files = |thread: Thread| thread.messages.iter().any(|message| !body::attachments(&message.root).is_empty());
+    let fetched = call.each("Looking for attachments", fetches).await.into_iter().map(|thread| thread.map(has_files));
+    Ok(found.into_iter().map(|id| (id, Ok(true))).chain(open.into_iter().zip(fetched)).collect())
 }
 
 pub async fn ids(hosted: &Hosted, call: &Call, query: &Query, trash: bool) -> Result<HashSet<ThreadId>> {

@@ -91,6 +91,25 @@ pub struct Page {
     pub next: Option<String>,
 }
 
+impl Found {
+    /// Takes threads in order, `None` being one that is not wanted, up to the first error that halts the job. Returns
+    /// how many it took.
+    pub(in crate::upstream) fn take(&mut self, rows: Vec<(ThreadId, Result<Option<Outline>>)>) -> usize {
+        let count = rows.len();
+        for (index, (id, row)) in rows.into_iter().enumerate() {
+            match unless_gone(row) {
+                Ok(outline) => self.outlines.extend(outline.flatten()),
+                Err(error) if error.halts_the_job() => {
+                    self.stopped = Some(error);
+                    return index;
+                }
+                Err(_) => self.unreadable.push(id),
+            }
+        }
+        count
+    }
+}
+
 impl Located {
     /// Notes where a message is, from its labels; one without any record is gone.
     pub(in crate::upstream) fn note(&mut self, id: &MessageId, labels: Option<&[LabelId]>) {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::Rest;
 use crate::call::Call;
-use crate::error::{Code, Result};
+use crate::error::{Error, Result};
 use crate::id::{MessageId, ThreadId};
 use crate::mail::query::Query;
 use crate::upstream::{Detail, Found, Listing, Outline, Pager, Thread, Upstream};
@@ -44,6 +44,8 @@ struct Marked {
     threads: HashSet<ThreadId>,
     /// How far down the recent mail the first page reached, once it is read.
     reach: Option<usize>,
+    /// The threads that a failed list has left in doubt.
+    unsettled: HashSet<ThreadId>,
 }
 
 pub async fn chosen(rest: &Rest, call: &Call, threads: &[ThreadId]) -> Result<Found> {
@@ -57,7 +59,12 @@ pub async fn chosen(rest: &Rest, call: &Call, threads: &[ThreadId]) -> Result<Fo
 
 impl<'a> Outliner<'a> {
     pub fn new(rest: &'a Rest, call: &'a Call) -> Self {
-        let marked = |term| Marked { listing: Listing::anywhere().and(&term), threads: HashSet::new(), reach: None };
+        let marked = |term| Marked {
+            listing: Listing::anywhere().and(&term),
+            threads: HashSet::new(),
+            reach: None,
+            unsettled: HashSet::new(),
+        };
         Self {
             rest,
             call,
@@ -111,29 +118,24 @@ impl<'a> Outliner<'a> {
         );
         with_files.and(with_invitations)?;
 
-        let (mut threads, mut unreadable, mut handled) = (Vec::new(), Vec::new(), 0);
-        for (id, result) in ids.iter().zip(fetched) {
-            match result {
-                Ok(thread) => threads.extend(accept(&thread).then_some(thread)),
-                Err(error) if error.code == Code::NotFound => {}
-                Err(error) if error.halts_the_job() => {
-                    found.stopped = Some(error);
-                    break;
-                }
-                Err(_) => unreadable.push(id.clone()),
-            }
-            handled += 1;
-        }
-        tokio::try_join!(
+        let fetched: Vec<_> =
+            fetched.into_iter().map(|thread| thread.map(|thread| Some(thread).filter(accept))).collect();
+        let reached = fetched.iter().take_while(|thread| !thread.as_ref().is_err_and(Error::halts_the_job));
+        let threads: Vec<&Thread> = reached.flatten().flatten().collect();
+        let (files_read, invitations_read) = tokio::join!(
             attachments.read_older(rest, call, recent, &threads),
             invitations.read_older(rest, call, recent, &threads),
-        )?;
-        found.unreadable.extend(unreadable);
-        found.outlines.extend(threads.into_iter().map(|thread| Outline {
+        );
+        let outline = |thread: Thread| Outline {
             has_attachments: attachments.threads.contains(&thread.id),
             has_calendar: invitations.threads.contains(&thread.id),
             thread,
-        }));
+        };
+        let is_settled = |id| !attachments.unsettled.contains(id) && !invitations.unsettled.contains(id);
+        let rows = ids.iter().zip(fetched).take_while(|(id, _)| is_settled(*id));
+        let handled =
+            found.take(rows.map(|(id, thread)| (id.clone(), thread.map(|thread| thread.map(outline)))).collect());
+        found.stopped = found.stopped.take().or(files_read.and(invitations_read).err());
         Ok(handled)
     }
 
@@ -189,25 +191,40 @@ impl Marked {
     }
 
     /// Settles the threads that lie beyond the first page, by listing only the times at which their messages came.
-    async fn read_older(&mut self, rest: &Rest, call: &Call, recent: &Recent, threads: &[Thread]) -> Result<()> {
+    async fn read_older(&mut self, rest: &Rest, call: &Call, recent: &Recent, threads: &[&Thread]) -> Result<()> {
         let reach = self.reach.unwrap_or_default();
         let is_open = |id| reach != usize::MAX && !self.threads.contains(id) && !recent.opens_before(id, reach);
         let open = threads.iter().filter(|thread| is_open(&thread.id));
-        let mut times: Vec<Timestamp> =
-            open.flat_map(|thread| &thread.messages).filter_map(|message| message.received).collect();
+        let mut times: Vec<(Timestamp, &ThreadId)> = Vec::new();
+        for thread in open {
+            times.extend(thread.messages.iter().filter_map(|message| Some((message.received?, &thread.id))));
+        }
         times.sort();
+        // The newest span is on top, so a failure spares the threads that come first in a result.
         let mut spans = vec![times.as_slice()];
         while let Some(span) = spans.pop() {
-            let (Some(first), Some(last)) = (span.first(), span.last()) else { continue };
-            let mut pager = Pager::new(self.listing.and(&Query::spanning(*first, *last)));
-            let mut listed = pager.next(rest, call).await?;
-            if first.as_second() == last.as_second() {
-                listed.extend(pager.rest(rest, call).await?);
-            } else if !pager.is_done() {
-                spans.extend(<[_; 2]>::from(span.split_at(span.len() / 2)));
+            let (Some((first, _)), Some((last, _))) = (span.first(), span.last()) else { continue };
+            match self.read_span(rest, call, *first, *last).await {
+                Ok(true) => {}
+                Ok(false) => spans.extend(<[_; 2]>::from(span.split_at(span.len() / 2))),
+                Err(error) => {
+                    let unread = spans.into_iter().flatten().chain(span).map(|(_, id)| (*id).clone());
+                    self.unsettled = unread.filter(|id| !self.threads.contains(id)).collect();
+                    return Err(error);
+                }
             }
-            self.threads.extend(listed.into_iter().map(|message| message.thread));
         }
         Ok(())
+    }
+
+    /// False if that time holds more than a page, and can be split.
+    async fn read_span(&mut self, rest: &Rest, call: &Call, first: Timestamp, last: Timestamp) -> Result<bool> {
+        let mut pager = Pager::new(self.listing.and(&Query::spanning(first, last)));
+        loop {
+            self.threads.extend(pager.next(rest, call).await?.into_iter().map(|message| message.thread));
+            if pager.is_done() || first.as_second() != last.as_second() {
+                return Ok(pager.is_done());
+            }
+        }
     }
 }

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use serde_json::json;
+use mailwarden::internals::Fault;
+use serde_json::{Value, json};
 use tokio::time::sleep;
 
+use super::{ANN, note, reply};
 use crate::client::Client;
-use crate::support::{HOSTED, REST, UPSTREAMS, World, text, thread_ids};
+use crate::support::{HOSTED, REST, UPSTREAMS, World, items, text, thread_ids};
 
 const LATENCY: Duration = Duration::from_millis(200);
 
@@ -40,6 +42,56 @@ async fn a_client_that_heeds_the_waits_gets_everything_and_google_refuses_nothin
         assert_eq!(found, threads, "{upstream:?}");
         assert!(world.demo.units() > u64::from(quota) && world.demo.log().iter().all(|request| request.status < 400));
     }
+}
+
+/// Forty old conversations, newest first, every third with a file, below more files than one page of a list holds.
+fn old_mail(world: &World) -> Vec<(String, bool)> {
+    let with_file = || note(ANN).attach("plan.txt", "text/plain", "Noon");
+    world.demo.shorten_pages(10);
+    (0..30).for_each(|_| drop(world.demo.add(with_file().labels(&[]))));
+    let add = |number: u64| {
+        let has_file = number.is_multiple_of(3);
+        let first = if has_file { with_file() } else { note(ANN) };
+        let thread = world.demo.add(first.days_old(101 + 2 * number)).thread;
+        world.demo.add(reply().thread(&thread).days_old(100 + 2 * number));
+        (thread, has_file)
+    };
+    (0..40).map(add).collect()
+}
+
+fn with_files(page: &Value) -> Vec<(String, bool)> {
+    let row = |row: &Value| (text(&row["threadId"]).to_owned(), row["hasAttachments"] == true);
+    items(&page["threads"]).iter().map(row).collect()
+}
+
+#[tokio::test(start_paused = true)]
+async fn old_mail_that_was_fetched_before_the_quota_ran_out_is_shown() {
+    let quotas = (1_000..1_040).step_by(5).map(|quota| (REST, quota)).chain([(HOSTED, 1_500)]);
+    for (upstream, quota) in quotas {
+        let (world, _) = limited(upstream, quota, 0);
+        let (old, mut found) = (old_mail(&world), Vec::new());
+        let mut arguments = json!({"query": "in:inbox", "maxResults": 100});
+        while found.len() < old.len() {
+            let page = world.call("search", arguments.clone()).await;
+            assert!(!items(&page["threads"]).is_empty(), "{upstream:?} {quota}: {page}");
+            found.extend(with_files(&page));
+            arguments["pageToken"] = page["nextPageToken"].clone();
+            sleep(Duration::from_secs(61)).await;
+        }
+        assert_eq!(found, old, "{upstream:?} {quota}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_list_of_attachments_that_fails_costs_only_the_threads_that_it_leaves_in_doubt() {
+    let world = World::new(&[]);
+    let old = old_mail(&world);
+    // The first page, the whole span, which is too long, and its newer half get through.
+    world.demo.fail(Fault::status("has:attachment", 403, "dailyLimitExceeded").skip(3).always());
+    let page = world.call("search", json!({"query": "in:inbox", "maxResults": 100})).await;
+    let shown = with_files(&page);
+    assert!((20..40).contains(&shown.len()) && page["incomplete"].is_string(), "{page}");
+    assert_eq!(shown, old[..shown.len()]);
 }
 
 #[tokio::test(start_paused = true)]
