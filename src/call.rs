@@ -142,6 +142,17 @@ impl Call {
     /// those not yet started get its error.
     pub async fn each<T>(&self, what: &str, jobs: Vec<impl Future<Output = Result<T>>>) -> Vec<Result<T>> {
         const AT_ONCE: usize = 24;
+        self.each_by(what, AT_ONCE, |error| error, jobs).await
+    }
+
+    /// As [`Call::each`], `at_once` at a time, for jobs whose failures hold more than their `cause`.
+    pub async fn each_by<T, E: From<Error>>(
+        &self,
+        what: &str,
+        at_once: usize,
+        cause: fn(&E) -> &Error,
+        jobs: Vec<impl Future<Output = Result<T, E>>>,
+    ) -> Vec<Result<T, E>> {
         let total = jobs.len();
         let halt = Mutex::new(None::<Error>);
         let mut guarded = Vec::with_capacity(total);
@@ -149,16 +160,16 @@ impl Call {
             let halt = &halt;
             guarded.push(async move {
                 if let Some(error) = lock(halt).clone() {
-                    return (index, Err(error));
+                    return (index, Err(error.into()));
                 }
                 let result = job.await;
-                if let Some(error) = result.as_ref().err().filter(|error| error.halts_the_job()) {
+                if let Some(error) = result.as_ref().err().map(cause).filter(|error| error.halts_the_job()) {
                     lock(halt).get_or_insert_with(|| error.clone());
                 }
                 (index, result)
             });
         }
-        let mut running = futures::stream::iter(guarded).buffer_unordered(AT_ONCE);
+        let mut running = futures::stream::iter(guarded).buffer_unordered(at_once);
         let mut results = Vec::with_capacity(total);
         while let Some(result) = running.next().await {
             results.push(result);

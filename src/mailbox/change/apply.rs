@@ -1,13 +1,10 @@
 //! Makes an approved change, chunk by chunk, and notes on the receipt how to take it back.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
-
-use futures::StreamExt;
 
 use super::journal::Reversal;
 use super::{Approved, Edit, Receipt, Step, record};
-use crate::call::{Call, lock};
+use crate::call::Call;
 use crate::error::{Error, Result, quoted};
 use crate::id::{LabelId, ThreadId};
 use crate::mailbox::labels::Book;
@@ -168,30 +165,12 @@ impl Mailbox {
 
     /// A chunk that fails does not stop the others, unless they would all fail alike.
     async fn write_all(&self, call: &Call, chunks: &[Chunk]) -> Vec<Result<(), WriteError>> {
-        let halt = Mutex::new(None::<Error>);
-        let mut writes = Vec::new();
-        for chunk in chunks {
-            writes.push(async {
-                if let Some(error) = lock(&halt).clone() {
-                    return Err(error.into());
-                }
-                let result = self.write(call, chunk).await;
-                if let Some(failure) = result.as_ref().err().filter(|failure| failure.error.halts_the_job()) {
-                    lock(&halt).get_or_insert_with(|| failure.error.clone());
-                }
-                result
-            });
-        }
         // Where Google may ask a person about each one, a no has to stop the next from being asked.
         let asks_each = !self.can(Capability::BatchChanges)
             && chunks.iter().any(|chunk| chunk.change.add.iter().any(LabelId::is_bin));
-        let mut running = futures::stream::iter(writes).buffered(if asks_each { 1 } else { WRITES_AT_ONCE });
-        let mut results = Vec::new();
-        while let Some(result) = running.next().await {
-            results.push(result);
-            call.progress(|| format!("Changing mail: part {} of {}", results.len(), chunks.len()));
-        }
-        results
+        let at_once = if asks_each { 1 } else { WRITES_AT_ONCE };
+        let writes = chunks.iter().map(|chunk| self.write(call, chunk)).collect();
+        call.each_by("Sending changes", at_once, |failure: &WriteError| &failure.error, writes).await
     }
 
     async fn write(&self, call: &Call, chunk: &Chunk) -> Result<(), WriteError> {
