@@ -30,14 +30,20 @@ pub struct Request {
     #[serde(default = "inbox")]
     #[schemars(length(min = 1))]
     query: String,
-    /// Threads to look at, newest first.
-    #[serde(default = "number::<100>")]
-    #[schemars(range(min = 1, max = 100))]
-    max: usize,
+    #[serde(flatten)]
+    size: SampleSize,
     /// Senders and labels to list.
     #[serde(default = "number::<10>")]
     #[schemars(range(min = 1, max = 50))]
     top_n: usize,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct SampleSize {
+    /// Threads to look at, newest first.
+    #[serde(default = "number::<100>")]
+    #[schemars(range(min = 1, max = 100))]
+    max: usize,
 }
 
 #[skip_serializing_none]
@@ -47,12 +53,14 @@ pub struct Report {
     query: String,
     /// Threads looked at. Every count below is of these.
     sampled: usize,
+    /// More threads match than were sampled.
     has_more: bool,
     unread: usize,
     with_attachments: usize,
     by_age: ByAge,
     signals: SignalCounts,
     top_senders: Vec<Sender>,
+    /// By name, without INBOX, UNREAD, SENT, DRAFT, TRASH, SPAM and CHAT.
     top_labels: Vec<LabelCount>,
     /// Threads that `sweep_snoozed` would wake.
     overdue_snoozes: Option<usize>,
@@ -81,6 +89,7 @@ struct SignalCounts {
 
 #[derive(Serialize, JsonSchema)]
 struct Sender {
+    /// The address.
     sender: String,
     name: String,
     count: usize,
@@ -109,7 +118,7 @@ impl Mailbox {
             Ok((book, overdue))
         };
         let (Sample { outlines, has_more, mut gaps }, (book, overdue)) =
-            tokio::try_join!(self.sample(call, &request.query, request.max), labels_and_snoozes)?;
+            tokio::try_join!(self.sample(call, &request.query, request.size), labels_and_snoozes)?;
         if let Err(error) = &overdue {
             gaps.incomplete.get_or_insert(format!("{} overdueSnoozes is left out.", error.message));
         }
@@ -140,7 +149,7 @@ impl Mailbox {
         })
     }
 
-    pub(super) async fn sample(&self, call: &Call, query: &str, max: usize) -> Result<Sample> {
+    pub(super) async fn sample(&self, call: &Call, query: &str, SampleSize { max }: SampleSize) -> Result<Sample> {
         let query = Query::parse(query)?;
         // The next candidate may fail the live check, so only one more that passes it shows that there are more.
         let mut found = self.hunt(call, Hunt::of(&query, max + 1)).await?;

@@ -35,6 +35,7 @@ pub struct Request {
     #[serde(default = "number::<25>")]
     #[schemars(range(min = 1, max = 100))]
     max_results: usize,
+    /// nextPageToken of the page before.
     page_token: Option<String>,
 }
 

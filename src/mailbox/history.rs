@@ -28,10 +28,12 @@ pub struct Report {
     threads: Vec<Summary>,
     /// Other threads whose labels changed.
     relabelled_threads: Vec<ThreadId>,
+    /// The true count; the list stops at 500.
     relabelled_thread_count: usize,
     /// New messages that went straight to Spam or Trash, and so are not in `threads`.
     #[serde(skip_serializing_if = "is_zero")]
     new_in_spam_or_trash: usize,
+    /// For the next call.
     cursor: String,
     /// There are later changes: call again with the new cursor.
     #[serde(skip_serializing_if = "is_false")]

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::digest::{Sample, by_sender, unread};
+use super::digest::{Sample, SampleSize, by_sender, unread};
 use super::summary::{Gaps, iso_date};
 use super::unsubscribe::Offer;
 use super::{Mailbox, cut_short, number};
@@ -21,10 +21,8 @@ pub struct Request {
     #[serde(default = "promotions")]
     #[schemars(length(min = 1))]
     query: String,
-    /// Threads to look at, newest first.
-    #[serde(default = "number::<100>")]
-    #[schemars(range(min = 1, max = 100))]
-    max: usize,
+    #[serde(flatten)]
+    size: SampleSize,
     /// Senders to list.
     #[serde(default = "number::<10>")]
     #[schemars(range(min = 1, max = 25))]
@@ -35,8 +33,11 @@ pub struct Request {
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     query: String,
+    /// Threads looked at.
     sampled: usize,
+    /// More threads match than were sampled.
     has_more: bool,
+    /// Including those beyond `topN`.
     senders_found: usize,
     subscriptions: Vec<Subscription>,
     #[serde(flatten)]
@@ -47,13 +48,17 @@ pub struct Report {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Subscription {
+    /// The address.
     sender: String,
     name: String,
     threads: usize,
+    /// Threads.
     unread: usize,
     newest_thread_id: ThreadId,
+    /// ISO 8601, as is `oldestDate`.
     newest_date: String,
     oldest_date: String,
+    /// The easiest way out that the sender offers; unknown where its headers could not be seen.
     opt_out: Kind,
     /// The thread to unsubscribe from, where the newest offers no way out and an earlier one does.
     opt_out_thread_id: Option<ThreadId>,
@@ -66,7 +71,7 @@ fn promotions() -> String {
 
 impl Mailbox {
     pub async fn list_subscriptions(&self, call: &Call, request: Request) -> Result<Report> {
-        let Sample { outlines, has_more, mut gaps } = self.sample(call, &request.query, request.max).await?;
+        let Sample { outlines, has_more, mut gaps } = self.sample(call, &request.query, request.size).await?;
         let mut senders = by_sender(&outlines);
         let senders_found = senders.len();
         senders.truncate(request.top_n);

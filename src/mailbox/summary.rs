@@ -34,6 +34,7 @@ pub struct Summary {
     /// The start of the newest message, as Gmail gives it.
     pub snippet: String,
     pub has_attachments: bool,
+    /// What the headers and parts suggest; replyToMismatch is a Reply-To under another domain than From.
     pub signals: BTreeSet<Signal>,
 }
 

@@ -43,6 +43,7 @@ pub struct BulkRequest {
 #[serde(rename_all = "camelCase")]
 pub struct Listed {
     thread_id: ThreadId,
+    /// The message that offers these, or else the newest received.
     message_id: String,
     from: String,
     subject: String,
@@ -61,13 +62,17 @@ pub struct Report {
     message_id: String,
     from: String,
     unsubscribed: bool,
+    /// The endpoint that answered.
     url: Option<String>,
+    /// Its HTTP status.
     status: Option<u16>,
     /// Why `unsubscribed` is false.
     reason: Option<String>,
     /// The thread for which this sender was contacted before.
     duplicate_of: Option<ThreadId>,
+    /// In a dry run, the endpoint that would be contacted.
     would_call: Option<String>,
+    /// Every way out, for the user to take by hand.
     options: Options,
     #[serde(skip)]
     requested: bool,
@@ -77,6 +82,7 @@ pub struct Report {
 #[serde(rename_all = "camelCase")]
 pub struct BulkReport {
     dry_run: bool,
+    /// Threads given.
     requested: usize,
     /// Threads that were skipped neither as duplicates nor for lack of time.
     attempted: usize,

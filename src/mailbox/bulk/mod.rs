@@ -56,6 +56,7 @@ pub struct Report {
     modified_threads: Vec<ThreadId>,
     /// Label predicates that were taken from Gmail's message index, without fetching each message.
     unverified_predicates: Vec<String>,
+    /// In a dry run, the names in `add` that a real run would create.
     labels_to_create: Option<Vec<String>>,
     /// Names in `remove` that are no label, and were ignored.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -92,7 +93,9 @@ pub(super) struct Counts {
     /// Threads that Google says it left out.
     #[serde(skip_serializing_if = "is_zero")]
     withheld: usize,
+    /// Parts of the change that failed; each error says whether its messages are unchanged or in doubt.
     failed: Vec<FailedChunk>,
+    /// Given where the upstream matches whole conversations.
     note: Option<&'static str>,
     incomplete: Option<String>,
 }
@@ -101,6 +104,7 @@ pub(super) struct Counts {
 #[serde(rename_all = "camelCase")]
 struct FailedChunk {
     message_ids: Vec<MessageId>,
+    /// The true number of messages.
     count: usize,
     error: String,
 }

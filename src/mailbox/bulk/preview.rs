@@ -45,6 +45,7 @@ struct Breakdown {
     starred: usize,
     important: usize,
     sent: usize,
+    /// In the Personal category.
     personal: usize,
     with_attachments: Option<usize>,
 }

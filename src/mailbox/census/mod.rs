@@ -42,12 +42,12 @@ pub struct Request {
     cursor: Option<String>,
 }
 
-/// Every count is of messages, but for `threads`.
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     query: String,
+    /// Every count is of messages, but for `threads` and `sendersFound`.
     messages: usize,
     threads: usize,
     unread: usize,
@@ -55,6 +55,7 @@ pub struct Report {
     by_category: ByCategory,
     /// The largest of all found so far, by this call and those before it.
     senders: Vec<Row>,
+    /// Including those beyond `topN`.
     senders_found: usize,
     /// Messages of no sender found yet.
     unattributed: usize,
@@ -70,12 +71,14 @@ struct ByCategory {
     promotions: usize,
     updates: usize,
     forums: usize,
+    /// In no category.
     none: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Row {
+    /// The address.
     sender: String,
     name: String,
     messages: usize,
@@ -83,6 +86,7 @@ struct Row {
     starred: usize,
     with_attachments: usize,
     newest_thread_id: ThreadId,
+    /// The easiest way out that the sender offers.
     opt_out: Kind,
     /// Selects just this mail, for `search` or `bulk_modify`.
     query: String,

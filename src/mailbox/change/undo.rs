@@ -59,7 +59,9 @@ pub struct Report {
 struct Undoable {
     undo_id: String,
     tool: &'static str,
+    /// When, in UTC; only the date for a bulk trash by another process.
     at: String,
+    /// How many it changed, where that is known.
     messages: Option<usize>,
 }
 

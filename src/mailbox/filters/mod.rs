@@ -31,6 +31,7 @@ pub struct CreateRequest {
     /// Also change the mail that matches now, as bulk_modify would.
     #[serde(default)]
     apply_to_existing: bool,
+    /// The most that applyToExisting changes.
     #[serde(default = "number::<1000>")]
     #[schemars(range(min = 1, max = 100_000))]
     max_messages: usize,
@@ -45,6 +46,7 @@ pub struct DeleteRequest {
 #[derive(Serialize, JsonSchema)]
 pub struct Listed {
     filters: Vec<Row>,
+    /// Given where forwarding cannot be seen.
     note: Option<&'static str>,
 }
 
@@ -71,8 +73,10 @@ pub struct Created {
     /// Null without `applyToExisting`.
     #[serialize_always]
     applied: Option<Applied>,
+    /// Names in `removeLabels` that are no label, and were ignored.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unknown_labels: Vec<String>,
+    /// Given where forwarding cannot be seen.
     note: Option<&'static str>,
     undo_id: Option<String>,
 }
@@ -80,6 +84,7 @@ pub struct Created {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 struct Applied {
+    /// The criteria, as the search that was run.
     query: String,
     #[serde(flatten)]
     counts: Counts,

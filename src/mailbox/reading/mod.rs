@@ -73,6 +73,7 @@ struct Read {
     subject: String,
     date: String,
     snippet: String,
+    /// What a person sees, as Markdown; in the original format, the plain part.
     plaintext_body: String,
     /// Empty in the reader format.
     html_body: String,
@@ -81,6 +82,7 @@ struct Read {
     attachments: Vec<Attachment>,
     /// Gmail's own verdict on whether the mail comes from the domain in `from`.
     sender_auth: SenderAuth,
+    /// Signs of deception.
     warnings: Vec<Warning>,
     /// Concealed text that was withheld. Honest newsletters hide a preview line, so a count is no alarm.
     hidden_chars: Option<usize>,

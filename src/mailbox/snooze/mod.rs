@@ -37,8 +37,10 @@ pub struct Request {
 #[serde(rename_all = "camelCase")]
 pub struct Snoozed {
     thread_id: ThreadId,
+    /// YYYY-MM-DD or YYYY-MM-DD HH:MM, in local time.
     snoozed_until: String,
     undo_id: String,
+    /// Given when this server does not sweep by itself.
     hint: Option<&'static str>,
 }
 
@@ -68,6 +70,7 @@ pub struct Listed {
 struct Row {
     thread_id: ThreadId,
     subject: String,
+    /// YYYY-MM-DD or YYYY-MM-DD HH:MM, in local time.
     snoozed_until: String,
 }
 

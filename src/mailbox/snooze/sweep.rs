@@ -31,12 +31,15 @@ pub struct Request {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
+    /// Today, in local time.
     date: String,
     dry_run: bool,
+    /// The dated snooze labels whose time has come.
     due_labels: Vec<String>,
     due_thread_count: usize,
     due_threads: Vec<ThreadId>,
     pub woken_count: usize,
+    /// Thread ids, at most 500, as in `dueThreads`.
     woken: Vec<ThreadId>,
     /// Due threads that are still snoozed. The next sweep tries them again.
     pub failed_count: usize,

@@ -30,14 +30,18 @@ fn page() -> String {
     }
     for tool in tools() {
         page += &format!("\n## {}\n\n{}\n", text(&tool["name"]), text(&tool["description"]));
-        page += &table("| Argument | Type | Default | Meaning |\n|---|---|---|---|", arguments(&tool["inputSchema"]));
-        page += &table("| Result | Type | Meaning |\n|---|---|---|", fields(&tool["outputSchema"], ""));
+        page += &table("| Argument | Takes |", arguments(&tool["inputSchema"]));
+        let first_alike = tools().find(|other| other["outputSchema"] == tool["outputSchema"]).unwrap();
+        page += &match text(&first_alike["name"]) {
+            name if name == tool["name"] => table("| Result | Holds |", fields(&tool["outputSchema"], "")),
+            name => format!("\nThe result has the fields of [`{name}`](#{name}).\n"),
+        };
     }
     page
 }
 
 fn table(head: &str, rows: Vec<String>) -> String {
-    if rows.is_empty() { String::new() } else { format!("\n{head}\n{}\n", rows.join("\n")) }
+    if rows.is_empty() { String::new() } else { format!("\n{head}\n|---|---|\n{}\n", rows.join("\n")) }
 }
 
 fn hints(tool: &Value) -> String {
@@ -48,14 +52,15 @@ fn hints(tool: &Value) -> String {
         ("openWorld", "open world"),
     ];
     let given = words.into_iter().filter(|(hint, _)| tool["annotations"][format!("{hint}Hint")] == true);
-    given.map(|(_, word)| word).collect::<Vec<_>>().join(", ")
+    let given: Vec<_> = given.map(|(_, word)| word).collect();
+    if given.is_empty() { "none".to_owned() } else { given.join(", ") }
 }
 
 fn arguments(schema: &Value) -> Vec<String> {
     let row = |(name, argument): (&String, &Value)| {
-        let default = argument.get("default").map(|value| format!("`{value}`"));
-        let default = if is_required(schema, name) { "required".to_owned() } else { default.unwrap_or_default() };
-        format!("| `{name}` | {}{} | {default} | {} |", kind(argument), limits(argument), meaning(argument))
+        let default = argument.get("default").map(|value| format!("; default `{value}`"));
+        let default = if is_required(schema, name) { "; required".to_owned() } else { default.unwrap_or_default() };
+        format!("| `{name}` | *{}{}{default}*{} |", kind(argument), limits(argument), meaning(argument))
     };
     properties(schema).map(row).collect()
 }
@@ -65,7 +70,7 @@ fn fields(schema: &Value, path: &str) -> Vec<String> {
     let mut rows = Vec::new();
     for (name, field) in properties(schema).filter(|(name, _)| !EVERYWHERE.contains(&name.as_str())) {
         let mark = if is_required(schema, name) { "" } else { "?" };
-        rows.push(format!("| `{path}{name}`{mark} | {} | {} |", kind(field), meaning(field)));
+        rows.push(format!("| `{path}{name}`{mark} | *{}*{} |", kind(field), meaning(field)));
         rows.extend(fields(field, &format!("{path}{name}.")));
         rows.extend(fields(&field["items"], &format!("{path}{name}[].")));
     }
@@ -99,6 +104,7 @@ fn limits(schema: &Value) -> String {
     }
 }
 
+/// It shares a cell with the type, since many names need no explaining.
 fn meaning(schema: &Value) -> String {
-    schema["description"].as_str().unwrap_or_default().replace('|', "\\|")
+    schema["description"].as_str().map(|words| format!(". {}", words.replace('|', "\\|"))).unwrap_or_default()
 }
