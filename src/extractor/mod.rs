@@ -46,7 +46,6 @@ impl Extractor {
 
     /// Dropping the future kills the child.
     pub async fn extract(&self, bytes: Vec<u8>, hints: Hints) -> Result<Extracted> {
-        attachment::check_size(&bytes)?;
         let _turn = self.turns.acquire().await.map_err(|closed| Error::internal(closed.to_string()))?;
         let failed =
             |fault| Error::internal(format!("The process that reads attachments failed: {fault}. Restart mailwarden."));

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::marks::Marks;
+
 /// Why a person would not see some text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Concealed {
@@ -58,10 +60,14 @@ impl Findings {
 
     /// Adds `text` to `shown`, or counts it if it is concealed.
     pub fn show(&mut self, shown: &mut String, text: &str, concealed: Option<Concealed>) {
+        self.show_marked(shown, text, Marks::default(), concealed);
+    }
+
+    pub fn show_marked(&mut self, shown: &mut String, text: &str, marks: Marks, concealed: Option<Concealed>) {
         match concealed {
             Some(reason) if !text.trim().is_empty() => self.withhold(text, reason),
             // A space keeps words apart, whatever its colour.
-            _ => shown.push_str(text),
+            _ => marks.write(text, shown),
         }
     }
 

@@ -3,10 +3,12 @@
 
 mod colour;
 mod findings;
+mod marks;
 mod odf;
 mod office;
 mod package;
 mod pdf;
+mod sheets;
 mod signature;
 mod table;
 #[cfg(test)]
@@ -20,6 +22,8 @@ use self::findings::Findings;
 use self::package::Package;
 use self::signature::Signature;
 use crate::error::{Error, Result};
+use crate::mail::part::Part;
+use crate::mail::{body, params};
 
 const MB: usize = 1 << 20;
 const MAX_FILE: usize = 50 * MB;
@@ -33,6 +37,13 @@ pub struct Hints {
     pub filename: String,
     pub mime_type: String,
     pub charset: Option<String>,
+}
+
+impl Hints {
+    pub fn of(part: &Part) -> Self {
+        let charset = part.headers.get("Content-Type").and_then(|value| params::get(value, "charset"));
+        Self { filename: body::file_name(part), mime_type: part.mime_type.clone(), charset }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,7 +61,7 @@ pub struct Extracted {
 type Content = (&'static str, String);
 
 pub fn extract(bytes: &[u8], hints: &Hints) -> Result<Extracted> {
-    check_size(bytes)?;
+    check_size(bytes.len() as u64)?;
     let mut findings = Findings::default();
     let (kind, mut text) = read(bytes, hints, 0, &mut findings)?;
     if text.len() > MAX_TEXT {
@@ -58,7 +69,9 @@ pub fn extract(bytes: &[u8], hints: &Hints) -> Result<Extracted> {
         findings.note(format!("Only the first {} MB of text is read; download_attachment has it all.", MAX_TEXT / MB));
     }
     let text = text.trim_start_matches('\n').trim_end().to_owned();
-    if text.is_empty() {
+    if bytes.is_empty() {
+        findings.note("The file is empty: it has 0 bytes.");
+    } else if text.is_empty() {
         findings.note("The file has no visible text.");
     }
     Ok(Extracted { kind: kind.to_owned(), text, hidden_chars: findings.hidden_chars(), notes: findings.into_notes() })
@@ -75,9 +88,13 @@ pub fn picture(bytes: &[u8]) -> Result<Option<&'static str>> {
     }
 }
 
-pub fn check_size(bytes: &[u8]) -> Result<()> {
-    if bytes.len() > MAX_FILE {
-        return Err(Error::invalid(format!("The file is over the limit of {} MB. Open it in Gmail.", MAX_FILE / MB)));
+/// The limit on any attachment, whether it is read or saved.
+pub fn check_size(bytes: u64) -> Result<()> {
+    if bytes > MAX_FILE as u64 {
+        let (size, limit) = (bytes.div_ceil(MB as u64), MAX_FILE / MB);
+        return Err(Error::invalid(format!(
+            "That attachment has {size} MB, and the limit is {limit} MB. Get it in Gmail."
+        )));
     }
     Ok(())
 }

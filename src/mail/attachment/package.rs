@@ -1,24 +1,27 @@
 //! The ZIP archive around an office document, unpacked within one budget.
 
 use std::collections::HashMap;
-use std::io::{Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::xml::{self, Element, Then};
-use super::{MB, corrupt, locked, unreadable};
+use super::{corrupt, locked, unreadable};
 use crate::error::{Error, Result};
 use crate::mail::charset;
 
-const MAX_UNPACKED: usize = 128 * MB;
+const MAX_UNPACKED: u64 = 128 << 20;
+/// A sheet of real data packs to about a tenth or a twentieth.
+const MAX_RATIO: u64 = 100;
+const BUFFER: usize = 64 << 10;
 
 pub struct Package<'a> {
     archive: ZipArchive<Cursor<&'a [u8]>>,
     /// By name in lower case, as Office finds parts.
     entries: HashMap<String, usize>,
-    budget: usize,
+    budget: u64,
 }
 
 /// A link from one part of an Office file to another, or to the web.
@@ -39,8 +42,11 @@ impl Relations {
 
     /// Where an element's `r:id` leads.
     pub fn target(&self, element: &Element) -> Option<&str> {
-        let id = element.relation_id()?;
-        let index = self.0.binary_search_by(|relation| relation.id.as_str().cmp(&id)).ok()?;
+        self.by_id(&element.relation_id()?)
+    }
+
+    pub fn by_id(&self, id: &str) -> Option<&str> {
+        let index = self.0.binary_search_by(|relation| relation.id.as_str().cmp(id)).ok()?;
         self.0.get(index).map(|relation| relation.target.as_str())
     }
 }
@@ -58,7 +64,7 @@ impl<'a> Package<'a> {
     }
 
     pub fn xml(&mut self, name: &str) -> Result<Element> {
-        self.stream(name, |_| Then::Keep)
+        self.parse(name, 0, |_| Then::Keep)
     }
 
     /// An empty element if there is no such part.
@@ -70,11 +76,9 @@ impl<'a> Package<'a> {
         self.optional(relations.of_kind(kind).next())
     }
 
+    /// Unpacks only as far as `visit` goes on, so the start of a part that is over the limit can be read.
     pub fn stream(&mut self, name: &str, visit: impl FnMut(&Element) -> Then) -> Result<Element> {
-        match String::from_utf8(self.unpack(name)?) {
-            Ok(source) => xml::parse(&source, visit),
-            Err(other) => xml::parse(&charset::saved_text(other.as_bytes()), visit),
-        }
+        self.parse(name, MAX_RATIO, visit)
     }
 
     /// The package's own relations are those of the part named "".
@@ -94,19 +98,50 @@ impl<'a> Package<'a> {
         Ok(Relations(relations))
     }
 
-    fn unpack(&mut self, name: &str) -> Result<Vec<u8>> {
+    /// A part that is over the budget is not begun, unless it is packed less tightly than `ratio`.
+    fn parse(&mut self, name: &str, ratio: u64, mut visit: impl FnMut(&Element) -> Then) -> Result<Element> {
         let index = *self.entries.get(&key(name)).ok_or_else(|| corrupt("a part of it is missing"))?;
         let entry = self.archive.by_index(index).map_err(zip_fault)?;
-        let too_large = || unreadable(format!("The file unpacks to more than the limit of {} MB", MAX_UNPACKED / MB));
-        let size = usize::try_from(entry.size()).ok().filter(|size| *size <= self.budget).ok_or_else(too_large)?;
-        self.budget -= size;
-        let mut bytes = Vec::with_capacity(size);
+        let too_large = || unreadable(format!("The file unpacks to more than the limit of {} MB", MAX_UNPACKED >> 20));
+        let is_over = entry.size() > self.budget;
+        if is_over && entry.size() > entry.compressed_size().saturating_mul(ratio) {
+            return Err(too_large());
+        }
         // The stated size may be a lie. One byte more shows that, and otherwise reaches the checksum.
-        match entry.take(size as u64 + 1).read_to_end(&mut bytes) {
-            Ok(read) if read <= size => Ok(bytes),
-            _ => Err(corrupt("a part of it does not unpack to its stated size and checksum")),
+        let allowed = entry.size().min(self.budget) + 1;
+        let mut source = BufReader::with_capacity(BUFFER, entry.take(allowed));
+        let mut is_stopped = false;
+        let parsed = parse_encoded(&mut source, |element| {
+            let then = visit(element);
+            is_stopped = matches!(then, Then::Stop);
+            then
+        });
+        let is_sound = is_stopped || parsed.is_err() || io::copy(&mut source, &mut io::sink()).is_ok();
+        let left = source.get_ref().limit();
+        self.budget = self.budget.saturating_sub(allowed - left);
+        match () {
+            () if left == 0 && is_over => Err(too_large()),
+            () if left == 0 || !is_sound => Err(damaged_part()),
+            () => parsed,
         }
     }
+}
+
+/// Nearly every part is UTF-8, and is parsed as it is unpacked.
+fn parse_encoded(source: &mut impl BufRead, visit: impl FnMut(&Element) -> Then) -> Result<Element> {
+    let start = source.fill_buf().map_err(|_| damaged_part())?;
+    let declaration = start.iter().take(100).take_while(|byte| **byte != b'>');
+    let declaration: String = declaration.map(|byte| char::from(byte.to_ascii_lowercase())).collect();
+    if !declaration.contains('\0') && (declaration.contains("utf-8") || !declaration.contains("encoding")) {
+        return xml::parse(source, visit);
+    }
+    let mut bytes = Vec::new();
+    source.read_to_end(&mut bytes).map_err(|_| damaged_part())?;
+    xml::parse(charset::saved_text(&bytes).as_bytes(), visit)
+}
+
+fn damaged_part() -> Error {
+    corrupt("a part of it does not unpack to its stated size and checksum")
 }
 
 fn key(name: &str) -> String {

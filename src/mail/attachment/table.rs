@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 
 use super::MAX_TEXT;
 
+/// More pairs than this are a table of two columns.
+const MAX_LABELS: usize = 20;
+
 /// Cells are kept by column number, so that empty ones cost nothing however many there are.
 type Row = Vec<(usize, String)>;
 
@@ -33,11 +36,24 @@ impl Table {
         self.bytes > MAX_TEXT
     }
 
-    /// Lone cells above the first real row are titles, and become plain lines.
-    pub fn render(&self) -> String {
+    /// Where the table proper starts: after any lone titles, and after pairs such as `Account, 12` above a heading.
+    fn start(&self) -> usize {
         let first = self.rows.iter().position(|row| row.len() > 1).unwrap_or(self.rows.len());
-        let (titles, rows) = self.rows.split_at(first);
-        let mut out: String = titles.iter().flatten().flat_map(|(_, title)| [title, "\n"]).collect();
+        let is_label = |row: &Row| match row.as_slice() {
+            [(left, _), (right, _)] => right.abs_diff(*left) == 1,
+            other => other.len() == 1,
+        };
+        let is_heading =
+            |row: &Row| row.len() > 3 && !row.iter().any(|(_, text)| text.starts_with(|c: char| c.is_ascii_digit()));
+        let wide = self.rows.iter().enumerate().take(first + MAX_LABELS).find(|(_, row)| !is_label(row));
+        wide.filter(|(_, row)| is_heading(row)).map_or(first, |(index, _)| index)
+    }
+
+    /// The rows above the table proper become plain lines.
+    pub fn render(&self) -> String {
+        let (titles, rows) = self.rows.split_at(self.start());
+        let line = |row: &Row| row.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\t") + "\n";
+        let mut out: String = titles.iter().map(line).collect();
         let used: BTreeSet<usize> = rows.iter().flatten().map(|(column, _)| *column).collect();
         let columns: Vec<usize> = used.into_iter().collect();
         for (number, row) in rows.iter().enumerate() {
@@ -78,9 +94,4 @@ pub fn blank_line(out: &mut String) {
     if !out.is_empty() {
         out.push_str("\n\n");
     }
-}
-
-pub fn begin_sheet(name: &str, out: &mut String) {
-    blank_line(out);
-    out.extend(["[Sheet: ", name, "]\n"]);
 }

@@ -1,6 +1,7 @@
 //! XML as a small tree of bounded depth and size. Names go without their prefixes, and no entity can be defined.
 
 use std::borrow::Cow;
+use std::io::BufRead;
 use std::str::FromStr;
 
 use quick_xml::escape::resolve_xml_entity;
@@ -61,6 +62,11 @@ impl Element {
 
     pub fn flag(&self, attribute: &str) -> Option<bool> {
         self.attribute(attribute).map(|value| !matches!(value.trim(), "0" | "false" | "off"))
+    }
+
+    /// One of Office's switches, which is on if it has no value.
+    pub fn is_on(&self) -> bool {
+        self.flag("val").unwrap_or(true)
     }
 
     /// The `val` of a child, which is how Office writes most properties.
@@ -126,19 +132,21 @@ impl Element {
 pub enum Then {
     Keep,
     Discard,
-    /// The tree so far is the result.
+    /// The tree so far, without this element, is the result.
     Stop,
 }
 
 /// `visit` sees each finished element, so that a long list need not be held.
-pub fn parse(source: &str, mut visit: impl FnMut(&Element) -> Then) -> Result<Element> {
-    let mut reader = Reader::from_str(source);
+pub fn parse(source: impl BufRead, mut visit: impl FnMut(&Element) -> Then) -> Result<Element> {
+    let mut reader = Reader::from_reader(source);
     reader.config_mut().expand_empty_elements = true;
     // Each open element, with the number of elements that were held before it.
     let mut open: Vec<(Element, usize)> = Vec::new();
     let mut held = 0;
+    let mut buffer = Vec::new();
     loop {
-        let text = match reader.read_event().map_err(|_| malformed())? {
+        buffer.clear();
+        let text = match reader.read_event_into(&mut buffer).map_err(|_| malformed())? {
             Event::Start(tag) => {
                 open.push((Element { tag: tag.into_owned(), nodes: Vec::new() }, held));
                 held += 1;
@@ -152,7 +160,7 @@ pub fn parse(source: &str, mut visit: impl FnMut(&Element) -> Then) -> Result<El
                 match visit(&element) {
                     Then::Keep => parent.nodes.push(Node::Element(element)),
                     Then::Discard => held = before,
-                    Then::Stop => return Ok(open.swap_remove(0).0),
+                    Then::Stop => return Ok(closed(open)),
                 }
                 continue;
             }
@@ -175,6 +183,14 @@ pub fn parse(source: &str, mut visit: impl FnMut(&Element) -> Then) -> Result<El
             parent.push_text(&text);
         }
     }
+}
+
+fn closed(open: Vec<(Element, usize)>) -> Element {
+    let enclose = |inner, mut outer: Element| {
+        outer.nodes.push(Node::Element(inner));
+        outer
+    };
+    open.into_iter().rev().map(|(element, _)| element).reduce(enclose).unwrap_or_default()
 }
 
 fn check_limits(depth: usize, elements: usize) -> Result<()> {

@@ -13,11 +13,10 @@ use crate::cursor;
 use crate::error::{Code, Error, Result, quoted};
 use crate::id::{AttachmentId, MessageId};
 use crate::mail::attachment::{self, Hints};
+use crate::mail::body;
 use crate::mail::part::{Content, Part};
-use crate::mail::{body, params};
 use crate::upstream::{AttachmentData, Detail, Message};
 
-const LARGEST: u64 = 50 << 20;
 /// Gmail gives no id to a small part that comes inline, so it goes by its place in the message.
 const PART_PREFIX: &str = "part_";
 
@@ -142,13 +141,11 @@ impl Mailbox {
         }
         let message = self.upstream.message(call, &which.message_id, Detail::Full).await?;
         let part = choose(&body::attachments(&message.root), place, filename.unwrap_or_default())?;
-        let charset = part.headers.get("Content-Type").and_then(|value| params::get(value, "charset"));
-        let hints = Hints { filename: body::file_name(part), mime_type: part.mime_type.clone(), charset };
-        Ok((self.bytes_of(call, &message.id, part).await?, hints))
+        Ok((self.bytes_of(call, &message.id, part).await?, Hints::of(part)))
     }
 
     async fn bytes_of(&self, call: &Call, message: &MessageId, part: &Part) -> Result<AttachmentData> {
-        within_limit(part.size)?;
+        attachment::check_size(part.size)?;
         match &part.content {
             Content::Stored(id) => self.stored_attachment(call, message, id).await,
             Content::Inline(bytes) | Content::Original(bytes) => Ok(AttachmentData::Plain(bytes.clone().into())),
@@ -164,19 +161,9 @@ impl Mailbox {
 
     async fn stored_attachment(&self, call: &Call, message: &MessageId, id: &AttachmentId) -> Result<AttachmentData> {
         let data = self.upstream.attachment(call, message, id).await?;
-        within_limit(data.size() as u64)?;
+        attachment::check_size(data.size() as u64)?;
         Ok(data)
     }
-}
-
-fn within_limit(size: u64) -> Result<()> {
-    if size > LARGEST {
-        return Err(Error::invalid(format!(
-            "That attachment has {} MB, and the limit is 50 MB. Get it in Gmail.",
-            size.div_ceil(1 << 20)
-        )));
-    }
-    Ok(())
 }
 
 fn choose<'a>(parts: &[&'a Part], place: Option<&str>, filename: &str) -> Result<&'a Part> {

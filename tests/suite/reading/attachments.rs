@@ -42,6 +42,21 @@ async fn an_invoice_is_read_by_the_id_or_the_name_that_get_thread_lists() {
 }
 
 #[tokio::test]
+async fn a_file_reads_the_same_by_its_id_as_by_its_name() {
+    let world = World::new(&[]);
+    for (name, content, shown) in
+        [("a.csv", "a;b\n1,5;2", "|a|b|\n|-|-|\n|1,5|2|"), ("a.html", "<h1>Hi</h1><p hidden>No", "# Hi")]
+    {
+        let thread = world.demo.add(note(ANN).attach(name, "application/octet-stream", content)).thread;
+        let listed = &world.call("get_thread", json!({"threadId": thread})).await["messages"][0]["attachments"][0];
+        for key in ["attachmentId", "filename"] {
+            let read = world.call("read_attachment", json!({"messageId": listed["messageId"], key: listed[key]})).await;
+            assert_eq!(read["text"], shown, "{key}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_picture_comes_as_an_image_block_whatever_its_name() {
     let world = World::new(&[]);
     let which = attach(&world, "scan.pdf", STANDARD.decode(PNG).unwrap());

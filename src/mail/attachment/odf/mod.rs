@@ -9,12 +9,15 @@ use self::styles::{Look, Styles};
 use super::colour::{Backdrop, Rgb};
 use super::findings::{Concealed, Findings, add_labelled, comment, link_host};
 use super::package::Package;
-use super::table::{Table, begin_sheet, blank_line};
-use super::xml::{Element, Node};
+use super::sheets::Sheets;
+use super::table::{Table, blank_line};
+use super::xml::{Element, Node, Then};
 use super::{Content, MAX_TEXT, locked, unsupported};
 use crate::error::Result;
 
 const MAX_COLUMNS: usize = 16_384;
+/// As they are stored, where a run of like cells is one. All of them are held in memory.
+const MAX_CELLS: usize = 500_000;
 
 pub fn read(package: &mut Package, findings: &mut Findings) -> Result<Content> {
     if package.has("encrypted-package")
@@ -22,7 +25,7 @@ pub fn read(package: &mut Package, findings: &mut Findings) -> Result<Content> {
     {
         return Err(locked());
     }
-    let content = package.xml("content.xml")?;
+    let content = load(package, findings)?;
     let common = package.optional(Some("styles.xml"))?;
     let kinds = [("spreadsheet", "ods"), ("text", "odt"), ("presentation", "odp")];
     let found = kinds.into_iter().find_map(|(name, kind)| Some((content.at(&["body", name])?, kind)));
@@ -33,8 +36,8 @@ pub fn read(package: &mut Package, findings: &mut Findings) -> Result<Content> {
         _ => Backdrop::Unknown,
     });
 
-    let mut reader = Reader { styles: Styles::new(&common, &content), kind, slides: 0, findings };
-    let mut out = reader.text_of(body, page);
+    let mut reader = Reader { styles: Styles::new(&common, &content), slides: 0, findings };
+    let mut out = if kind == "ods" { reader.sheets(body, page) } else { reader.text_of(body, page) };
     let used: HashSet<_> = [&content, &common]
         .iter()
         .flat_map(|part| part.descendants())
@@ -55,6 +58,23 @@ pub fn read(package: &mut Package, findings: &mut Findings) -> Result<Content> {
     }
     blank_line(&mut out);
     Ok((kind, out + &margins.join("\n")))
+}
+
+fn load(package: &mut Package, findings: &mut Findings) -> Result<Element> {
+    let mut cells = 0;
+    package.stream("content.xml", |element| match element.name() {
+        "table-row" if cells >= MAX_CELLS => {
+            findings.note(format!(
+                "Only the first {MAX_CELLS} cells are read, and nothing after them; download_attachment has it all."
+            ));
+            Then::Stop
+        }
+        "table-row" => {
+            cells += element.children().count();
+            Then::Keep
+        }
+        _ => Then::Keep,
+    })
 }
 
 fn paper(common: &Element, content: &Element) -> Backdrop {
@@ -82,7 +102,6 @@ struct Column<'a> {
 
 struct Reader<'a> {
     styles: Styles<'a>,
-    kind: &'static str,
     slides: usize,
     findings: &'a mut Findings,
 }
@@ -97,13 +116,19 @@ impl Reader<'_> {
     /// Only within a paragraph is text between the elements content.
     fn words_of(&mut self, parent: &Element, look: Look) -> String {
         let mut out = String::new();
+        self.add_words(parent, look, &mut out);
+        out
+    }
+
+    fn add_words(&mut self, parent: &Element, look: Look, out: &mut String) {
         for node in &parent.nodes {
             match node {
-                Node::Text(text) => self.findings.show(&mut out, &text.replace('\n', " "), look.concealed()),
-                Node::Element(child) => self.walk(child, look, &mut out),
+                Node::Text(text) => {
+                    self.findings.show_marked(out, &text.replace('\n', " "), look.marks, look.concealed())
+                }
+                Node::Element(child) => self.walk(child, look, out),
             }
         }
-        out
     }
 
     fn styled(&self, family: &str, element: &Element, look: Look) -> Look {
@@ -117,7 +142,7 @@ impl Reader<'_> {
         let mut own = String::new();
         match element.name() {
             "p" | "h" => own = self.paragraph(element, look),
-            "span" => own = self.words_of(element, self.styled("text", element, look)),
+            "span" => self.add_words(element, self.styled("text", element, look), out),
             "a" => {
                 own = self.words_of(element, look);
                 own += &link_host(&own, &element.attribute("href").unwrap_or_default());
@@ -125,13 +150,14 @@ impl Reader<'_> {
             "s" => own = " ".repeat(element.number("c").unwrap_or(1).min(80)),
             "tab" => own.push('\t'),
             "line-break" => own.push('\n'),
-            "table" => self.table_block(element, look, out),
+            "table" => self.table(element, self.styled("table", element, look)).append_to(out),
             "page" => self.slide(element, look, out),
             "list-item" | "note-body" | "notes" | "annotation" => own = self.marked(element, look),
             "note" | "list" | "text-box" => own = self.text_of(element, look),
             "tracked-changes" => drop(self.text_of(element, look.hide_if(true, Concealed::Deleted))),
             "hidden-text" => drop(self.words_of(element, look.hide_if(true, Concealed::Hidden))),
             "section" => own = self.text_of(element, look.hide_if(element.is("display", "none"), Concealed::Hidden)),
+            "frame" if element.is("class", "page-number") => {}
             "frame" | "custom-shape" | "rect" | "ellipse" => {
                 let look =
                     look.hide_if(element.is("display", "none") || element.is("display", "printer"), Concealed::Hidden);
@@ -181,6 +207,10 @@ impl Reader<'_> {
         }
         match (element.name(), text.trim()) {
             (_, "") => String::new(),
+            // It is there only to hold a deeper list.
+            ("list-item", text) if element.children().all(|child| child.name() == "list") => {
+                format!("  {}\n", text.replace('\n', "\n  "))
+            }
             ("list-item", text) => format!("- {}\n", text.replace('\n', "\n  ")),
             ("notes", text) => format!("Speaker notes: {text}\n"),
             ("note-body", text) => format!(" [Note: {text}]"),
@@ -198,20 +228,24 @@ impl Reader<'_> {
         }
     }
 
-    fn table_block(&mut self, element: &Element, look: Look, out: &mut String) {
-        let mut look = self.styled("table", element, look);
-        if element.child("conditional-formats").is_some() {
-            look = look.over(Backdrop::Unknown);
+    fn sheets(&mut self, body: &Element, page: Look) -> String {
+        let sheets: Vec<_> = body.all("table").map(|sheet| (sheet, self.styled("table", sheet, page))).collect();
+        let mut out = Sheets::new(sheets.iter().filter(|(_, look)| !look.is_withheld()).count());
+        for (sheet, look) in sheets {
+            let mut text = self.table(sheet, look).render();
+            text.extend(sheet.child("shapes").map(|shapes| self.text_of(shapes, look)));
+            if !look.is_withheld() {
+                out.add(&sheet.attribute("name").unwrap_or_default(), &text, false, self.findings);
+            }
         }
+        out.into_text()
+    }
+
+    fn table(&mut self, element: &Element, look: Look) -> Table {
+        let look = if element.child("conditional-formats").is_some() { look.over(Backdrop::Unknown) } else { look };
         let mut table = Table::default();
         self.rows(element, look, &mut Vec::new(), &mut table);
-        let shapes = element.child("shapes").map(|shapes| self.text_of(shapes, look)).unwrap_or_default();
-        if !look.is_withheld() && self.kind == "ods" {
-            begin_sheet(&element.attribute("name").unwrap_or_default(), out);
-            out.extend([table.render(), shapes]);
-        } else {
-            table.append_to(out);
-        }
+        table
     }
 
     fn rows<'e>(&mut self, group: &'e Element, look: Look, columns: &mut Vec<Column<'e>>, table: &mut Table) {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use crate::mail::attachment::colour::{self, Backdrop, Rgb};
 use crate::mail::attachment::findings::Concealed;
+use crate::mail::attachment::marks::Marks;
 use crate::mail::attachment::xml::Element;
 
 /// Ends a ring of styles that are each other's parents.
@@ -17,11 +18,12 @@ pub struct Look {
     withheld: Option<Concealed>,
     points: f64,
     colour: Option<Rgb>,
+    pub marks: Marks,
 }
 
 impl Look {
     pub fn on(backdrop: Backdrop) -> Self {
-        Self { backdrop, withheld: None, points: 12.0, colour: None }
+        Self { backdrop, withheld: None, points: 12.0, colour: None, marks: Marks::default() }
     }
 
     pub fn over(self, backdrop: Backdrop) -> Self {
@@ -80,6 +82,12 @@ impl<'a> Styles<'a> {
         }
         if let Some(size) = nearest("font-size") {
             look.points = points(&size, outer.points).unwrap_or(outer.points);
+        }
+        if let Some(line) = nearest("text-line-through-style") {
+            look.marks.is_struck = line != "none";
+        }
+        if let Some(position) = nearest("text-position") {
+            look.marks.is_raised = position.starts_with("super") || position.starts_with(|c| matches!(c, '1'..='9'));
         }
         let fill = nearest("fill-color").filter(|_| nearest("fill").is_some_and(|fill| fill == "solid"));
         if let Some(fill) =

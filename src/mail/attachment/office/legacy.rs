@@ -10,8 +10,9 @@ use cfb::CompoundFile;
 use super::cell_format::CellFormat;
 use crate::error::{Error, Result};
 use crate::mail::attachment::findings::{Concealed, Findings};
-use crate::mail::attachment::table::{Table, begin_sheet};
-use crate::mail::attachment::{Content, MAX_TEXT, corrupt, locked, unreadable, unsupported};
+use crate::mail::attachment::sheets::Sheets;
+use crate::mail::attachment::table::Table;
+use crate::mail::attachment::{Content, corrupt, locked, unreadable, unsupported};
 
 /// Empty ones count too, since a sheet is held as a full rectangle.
 const MAX_CELLS: usize = 4_000_000;
@@ -63,11 +64,9 @@ fn workbook(bytes: &[u8], stream: &[u8], findings: &mut Findings) -> Result<Stri
     let starts = records(stream).filter(|(kind, _)| *kind == BOUND_SHEET).filter_map(|(_, body)| body.first_chunk());
 
     findings.note("In this older format, text concealed by its colour or size is not detected.");
-    let mut out = String::new();
-    for (sheet, start) in values.sheets_metadata().to_vec().into_iter().zip(starts) {
-        if out.len() > MAX_TEXT {
-            break;
-        }
+    let sheets = values.sheets_metadata().to_vec();
+    let mut out = Sheets::new(sheets.iter().filter(|sheet| sheet.visible == SheetVisible::Visible).count());
+    for (sheet, start) in sheets.into_iter().zip(starts) {
         let layout = Layout::read(stream.get(u32::from_le_bytes(*start) as usize..).unwrap_or_default(), findings);
         let range = values.worksheet_range(&sheet.name).map_err(|_| damaged())?;
         let (top, left) = range.start().unwrap_or_default();
@@ -84,11 +83,10 @@ fn workbook(bytes: &[u8], stream: &[u8], findings: &mut Findings) -> Result<Stri
             }));
         }
         if is_shown {
-            begin_sheet(&sheet.name, &mut out);
-            out.push_str(&table.render());
+            out.add(&sheet.name, &table.render(), false, findings);
         }
     }
-    Ok(out)
+    Ok(out.into_text())
 }
 
 fn show(value: &Data, format: &CellFormat) -> String {

@@ -1,6 +1,8 @@
 //! Microsoft Office files.
 
 mod cell_format;
+mod equation;
+mod graphics;
 mod legacy;
 mod numbering;
 mod slides;

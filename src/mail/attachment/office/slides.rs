@@ -5,12 +5,14 @@ use std::collections::hash_map::Entry;
 
 use hayro_interpret::kurbo::{Point, Rect, Size};
 
+use super::graphics::Graphics;
 use super::theme::{Theme, WHOLE};
 use super::{missing_part, skip_graphic, stored_text};
 use crate::error::Result;
 use crate::mail::attachment::MAX_TEXT;
 use crate::mail::attachment::colour::{self, Backdrop};
 use crate::mail::attachment::findings::{Concealed, Findings, comment, link_host};
+use crate::mail::attachment::marks::Marks;
 use crate::mail::attachment::package::{Package, Relations};
 use crate::mail::attachment::table::{Table, blank_line};
 use crate::mail::attachment::xml::Element;
@@ -44,7 +46,7 @@ pub fn read(package: &mut Package, deck: &Element, relations: &Relations, findin
 
         blank_line(&mut out);
         out.push_str(&format!("[Slide {}]\n", index + 1));
-        let mut reader = Reader::new(&slide, design, area, &relations, findings);
+        let mut reader = Reader::new(&slide, design, area, &relations, Graphics::load(package, &relations), findings);
         for shape in shapes(&slide) {
             reader.shape(shape, None, &mut out);
         }
@@ -116,6 +118,7 @@ struct Reader<'a> {
     /// The filled shapes drawn so far.
     painted: Vec<(Rect, Backdrop)>,
     relations: &'a Relations,
+    graphics: Graphics,
     findings: &'a mut Findings,
 }
 
@@ -125,6 +128,7 @@ impl<'a> Reader<'a> {
         design: &'a Design,
         area: Option<Rect>,
         relations: &'a Relations,
+        graphics: Graphics,
         findings: &'a mut Findings,
     ) -> Self {
         let background = [slide, &design.layout, &design.master].into_iter().find_map(|part| part.at(&["cSld", "bg"]));
@@ -139,7 +143,7 @@ impl<'a> Reader<'a> {
         let decoration =
             shapes(&design.master).chain(shapes(&design.layout)).filter(|shape| placeholder(shape).is_none());
         let painted = decoration.filter_map(|shape| Some((bounds(shape)?, design.fill(&[shape])?))).collect();
-        Self { design, area, background, painted, relations, findings }
+        Self { design, area, background, painted, relations, graphics, findings }
     }
 
     /// A group's members have coordinates of their own, so each is taken to lie anywhere in the `group`.
@@ -160,7 +164,9 @@ impl<'a> Reader<'a> {
             "AlternateContent" => shape.all("Choice").take(1).for_each(|choice| self.shape(choice, group, out)),
             "graphicFrame" => match shape.find("tbl") {
                 Some(table) => self.table(table).append_to(out),
-                None => shape.descendants().for_each(|inner| skip_graphic(inner, self.findings)),
+                None => shape
+                    .descendants()
+                    .for_each(|inner| self.graphics.write(inner, Some(self.relations), out, self.findings)),
             },
             _ => skip_graphic(shape, self.findings),
         }
@@ -205,7 +211,17 @@ impl<'a> Reader<'a> {
                 let layers: Vec<&Element> = run.child("rPr").into_iter().chain(default).collect();
                 let text = if run.name() == "br" { "\n".to_owned() } else { stored_text(run) };
                 let concealed = self.judge(&layers, shrink, backdrop);
-                self.findings.show(&mut line, &text, concealed);
+                let marks = Marks {
+                    is_struck: layers
+                        .iter()
+                        .find_map(|layer| layer.attribute("strike"))
+                        .is_some_and(|line| line != "noStrike"),
+                    is_raised: layers
+                        .iter()
+                        .find_map(|layer| layer.number::<f64>("baseline"))
+                        .is_some_and(|rise| rise > 0.0),
+                };
+                self.findings.show_marked(&mut line, &text, marks, concealed);
                 let link = run.at(&["rPr", "hlinkClick"]).filter(|_| concealed.is_none());
                 line.extend(link.and_then(|link| self.relations.target(link)).map(|target| link_host(&text, target)));
             }

@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, HashMap};
 use std::mem;
 
+use super::graphics::Graphics;
 use super::numbering::Numbering;
 use super::theme::Theme;
-use super::word_styles::{Chain, Styles, is_on, shading};
-use super::{skip_graphic, stored_text};
+use super::word_styles::{Chain, Styles, shading};
+use super::{equation, stored_text};
 use crate::error::Result;
 use crate::mail::attachment::MAX_TEXT;
 use crate::mail::attachment::colour::{Backdrop, Rgb};
 use crate::mail::attachment::findings::{Concealed, Findings, add_labelled, comment, link_host};
+use crate::mail::attachment::marks::{symbol, tick_box};
 use crate::mail::attachment::package::{Package, Relations};
 use crate::mail::attachment::table::{Table, blank_line};
 use crate::mail::attachment::xml::Element;
@@ -48,6 +50,8 @@ pub fn read(
         numbering: Numbering::new(&numbering),
         asides: notes.filter_map(|note| Some(((note.name(), note.number("id")?), note))).collect(),
         notes: Vec::new(),
+        graphics: Graphics::load(package, relations),
+        field: (String::new(), 0),
         relations: Some(relations),
         findings,
     };
@@ -68,13 +72,13 @@ pub fn read(
 /// Each header and footer, and whether any page shows it.
 fn margin_parts<'a>(document: &Element, settings: &Element, relations: &'a Relations) -> BTreeMap<&'a str, bool> {
     let sections: Vec<_> = document.descendants().filter(|element| element.name() == "sectPr").collect();
-    let title_page = sections.iter().any(|section| section.child("titlePg").is_some_and(is_on));
+    let title_page = sections.iter().any(|section| section.child("titlePg").is_some_and(Element::is_on));
     let mut parts = BTreeMap::new();
     for reference in sections.iter().flat_map(|section| section.children()) {
         if let ("headerReference" | "footerReference", Some(name)) = (reference.name(), relations.target(reference)) {
             *parts.entry(name).or_default() |= match reference.attribute("type").as_deref() {
                 Some("first") => title_page,
-                Some("even") => settings.child("evenAndOddHeaders").is_some_and(is_on),
+                Some("even") => settings.child("evenAndOddHeaders").is_some_and(Element::is_on),
                 _ => true,
             };
         }
@@ -95,7 +99,8 @@ fn has_backdrop(part: &Element) -> bool {
 }
 
 fn paper(document: &Element, settings: &Element) -> Backdrop {
-    match document.child("background").filter(|_| settings.child("displayBackgroundShape").is_some_and(is_on)) {
+    match document.child("background").filter(|_| settings.child("displayBackgroundShape").is_some_and(Element::is_on))
+    {
         Some(fill) if fill.children().next().is_some() => Backdrop::Unknown,
         Some(fill) => {
             fill.attribute("color").and_then(|hex| Rgb::from_hex(&hex)).map_or(Backdrop::PAPER, Backdrop::Plain)
@@ -123,6 +128,9 @@ struct Reader<'a> {
     /// Footnotes, endnotes and comments that nothing visible has referred to yet.
     asides: HashMap<(&'a str, i64), &'a Element>,
     notes: Vec<String>,
+    graphics: Graphics,
+    /// The code of the field being read, and where its result starts in the text.
+    field: (String, usize),
     /// Those of the part being read. `None` within an aside.
     relations: Option<&'a Relations>,
     findings: &'a mut Findings,
@@ -144,7 +152,7 @@ impl<'a> Reader<'a> {
     }
 
     fn walk(&mut self, element: &Element, setting: &Setting<'a>, out: &mut String) {
-        skip_graphic(element, self.findings);
+        self.graphics.write(element, self.relations, out, self.findings);
         match element.name() {
             "p" => self.paragraph(element, setting, out),
             "r" => self.run(element, setting, out),
@@ -155,6 +163,12 @@ impl<'a> Reader<'a> {
                 let target = self.relations.and_then(|relations| relations.target(element));
                 out.extend([text.as_str(), &link_host(&text, target.unwrap_or_default())]);
             }
+            "fldSimple" => {
+                let text = self.text_of(element, setting);
+                out.extend([text.as_str(), &field_link(&element.attribute("instr").unwrap_or_default(), &text)]);
+            }
+            "instrText" => self.field.0.push_str(&element.text()),
+            "fldChar" => self.field_mark(element, setting, out),
             "anchor" | "inline" | "shape" if is_hidden_shape(element) => {
                 self.findings.withhold(&stored_text(element), Concealed::Hidden);
             }
@@ -165,11 +179,25 @@ impl<'a> Reader<'a> {
             // The same content again, for older programs.
             "Fallback" => {}
             "checkBox" => {
-                let checked = element.child("checked").or_else(|| element.child("default")).is_some_and(is_on);
-                out.push(if checked { '☒' } else { '☐' });
+                let state = element.child("checked").or_else(|| element.child("default"));
+                out.push(tick_box(state.is_some_and(Element::is_on)));
             }
             properties if properties.ends_with("Pr") => {}
-            _ => self.walk_children(element, setting, out),
+            _ => match equation::linear(element, |part| self.text_of(part, setting)) {
+                Some(text) => out.push_str(&text),
+                None => self.walk_children(element, setting, out),
+            },
+        }
+    }
+
+    fn field_mark(&mut self, mark: &Element, setting: &Setting<'a>, out: &mut String) {
+        match mark.attribute("fldCharType").as_deref() {
+            Some("separate") => self.field.1 = out.len(),
+            Some("end") => {
+                let (code, start) = mem::take(&mut self.field);
+                out.push_str(&field_link(&code, out.get(start..).unwrap_or_default()));
+            }
+            _ => self.walk_children(mark, setting, out),
         }
     }
 
@@ -203,9 +231,13 @@ impl<'a> Reader<'a> {
 
     fn run(&mut self, run: &Element, setting: &Setting<'a>, out: &mut String) {
         let concealed = self.styles.judge(run, &setting.styles, setting.backdrop);
+        let marks = self.styles.marks(run, &setting.styles);
         for part in run.children() {
+            if let Some(choice) = chosen(part) {
+                self.findings.show_marked(out, &choice, marks, concealed);
+            }
             match part.name() {
-                "t" => self.findings.show(out, &part.text(), concealed),
+                "t" => self.findings.show_marked(out, &part.text(), marks, concealed),
                 "delText" => self.findings.withhold(&part.text(), Concealed::Deleted),
                 _ if concealed == Some(Concealed::Hidden) => {
                     self.findings.withhold(&stored_text(part), Concealed::Hidden)
@@ -213,7 +245,10 @@ impl<'a> Reader<'a> {
                 "tab" | "ptab" => out.push('\t'),
                 "br" | "cr" => out.push('\n'),
                 "noBreakHyphen" => out.push('-'),
-                "sym" => self.findings.skip("symbols from picture fonts"),
+                "sym" => match sign(part) {
+                    Some(sign) => self.findings.show(out, &sign.to_string(), concealed),
+                    None => self.findings.skip("symbols from picture fonts"),
+                },
                 "footnoteReference" | "endnoteReference" | "commentReference" => self.aside(part, setting, out),
                 _ => self.walk(part, setting, out),
             }
@@ -279,6 +314,24 @@ fn members<'a>(parent: &'a Element, name: &str) -> Vec<&'a Element> {
         _ => Vec::new(),
     };
     parent.children().flat_map(within).collect()
+}
+
+/// The entry that a form's drop-down list shows.
+fn chosen(field: &Element) -> Option<String> {
+    let list = field.at(&["ffData", "ddList"])?;
+    let index = list.child("result").or_else(|| list.child("default")).and_then(|choice| choice.number("val"));
+    Some(list.all("listEntry").nth(index.unwrap_or(0))?.attribute("val")?.into_owned())
+}
+
+fn sign(element: &Element) -> Option<char> {
+    let [_, code] = u16::from_str_radix(&element.attribute("char")?, 16).ok()?.to_be_bytes();
+    symbol(&element.attribute("font")?, code)
+}
+
+/// The host of a field such as `HYPERLINK "https://a.example"`.
+fn field_link(code: &str, text: &str) -> String {
+    let target = code.trim_start().strip_prefix("HYPERLINK").and_then(|rest| rest.split_whitespace().next());
+    link_host(text, target.unwrap_or_default().trim_matches('"'))
 }
 
 fn is_hidden_shape(shape: &Element) -> bool {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::theme::Theme;
 use crate::mail::attachment::colour::{self, Backdrop, Rgb};
 use crate::mail::attachment::findings::Concealed;
+use crate::mail::attachment::marks::Marks;
 use crate::mail::attachment::xml::Element;
 
 /// Ends a ring of styles that are based on each other.
@@ -40,17 +41,30 @@ impl<'a> Styles<'a> {
         std::iter::successors(first, |style| lookup(style, "basedOn")).take(MAX_ANCESTORS).collect()
     }
 
-    /// `outer` is the styles of the run's paragraph, then those of its table.
-    pub fn judge(&self, run: &Element, outer: &[&Element], backdrop: Backdrop) -> Option<Concealed> {
-        let direct = run.child("rPr");
+    /// A run's formatting, nearest first. `outer` is the styles of its paragraph, then those of its table.
+    fn layers<'r>(&'r self, run: &'r Element, outer: &[&'r Element]) -> Vec<&'r Element> {
+        let direct = formatting(run);
         let own = self.chain(direct, "rStyle");
         let inherited = own.iter().chain(outer).filter_map(|style| style.child("rPr"));
-        let layers: Vec<&Element> = direct.into_iter().chain(inherited).chain(self.default_run).collect();
+        direct.into_iter().chain(inherited).chain(self.default_run).collect()
+    }
+
+    pub fn marks(&self, run: &Element, outer: &[&Element]) -> Marks {
+        let layers = self.layers(run, outer);
+        let nearest = |name| layers.iter().find_map(|layer| layer.child(name));
+        Marks {
+            is_struck: ["strike", "dstrike"].into_iter().filter_map(nearest).any(Element::is_on),
+            is_raised: nearest("vertAlign").is_some_and(|place| place.is("val", "superscript")),
+        }
+    }
+
+    pub fn judge(&self, run: &Element, outer: &[&Element], backdrop: Backdrop) -> Option<Concealed> {
+        let (direct, layers) = (formatting(run), self.layers(run, outer));
         let nearest = |name| layers.iter().find_map(|layer| layer.child(name));
 
         // Only the run itself can undo a style's hiding: in a style, "off" means "no change".
-        let hidden = direct.and_then(|direct| direct.child("vanish")).map(is_on);
-        if hidden.unwrap_or_else(|| layers.iter().filter_map(|layer| layer.child("vanish")).any(is_on)) {
+        let hidden = direct.and_then(|direct| direct.child("vanish")).map(Element::is_on);
+        if hidden.unwrap_or_else(|| layers.iter().filter_map(|layer| layer.child("vanish")).any(Element::is_on)) {
             return Some(Concealed::Hidden);
         }
         if nearest("textFill").is_some_and(|fill| fill.child("noFill").is_some()) && nearest("textOutline").is_none() {
@@ -79,9 +93,9 @@ impl<'a> Styles<'a> {
     }
 }
 
-/// A switch with no value is on.
-pub fn is_on(switch: &Element) -> bool {
-    switch.flag("val").unwrap_or(true)
+/// A run in an equation has properties of its own before Word's, under the same name.
+fn formatting(run: &Element) -> Option<&Element> {
+    run.all("rPr").last()
 }
 
 /// `None` where the shading is clear.

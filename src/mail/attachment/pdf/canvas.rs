@@ -2,12 +2,13 @@
 
 use hayro_interpret::font::{self, GlyphRun};
 use hayro_interpret::hayro_cmap::{BfString, WritingMode};
-use hayro_interpret::kurbo::{self, BezPath, Point, Rect, Shape, Stroke, StrokeOpts, Vec2};
+use hayro_interpret::kurbo::{self, BezPath, PathSeg, Point, Rect, Shape, Stroke, StrokeOpts, Vec2};
 use hayro_interpret::{
     BlendMode, ClipPath, Device, DrawMode, DrawProps, FillRule, Image, ImageDrawProps, Paint, SoftMask,
 };
 
 use crate::mail::attachment::colour::Rgb;
+use crate::mail::attachment::marks::pictured;
 
 pub const UNKNOWN: &str = "\u{FFFD}";
 /// Glyph space has this many units to the font's size.
@@ -32,6 +33,25 @@ pub struct Glyph {
     pub is_clipped: bool,
     /// How many fills were drawn before it.
     pub order: usize,
+}
+
+impl Glyph {
+    /// A sign that stands for what is drawn in `place`.
+    pub fn sign(sign: char, place: Rect) -> Self {
+        let (size, middle) = (place.size().min_side().clamp(4.0, 12.0), place.center());
+        Self {
+            text: sign.to_string(),
+            origin: middle + Vec2::new(-0.5, 0.3) * size,
+            direction: Vec2::new(1.0, 0.0),
+            middle,
+            advance: size,
+            height: size,
+            width: size,
+            ink: Ink { colour: None, opacity: 1.0 },
+            is_clipped: false,
+            order: 0,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -75,6 +95,8 @@ pub struct Canvas {
     pub area: Rect,
     pub glyphs: Vec<Glyph>,
     pub fills: Vec<Fill>,
+    /// The upright lines, which part a table's cells.
+    pub rules: Vec<Rect>,
     pub has_picture: bool,
     shapes: usize,
     clips: Vec<Clip>,
@@ -87,6 +109,7 @@ impl Canvas {
             area,
             glyphs: Vec::new(),
             fills: Vec::new(),
+            rules: Vec::new(),
             has_picture: false,
             shapes: 0,
             clips: Vec::new(),
@@ -112,6 +135,18 @@ impl Canvas {
         let [red, green, blue, alpha] = colour.to_rgba().to_rgba8();
         let is_plain = group.is_plain && props.soft_mask.is_none() && props.blend_mode == BlendMode::Normal;
         Ink { colour: is_plain.then_some(Rgb([red, green, blue])), opacity: group.opacity * f64::from(alpha) / 255.0 }
+    }
+
+    fn add_rules(&mut self, path: &BezPath, mode: &DrawMode) {
+        let is_upright = |bounds: &Rect| bounds.width() <= THINNEST_FILL && bounds.height() > 2.0 * THINNEST_FILL;
+        match mode {
+            DrawMode::Fill(_) => self.rules.extend(Some(path.control_box()).filter(is_upright)),
+            DrawMode::Stroke(_) | DrawMode::FillAndStroke(..) => {
+                let sides = path.segments().filter(|segment| matches!(segment, PathSeg::Line(_)));
+                self.rules.extend(sides.map(|side| side.bounding_box()).filter(is_upright));
+            }
+            DrawMode::Invisible => {}
+        }
     }
 
     fn add_fill(&mut self, bounds: Rect, outline: Option<(BezPath, FillRule)>, ink: Ink) {
@@ -160,6 +195,7 @@ impl<'a> Device<'a> for Canvas {
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
         self.shapes += 1;
         let path = props.transform * path;
+        self.add_rules(&path, mode);
         let (mut path, rule) = match mode {
             DrawMode::Fill(rule) | DrawMode::FillAndStroke(rule, _) => (path, *rule),
             DrawMode::Stroke(stroke) => {
@@ -243,6 +279,6 @@ fn spell_out(letter: char) -> String {
         'ﬄ' => "ffl".to_owned(),
         // Fonts give the soft hyphen's code to the hyphen that they draw.
         '\u{AD}' => "-".to_owned(),
-        other => other.to_string(),
+        other => pictured(other).unwrap_or(other).to_string(),
     }
 }

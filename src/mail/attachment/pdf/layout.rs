@@ -1,19 +1,14 @@
-//! Placed glyphs, put back into words, lines and tables. Distances are in ems, the size of the font at hand.
+//! Runs of words, put back into lines and tables. Distances are in ems, the size of the font at hand.
 
 use std::collections::BTreeMap;
 use std::mem;
 
-use hayro_interpret::kurbo::Vec2;
-use icu_properties::CodePointMapData;
-use icu_properties::props::BidiClass;
+use hayro_interpret::kurbo::{Rect, Vec2};
 
 use super::canvas::Glyph;
+use super::pieces::{self, Breaks, Piece, reading_order};
 use crate::mail::attachment::table::{Table, blank_line};
 
-const WORD_GAP: f64 = 0.15;
-const CELL_GAP: f64 = 1.25;
-/// Lets raised and lowered letters stay on their line.
-const SAME_LINE: f64 = 0.5;
 const PARAGRAPH_GAP: f64 = 1.9;
 const TABLE_GAP: f64 = 4.0;
 /// In characters: a line of prose, and not a label or a figure.
@@ -21,40 +16,9 @@ const PROSE: usize = 25;
 /// In degrees. A scan's lines lean a little, and are still lines.
 const ANGLE_STEP: f64 = 15.0;
 
-/// Text with no wide gap in it.
-struct Piece {
-    text: String,
-    start: f64,
-    end: f64,
-    baseline: f64,
-    em: f64,
-    /// Its place in the order of drawing.
-    order: usize,
-}
-
-impl Piece {
-    fn is_level_with(&self, other: &Self) -> bool {
-        (self.baseline - other.baseline).abs() <= SAME_LINE * self.em.max(other.em).min(2.0 * self.em.min(other.em))
-    }
-
-    /// Takes in `next` if that carries on from here.
-    fn absorb(&mut self, next: &Self) -> bool {
-        let gap = (next.start - self.end) / next.em;
-        if !self.is_level_with(next) || !(-0.7..CELL_GAP).contains(&gap) {
-            return false;
-        }
-        if gap > WORD_GAP && !self.text.ends_with(' ') {
-            self.text.push(' ');
-        }
-        self.text.push_str(&next.text);
-        self.end = self.end.max(next.end);
-        true
-    }
-}
-
 type Line = Vec<Piece>;
 
-pub fn text(glyphs: Vec<Glyph>) -> String {
+pub fn text(glyphs: Vec<Glyph>, mut rules: Vec<Rect>) -> String {
     let mut by_angle: BTreeMap<i32, Vec<Glyph>> = BTreeMap::new();
     for glyph in glyphs {
         let degrees = (glyph.direction.atan2().to_degrees() / ANGLE_STEP).round() * ANGLE_STEP;
@@ -63,55 +27,50 @@ pub fn text(glyphs: Vec<Glyph>) -> String {
     let mut out = String::new();
     for (degrees, glyphs) in by_angle {
         blank_line(&mut out);
-        write(&lines(pieces(glyphs, Vec2::from_angle(f64::from(degrees).to_radians()))), &mut out);
+        // The rules are upright, so they part only text that is level.
+        let breaks = Breaks::new(&glyphs, if degrees == 0 { mem::take(&mut rules) } else { Vec::new() });
+        let pieces = pieces::join(glyphs, Vec2::from_angle(f64::from(degrees).to_radians()), &breaks);
+        write(&lines(pieces, &breaks), &mut out);
     }
     out
 }
 
-fn pieces(glyphs: Vec<Glyph>, along: Vec2) -> Vec<Piece> {
-    let mut pieces: Vec<Piece> = Vec::new();
-    for glyph in glyphs {
-        // Spaces have no width here, so that columns padded with them come apart too.
-        if glyph.text.trim().is_empty() {
-            if let Some(last) = pieces.last_mut().filter(|last| !last.text.ends_with(' ') && glyph.advance > 0.0) {
-                last.text.push(' ');
-            }
-            continue;
-        }
-        let (start, baseline) = (glyph.origin.to_vec2().dot(along), glyph.origin.to_vec2().dot(along.turn_90()));
-        // The line is turned round as a whole later, which must leave a ligature's letters in order.
-        let text =
-            if glyph.text.chars().all(is_right_to_left) { glyph.text.chars().rev().collect() } else { glyph.text };
-        let em = glyph.height.min(glyph.width * 1.5);
-        let piece = Piece { text, start, end: start + glyph.advance, baseline, em, order: pieces.len() };
-        if !pieces.last_mut().is_some_and(|last| last.absorb(&piece)) {
-            pieces.push(piece);
-        }
-    }
-    pieces
-}
-
 /// Top to bottom, which keeps an invoice's labels with their figures however it was drawn. A page set in columns
 /// would be read across that way, so there the order of drawing is followed instead.
-fn lines(mut pieces: Vec<Piece>) -> Vec<Line> {
+fn lines(mut pieces: Vec<Piece>, breaks: &Breaks) -> Vec<Line> {
     pieces.sort_by(|a, b| a.baseline.total_cmp(&b.baseline));
     let mut lines = group(pieces);
-    let is_split = |line: &&Line| {
-        let prose: Vec<usize> =
-            line.iter().filter(|piece| piece.text.chars().count() >= PROSE).map(|piece| piece.order).collect();
-        prose.iter().max().zip(prose.iter().min()).is_some_and(|(last, first)| last - first > line.len() + 3)
-    };
-    if lines.iter().filter(is_split).count() >= 5 {
+    if is_in_columns(&lines) {
         let mut pieces: Vec<Piece> = lines.into_iter().flatten().collect();
         pieces.sort_by_key(|piece| piece.order);
         lines = group(pieces);
     }
     for line in &mut lines {
         line.sort_by(|a, b| a.start.total_cmp(&b.start));
-        line.dedup_by(|next, last| last.absorb(next));
+        line.dedup_by(|next, last| last.absorb(next, breaks));
         line.iter_mut().for_each(|piece| piece.text = reading_order(piece.text.trim()));
+        // A list is no table, however far its bullets stand from their text.
+        if let [bullet, item] = line.as_mut_slice()
+            && matches!(bullet.text.as_str(), "•" | "◦" | "▪" | "‣" | "●")
+        {
+            bullet.text = format!("{} {}", bullet.text, item.text);
+            bullet.end = item.end;
+            line.pop();
+        }
     }
     lines
+}
+
+/// Whether prose often stands beside prose that was drawn long before or after it.
+fn is_in_columns(lines: &[Line]) -> bool {
+    let is_split = |(index, line): &(usize, &Line)| {
+        // The lines of one column may fall between those of the other.
+        let between = lines.get(index + 1).filter(|next| drop_between(line, next) < 0.9);
+        let beside = || line.iter().chain(between.into_iter().flatten());
+        let prose = || beside().filter(|piece| piece.text.chars().count() >= PROSE).map(|piece| piece.order);
+        prose().max().zip(prose().min()).is_some_and(|(last, first)| last - first > beside().count() + 3)
+    };
+    lines.iter().enumerate().filter(is_split).count() >= 5
 }
 
 fn group(pieces: Vec<Piece>) -> Vec<Line> {
@@ -186,27 +145,4 @@ fn widen(columns: &[(f64, f64)], line: &Line) -> Option<Vec<(f64, f64)>> {
         }
     }
     Some(wider)
-}
-
-fn is_right_to_left(letter: char) -> bool {
-    matches!(CodePointMapData::<BidiClass>::new().get(letter), BidiClass::RightToLeft | BidiClass::ArabicLetter)
-}
-
-/// A page holds Hebrew and Arabic from left to right, as they look. Numbers and Latin words within keep their order.
-fn reading_order(visual: &str) -> String {
-    let turned = visual.chars().filter(|letter| is_right_to_left(*letter)).count();
-    if turned == 0 {
-        return visual.to_owned();
-    }
-    let is_mostly_turned = turned * 2 >= visual.chars().filter(|letter| letter.is_alphabetic()).count();
-    let mut letters: Vec<char> = visual.chars().collect();
-    if is_mostly_turned {
-        letters.reverse();
-    }
-    let is_minor = |letter: &char| letter.is_alphanumeric() && is_right_to_left(*letter) != is_mostly_turned;
-    for stretch in letters.split_mut(|letter| letter.is_alphanumeric() && !is_minor(letter)) {
-        let ends = stretch.iter().position(is_minor).zip(stretch.iter().rposition(is_minor));
-        ends.and_then(|(first, last)| stretch.get_mut(first..=last)).unwrap_or_default().reverse();
-    }
-    letters.into_iter().collect()
 }

@@ -1,23 +1,22 @@
 //! A PDF, read by drawing its pages and keeping the text that would be seen.
 
+mod annotations;
 mod canvas;
 mod layout;
+mod pieces;
 mod visibility;
 
-use hayro_interpret::hayro_syntax::object::{self, Array, Dict, Name, Object};
+use hayro_interpret::hayro_syntax::object::Dict;
 use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 use hayro_interpret::kurbo::Rect;
 use hayro_interpret::{Context, InterpreterCache, InterpreterSettings, TransformExt, interpret_page};
 
 use self::canvas::{Canvas, UNKNOWN};
-use super::findings::{Concealed, Findings, comment};
+use super::findings::Findings;
 use super::table::blank_line;
 use super::{MAX_TEXT, corrupt, locked, unreadable};
 use crate::error::Result;
-
-/// An annotation's Hidden and NoView flags.
-const NOT_DISPLAYED: u32 = 0b10_0010;
 
 pub fn read(bytes: &[u8], findings: &mut Findings) -> Result<String> {
     let damaged = || corrupt("the PDF is cut short or damaged");
@@ -35,10 +34,13 @@ pub fn read(bytes: &[u8], findings: &mut Findings) -> Result<String> {
         if out.len() > MAX_TEXT {
             break;
         }
-        let canvas = draw(page, &cache);
+        let mut canvas = draw(page, &cache);
         let is_painted = canvas.has_picture || canvas.is_intricate();
-        let mut text = layout::text(visibility::seen(canvas, findings));
-        text.push_str(&annotations(page, findings));
+        let rules = std::mem::take(&mut canvas.rules);
+        let mut glyphs = visibility::seen(canvas, findings);
+        annotations::add_tick_boxes(page, &mut glyphs);
+        let mut text = layout::text(glyphs, rules);
+        text.push_str(&annotations::text(page, findings));
         unknown += text.matches(UNKNOWN).count();
         letters += text.chars().filter(|c| !c.is_whitespace()).count();
         if text.trim().is_empty() && is_painted {
@@ -85,38 +87,6 @@ fn draw<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Canvas {
     let mut canvas = Canvas::new(area);
     interpret_page(page, &mut context, &mut canvas);
     canvas
-}
-
-/// Comments, and the filled-in fields that have no drawing of their own.
-fn annotations(page: &Page, findings: &mut Findings) -> String {
-    let mut out = String::new();
-    let Some(list) = page.raw().get::<Array>("Annots") else { return out };
-    for annotation in list.iter::<Object>().filter_map(Object::into_dict) {
-        let is_drawn = annotation.contains_key("AP");
-        let inherited = |key| string(&annotation, key).or_else(|| string(&annotation.get::<Dict>("Parent")?, key));
-        let line = match annotation.get::<Name>("Subtype").as_ref().map_or("", Name::as_str) {
-            "Link" | "Popup" => None,
-            "Widget" | "FreeText" if is_drawn => None,
-            "Widget" => inherited("V").map(|value| format!("{}: {value}", inherited("T").unwrap_or_default())),
-            "FileAttachment" => {
-                findings.skip("embedded files");
-                None
-            }
-            _ => string(&annotation, "Contents").map(|text| comment(string(&annotation, "T").as_deref(), &text)),
-        };
-        if let Some(line) = line {
-            let is_hidden = annotation.get::<u32>("F").is_some_and(|flags| flags & NOT_DISPLAYED != 0);
-            findings.show(&mut out, &format!("{}\n", line.trim()), is_hidden.then_some(Concealed::Hidden));
-        }
-    }
-    out
-}
-
-/// UTF-16 or UTF-8 after a byte order mark, and otherwise an encoding whose letters are Latin-1's.
-fn string(dictionary: &Dict, key: &str) -> Option<String> {
-    let stored = dictionary.get::<object::String>(key)?;
-    Some(encoding_rs::WINDOWS_1252.decode(stored.as_bytes()).0.replace('\r', "\n"))
-        .filter(|text| !text.trim().is_empty())
 }
 
 fn note_extras(pdf: &Pdf, findings: &mut Findings) {

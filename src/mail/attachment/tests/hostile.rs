@@ -53,6 +53,14 @@ fn an_archive_unpacks_neither_past_the_limit_nor_past_its_stated_size() {
     }
 }
 
+#[test]
+fn a_part_is_checked_against_its_checksum() {
+    let mut file = docx("<p><r><t>Pay 100</t></r></p>", &[]);
+    let figure = file.windows(3).position(|window| window == b"100").unwrap();
+    file[figure] = b'9';
+    assert_refused(file, "checksum");
+}
+
 fn answers(bytes: &[u8], filename: &str) -> bool {
     let hints = Hints { filename: filename.to_owned(), ..Hints::default() };
     extract(bytes, &hints).err().is_none_or(|error| error.code == Code::InvalidInput)
@@ -78,11 +86,11 @@ proptest! {
 
     #[test]
     fn no_document_panics(xml in markup(
-        "p p/r/t r/rPr/sz tbl/tr/tc tcPr/gridSpan p/pPr/numPr/ilvl numId num/abstractNumId abstractNum/lvl/start lvlText footnote r/footnoteReference style/basedOn",
-        "val id ilvl numId abstractNumId styleId",
+        "p p/r/t r/rPr/sz tbl/tr/tc tcPr/gridSpan p/pPr/numPr/ilvl numId num/abstractNumId abstractNum/lvl/start lvlText footnote r/footnoteReference style/basedOn r/fldChar r/sym f/num d/e chart/plotArea/bar/ser/val/pt/v",
+        "val id ilvl numId abstractNumId styleId char font idx",
     )) {
         let part = format!("<x>{xml}</x>");
-        prop_assert!(answers(&docx(&xml, &[("styles", &part), ("numbering", &part), ("footnotes", &part)]), ""));
+        prop_assert!(answers(&docx(&xml, &[("styles", &part), ("numbering", &part), ("footnotes", &part), ("chart", &part)]), ""));
     }
 
     #[test]
@@ -125,7 +133,7 @@ proptest! {
     #[test]
     fn no_page_panics(content in text_from(&[
         "(a b) Tj ", "(c) Tj ", "90 0 Td ", "0 -9 Td ", "/F 0 Tf ", "/F -9 Tf ", "0 Tz ", "q ", "Q ", "0 0 0 0 0 0 cm ", "9999 0 0 9999 0 0 cm ",
-        "0 1 1 0 0 0 cm ", "0 0 99 99 re ", "5 5 m ", "h ", "f ", "W n ", "9 w S ", "7 Tr ",
+        "0 1 1 0 0 0 cm ", "0 0 99 99 re ", "5 5 m ", "h ", "f ", "W n ", "9 w S ", "7 Tr ", "3 Tc ", "4 Ts ", "5 50 l ",
     ])) {
         let content = format!("BT /F 10 Tf 50 50 Td {content}");
         prop_assert!(answers(&pdf_with(&[&content], "", ""), ""));

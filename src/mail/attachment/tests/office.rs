@@ -148,6 +148,10 @@ fn numbers_read_as_their_cells_show_them() {
         ("0", "1e20", "100000000000000000000"),
         ("0.00", "999999999999", "999999999999.00"),
         ("# ?/?", "1.5", "1 1/2"),
+        ("0.00;[Red]0.00", "-5", "-5.00"),
+        ("0.00;[Red](0.00)", "-5", "(5.00)"),
+        ("22", "46086.99999999", "2026-03-06 00:00"),
+        ("[$-411]ggge/m/d", "46086", "2026-03-05"),
     ] {
         assert_eq!(formatted(code, value), shown, "{code}");
     }
@@ -255,4 +259,59 @@ fn a_slide_keeps_what_is_shown_with_its_notes_and_comments() {
 fn a_hidden_slide_is_withheld() {
     let found = read(pptx(r#"show="0""#, &shape(0, "", "", "SECRET"), &[]));
     assert_eq!((found.text.as_str(), found.hidden_chars), ("", 6));
+}
+
+#[test]
+fn what_word_draws_without_storing_it_as_text_is_kept() {
+    let field = |kind: &str, data: &str| format!("<r><fldChar fldCharType='{kind}'>{data}</fldChar></r>");
+    let list = "<ffData><ddList><result val='1'/><listEntry val='Basic'/><listEntry val='Plus'/></ddList></ffData>";
+    let link = r#"<r><instrText> HYPERLINK "https://pay.example/1" </instrText></r>"#;
+    let (raised, x) = (|text| run("<vertAlign val='superscript'/>", text), run("", "x"));
+    for (markup, text) in [
+        ([run("", "10"), raised("1"), raised("2"), run("", " on the 1"), raised("st")].concat(), "10^12 on the 1st"),
+        ([run("<strike/>", "$5"), run("<strike/>", "00"), run("", " $400")].concat(), "~~$500~~ $400"),
+        (field("begin", list) + &field("end", ""), "Plus"),
+        ([&field("begin", ""), link, &field("separate", ""), &x, &field("end", "")].concat(), "x (pay.example)"),
+        ("<r><sym font='Wingdings' char='F0FE'/><t>5 </t><sym font='Symbol' char='F06D'/></r>".to_owned(), "☑5 μ"),
+        (format!("<f><num>{}</num><den><sSup><e>{x}</e><sup>{x}</sup></sSup></den></f>", run("", "1")), "1/(x^x)"),
+        (format!("<d><e><rad><deg/><e>{x}</e></rad></e></d><r><rPr/><rPr><vanish/></rPr><t>SECRET</t></r>"), "(√x)"),
+    ] {
+        assert_eq!(read(docx(&format!("<p>{markup}</p>"), &[])).text, text);
+    }
+}
+
+#[test]
+fn a_chart_gives_its_figures_and_a_diagram_its_words() {
+    let chart = "<s><chart><title><t>Sales</t></title><plotArea><barChart><ser><tx><v>2026</v></tx>\
+        <cat><pt idx='0'><v>East</v></pt></cat><val><formatCode>0%</formatCode><pt idx='0'><v>0.5</v></pt></val>\
+        </ser></barChart></plotArea></chart></s>";
+    let point = |kind, text| format!("<pt type='{kind}'><t>{}</t></pt>", paragraph(text));
+    let diagram = format!("<d><ptLst>{}{}</ptLst></d>", point("node", "Plan"), point("pres", "SECRET"));
+    let related = [("chart", chart), ("diagramData", &diagram)];
+    let frames =
+        "<graphicFrame><chart r:id='chart'/></graphicFrame><graphicFrame><relIds r:dm='diagramData'/></graphicFrame>";
+    let expected = "[Chart: Sales]\n|Category|2026|\n|-|-|\n|East|50%|\n\n[Diagram]\n- Plan";
+    assert_eq!(read(docx(frames, &related)).text, expected);
+    assert_eq!(read(pptx("", frames, &related)).text, format!("[Slide 1]\n\n{expected}"));
+    assert_noted(&read(docx(frames, &[])), "charts (1), diagrams (1)");
+}
+
+#[test]
+fn a_result_that_only_stands_in_for_one_is_given_as_its_formula() {
+    let sheet = "<w><row><c><f>B1*2</f><v>0</v></c><c><v>0</v></c></row></w>";
+    for (settings, row) in [("fullCalcOnLoad='1'", "|=B1*2|0|"), ("", "|0|0|")] {
+        let book = format!("<workbook><sheets><sheet name='Q1' r:id='a'/></sheets><calcPr {settings}/></workbook>");
+        assert_eq!(read(package("xl/workbook.xml", &book, &[("a", sheet)])).text.lines().nth(1), Some(row));
+    }
+}
+
+#[test]
+fn a_long_sheet_is_not_read_to_its_end_and_leaves_room_for_the_next() {
+    let book = "<workbook><sheets><sheet name='Data' r:id='a'/><sheet name='Sum' r:id='b'/></sheets></workbook>";
+    let strings = format!("<sst><si><t>{}</t></si></sst>", "x".repeat(10_000));
+    let never_ended = format!("<w>{}", "<row><c t='s'><v>0</v></c></row>".repeat(600));
+    let parts = [("a", never_ended.as_str()), ("b", "<w><row><c><v>42</v></c></row></w>"), ("sharedStrings", &strings)];
+    let found = read(package("xl/workbook.xml", book, &parts));
+    assert!(found.text.ends_with("x\n[The rest of this sheet is not read]\n\n[Sheet: Sum]\n42"));
+    assert_noted(&found, "too long");
 }

@@ -3,6 +3,8 @@
 use super::{MAX_TEXT, assert_noted, assert_refused, read, zip};
 
 const STYLES: &str = r##"<style name="white" family="text"><text-properties color="#ffffff"/></style>
+    <style name="up" family="text"><text-properties text-position="super 58%"/></style>
+    <style name="struck" family="text"><text-properties text-line-through-style="solid"/></style>
     <style name="dark" family="paragraph"><paragraph-properties background-color="#000000"/></style>
     <style name="gone" family="text"><text-properties display="none"/></style>
     <style name="gone" family="table"><table-properties display="false"/></style>
@@ -37,8 +39,8 @@ fn a_cell_repeated_without_end_is_cut_with_a_note() {
         "spreadsheet",
         &format!(r#"<table><table-row number-rows-repeated="99999999">{cell}</table-row></table>"#),
     ));
-    assert_eq!(found.text.len(), MAX_TEXT);
-    assert_noted(&found, "first 5 MB");
+    assert!(found.text.len() <= MAX_TEXT && found.text.ends_with("[The rest of this sheet is not read]"));
+    assert_noted(&found, "too long");
 }
 
 #[test]
@@ -64,4 +66,18 @@ fn a_locked_document_is_named_as_such() {
         zip(&[("content.xml", "?"), ("META-INF/manifest.xml", "<m><e><encryption-data/></e></m>")]),
         "locked",
     );
+}
+
+#[test]
+fn struck_and_raised_text_is_marked() {
+    let body = r#"<p>10<span style-name="up">6</span> for <span style-name="struck">9</span> 5</p>"#;
+    assert_eq!(read(document("text", body)).text, "10^6 for ~~9~~ 5");
+}
+
+#[test]
+fn a_spreadsheet_of_too_many_cells_gives_its_start() {
+    let row = format!("<table-row><table-cell><p>1</p></table-cell>{}</table-row>", "<c/>".repeat(99_999));
+    let found = read(document("spreadsheet", &format!("<table name='Q1'>{}</table>", row.repeat(6))));
+    assert_eq!(found.text, "[Sheet: Q1]\n1\n1\n1\n1\n1");
+    assert_noted(&found, "first 500000 cells");
 }

@@ -106,9 +106,12 @@ fn a_table_keeps_its_empty_cells_whatever_order_it_is_drawn_in() {
 #[test]
 fn columns_of_prose_are_read_one_after_the_other() {
     let line = |index| format!("this is line {index} of a long article");
-    let content: String = (0..16).map(|index| at(50 + index / 8 * 250, 700 - index % 8 * 12, &line(index))).collect();
     let lines: Vec<_> = (0..16).map(line).collect();
-    assert_eq!(read(pdf(&[&content])).text.replace("\n\n", "\n"), lines.join("\n"));
+    for offset in [0, 6] {
+        let placed = |index| at(50 + index / 8 * 250, 700 - index % 8 * 12 - index / 8 * offset, &line(index));
+        let content: String = (0..16).map(placed).collect();
+        assert_eq!(read(pdf(&[&content])).text.replace("\n\n", "\n"), lines.join("\n"));
+    }
 }
 
 #[test]
@@ -123,4 +126,35 @@ fn a_locked_or_damaged_pdf_is_named_as_such() {
     let encrypted = format!("/ID[<01><01>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{key}>/U<{key}>>>");
     assert_refused(pdf_with(&[""], "", &encrypted), "locked with a password");
     assert_refused("%PDF-1.7\n1 0 obj <<", "corrupt");
+}
+
+#[test]
+fn letters_are_joined_as_a_person_reads_them() {
+    for (content, text) in [
+        ("($12) Tj /F 7 Tf 4 Ts (99) Tj", "$12^99"),
+        ("(Total ) Tj /F 7 Tf 3 Ts (417) Tj", "Total 417"),
+        ("3 Tc (TAX INVOICE) Tj", "TAX INVOICE"),
+        ("[(is) -300 (a) -300 (b) -300 (test)] TJ", "is a b test"),
+        ("[(M\\250) 440 (uller)] TJ", "Müller"),
+        ("[(Unit price) -1000 (Total)] TJ", "Unit price\tTotal"),
+        ("[(\\225) -2000 (One)] TJ", "• One"),
+    ] {
+        assert_eq!(read(pdf(&[&format!("BT /F 10 Tf 50 700 Td {content} ET")])).text, text);
+    }
+}
+
+#[test]
+fn a_rule_parts_cells_that_stand_close() {
+    let figures = at(50, 700, "10") + &at(65, 700, "200");
+    assert_eq!(read(pdf(&[&figures])).text, "10 200");
+    for rule in ["63 695 m 63 712 l S", "63 695 0.5 17 re f"] {
+        assert_eq!(read(pdf(&[&format!("{figures} {rule}")])).text, "10\t200");
+    }
+}
+
+#[test]
+fn a_forms_boxes_show_whether_they_are_ticked() {
+    let field = |x: i32, state| format!("<</Subtype/Widget/FT/Btn/AS/{state}/Rect[{x} 698 {} 708]>>", x + 10);
+    let fields = format!("/Annots[{}{}]", field(36, "Yes"), field(136, "Off"));
+    assert_eq!(read(pdf_with(&[&(at(50, 700, "Yes") + &at(150, 700, "No"))], &fields, "")).text, "☒ Yes\t☐ No");
 }

@@ -18,6 +18,7 @@ fn a_csv_reads_the_same_however_it_is_saved() {
     ];
     for text in saved {
         assert_eq!(named("a.csv", &text).text, TABLE, "{text:?}");
+        assert_eq!(read(&text).text, TABLE, "{text:?} with no name");
     }
     let utf16: Vec<u8> = semicolons.replace(';', "\t").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(named("a.txt", utf16).text, TABLE);
@@ -120,4 +121,45 @@ fn an_attached_mail_is_read_with_its_own_attachments() {
          [Attachment: b.rtf]\n[Not read. The file is an RTF document, a type that cannot be read here.]"
     );
     assert_eq!((found.kind.as_str(), found.hidden_chars), ("eml", 6));
+}
+
+#[test]
+fn prose_and_code_with_no_name_are_not_taken_for_a_table_or_a_page() {
+    for text in [
+        "Dear Jo, hello\nYes, please",
+        "Total 1,200\nTax 2,400",
+        "let a = 1;\nlet b = 2;",
+        "\tone\n\ttwo",
+        "|a|b|\n|---|---|\n|1|2|",
+        "{\"a\":1,\"b\":2}\n{\"a\":3,\"b\":4}",
+        "<note><to>Jo</to><body>Lunch</body></note>",
+        "<ann@lee.example> wrote",
+    ] {
+        let found = read(text);
+        assert_eq!((found.kind.as_str(), found.text.as_str()), ("text", text));
+    }
+}
+
+#[test]
+fn a_piece_of_html_with_no_name_loses_its_concealed_text() {
+    for start in ["<span>", "<p class=a>", "<!-- saved -->\n<div\n>"] {
+        let found = read(format!("{start}Hello<i hidden>SECRET</i>"));
+        assert_eq!((found.text.as_str(), found.hidden_chars), ("Hello", 6));
+    }
+}
+
+#[test]
+fn a_mail_reads_the_same_once_an_editor_has_saved_it() {
+    let mail = "From: jo@a.example\nMIME-Version: 1.0\n\nGrüße";
+    let utf16 = format!("\u{FEFF}{mail}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [mail.replace('\n', "\r").into_bytes(), utf16] {
+        assert_eq!(read(saved).text, "From: jo@a.example\n\nGrüße");
+    }
+}
+
+#[test]
+fn labelled_values_above_a_table_are_not_its_heading() {
+    let found = named("a.csv", "Statement\nAccount;12\n\nDate;Text;Out;In\n1.3.;Rent;900;");
+    assert_eq!(found.text, "Statement\nAccount\t12\n|Date|Text|Out|In|\n|-|-|-|-|\n|1.3.|Rent|900|");
+    assert_eq!(named("a.csv", "a;b\n1;2;3;4").text, "|a|b|||\n|-|-|-|-|\n|1|2|3|4|");
 }

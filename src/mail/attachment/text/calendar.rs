@@ -9,6 +9,7 @@ use crate::mail::attachment::table::blank_line;
 
 /// The parser recurses, and a real file has three levels.
 const MAX_DEPTH: usize = 10;
+const MEETING_LINKS: [&str; 3] = ["CONFERENCE", "X-GOOGLE-CONFERENCE", "X-MICROSOFT-SKYPETEAMSMEETINGURL"];
 
 /// `None` for a file that is better given as it is.
 pub fn read(text: &str, findings: &mut Findings) -> Option<String> {
@@ -81,10 +82,7 @@ fn describe(kind: &str, entry: &Component, zones: &Zones, out: &mut String) {
         ("Except", times("EXDATE")),
         ("For the occurrence of", times("RECURRENCE-ID")),
         ("Where", text("LOCATION")),
-        (
-            "Join",
-            value(entry, "CONFERENCE").or_else(|| value(entry, "X-GOOGLE-CONFERENCE")).unwrap_or_default().to_owned(),
-        ),
+        ("Join", MEETING_LINKS.into_iter().find_map(|name| value(entry, name)).unwrap_or_default().to_owned()),
         ("Link", text("URL")),
         ("Organizer", people("ORGANIZER")),
         ("Attendees", people("ATTENDEE")),

@@ -8,12 +8,21 @@ use crate::mail::attachment::table::Table;
 const SEPARATORS: [char; 4] = ['\t', ';', '|', ','];
 const SAMPLE_ROWS: usize = 200;
 
+/// What the file's name and type say that it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Expected {
+    Table,
+    Text,
+    Either,
+}
+
 /// `None` when no separator makes a table of the text, which is then best given as it is.
-pub fn read(text: &str, is_named_table: bool) -> Option<Table> {
+pub fn read(text: &str, expected: Expected) -> Option<Table> {
     let (separator, text) = match declared(text) {
         Some(declared) => declared,
-        None if is_named_table => (guess(text)?, text),
+        None if expected == Expected::Table => (guess(text)?, text),
         None if is_tabbed(text) => ('\t', text),
+        None if expected == Expected::Either => (guess(text).filter(|separator| is_grid(text, *separator))?, text),
         None => return None,
     };
     let mut table = Table::default();
@@ -40,6 +49,24 @@ fn is_tabbed(text: &str) -> bool {
     let body: Vec<_> = rows.iter().skip_while(|row| row.len() == 1).collect();
     let Some(first) = body.first().filter(|_| body.len() > 1 && body.len() * 2 > rows.len()) else { return false };
     first.first().is_some_and(|cell| !cell.is_empty()) && body.iter().all(|row| row.len() == first.len())
+}
+
+/// Whether a file with no name is a table, and not prose or code that happens to hold the separator.
+fn is_grid(text: &str, separator: char) -> bool {
+    let rows = sample(text, separator);
+    let filled = |row: &Vec<String>| row.iter().filter(|cell| !cell.trim().is_empty()).count();
+    let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let body: Vec<_> = rows.iter().filter(|row| row.len() == width && filled(row) > 1).collect();
+    let is_spaced = |row: &&&Vec<String>| row.iter().skip(1).all(|cell| cell.starts_with(' '));
+    // A sentence has a space after its commas, and seldom as many of them as the next two.
+    let is_prose = body.iter().filter(is_spaced).count() * 2 > body.len() && (width < 3 || body.len() < 3);
+    // Tabs that indent, and the bars of a Markdown table.
+    let is_drawn = body.iter().all(|row| row.first().is_some_and(String::is_empty)) && matches!(separator, '\t' | '|');
+    // A table opens with a heading, and not with the likes of `Total 1,200`.
+    let is_digit = |c: char| c.is_ascii_digit();
+    let is_figure = separator == ','
+        && matches!(body.first().map(|row| row.as_slice()), Some([left, right, ..]) if left.ends_with(is_digit) && right.starts_with(is_digit));
+    body.len() > 1 && body.len() * 3 >= rows.len() && !is_prose && !is_drawn && !is_figure
 }
 
 /// The separator that gives most rows the same number of cells.

@@ -4,7 +4,7 @@ use crate::mail::attachment::findings::{Concealed, Findings};
 use crate::mail::attachment::{Hints, MAX_TEXT};
 use crate::mail::html::Links;
 use crate::mail::part::{Content, Part};
-use crate::mail::{address, attachment, body, params, raw, reader, words};
+use crate::mail::{address, attachment, body, raw, reader, words};
 
 const MAX_DEPTH: usize = 3;
 
@@ -41,14 +41,13 @@ pub fn read(bytes: &[u8], depth: usize, findings: &mut Findings) -> String {
         }
         let name = body::file_name(part);
         out.push_str(&format!("\n\n[Attachment: {name}]\n"));
-        out.push_str(enclosed(part, name.to_string(), depth, findings).trim_end());
+        out.push_str(enclosed(part, depth, findings).trim_end());
     }
     out
 }
 
-fn enclosed(part: &Part, filename: String, depth: usize, findings: &mut Findings) -> String {
-    let charset = part.headers.get("Content-Type").and_then(|value| params::get(value, "charset"));
-    let hints = Hints { filename, mime_type: part.mime_type.clone(), charset };
+fn enclosed(part: &Part, depth: usize, findings: &mut Findings) -> String {
+    let hints = Hints::of(part);
     let cause = match &part.content {
         _ if depth >= MAX_DEPTH => format!("It lies deeper than the limit of {MAX_DEPTH} attached mails"),
         Content::Inline(bytes) | Content::Original(bytes) => match attachment::read(bytes, &hints, depth + 1, findings)

@@ -5,6 +5,7 @@ mod delimited;
 mod message;
 mod when;
 
+use self::delimited::Expected;
 use super::findings::{Concealed, Findings};
 use super::{Content, Hints, corrupt, unreadable};
 use crate::error::Result;
@@ -13,6 +14,9 @@ use crate::mail::html::{self, Links};
 
 /// How much of the start of a file decides what it is.
 const HEAD: usize = 4096;
+/// What a piece of HTML with no page around it may open with.
+const OPENING_TAGS: &str = "a article b blockquote body br center div em font footer form h1 h2 h3 h4 h5 h6 head header \
+    hr i img link main meta ol p pre script section span strong style table title u ul";
 
 pub fn read(bytes: &[u8], hints: &Hints, depth: usize, findings: &mut Findings) -> Result<Content> {
     let extension = hints.filename.trim().rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase()).unwrap_or_default();
@@ -20,9 +24,12 @@ pub fn read(bytes: &[u8], hints: &Hints, depth: usize, findings: &mut Findings) 
     let hinted = |names: &[&str]| names.contains(&extension.as_str()) || names.contains(&mime_type.as_str());
 
     let text = decode(bytes, hints.charset.as_deref());
-    let head = text.trim_start().chars().take(HEAD).collect::<String>().to_ascii_lowercase();
+    let head = with_line_feeds(&text.trim_start().chars().take(HEAD).collect::<String>().to_ascii_lowercase());
     if message::is_mail(&head, hinted(&["eml", "mht", "mhtml", "message/rfc822", "message/global"])) {
-        return Ok(("eml", message::read(bytes, depth, findings)));
+        // Its parts name their own encodings, so the bytes stay as they are unless an editor has saved them anew.
+        let is_resaved = !bytes.contains(&b'\n') || bytes.iter().take(4).any(|byte| *byte == 0);
+        let resaved = is_resaved.then(|| with_line_feeds(&text));
+        return Ok(("eml", message::read(resaved.as_ref().map_or(bytes, String::as_bytes), depth, findings)));
     }
     if is_binary(&head) {
         return Err(if hinted(&["pdf", "docx", "xlsx", "pptx", "ods", "odt", "odp"]) {
@@ -31,7 +38,10 @@ pub fn read(bytes: &[u8], hints: &Hints, depth: usize, findings: &mut Findings) 
             unreadable("The file is of an unknown type, and is not text")
         });
     }
-    if is_html(&head, hinted(&["html", "htm", "xhtml", "text/html", "application/xhtml+xml"])) {
+    if hinted(&["html", "htm", "xhtml", "text/html", "application/xhtml+xml"])
+        || is_page(&head)
+        || (opens_with_tag(&head) && !hinted(&["md", "xml"]))
+    {
         let source =
             declared_charset(&head).map_or(text, |declared| decode(bytes, hints.charset.as_deref().or(Some(declared))));
         let page = html::render(&source, Links::Hosts);
@@ -41,7 +51,7 @@ pub fn read(bytes: &[u8], hints: &Hints, depth: usize, findings: &mut Findings) 
     }
 
     // Padding, and the end-of-file mark that DOS programs write.
-    let text = text.trim_end_matches(['\0', '\x1a']).replace("\r\n", "\n").replace('\r', "\n");
+    let text = with_line_feeds(text.trim_end_matches(['\0', '\x1a']));
     if head.starts_with("begin:vcalendar") {
         match calendar::read(&text, findings) {
             Some(entries) => return Ok(("ics", entries)),
@@ -50,10 +60,20 @@ pub fn read(bytes: &[u8], hints: &Hints, depth: usize, findings: &mut Findings) 
     }
     let is_named_table = hinted(&["csv", "tsv", "tab", "psv", "xls", "text/csv", "application/csv"])
         || hinted(&["text/tab-separated-values", "text/comma-separated-values", "application/vnd.ms-excel"]);
-    Ok(match delimited::read(&text, is_named_table && !head.starts_with("<?xml")) {
+    let expected = match () {
+        () if is_named_table && !head.starts_with("<?xml") => Expected::Table,
+        // Gmail gives an attachment that is asked for by its id with neither a name nor a type.
+        () if extension.is_empty() && mime_type != "text/plain" && !head.starts_with(['<', '{']) => Expected::Either,
+        () => Expected::Text,
+    };
+    Ok(match delimited::read(&text, expected) {
         Some(table) => ("csv", table.render()),
         None => ("text", text),
     })
+}
+
+fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// A label is often a mail program's default, or outlives a change to UTF-8, so it only tells legacy encodings apart.
@@ -78,8 +98,15 @@ fn is_binary(head: &str) -> bool {
     (text.is_empty() && !head.is_empty()) || (odd > 1 && odd * 50 > text.chars().count())
 }
 
-fn is_html(head: &str, is_hinted: bool) -> bool {
-    let is_page = ["<!doctype html", "<html", "<body"].iter().any(|tag| head.contains(tag));
-    let is_fragment = ["<head>", "<meta ", "<table", "<div", "<p>", "<style"].iter().any(|tag| head.starts_with(tag));
-    is_hinted || is_fragment || (head.starts_with('<') && is_page)
+fn is_page(head: &str) -> bool {
+    head.starts_with('<') && ["<!doctype html", "<html"].iter().any(|tag| head.contains(tag))
+}
+
+fn opens_with_tag(head: &str) -> bool {
+    let mut start = head;
+    while let Some((_, rest)) = start.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {
+        start = rest.trim_start();
+    }
+    let first_tag = start.strip_prefix('<').and_then(|tag| tag.split(['>', '/', ' ', '\t', '\n']).next());
+    first_tag.is_some_and(|name| OPENING_TAGS.split(' ').any(|known| known == name))
 }

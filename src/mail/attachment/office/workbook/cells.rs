@@ -12,7 +12,10 @@ use crate::mail::attachment::office::cell_format::general;
 use crate::mail::attachment::package::Package;
 use crate::mail::attachment::xml::{Element, Then};
 
-pub const MAX_CELLS: usize = 1_000_000;
+/// What a cell counts for in a sheet's room, in bytes. With the room, this bounds the cells that are read.
+const LEAST_CELL: usize = 6;
+/// Rows and cells that are only formatted take time too, and may fill a sheet to its last row.
+const BLANK: usize = 2;
 /// In points, and in widths of a digit: no letter shows in less.
 const LOWEST_ROW: f64 = 2.0;
 const NARROWEST_COLUMN: f64 = 0.2;
@@ -91,6 +94,14 @@ impl Run {
     }
 }
 
+/// What the sheets of a workbook share.
+pub struct Book {
+    pub strings: Vec<Rc<[Run]>>,
+    pub styles: Styles,
+    /// Whether its formulas are worked out on opening. A program that asks for that saves 0 as their results.
+    pub is_recalculated: bool,
+}
+
 #[derive(Default)]
 enum Value {
     #[default]
@@ -112,9 +123,11 @@ impl Cell {
         Self { value: Value::Text(runs), style: None }
     }
 
-    fn parse(cell: &Element, strings: &[Rc<[Run]>], styles: &Styles) -> Option<Self> {
+    fn parse(cell: &Element, book: &Book) -> Option<Self> {
+        let Book { strings, styles, is_recalculated } = book;
         let text = |text: &str| Value::Text(Rc::new([Run::plain(text)]));
         let stored = cell.child("v").map(Element::text).filter(|stored| !stored.is_empty());
+        let stored = stored.filter(|stored| !(*is_recalculated && stored == "0" && cell.child("f").is_some()));
         let value = match (cell.attribute("t").as_deref(), stored) {
             (Some("inlineStr"), None) => Value::Text(Run::all(cell.child("is")?, styles)),
             (Some("str"), None) if cell.child("v").is_some() => return None,
@@ -131,6 +144,16 @@ impl Cell {
             (_, Some(other)) => text(&other),
         };
         Some(Self { value, style: Some(cell.number("s").unwrap_or(0)) })
+    }
+
+    /// About how much text it makes, known without formatting it.
+    fn size(&self) -> usize {
+        let text = match &self.value {
+            Value::Empty | Value::Number(_) => 0,
+            Value::Text(runs) => runs.iter().map(|run| run.text.len()).sum(),
+            Value::Formula(formula) => formula.len(),
+        };
+        LEAST_CELL.max(text + 1)
     }
 
     pub fn withhold(&self, styles: &Styles, reason: Concealed, findings: &mut Findings) {
@@ -150,18 +173,21 @@ impl Cell {
                 .filter(|reason| *reason != Concealed::Colour || !is_recoloured())
         };
         let mut out = String::new();
+        let mut write = |findings: &mut Findings, text: &str, font: Option<Font>| {
+            findings.show_marked(&mut out, text, font.unwrap_or(style.font).marks, judge(font));
+        };
         match &self.value {
             Value::Empty => {}
             Value::Number(number) => match style.format.number(*number) {
                 // Many formats leave zeros blank, which conceals nothing.
                 blank if blank.is_empty() && *number != 0.0 => findings.withhold(&general(*number), Concealed::Hidden),
-                shown => findings.show(&mut out, &shown, judge(None)),
+                shown => write(findings, &shown, None),
             },
             Value::Text(_) if style.format.hides_text() => self.withhold(styles, Concealed::Hidden, findings),
-            Value::Text(runs) => runs.iter().for_each(|run| findings.show(&mut out, &run.text, judge(run.font))),
+            Value::Text(runs) => runs.iter().for_each(|run| write(findings, &run.text, run.font)),
             Value::Formula(formula) => {
                 findings.note("Some formulas were saved without their results, and are given as formulas.");
-                findings.show(&mut out, &format!("={formula}"), judge(None));
+                write(findings, &format!("={formula}"), None);
             }
         }
         out
@@ -176,15 +202,16 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Also gives the rest of the sheet, without its rows.
-    pub fn load(package: &mut Package, part: &str, strings: &[Rc<[Run]>], styles: &Styles) -> Result<(Element, Self)> {
+    /// Stops at about `room` bytes of text. Also gives the rest of the sheet, without its rows.
+    pub fn load(package: &mut Package, part: &str, book: &Book, room: usize) -> Result<(Element, Self)> {
+        let mut size = 0_usize;
         let mut grid = Self::default();
         let mut place = Place::default();
         let sheet = package.stream(part, |row| {
             if row.name() != "row" {
                 return Then::Keep;
             }
-            if grid.cells.len() >= MAX_CELLS {
+            if size > room {
                 grid.is_cut = true;
                 return Then::Stop;
             }
@@ -194,8 +221,11 @@ impl Grid {
             for cell in row.all("c") {
                 let next = Place { column: place.column.saturating_add(1), ..place };
                 place = cell.attribute("r").and_then(|name| Place::parse(&name)).unwrap_or(next);
-                grid.cells.extend(Cell::parse(cell, strings, styles).map(|cell| (place, cell)));
+                let cell = Cell::parse(cell, book);
+                size = size.saturating_add(cell.as_ref().map_or(BLANK, Cell::size));
+                grid.cells.extend(cell.map(|cell| (place, cell)));
             }
+            size = size.saturating_add(BLANK);
             if is_hidden {
                 grid.hidden_rows.insert(place.row);
             }

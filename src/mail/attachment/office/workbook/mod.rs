@@ -5,16 +5,20 @@ mod styles;
 
 use std::collections::HashMap;
 
-use self::cells::{Area, Cell, Grid, Place, Run};
+use self::cells::{Area, Book, Cell, Grid, Place, Run};
 use self::styles::Styles;
 use super::theme::Theme;
 use super::{missing_part, skip_graphic, stored_text};
 use crate::error::Result;
-use crate::mail::attachment::MAX_TEXT;
-use crate::mail::attachment::findings::{Concealed, Findings, add_labelled, comment};
+use crate::mail::attachment::MB;
+use crate::mail::attachment::findings::{Concealed, Findings, add_labelled, comment, link_host};
 use crate::mail::attachment::package::{Package, Relations};
-use crate::mail::attachment::table::{Table, begin_sheet};
+use crate::mail::attachment::sheets::Sheets;
+use crate::mail::attachment::table::Table;
 use crate::mail::attachment::xml::{Element, Then};
+
+/// How many bytes of the hidden sheets are read, only to be counted.
+const COUNTED: usize = MB;
 
 pub fn read(
     package: &mut Package,
@@ -36,27 +40,29 @@ pub fn read(
         })?;
     }
 
-    let mut out = String::new();
-    for entry in workbook.list("sheets") {
-        if out.len() > MAX_TEXT {
-            break;
-        }
+    let is_recalculated = workbook.child("calcPr").and_then(|settings| settings.flag("fullCalcOnLoad")) == Some(true);
+    let book = Book { strings, styles, is_recalculated };
+    let (shown, hidden): (Vec<_>, Vec<_>) =
+        workbook.list("sheets").partition(|entry| entry.attribute("state").is_none_or(|state| state == "visible"));
+
+    let mut out = Sheets::new(shown.len());
+    for entry in shown {
         let part = relations.target(entry).ok_or_else(missing_part)?;
-        let (sheet, grid) = Grid::load(package, part, &strings, &styles)?;
-        if entry.attribute("state").is_some_and(|state| state != "visible") {
-            grid.cells.values().for_each(|cell| cell.withhold(&styles, Concealed::Sheet, findings));
-            continue;
-        }
-        if grid.is_cut {
-            findings.note(format!("Only the first {} cells of a sheet are read.", cells::MAX_CELLS));
-        }
-        let relations = package.relations(part)?;
-        begin_sheet(&entry.attribute("name").unwrap_or_default(), &mut out);
-        out.push_str(&table(package, &sheet, &relations, grid, &styles, findings)?.render());
-        let extras = extras(&sheet, &package.related(&relations, "drawing")?, findings);
-        out.push_str(&extras.join("\n"));
+        let (sheet, grid) = Grid::load(package, part, &book, out.room())?;
+        let (relations, is_cut) = (package.relations(part)?, grid.is_cut);
+        let mut body = table(package, &sheet, &relations, grid, &book.styles, findings)?.render();
+        body.push_str(&extras(&sheet, &package.related(&relations, "drawing")?, findings).join("\n"));
+        out.add(&entry.attribute("name").unwrap_or_default(), &body, is_cut, findings);
     }
-    Ok(out)
+    for entry in &hidden {
+        let part = relations.target(entry).ok_or_else(missing_part)?;
+        let (_, grid) = Grid::load(package, part, &book, COUNTED / hidden.len())?;
+        grid.cells.values().for_each(|cell| cell.withhold(&book.styles, Concealed::Sheet, findings));
+        if grid.is_cut {
+            findings.note("Only the start of a long hidden sheet is counted in hiddenChars.");
+        }
+    }
+    Ok(out.into_text())
 }
 
 fn table(
@@ -78,6 +84,8 @@ fn table(
     }
     let recoloured = recoloured(package, sheet, relations)?;
     let hidden_columns = cells::hidden_columns(sheet);
+    let link = |link| Some((Area::parse(&Element::attribute(link, "ref")?)?.first, relations.target(link)?));
+    let links: HashMap<Place, &str> = sheet.list("hyperlinks").filter_map(link).collect();
 
     let mut table = Table::default();
     let mut row: Vec<(usize, String)> = Vec::new();
@@ -89,7 +97,9 @@ fn table(
             findings.withhold(&remark, Concealed::Cells);
         } else {
             let is_recoloured = || recoloured.iter().any(|area| area.contains(place));
-            row.push((place.column as usize, Cell::show(cell, styles, is_recoloured, findings) + &remark));
+            let text = cell.show(styles, is_recoloured, findings);
+            let host = links.get(&place).map(|target| link_host(&text, target)).unwrap_or_default();
+            row.push((place.column as usize, text + &host + &remark));
         }
         if cells.peek().is_none_or(|(next, _)| next.row != place.row) {
             table.push(row.drain(..));

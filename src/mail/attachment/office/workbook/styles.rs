@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::mail::attachment::colour::{Backdrop, Rgb};
+use crate::mail::attachment::marks::Marks;
 use crate::mail::attachment::office::cell_format::CellFormat;
 use crate::mail::attachment::office::theme::Theme;
 use crate::mail::attachment::xml::Element;
@@ -14,6 +15,7 @@ const THEME_ORDER: [&str; 10] =
 pub struct Font {
     pub points: Option<f64>,
     pub colour: Option<Rgb>,
+    pub marks: Marks,
 }
 
 #[derive(Default)]
@@ -62,6 +64,10 @@ impl Styles {
         Font {
             points: font.child("sz").and_then(|size| size.number("val")),
             colour: font.child("color").and_then(|colour| self.colour(colour)),
+            marks: Marks {
+                is_struck: font.child("strike").is_some_and(Element::is_on),
+                is_raised: font.value("vertAlign").is_some_and(|place| place == "superscript"),
+            },
         }
     }
 
