@@ -18,6 +18,8 @@ const MARKER: &str = "[quoted text folded]";
 const FEWEST_WORDS: usize = 4;
 /// How many words a marker keeps to show which passage an answer is to.
 const CUE_WORDS: usize = 4;
+/// Comparing takes up to eighty times the memory of the text, so a message of more bytes is left as it is.
+const LONGEST_COMPARED: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Folder {
@@ -36,7 +38,7 @@ struct Stretch {
 impl Folder {
     /// Takes the messages of one thread, oldest first.
     pub fn fold(&mut self, text: &str) -> String {
-        if self.originals.contains(&fingerprint(text)) {
+        if text.len() > LONGEST_COMPARED || self.originals.contains(&fingerprint(text)) {
             return text.to_owned();
         }
         let mut words = Vec::new();

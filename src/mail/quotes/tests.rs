@@ -112,6 +112,12 @@ fn forwards_and_quotations_of_unseen_mail_stay() {
 }
 
 #[test]
+fn a_message_too_long_to_compare_is_left_whole() {
+    let reply = quoted(FIRST) + &" ".repeat(LONGEST_COMPARED);
+    assert!(reply_to(FIRST, &reply) == reply);
+}
+
+#[test]
 fn saying_the_same_again_is_not_quoting() {
     let alert = |time| {
         format!("Host: db1\nTime: {time}\nState: down\n\nDetails:\nThe disk is full and the service has stopped.")

@@ -18,6 +18,8 @@ pub const UNLAYERED: usize = usize::MAX;
 
 /// A longer list of selectors takes too much memory to parse.
 const LONGEST_PRELUDE: usize = 1 << 20;
+/// A parsed block takes many times the memory of its text.
+const MAX_BLOCKS: usize = 50_000;
 
 pub struct Rule {
     pub selector: Selector,
@@ -161,6 +163,9 @@ impl Sheet {
         }
         scope.budget.spend(8 * block.weight);
         self.blocks += 1;
+        if self.blocks > MAX_BLOCKS {
+            scope.budget.exhaust();
+        }
         let (block, order) = (Rc::new(block), self.blocks);
         for selector in selectors.slice().iter().filter(|selector| !selector.has_pseudo_element()) {
             let bucket = self.bucket_for(selector);

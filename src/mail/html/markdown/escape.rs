@@ -1,5 +1,7 @@
 //! Keeps the words of mail from being read as Markdown, with as few backslashes as will do.
 
+use std::ops::Range;
+
 /// Tags that make a Markdown viewer fetch something.
 const FETCHING_TAGS: &[&str] = &[
     "img", "image", "picture", "source", "video", "audio", "iframe", "frame", "embed", "object", "svg", "link",
@@ -7,6 +9,8 @@ const FETCHING_TAGS: &[&str] = &[
 ];
 
 /// Leaves no image in `text`, in Markdown's syntax or as a tag: showing one would tell its server what the URL holds.
+///
+/// The sanitizer cannot do this for the reader: it has to leave tags in original HTML, and it runs after the budget.
 pub fn defuse_images(text: &str) -> String {
     if !text.contains("![") && !text.contains('<') {
         return text.to_owned();
@@ -44,26 +48,19 @@ pub fn push_inline(text: &str, is_link_text: bool, line: &mut String) {
     if !text.bytes().any(|byte| matches!(byte, b'*' | b'_' | b'`' | b'~' | b'\\' | b'<' | b'[' | b']')) {
         return line.push_str(text);
     }
-    let chars: Vec<(usize, char)> = text.char_indices().collect();
-    let runs: Vec<&[(usize, char)]> = chars.chunk_by(|one, other| one.1 == other.1).collect();
-    let around = |index: usize| {
-        let char_of = |run: Option<&&[(usize, char)]>| run.and_then(|run| run.first()).map_or(' ', |(_, c)| *c);
-        (
-            char_of(index.checked_sub(1).and_then(|before| runs.get(before))),
-            char_of(runs.get(index)),
-            char_of(runs.get(index + 1)),
-        )
-    };
-    let last_closers = ['*', '_', '`', '~'].map(|mark| {
-        let closes = |(before, c, after)| c == mark && flanks(mark, before, after);
-        (mark, (0..runs.len()).rfind(|&index| closes(around(index))))
-    });
+    let mut last_closers = ['*', '_', '`', '~'].map(|mark| (mark, None));
+    for run in runs(text) {
+        if let Some((mark, closer)) = last_closers.iter_mut().find(|(mark, _)| *mark == run.c)
+            && flanks(*mark, run.before, run.after)
+        {
+            *closer = Some(run.bytes.start);
+        }
+    }
     let last_tag_end = text.rfind('>');
-    for (index, run) in runs.iter().enumerate() {
-        let (before, c, after) = around(index);
+    for Run { bytes, before, c, after } in runs(text) {
         let closer = last_closers.iter().find(|(mark, _)| *mark == c).and_then(|(_, closer)| *closer);
-        let opens_pair = closer > Some(index) && flanks(c, after, before) && (c != '~' || run.len() > 1);
-        for &(at, _) in *run {
+        let opens_pair = closer > Some(bytes.start) && flanks(c, after, before) && (c != '~' || bytes.len() > 1);
+        for at in bytes.step_by(c.len_utf8()) {
             let rest = text.get(at + c.len_utf8()..).unwrap_or_default();
             let is_markup = match c {
                 '\\' => rest.starts_with(|next: char| next.is_ascii_punctuation()) || rest.is_empty() && is_link_text,
@@ -81,6 +78,24 @@ pub fn push_inline(text: &str, is_link_text: bool, line: &mut String) {
             line.push(c);
         }
     }
+}
+
+/// One character, once or several times in a row, and its neighbours.
+struct Run {
+    bytes: Range<usize>,
+    before: char,
+    c: char,
+    after: char,
+}
+
+fn runs(text: &str) -> impl Iterator<Item = Run> {
+    let (mut rest, mut previous) = (text, ' ');
+    std::iter::from_fn(move || {
+        let (start, c) = (text.len() - rest.len(), rest.chars().next()?);
+        rest = rest.trim_start_matches(c);
+        let (before, after) = (std::mem::replace(&mut previous, c), rest.chars().next().unwrap_or(' '));
+        Some(Run { bytes: start..text.len() - rest.len(), before, c, after })
+    })
 }
 
 /// Whether a run of `mark` can bound a span, with `inside` and `outside` next to it.

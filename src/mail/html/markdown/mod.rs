@@ -13,6 +13,8 @@ use table::{Cell, Table};
 
 /// Deeper quotations and lists are indented no further, so that nesting cannot multiply the text.
 const LONGEST_PREFIX: usize = 24;
+/// Further lines become part of the last, since a line takes far more memory than its text.
+const MAX_LINES: usize = 500_000;
 
 struct Line {
     prefix: Rc<str>,
@@ -76,7 +78,10 @@ impl Writer {
             None => (text, self.prefix()),
         };
         let has_gap = std::mem::take(&mut self.wants_gap);
-        self.lines.push(Line { prefix, text, has_gap, is_heading: self.heading.is_some() });
+        match self.lines.get_mut(MAX_LINES..) {
+            Some([.., last]) => last.text.extend([if has_gap { "\n\n" } else { "\n" }, &prefix, &text]),
+            _ => self.lines.push(Line { prefix, text, has_gap, is_heading: self.heading.is_some() }),
+        }
     }
 
     fn prefix(&self) -> Rc<str> {

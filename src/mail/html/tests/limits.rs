@@ -65,6 +65,18 @@ fn styles_that_are_too_much_work_withhold_only_what_they_might_conceal() {
 }
 
 #[test]
+fn a_flood_of_rules_is_not_kept() {
+    let (rules, room) = ("a{color:red}".repeat(50_001), " ".repeat(1 << 20));
+    survives(format!("<style>{rules}.x{{opacity:0}}</style><!--{room}-->Shown<p class=x>Secret"), "too complex");
+}
+
+#[test]
+fn a_flood_of_lines_loses_none() {
+    let text = "x\n".repeat(500_005) + "\nShown";
+    assert!(survives(format!("<pre>{text}"), "") == text);
+}
+
+#[test]
 fn runaway_selectors_and_variables_are_cut_short() {
     let chain = "i+".repeat(5000);
     survives(format!("<style>{chain}b{{display:none}}</style>Shown{}<b>Secret", "<i></i>".repeat(5000)), "too complex");
