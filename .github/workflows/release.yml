@@ -50,7 +50,7 @@ jobs:
           rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "${TARGETS// /,}"
           for target in $TARGETS; do cargo build --locked --release --target "$target"; done
           mkdir dist "$NAME"
-          cp LICENSE README.md SECURITY.md "$NAME"
+          cp -R LICENSE README.md SECURITY.md docs "$NAME"
           python scripts/notices.py > "$NAME/NOTICES.txt"
           if [ "$RUNNER_OS" = macOS ]; then
             lipo -create -output "$NAME/$PROGRAM" target/*-apple-darwin/release/mailwarden

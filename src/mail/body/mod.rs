@@ -40,6 +40,11 @@ pub fn original(root: &Part) -> Original {
     Original { plain: join(false), html: join(true), notes }
 }
 
+/// The bytes of all body parts, fetched or not.
+pub fn text_size(root: &Part) -> u64 {
+    Layout::of(root).texts().map(|part| part.size).fold(0, u64::saturating_add)
+}
+
 /// The body parts that have yet to be fetched.
 pub fn stored_text(root: &mut Part) -> Vec<&mut Part> {
     let is_stored = |part: &&Part| matches!(part.content, Content::Stored(_));

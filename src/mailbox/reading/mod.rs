@@ -1,6 +1,7 @@
 //! Reads a thread, as a person would see it or as it was sent, within a budget.
 
 pub(super) mod budget;
+mod section;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -111,11 +112,15 @@ impl Mailbox {
         let scope = format!("{} {format:?} {}", request.thread_id, matches!(links, Links::Full));
         let start: Option<Position> = request.cursor.map(|token| cursor::decode(&scope, &token)).transpose()?;
         let detail = if request.full { Detail::Full } else { Detail::Headers };
-        let mut thread = self.upstream.thread(call, &request.thread_id, detail).await?;
-        self.fetch_stored_text(call, &mut thread).await?;
-
-        let Thread { id: thread_id, messages, damaged, url } = thread;
+        let Thread { id: thread_id, mut messages, damaged, url } =
+            self.upstream.thread(call, &request.thread_id, detail).await?;
         let message_count = messages.len() + damaged;
+        if let Some(Position(id, _)) = &start {
+            section::end_at(&mut messages, id)?;
+        }
+        let older = if format == Some(BodyFormat::Reader) { section::keep_newest(&mut messages) } else { None };
+        self.fetch_stored_text(call, &mut messages).await?;
+
         // Markup can take a while, and must not hold up other calls.
         let reading = tokio::task::spawn_blocking(move || read_all(&messages, format, links));
         let mut messages =
@@ -125,14 +130,15 @@ impl Mailbox {
             Some(BodyFormat::Original) => request.max_chars,
             None => None,
         };
-        let next = spend(&mut messages, budget.unwrap_or(usize::MAX), start)?;
+        let from = start.map_or(0, |Position(_, offset)| offset);
+        let next = spend(&mut messages, budget.unwrap_or(usize::MAX), from)?.or(older.map(|id| Position(id, 0)));
         let next_cursor = next.map(|position| cursor::encode(&scope, &position));
         Ok(Report { thread_id, url, message_count, messages, next_cursor, unreadable_messages: damaged })
     }
 
     /// Gmail keeps a body of more than about a megabyte apart from its message.
-    async fn fetch_stored_text(&self, call: &Call, thread: &mut Thread) -> Result<()> {
-        for message in &mut thread.messages {
+    async fn fetch_stored_text(&self, call: &Call, messages: &mut [Message]) -> Result<()> {
+        for message in messages {
             for part in body::stored_text(&mut message.root) {
                 let Content::Stored(id) = &part.content else { continue };
                 part.content =
@@ -228,17 +234,11 @@ impl Read {
 }
 
 /// Cuts the thread down to what fits, from the newest message backwards, and says where to go on.
-fn spend(messages: &mut Vec<Read>, budget: usize, start: Option<Position>) -> Result<Option<Position>> {
+///
+/// `from` is how many bytes of the newest one have been given.
+fn spend(messages: &mut Vec<Read>, budget: usize, mut from: usize) -> Result<Option<Position>> {
     /// Headers cost context too: a thread of a thousand one-word replies must not come all at once.
     const CHARS_A_MESSAGE: usize = 200;
-    let mut from = 0;
-    if let Some(Position(id, offset)) = start {
-        let gone = || {
-            Error::invalid("The message that this cursor points to has been deleted. Call again without the cursor.")
-        };
-        messages.truncate(messages.iter().position(|message| message.id == id).ok_or_else(gone)? + 1);
-        from = offset;
-    }
     let most_messages = budget.max(DEFAULT_CHARS) / CHARS_A_MESSAGE;
     let (mut left, mut kept, mut next) = (budget, 0, None);
     for message in messages.iter_mut().rev() {

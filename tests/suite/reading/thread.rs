@@ -108,6 +108,19 @@ async fn a_body_that_gmail_keeps_apart_is_fetched_in_its_own_charset() {
 }
 
 #[tokio::test]
+async fn a_thread_of_huge_messages_is_read_a_section_at_a_time() {
+    let world = World::new(&[]);
+    let huge = |words: &str| Mail::new(ANN, "Huge").html(&format!("{words}<!--{}-->", "x".repeat(17 << 20)));
+    let thread = world.demo.add(huge("First")).thread;
+    world.demo.add(huge("Second").thread(&thread));
+    world.demo.add(note(BOB).thread(&thread));
+    let parts = world.follow("get_thread", json!({"threadId": thread})).await;
+    let bodies: Vec<_> = parts.iter().map(|part| column(&part["messages"], "plaintextBody")).collect();
+    assert_eq!(bodies, [vec!["Second", "Lunch?"], vec!["First"]]);
+    assert!(parts.iter().all(|part| part["messageCount"] == 3));
+}
+
+#[tokio::test]
 async fn a_wrong_id_is_told_from_an_unknown_one() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
