@@ -44,6 +44,20 @@ impl Hints {
         let charset = part.headers.get("Content-Type").and_then(|value| params::get(value, "charset"));
         Self { filename: body::file_name(part), mime_type: part.mime_type.clone(), charset }
     }
+
+    pub fn say_html(&self) -> bool {
+        self.say(&["html", "htm", "xhtml", "text/html", "application/xhtml+xml"])
+    }
+
+    /// Whether the file has one of these extensions or MIME types.
+    fn say(&self, names: &[&str]) -> bool {
+        let is_named = |found: &str| names.iter().any(|name| name.eq_ignore_ascii_case(found));
+        is_named(self.extension()) || is_named(&self.mime_type)
+    }
+
+    fn extension(&self) -> &str {
+        self.filename.trim().rsplit_once('.').map_or("", |(_, end)| end)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,6 +69,15 @@ pub struct Extracted {
     pub hidden_chars: usize,
     /// What else is left out or uncertain, in sentences that quote nothing from the file.
     pub notes: Vec<String>,
+}
+
+impl Extracted {
+    /// Whether it is some kind of plain text, and has something in it like a tag.
+    pub fn may_be_markup(&self) -> bool {
+        let opens_tag =
+            |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '!' | '/' | '?'));
+        matches!(self.kind.as_str(), "text" | "csv" | "ics" | "eml") && self.text.split('<').skip(1).any(opens_tag)
+    }
 }
 
 /// A kind of file, and its text.

@@ -12,7 +12,7 @@ use crate::call::Call;
 use crate::cursor;
 use crate::error::{Code, Error, Result, quoted};
 use crate::id::{AttachmentId, MessageId};
-use crate::mail::attachment::{self, Hints};
+use crate::mail::attachment::{self, Extracted, Hints};
 use crate::mail::body;
 use crate::mail::part::{Content, Part};
 use crate::upstream::{AttachmentData, Detail, Message};
@@ -115,7 +115,16 @@ impl Mailbox {
                 ..Text::default()
             });
         }
-        let extracted = call.unless_cancelled(self.extractor.extract(bytes, hints)).await??;
+        let is_nameless = hints.filename.is_empty();
+        let mut extracted = self.extract(call, bytes, hints).await?;
+        // A browser reads whatever is called HTML as HTML, however it begins, and shows nothing that it conceals.
+        if is_nameless
+            && extracted.may_be_markup()
+            && let Some(hints) = self.html_of_size(call, &request.which.message_id, size).await?
+        {
+            let (data, _) = self.fetch_attachment(call, &request.which).await?;
+            extracted = self.extract(call, data.into_bytes()?, hints).await?;
+        }
         let part = budget::slice(&extracted.text, from.unwrap_or(0), request.max_chars)?;
         Ok(Text {
             kind: extracted.kind,
@@ -127,6 +136,17 @@ impl Mailbox {
             notes: extracted.notes,
             picture: None,
         })
+    }
+
+    async fn extract(&self, call: &Call, bytes: Vec<u8>, hints: Hints) -> Result<Extracted> {
+        call.unless_cancelled(self.extractor.extract(bytes, hints)).await?
+    }
+
+    /// An attachment's id changes with every fetch of its message, so only its size leads back to its name.
+    async fn html_of_size(&self, call: &Call, message: &MessageId, size: usize) -> Result<Option<Hints>> {
+        let message = self.upstream.message(call, message, Detail::Full).await?;
+        let parts = body::attachments(&message.root).into_iter().filter(|part| part.size == size as u64);
+        Ok(parts.map(Hints::of).find(Hints::say_html))
     }
 
     async fn fetch_attachment(&self, call: &Call, which: &Which) -> Result<(AttachmentData, Hints)> {

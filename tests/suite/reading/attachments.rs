@@ -44,9 +44,17 @@ async fn an_invoice_is_read_by_the_id_or_the_name_that_get_thread_lists() {
 #[tokio::test]
 async fn a_file_reads_the_same_by_its_id_as_by_its_name() {
     let world = World::new(&[]);
-    for (name, content, shown) in
-        [("a.csv", "a;b\n1,5;2", "|a|b|\n|-|-|\n|1,5|2|"), ("a.html", "<h1>Hi</h1><p hidden>No", "# Hi")]
-    {
+    for (name, content, shown) in [
+        ("a.csv", "a;b\n1,5;2", "|a|b|\n|-|-|\n|1,5|2|"),
+        ("a.html", "<h1>Hi</h1><p hidden>No", "# Hi"),
+        ("b.html", "Hi <p hidden>No", "Hi"),
+        (
+            "c.html",
+            "From: a@b.example\nTo: b@b.example\nSubject: Hi\n\n<p hidden>No",
+            "From: a@b.example To: b@b.example Subject: Hi",
+        ),
+        ("b.txt", "Hi <p hidden>Yes", "Hi <p hidden>Yes"),
+    ] {
         let thread = world.demo.add(note(ANN).attach(name, "application/octet-stream", content)).thread;
         let listed = &world.call("get_thread", json!({"threadId": thread})).await["messages"][0]["attachments"][0];
         for key in ["attachmentId", "filename"] {

@@ -19,29 +19,23 @@ const OPENING_TAGS: &str = "a article b blockquote body br center div em font fo
     hr i img link main meta ol p pre script section span strong style table title u ul";
 
 pub fn read(bytes: &[u8], hints: &Hints, depth: usize, findings: &mut Findings) -> Result<Content> {
-    let extension = hints.filename.trim().rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase()).unwrap_or_default();
-    let mime_type = hints.mime_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
-    let hinted = |names: &[&str]| names.contains(&extension.as_str()) || names.contains(&mime_type.as_str());
-
     let text = decode(bytes, hints.charset.as_deref());
     let head = with_line_feeds(&text.trim_start().chars().take(HEAD).collect::<String>().to_ascii_lowercase());
-    if message::is_mail(&head, hinted(&["eml", "mht", "mhtml", "message/rfc822", "message/global"])) {
+    let is_named_mail = hints.say(&["eml", "mht", "mhtml", "message/rfc822", "message/global"]);
+    if (is_named_mail || !hints.say_html()) && message::is_mail(&head, is_named_mail) {
         // Its parts name their own encodings, so the bytes stay as they are unless an editor has saved them anew.
         let is_resaved = !bytes.contains(&b'\n') || bytes.iter().take(4).any(|byte| *byte == 0);
         let resaved = is_resaved.then(|| with_line_feeds(&text));
         return Ok(("eml", message::read(resaved.as_ref().map_or(bytes, String::as_bytes), depth, findings)));
     }
     if is_binary(&head) {
-        return Err(if hinted(&["pdf", "docx", "xlsx", "pptx", "ods", "odt", "odp"]) {
+        return Err(if hints.say(&["pdf", "docx", "xlsx", "pptx", "ods", "odt", "odp"]) {
             corrupt("its bytes are not of the type that its name says")
         } else {
             unreadable("The file is of an unknown type, and is not text")
         });
     }
-    if hinted(&["html", "htm", "xhtml", "text/html", "application/xhtml+xml"])
-        || is_page(&head)
-        || (opens_with_tag(&head) && !hinted(&["md", "xml"]))
-    {
+    if hints.say_html() || is_page(&head) || (opens_with_tag(&head) && !hints.say(&["md", "xml"])) {
         let source =
             declared_charset(&head).map_or(text, |declared| decode(bytes, hints.charset.as_deref().or(Some(declared))));
         let page = html::render(&source, Links::Hosts);
@@ -58,12 +52,14 @@ pub fn read(bytes: &[u8], hints: &Hints, depth: usize, findings: &mut Findings) 
             None => findings.note("The calendar is malformed or has no entries, so it is given as it was written."),
         }
     }
-    let is_named_table = hinted(&["csv", "tsv", "tab", "psv", "xls", "text/csv", "application/csv"])
-        || hinted(&["text/tab-separated-values", "text/comma-separated-values", "application/vnd.ms-excel"]);
+    let is_named_table = hints.say(&["csv", "tsv", "tab", "psv", "xls", "text/csv", "application/csv"])
+        || hints.say(&["text/tab-separated-values", "text/comma-separated-values", "application/vnd.ms-excel"]);
     let expected = match () {
         () if is_named_table && !head.starts_with("<?xml") => Expected::Table,
         // Gmail gives an attachment that is asked for by its id with neither a name nor a type.
-        () if extension.is_empty() && mime_type != "text/plain" && !head.starts_with(['<', '{']) => Expected::Either,
+        () if hints.extension().is_empty() && !hints.say(&["text/plain"]) && !head.starts_with(['<', '{']) => {
+            Expected::Either
+        }
         () => Expected::Text,
     };
     Ok(match delimited::read(&text, expected) {
