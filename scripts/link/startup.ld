@@ -104,6 +104,7 @@ SECTIONS {
       .text._ZN10mailwarden6egress6Egress7network17h*
       .text._ZN10mailwarden6egress6dialer6Dialer3new17h*
       .text._ZN10mailwarden6optout6OptOut4live17h*
+      .text._ZN10mailwarden6server5lines6mended17h*
       .text._ZN10mailwarden6server6Server11serve_lines28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN10mailwarden6server6Server3new17h*
       .text._ZN10mailwarden7mailbox11attachments1_89_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..attachments..Text$GT$11json_schema17h*
@@ -148,6 +149,7 @@ SECTIONS {
       .text._ZN10mailwarden7mailbox6digest1_86_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..digest..Sender$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox6digest1_87_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..digest..Request$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox6digest1_90_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..digest..LabelCount$GT$11json_schema17h*
+      .text._ZN10mailwarden7mailbox6digest1_90_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..digest..SampleSize$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox6digest1_92_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..digest..SignalCounts$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox6labels1_83_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..labels..Row$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox6labels1_85_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..labels..Named$GT$11json_schema17h*
@@ -233,19 +235,13 @@ SECTIONS {
       .text._ZN10serde_json5value5Value7is_null17h*
       .text._ZN10serde_json5value8to_value17h*
       .text._ZN10tokio_util4sync18cancellation_token17CancellationToken11child_token17h*
+      .text._ZN10tokio_util4sync18cancellation_token17CancellationToken12is_cancelled17h*
       .text._ZN10tokio_util4sync18cancellation_token17CancellationToken3new17h*
       .text._ZN10tokio_util4sync18cancellation_token17CancellationToken6cancel17h*
       .text._ZN10tokio_util4sync18cancellation_token17CancellationToken9cancelled17h*
-      .text._ZN10tokio_util4sync18cancellation_token9tree_node10child_node17h*
-      .text._ZN10tokio_util4sync18cancellation_token9tree_node12is_cancelled17h*
-      .text._ZN10tokio_util4sync18cancellation_token9tree_node24decrease_handle_refcount17h*
       .text._ZN10tokio_util4sync18cancellation_token9tree_node24decrease_handle_refcount28_$u7b$$u7b$closure$u7d$$u7d$17h*
-      .text._ZN10tokio_util4sync18cancellation_token9tree_node24increase_handle_refcount17h*
-      .text._ZN10tokio_util4sync18cancellation_token9tree_node6cancel17h*
-      .text._ZN10tokio_util4sync18cancellation_token9tree_node8TreeNode3new17h*
       .text._ZN10tokio_util4util8poll_buf14poll_write_buf17h*
       .text._ZN10tokio_util5codec12framed_write24FramedWrite$LT$T$C$E$GT$3new17h*
-      .text._ZN110_$LT$I$u20$as$u20$clap_builder..builder..resettable..IntoResettable$LT$clap_builder..builder..str..Str$GT$$GT$15into_resettable17h*
       .text._ZN110_$LT$futures_util..stream..futures_unordered..FuturesUnordered$LT$Fut$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
       .text._ZN112_$LT$tokio_util..sync..cancellation_token..WaitForCancellationFuture$u20$as$u20$core..future..future..Future$GT$4poll17h*
@@ -270,10 +266,7 @@ SECTIONS {
       .text._ZN126_$LT$clap_builder..builder..value_parser..BoolValueParser$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref17h*
       .text._ZN129_$LT$futures_util..stream..futures_unordered..ready_to_run_queue..ReadyToRunQueue$LT$Fut$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN129_$LT$mailwarden..server..lines..Lines$LT$T$GT$$u20$as$u20$rmcp..transport..Transport$LT$rmcp..service..server..RoleServer$GT$$GT$7receive28_$u7b$$u7b$closure$u7d$$u7d$17h*
-      .text._ZN12clap_builder4util2id2Id15from_static_ref17h*
-      .text._ZN12clap_builder4util5graph19ChildGraph$LT$T$GT$13with_capacity17h*
       .text._ZN12clap_builder4util8flat_map18Entry$LT$K$C$V$GT$9or_insert17h*
-      .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$12contains_key17h*
       .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$12remove_entry17h*
       .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$16extend_unchecked17h*
       .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$3get17h*
@@ -282,10 +275,8 @@ SECTIONS {
       .text._ZN12clap_builder4util9any_value8AnyValue3new17h*
       .text._ZN12clap_builder6derive6Parser9try_parse17h*
       .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher10add_val_to17h*
-      .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher12add_index_to17h*
-      .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher16start_custom_arg17h*
-      .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher17propagate_globals17h*
       .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher21fill_in_global_values17h*
+      .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher5entry17h*
       .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher6remove17h*
       .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher7get_mut17h*
       .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher8contains17h*
@@ -299,13 +290,14 @@ SECTIONS {
       .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches10remove_one17h*
       .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches11contains_id17h*
       .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches14try_remove_one17h*
+      .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches15try_contains_id17h*
       .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches16try_remove_arg_t17h*
       .text._ZN12clap_builder6parser7matches11arg_matches20unwrap_downcast_into17h*
       .text._ZN12clap_builder6parser7matches11matched_arg10MatchedArg13infer_type_id17h*
       .text._ZN12clap_builder6parser7matches11matched_arg10MatchedArg13new_val_group17h*
       .text._ZN12clap_builder6parser7matches11matched_arg10MatchedArg14check_explicit17h*
       .text._ZN12clap_builder6parser7matches11matched_arg10MatchedArg17into_vals_flatten17h*
-      .text._ZN12clap_builder6parser9validator9Validator8validate17h*
+      .text._ZN12clap_builder7builder12arg_settings8ArgFlags3set17h*
       .text._ZN12clap_builder7builder12arg_settings8ArgFlags5unset17h*
       .text._ZN12clap_builder7builder12value_parser11ValueParser3new17h*
       .text._ZN12clap_builder7builder14possible_value13PossibleValue3new17h*
@@ -316,10 +308,7 @@ SECTIONS {
       .text._ZN12clap_builder7builder3arg3Arg18conflicts_with_all17h*
       .text._ZN12clap_builder7builder3arg3Arg19get_possible_values17h*
       .text._ZN12clap_builder7builder3arg3Arg3new17h*
-      .text._ZN12clap_builder7builder3arg3Arg6_build17h*
-      .text._ZN12clap_builder7builder3str3Str15from_static_ref17h*
       .text._ZN12clap_builder7builder3str93_$LT$impl$u20$core..default..Default$u20$for$u20$clap_builder..builder..str..inner..Inner$GT$7default17h*
-      .text._ZN12clap_builder7builder6action9ArgAction20default_value_parser17h*
       .text._ZN12clap_builder7builder6os_str5OsStr12to_os_string17h*
       .text._ZN12clap_builder7builder7command7Command10after_help17h*
       .text._ZN12clap_builder7builder7command7Command10long_about17h*
@@ -339,7 +328,6 @@ SECTIONS {
       .text._ZN12clap_builder7builder9arg_group8ArgGroup3new17h*
       .text._ZN12clap_builder7builder9arg_group8ArgGroup4args17h*
       .text._ZN12clap_builder7mkeymap7MKeyMap4push17h*
-      .text._ZN12clap_builder7mkeymap7MKeyMap6_build17h*
       .text._ZN12futures_core4task10__internal12atomic_waker11AtomicWaker3new17h*
       .text._ZN12futures_util6stream17futures_unordered18ready_to_run_queue26ReadyToRunQueue$LT$Fut$GT$7dequeue17h*
       .text._ZN12futures_util6stream17futures_unordered27FuturesUnordered$LT$Fut$GT$3new17h*
@@ -349,11 +337,10 @@ SECTIONS {
       .text._ZN12tracing_core10dispatcher18set_global_default17h*
       .text._ZN12tracing_core10dispatcher8Dispatch3new17h*
       .text._ZN12tracing_core10subscriber10Subscriber12downcast_raw17h*
-      .text._ZN12tracing_core8callsite11dispatchers11Dispatchers17register_dispatch17h*
       .text._ZN12tracing_core8callsite11dispatchers11Dispatchers9rebuilder17h*
-      .text._ZN12tracing_core8callsite11dispatchers9Rebuilder8for_each17h*
       .text._ZN12tracing_core8callsite15DefaultCallsite8register17h*
       .text._ZN12tracing_core8callsite17register_dispatch17h*
+      .text._ZN12tracing_core8callsite25rebuild_callsite_interest17h*
       .text._ZN12tracing_core8callsite9Callsites12push_default17h*
       .text._ZN12tracing_core8callsite9Callsites16rebuild_interest17h*
       .text._ZN132_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$$RF$T$C$core..slice..iter..Iter$LT$T$GT$$GT$$GT$11spec_extend17h*
@@ -381,13 +368,9 @@ SECTIONS {
       .text._ZN201_$LT$rmcp..model..serde_impl.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..serde_impl..Proxy$LT$M$C$P$GT$$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
       .text._ZN36_$LT$T$u20$as$u20$core..any..Any$GT$7type_id17h*
       .text._ZN38_$LT$u64$u20$as$u20$itoa..Unsigned$GT$3fmt17h*
+      .text._ZN3mio3net3udp9UdpSocket8from_std17h*
       .text._ZN3mio3net3uds6stream10UnixStream4pair17h*
-      .text._ZN3mio3net3uds6stream10UnixStream8from_std17h*
-      .text._ZN3mio3sys4unix3uds4pair17h*
-      .text._ZN3mio3sys4unix5waker5Waker3new17h*
       .text._ZN3mio3sys4unix5waker5Waker4wake17h*
-      .text._ZN3mio3sys4unix8selector8Selector3new17h*
-      .text._ZN3mio3sys4unix8selector8Selector6select17h*
       .text._ZN3mio3sys4unix8selector8Selector8register17h*
       .text._ZN3mio4poll4Poll3new17h*
       .text._ZN3mio4poll4Poll4poll17h*
@@ -402,6 +385,7 @@ SECTIONS {
       .text._ZN3std3sys12thread_local6native4lazy7destroy17h*
       .text._ZN3std3sys12thread_local6native5eager7destroy17h*
       .text._ZN3std3sys9backtrace28__rust_begin_short_backtrace17h*
+      .text._ZN3std4path4Path3new17h*
       .text._ZN3std4path4Path4join17h*
       .text._ZN3std4path8absolute17h*
       .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
@@ -418,27 +402,27 @@ SECTIONS {
       .text._ZN4core3ops8function6FnOnce9call_once17h*
       .text._ZN4core3ptr100drop_in_place$LT$core..result..Result$LT$mailwarden..config..Http$C$mailwarden..error..Error$GT$$GT$17h*
       .text._ZN4core3ptr100drop_in_place$LT$indexmap..map..IndexMap$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
+      .text._ZN4core3ptr100drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio..io..util..mem..SimplexStream$GT$$GT$17h*
       .text._ZN4core3ptr101drop_in_place$LT$alloc..vec..Vec$LT$alloc..sync..Arc$LT$mailwarden..optout..ledger..Entry$GT$$GT$$GT$17h*
       .text._ZN4core3ptr102drop_in_place$LT$core..result..Result$LT$rmcp..model..ClientRequest$C$serde_json..error..Error$GT$$GT$17h*
       .text._ZN4core3ptr102drop_in_place$LT$hyper..client..conn..http2..Builder$LT$hyper_util..client..legacy..exec..Exec$GT$$GT$17h*
       .text._ZN4core3ptr102drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$mailwarden..upstream..governor..State$GT$$GT$17h*
       .text._ZN4core3ptr103drop_in_place$LT$$u5b$indexmap..Bucket$LT$alloc..string..String$C$serde_json..value..Value$GT$$u5d$$GT$17h*
-      .text._ZN4core3ptr103drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio..sync..batch_semaphore..Waitlist$GT$$GT$17h*
       .text._ZN4core3ptr106drop_in_place$LT$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$GT$17h*
       .text._ZN4core3ptr107drop_in_place$LT$core..result..Result$LT$rmcp..model..ClientNotification$C$serde_json..error..Error$GT$$GT$17h*
-      .text._ZN4core3ptr107drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$alloc..vec..Vec$LT$std..process..Child$GT$$GT$$GT$17h*
       .text._ZN4core3ptr108drop_in_place$LT$alloc..boxed..Box$LT$dyn$u20$yup_oauth2..authenticator_delegate..DeviceFlowDelegate$GT$$GT$17h*
+      .text._ZN4core3ptr109drop_in_place$LT$$u5b$alloc..boxed..Box$LT$tokio..runtime..scheduler..multi_thread..worker..Core$GT$$u5d$$GT$17h*
       .text._ZN4core3ptr109drop_in_place$LT$alloc..vec..Vec$LT$alloc..boxed..Box$LT$dyn$u20$schemars..generate..GenTransform$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr109drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio..runtime..io..registration_set..Synced$GT$$GT$17h*
+      .text._ZN4core3ptr110drop_in_place$LT$$u5b$alloc..sync..Arc$LT$tokio..runtime..scheduler..multi_thread..worker..Worker$GT$$u5d$$GT$17h*
       .text._ZN4core3ptr112drop_in_place$LT$$u5b$alloc..sync..Arc$LT$tokio_util..sync..cancellation_token..tree_node..TreeNode$GT$$u5d$$GT$17h*
       .text._ZN4core3ptr113drop_in_place$LT$alloc..collections..vec_deque..VecDeque$LT$mailwarden..mailbox..change..journal..Receipt$GT$$GT$17h*
       .text._ZN4core3ptr114drop_in_place$LT$rmcp..service..client..cache..PeerResponseCacheState$LT$rmcp..service..server..RoleServer$GT$$GT$17h*
       .text._ZN4core3ptr116drop_in_place$LT$$u5b$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$u5d$$GT$17h*
       .text._ZN4core3ptr116drop_in_place$LT$alloc..vec..Vec$LT$indexmap..Bucket$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$$GT$17h*
       .text._ZN4core3ptr116drop_in_place$LT$std..sync..once_lock..OnceLock$LT$alloc..sync..Arc$LT$tokio..sync..semaphore..Semaphore$GT$$GT$$GT$17h*
+      .text._ZN4core3ptr118drop_in_place$LT$alloc..boxed..Box$LT$dyn$u20$core..error..Error$u2b$core..marker..Sync$u2b$core..marker..Send$GT$$GT$17h*
       .text._ZN4core3ptr119drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio_util..sync..cancellation_token..tree_node..Inner$GT$$GT$17h*
       .text._ZN4core3ptr120drop_in_place$LT$rmcp..service..RunningService$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$GT$$GT$17h*
-      .text._ZN4core3ptr120drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio..runtime..scheduler..multi_thread..worker..Synced$GT$$GT$17h*
       .text._ZN4core3ptr122drop_in_place$LT$alloc..vec..Vec$LT$alloc..boxed..Box$LT$tokio..runtime..scheduler..multi_thread..worker..Core$GT$$GT$$GT$17h*
       .text._ZN4core3ptr123drop_in_place$LT$alloc..vec..Vec$LT$alloc..sync..Arc$LT$tokio..runtime..scheduler..multi_thread..worker..Worker$GT$$GT$$GT$17h*
       .text._ZN4core3ptr125drop_in_place$LT$alloc..vec..Vec$LT$alloc..sync..Arc$LT$tokio_util..sync..cancellation_token..tree_node..TreeNode$GT$$GT$$GT$17h*
@@ -447,7 +431,6 @@ SECTIONS {
       .text._ZN4core3ptr130drop_in_place$LT$$u5b$$LP$alloc..string..String$C$tokio..time..instant..Instant$C$mailwarden..mailbox..census..Census$RP$$u5d$$GT$17h*
       .text._ZN4core3ptr130drop_in_place$LT$tokio..task..join_set..JoinSet$LT$rmcp..service..serve_inner..$u7b$$u7b$closure$u7d$$u7d$..SendTaskResult$GT$$GT$17h*
       .text._ZN4core3ptr130drop_in_place$LT$tokio..util..idle_notified_set..IdleNotifiedSet$LT$tokio..runtime..task..join..JoinHandle$LT$$LP$$RP$$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr134drop_in_place$LT$core..option..Option$LT$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$GT$$GT$17h*
       .text._ZN4core3ptr134drop_in_place$LT$tokio..sync..mpsc..bounded..Sender$LT$rmcp..service..PeerSinkMessage$LT$rmcp..service..server..RoleServer$GT$$GT$$GT$17h*
       .text._ZN4core3ptr136drop_in_place$LT$tokio..sync..mpsc..bounded..Receiver$LT$rmcp..service..PeerSinkMessage$LT$rmcp..service..server..RoleServer$GT$$GT$$GT$17h*
       .text._ZN4core3ptr137drop_in_place$LT$core..future..ready..Ready$LT$core..result..Result$LT$rmcp..model..InitializeResult$C$rmcp..model..ErrorData$GT$$GT$$GT$17h*
@@ -460,8 +443,6 @@ SECTIONS {
       .text._ZN4core3ptr154drop_in_place$LT$$u5b$rmcp..model..JsonRpcMessage$LT$rmcp..model..ClientRequest$C$rmcp..model..ClientResult$C$rmcp..model..ClientNotification$GT$$u5d$$GT$17h*
       .text._ZN4core3ptr157drop_in_place$LT$alloc..vec..Vec$LT$core..option..Option$LT$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr158drop_in_place$LT$rmcp..service..RunningService$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$GT$..waiting..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
-      .text._ZN4core3ptr160drop_in_place$LT$$LP$core..any..TypeId$C$alloc..boxed..Box$LT$dyn$u20$rmcp..model..extension..AnyClone$u2b$core..marker..Sync$u2b$core..marker..Send$GT$$RP$$GT$17h*
-      .text._ZN4core3ptr168drop_in_place$LT$alloc..boxed..Box$LT$dyn$u20$core..iter..traits..iterator..Iterator$u2b$Item$u20$$u3d$$u20$clap_builder..builder..possible_value..PossibleValue$GT$$GT$17h*
       .text._ZN4core3ptr168drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$alloc..vec..into_iter..IntoIter$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr169drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio..util..idle_notified_set..ListsInner$LT$tokio..runtime..task..join..JoinHandle$LT$$LP$$RP$$GT$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr169drop_in_place$LT$tokio..sync..mpsc..chan..Chan$LT$rmcp..service..PeerSinkMessage$LT$rmcp..service..server..RoleServer$GT$$C$tokio..sync..mpsc..bounded..Semaphore$GT$$GT$17h*
@@ -487,14 +468,14 @@ SECTIONS {
       .text._ZN4core3ptr25swap_nonoverlapping_bytes26swap_nonoverlapping_chunks17h*
       .text._ZN4core3ptr261drop_in_place$LT$core..result..Result$LT$rmcp..model..JsonRpcMessage$LT$Req$C$Resp$C$Noti$GT$..from_buffered_deserializer..Message$LT$rmcp..model..ClientRequest$C$rmcp..model..ClientResult$C$rmcp..model..ClientNotification$GT$$C$serde_json..error..Error$GT$$GT$17h*
       .text._ZN4core3ptr264drop_in_place$LT$tokio..runtime..task..core..Stage$LT$tokio..runtime..blocking..task..BlockingTask$LT$$LT$tokio..io..blocking..Blocking$LT$std..io..stdio..Stdin$GT$$u20$as$u20$tokio..io..async_read..AsyncRead$GT$..poll_read..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr268drop_in_place$LT$tokio..runtime..task..core..CoreStage$LT$tokio..runtime..blocking..task..BlockingTask$LT$$LT$tokio..io..blocking..Blocking$LT$std..io..stdio..Stdin$GT$$u20$as$u20$tokio..io..async_read..AsyncRead$GT$..poll_read..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr268drop_in_place$LT$tokio..runtime..task..core..Stage$LT$tokio..runtime..blocking..task..BlockingTask$LT$$LT$tokio..io..blocking..Blocking$LT$std..io..stdio..Stderr$GT$$u20$as$u20$tokio..io..async_write..AsyncWrite$GT$..poll_flush..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr272drop_in_place$LT$tokio..runtime..task..core..CoreStage$LT$tokio..runtime..blocking..task..BlockingTask$LT$$LT$tokio..io..blocking..Blocking$LT$std..io..stdio..Stderr$GT$$u20$as$u20$tokio..io..async_write..AsyncWrite$GT$..poll_flush..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr283drop_in_place$LT$futures_util..stream..futures_unordered..task..Task$LT$core..pin..Pin$LT$alloc..boxed..Box$LT$dyn$u20$core..future..future..Future$u2b$Output$u20$$u3d$$u20$rmcp..service..serve_inner..$u7b$$u7b$closure$u7d$$u7d$..SendTaskResult$u2b$core..marker..Send$GT$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr288drop_in_place$LT$std..sync..poison..mutex..Mutex$LT$hyper_util..client..legacy..pool..PoolInner$LT$hyper_util..client..legacy..client..PoolClient$LT$http_body_util..full..Full$LT$bytes..bytes..Bytes$GT$$GT$$C$$LP$http..uri..scheme..Scheme$C$http..uri..authority..Authority$RP$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr289drop_in_place$LT$futures_util..stream..futures_unordered..FuturesUnordered$LT$core..pin..Pin$LT$alloc..boxed..Box$LT$dyn$u20$core..future..future..Future$u2b$Output$u20$$u3d$$u20$rmcp..service..serve_inner..$u7b$$u7b$closure$u7d$$u7d$..SendTaskResult$u2b$core..marker..Send$GT$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr308drop_in_place$LT$futures_util..stream..futures_unordered..ready_to_run_queue..ReadyToRunQueue$LT$core..pin..Pin$LT$alloc..boxed..Box$LT$dyn$u20$core..future..future..Future$u2b$Output$u20$$u3d$$u20$rmcp..service..serve_inner..$u7b$$u7b$closure$u7d$$u7d$..SendTaskResult$u2b$core..marker..Send$GT$$GT$$GT$$GT$17h*
+      .text._ZN4core3ptr318drop_in_place$LT$tokio..runtime..task..core..Cell$LT$tokio..runtime..blocking..task..BlockingTask$LT$$LT$tokio..io..blocking..Blocking$LT$std..io..stdio..Stdin$GT$$u20$as$u20$tokio..io..async_read..AsyncRead$GT$..poll_read..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$tokio..runtime..blocking..schedule..BlockingSchedule$GT$$GT$17h*
       .text._ZN4core3ptr322drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$std..collections..hash..map..HashMap$LT$core..any..TypeId$C$alloc..boxed..Box$LT$dyn$u20$rmcp..model..extension..AnyClone$u2b$core..marker..Sync$u2b$core..marker..Send$GT$$C$core..hash..BuildHasherDefault$LT$rmcp..model..extension..IdHasher$GT$$GT$$GT$$GT$$GT$17h*
+      .text._ZN4core3ptr322drop_in_place$LT$tokio..runtime..task..core..Cell$LT$tokio..runtime..blocking..task..BlockingTask$LT$$LT$tokio..io..blocking..Blocking$LT$std..io..stdio..Stderr$GT$$u20$as$u20$tokio..io..async_write..AsyncWrite$GT$..poll_flush..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$tokio..runtime..blocking..schedule..BlockingSchedule$GT$$GT$17h*
       .text._ZN4core3ptr343drop_in_place$LT$core..option..Option$LT$tokio..task..task_local..TaskLocalFuture$LT$core..option..Option$LT$rmcp..model..ProtocolVersion$GT$$C$rmcp..handler..server..$LT$impl$u20$rmcp..service..Service$LT$rmcp..service..server..RoleServer$GT$$u20$for$u20$mailwarden..server..Server$GT$..handle_request..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr363drop_in_place$LT$tracing..instrument..Instrumented$LT$rmcp..service..serve_inner$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$C$rmcp..transport..streamable_http_server..tower..InputClosedSignal$LT$rmcp..transport..streamable_http_server..session..never..NeverTransport$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
       .text._ZN4core3ptr367drop_in_place$LT$tokio_util..codec..framed_write..FramedWrite$LT$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$rmcp..transport..async_rw..JsonRpcMessageCodec$LT$rmcp..model..JsonRpcMessage$LT$rmcp..model..ServerRequest$C$rmcp..model..ServerResult$C$rmcp..model..ServerNotification$GT$$GT$$GT$$GT$17h*
@@ -502,7 +483,7 @@ SECTIONS {
       .text._ZN4core3ptr393drop_in_place$LT$tokio..task..task_local..TaskLocalFuture$LT$rmcp..model..NumberOrString$C$tokio..task..task_local..TaskLocalFuture$LT$core..option..Option$LT$rmcp..model..ProtocolVersion$GT$$C$rmcp..handler..server..$LT$impl$u20$rmcp..service..Service$LT$rmcp..service..server..RoleServer$GT$$u20$for$u20$mailwarden..server..Server$GT$..handle_request..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr404drop_in_place$LT$tokio..runtime..task..core..Stage$LT$tracing..instrument..Instrumented$LT$rmcp..service..serve_inner$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$C$rmcp..transport..streamable_http_server..tower..InputClosedSignal$LT$rmcp..transport..streamable_http_server..session..never..NeverTransport$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr40drop_in_place$LT$tracing..span..Span$GT$17h*
-      .text._ZN4core3ptr42drop_in_place$LT$alloc..string..String$GT$17h*
+      .text._ZN4core3ptr43drop_in_place$LT$tokio..fs..file..State$GT$17h*
       .text._ZN4core3ptr44drop_in_place$LT$rmcp..model..tool..Tool$GT$17h*
       .text._ZN4core3ptr44drop_in_place$LT$tokio..io..stdin..Stdin$GT$17h*
       .text._ZN4core3ptr459drop_in_place$LT$$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$u20$as$u20$rmcp..transport..Transport$LT$rmcp..service..server..RoleServer$GT$$GT$..send..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
@@ -555,7 +536,6 @@ SECTIONS {
       .text._ZN4core3ptr55drop_in_place$LT$mailwarden..auth..session..Session$GT$17h*
       .text._ZN4core3ptr55drop_in_place$LT$mailwarden..egress..dialer..Dialer$GT$17h*
       .text._ZN4core3ptr55drop_in_place$LT$mailwarden..optout..ledger..Ledger$GT$17h*
-      .text._ZN4core3ptr55drop_in_place$LT$tokio..runtime..handle..EnterGuard$GT$17h*
       .text._ZN4core3ptr566drop_in_place$LT$$LP$rmcp..service..server..serve_server_with_ct_inner$LT$mailwarden..server..Server$C$mailwarden..server..lines..Lines$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$$C$tokio_util..sync..cancellation_token..WaitForCancellationFuture$RP$$GT$17h*
       .text._ZN4core3ptr56drop_in_place$LT$schemars..generate..SchemaGenerator$GT$17h*
       .text._ZN4core3ptr56drop_in_place$LT$tokio..runtime..task..core..Trailer$GT$17h*
@@ -597,6 +577,7 @@ SECTIONS {
       .text._ZN4core3ptr67drop_in_place$LT$tracing_core..callsite..dispatchers..Rebuilder$GT$17h*
       .text._ZN4core3ptr68drop_in_place$LT$alloc..vec..Vec$LT$serde_json..value..Value$GT$$GT$17h*
       .text._ZN4core3ptr697drop_in_place$LT$tokio..runtime..task..core..Cell$LT$tracing..instrument..Instrumented$LT$rmcp..service..serve_inner$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$C$mailwarden..server..lines..Lines$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$alloc..sync..Arc$LT$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$$GT$$GT$17h*
+      .text._ZN4core3ptr69drop_in_place$LT$clap_builder..builder..value_parser..ValueParser$GT$17h*
       .text._ZN4core3ptr69drop_in_place$LT$core..option..Option$LT$tracing..span..Inner$GT$$GT$17h*
       .text._ZN4core3ptr70drop_in_place$LT$$u5b$clap_builder..builder..command..Command$u5d$$GT$17h*
       .text._ZN4core3ptr70drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..mkeymap..Key$GT$$GT$17h*
@@ -609,24 +590,21 @@ SECTIONS {
       .text._ZN4core3ptr72drop_in_place$LT$tokio..runtime..context..runtime..EnterRuntimeGuard$GT$17h*
       .text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$schemars..generate..SchemaUid$GT$$GT$17h*
       .text._ZN4core3ptr73drop_in_place$LT$clap_builder..builder..possible_value..PossibleValue$GT$17h*
-      .text._ZN4core3ptr73drop_in_place$LT$core..option..Option$LT$serde_json..value..Value$GT$$GT$17h*
       .text._ZN4core3ptr73drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$$LP$$RP$$GT$$GT$17h*
       .text._ZN4core3ptr73drop_in_place$LT$std..thread..join_handle..JoinHandle$LT$$LP$$RP$$GT$$GT$17h*
       .text._ZN4core3ptr75drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..builder..str..Str$GT$$GT$17h*
       .text._ZN4core3ptr75drop_in_place$LT$clap_builder..parser..matches..arg_matches..ArgMatches$GT$17h*
       .text._ZN4core3ptr75drop_in_place$LT$mailwarden..cli..run_mode..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
       .text._ZN4core3ptr75drop_in_place$LT$tokio_util..sync..cancellation_token..guard..DropGuard$GT$17h*
+      .text._ZN4core3ptr75drop_in_place$LT$tokio_util..sync..cancellation_token..tree_node..Inner$GT$17h*
       .text._ZN4core3ptr76drop_in_place$LT$$u5b$mailwarden..mailbox..change..journal..Receipt$u5d$$GT$17h*
       .text._ZN4core3ptr76drop_in_place$LT$core..option..Option$LT$rmcp..model..NumberOrString$GT$$GT$17h*
-      .text._ZN4core3ptr76drop_in_place$LT$tokio..io..blocking..State$LT$std..io..stdio..Stdin$GT$$GT$17h*
       .text._ZN4core3ptr76drop_in_place$LT$tokio_util..sync..cancellation_token..CancellationToken$GT$17h*
       .text._ZN4core3ptr81drop_in_place$LT$rmcp..service..Peer$LT$rmcp..service..server..RoleServer$GT$$GT$17h*
-      .text._ZN4core3ptr82drop_in_place$LT$core..option..Option$LT$tokio..runtime..scheduler..Handle$GT$$GT$17h*
       .text._ZN4core3ptr82drop_in_place$LT$rmcp..model..JsonRpcResponse$LT$rmcp..model..ServerResult$GT$$GT$17h*
       .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..builder..command..Command$GT$$GT$17h*
       .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$17h*
       .text._ZN4core3ptr86drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..builder..arg_group..ArgGroup$GT$$GT$17h*
-      .text._ZN4core3ptr89drop_in_place$LT$core..option..Option$LT$alloc..vec..Vec$LT$rmcp..model..Icon$GT$$GT$$GT$17h*
       .text._ZN4core3ptr89drop_in_place$LT$mailwarden..server..Server..serve_lines..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
       .text._ZN4core3ptr90drop_in_place$LT$alloc..vec..Vec$LT$$LP$clap_builder..builder..str..Str$C$bool$RP$$GT$$GT$17h*
       .text._ZN4core3ptr91drop_in_place$LT$rmcp..service..RequestContext$LT$rmcp..service..server..RoleServer$GT$$GT$17h*
@@ -635,7 +613,6 @@ SECTIONS {
       .text._ZN4core3ptr93drop_in_place$LT$alloc..vec..Vec$LT$alloc..vec..Vec$LT$clap_builder..util..id..Id$GT$$GT$$GT$17h*
       .text._ZN4core3ptr93drop_in_place$LT$alloc..vec..Vec$LT$alloc..vec..Vec$LT$std..ffi..os_str..OsString$GT$$GT$$GT$17h*
       .text._ZN4core3ptr93drop_in_place$LT$indexmap..Bucket$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
-      .text._ZN4core3ptr94drop_in_place$LT$core..option..Option$LT$rmcp..model..capabilities..SamplingCapability$GT$$GT$17h*
       .text._ZN4core3ptr95drop_in_place$LT$alloc..collections..vec_deque..VecDeque$LT$rmcp..model..NumberOrString$GT$$GT$17h*
       .text._ZN4core3ptr96drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..builder..possible_value..PossibleValue$GT$$GT$17h*
       .text._ZN4core3ptr96drop_in_place$LT$rmcp..service..NotificationContext$LT$rmcp..service..server..RoleServer$GT$$GT$17h*
@@ -643,16 +620,20 @@ SECTIONS {
       .text._ZN4core3ptr97drop_in_place$LT$core..option..Option$LT$clap_builder..builder..value_parser..ValueParser$GT$$GT$17h*
       .text._ZN4core3ptr97drop_in_place$LT$serde_json..map..Map$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
       .text._ZN4core3ptr97drop_in_place$LT$std..sync..poison..mutex..Mutex$LT$mailwarden..upstream..governor..State$GT$$GT$17h*
-      .text._ZN4core3ptr97drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio..runtime..time..InnerState$GT$$GT$17h*
       .text._ZN4core3ptr98drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..parser..matches..matched_arg..MatchedArg$GT$$GT$17h*
+      .text._ZN4core3ptr98drop_in_place$LT$indexmap..inner..Core$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
       .text._ZN4core3str21_$LT$impl$u20$str$GT$11starts_with17h*
+      .text._ZN4core3str21_$LT$impl$u20$str$GT$12strip_prefix17h*
       .text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches17h*
       .text._ZN4core3str21_$LT$impl$u20$str$GT$16trim_end_matches17h*
       .text._ZN4core3str4iter22SplitInternal$LT$P$GT$4next17h*
+      .text._ZN4core3str7pattern14TwoWaySearcher9next_back17h*
       .text._ZN4core4hash11BuildHasher8hash_one17h*
       .text._ZN4core4iter8adapters3zip27TrustedRandomAccessNoCoerce4size17h*
       .text._ZN4core5array75_$LT$impl$u20$core..default..Default$u20$for$u20$$u5b$T$u3b$$u20$8$u5d$$GT$7default17h*
       .text._ZN4core5error5Error5cause17h*
+      .text._ZN4core5slice20copy_from_slice_impl17h*
+      .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$11starts_with17h*
       .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$12strip_prefix17h*
       .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$12strip_suffix17h*
       .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$13binary_search17h*
@@ -786,6 +767,7 @@ SECTIONS {
       .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$15try_allocate_in17h*
       .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$16shrink_unchecked17h*
       .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$17try_reserve_exact17h*
+      .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$7reserve21do_reserve_and_handle17h*
       .text._ZN5bytes3buf8buf_impl3Buf13has_remaining17h*
       .text._ZN5bytes5bytes11static_drop17h*
       .text._ZN5bytes5bytes5Bytes15copy_from_slice17h*
@@ -795,7 +777,6 @@ SECTIONS {
       .text._ZN5ipnet6parser6Parser11read_number17h*
       .text._ZN5ipnet6parser6Parser13read_ipv4_net17h*
       .text._ZN5ipnet6parser6Parser13read_ipv6_net17h*
-      .text._ZN5ipnet6parser6Parser13read_till_eof17h*
       .text._ZN5ipnet6parser6Parser14read_ipv4_addr17h*
       .text._ZN5ipnet6parser6Parser19read_ipv6_addr_impl11read_groups17h*
       .text._ZN5ipnet6parser6Parser9read_char17h*
@@ -859,6 +840,8 @@ SECTIONS {
       .text._ZN5tokio4sync7oneshot14Inner$LT$T$GT$5close17h*
       .text._ZN5tokio4sync7oneshot7channel17h*
       .text._ZN5tokio4sync9semaphore9Semaphore3new17h*
+      .text._ZN5tokio4sync9semaphore9Semaphore5close17h*
+      .text._ZN5tokio4sync9semaphore9Semaphore9is_closed17h*
       .text._ZN5tokio4task10task_local17LocalKey$LT$T$GT$11scope_inner17h*
       .text._ZN5tokio4task4coop16RestoreOnPending13made_progress17h*
       .text._ZN5tokio4task4coop16RestoreOnPending3new17h*
@@ -879,8 +862,6 @@ SECTIONS {
       .text._ZN5tokio4util11linked_list19LinkedList$LT$L$GT$6remove17h*
       .text._ZN5tokio4util11linked_list19LinkedList$LT$L$GT$8pop_back17h*
       .text._ZN5tokio4util12sharded_list19ShardGuard$LT$L$GT$4push17h*
-      .text._ZN5tokio4util12sharded_list20ShardedList$LT$L$GT$3new17h*
-      .text._ZN5tokio4util12sharded_list20ShardedList$LT$L$GT$6remove17h*
       .text._ZN5tokio4util14metric_atomics15MetricAtomicU643add17h*
       .text._ZN5tokio4util14metric_atomics17MetricAtomicUsize9increment17h*
       .text._ZN5tokio4util17idle_notified_set14Lists$LT$T$GT$4lock17h*
@@ -899,17 +880,14 @@ SECTIONS {
       .text._ZN5tokio4util4rand2rt16RngSeedGenerator9next_seed17h*
       .text._ZN5tokio4util4rand2rt45_$LT$impl$u20$tokio..util..rand..FastRand$GT$12replace_seed17h*
       .text._ZN5tokio4util4rand7RngSeed3new17h*
+      .text._ZN5tokio4util4rand8FastRand3new17h*
       .text._ZN5tokio4util4wake8WakerRef8from_raw17h*
       .text._ZN5tokio4util5trace9SpawnMeta11new_unnamed17h*
       .text._ZN5tokio4util9wake_list8WakeList8wake_all17h*
       .text._ZN5tokio6macros7support12thread_rng_n17h*
       .text._ZN5tokio6signal8registry7globals17h*
-      .text._ZN5tokio7process3imp6orphan24OrphanQueueImpl$LT$T$GT$12reap_orphans17h*
+      .text._ZN5tokio7process3imp17GlobalOrphanQueue12reap_orphans17h*
       .text._ZN5tokio7runtime10task_hooks9TaskHooks5spawn17h*
-      .text._ZN5tokio7runtime2io16registration_set15RegistrationSet3new17h*
-      .text._ZN5tokio7runtime2io6driver6Driver12park_timeout17h*
-      .text._ZN5tokio7runtime2io6driver6Driver3new17h*
-      .text._ZN5tokio7runtime2io6driver6Driver4park17h*
       .text._ZN5tokio7runtime2io6driver6Driver4turn17h*
       .text._ZN5tokio7runtime2io6driver6Handle6unpark17h*
       .text._ZN5tokio7runtime4park10ParkThread3new17h*
@@ -921,7 +899,6 @@ SECTIONS {
       .text._ZN5tokio7runtime4park5Inner4park17h*
       .text._ZN5tokio7runtime4park5Inner6unpark17h*
       .text._ZN5tokio7runtime4park5clone17h*
-      .text._ZN5tokio7runtime4task13Task$LT$S$GT$6header17h*
       .text._ZN5tokio7runtime4task13Task$LT$S$GT$8from_raw17h*
       .text._ZN5tokio7runtime4task20UnownedTask$LT$S$GT$3run17h*
       .text._ZN5tokio7runtime4task2id2Id4next17h*
@@ -943,22 +920,18 @@ SECTIONS {
       .text._ZN5tokio7runtime4task4core17Core$LT$T$C$S$GT$11take_output17h*
       .text._ZN5tokio7runtime4task4core17Core$LT$T$C$S$GT$4poll17h*
       .text._ZN5tokio7runtime4task4core17Core$LT$T$C$S$GT$9set_stage17h*
+      .text._ZN5tokio7runtime4task4core6Header11get_trailer17h*
       .text._ZN5tokio7runtime4task4core6Header12set_owner_id17h*
+      .text._ZN5tokio7runtime4task4core6Header6get_id17h*
       .text._ZN5tokio7runtime4task4core7Trailer3new17h*
       .text._ZN5tokio7runtime4task4core7Trailer9set_waker17h*
       .text._ZN5tokio7runtime4task4list19OwnedTasks$LT$S$GT$10bind_inner17h*
-      .text._ZN5tokio7runtime4task4list19OwnedTasks$LT$S$GT$3new17h*
       .text._ZN5tokio7runtime4task4list19OwnedTasks$LT$S$GT$4bind17h*
-      .text._ZN5tokio7runtime4task4list19OwnedTasks$LT$S$GT$6remove17h*
-      .text._ZN5tokio7runtime4task5state5State14set_join_waker17h*
       .text._ZN5tokio7runtime4task5state5State18transition_to_idle17h*
       .text._ZN5tokio7runtime4task5state5State21drop_join_handle_fast17h*
       .text._ZN5tokio7runtime4task5state5State21transition_to_running17h*
       .text._ZN5tokio7runtime4task5state5State22transition_to_complete17h*
       .text._ZN5tokio7runtime4task5state5State22transition_to_terminal17h*
-      .text._ZN5tokio7runtime4task5state5State26unset_waker_after_complete17h*
-      .text._ZN5tokio7runtime4task5state5State29transition_to_notified_by_ref17h*
-      .text._ZN5tokio7runtime4task5state5State29transition_to_notified_by_val17h*
       .text._ZN5tokio7runtime4task5state5State33transition_to_join_handle_dropped17h*
       .text._ZN5tokio7runtime4task5state5State3new17h*
       .text._ZN5tokio7runtime4task5state5State7ref_dec17h*
@@ -978,35 +951,24 @@ SECTIONS {
       .text._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$4poll17h*
       .text._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$7dealloc17h*
       .text._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$8complete17h*
+      .text._ZN5tokio7runtime4task7harness52_$LT$impl$u20$tokio..runtime..task..raw..RawTask$GT$14drop_reference17h*
       .text._ZN5tokio7runtime4task7harness52_$LT$impl$u20$tokio..runtime..task..raw..RawTask$GT$18try_set_join_waker17h*
       .text._ZN5tokio7runtime4task7harness9wake_join17h*
       .text._ZN5tokio7runtime4time54_$LT$impl$u20$tokio..runtime..time..handle..Handle$GT$10reregister17h*
-      .text._ZN5tokio7runtime4time54_$LT$impl$u20$tokio..runtime..time..handle..Handle$GT$11clear_entry17h*
-      .text._ZN5tokio7runtime4time54_$LT$impl$u20$tokio..runtime..time..handle..Handle$GT$12next_timeout17h*
       .text._ZN5tokio7runtime4time54_$LT$impl$u20$tokio..runtime..time..handle..Handle$GT$15process_at_time17h*
-      .text._ZN5tokio7runtime4time5entry10TimerEntry12poll_elapsed17h*
-      .text._ZN5tokio7runtime4time5entry10TimerEntry4init17h*
       .text._ZN5tokio7runtime4time5entry1_91_$LT$impl$u20$core..ops..drop..Drop$u20$for$u20$tokio..runtime..time..entry..TimerEntry$GT$4drop17h*
       .text._ZN5tokio7runtime4time5wheel5Wheel11set_elapsed17h*
       .text._ZN5tokio7runtime4time5wheel5Wheel15next_expiration17h*
-      .text._ZN5tokio7runtime4time5wheel5Wheel3new17h*
-      .text._ZN5tokio7runtime4time5wheel5Wheel4poll17h*
-      .text._ZN5tokio7runtime4time5wheel5Wheel6insert17h*
       .text._ZN5tokio7runtime4time5wheel5Wheel6remove17h*
-      .text._ZN5tokio7runtime4time5wheel5level5Level12remove_entry17h*
-      .text._ZN5tokio7runtime4time5wheel5level5Level15next_expiration17h*
       .text._ZN5tokio7runtime4time6Driver13park_internal17h*
-      .text._ZN5tokio7runtime4time6Driver3new17h*
       .text._ZN5tokio7runtime4time6source10TimeSource16deadline_to_tick17h*
-      .text._ZN5tokio7runtime4time6source10TimeSource19duration_until_tick17h*
-      .text._ZN5tokio7runtime4time6source10TimeSource3now17h*
+      .text._ZN5tokio7runtime5Timer4init17h*
       .text._ZN5tokio7runtime6driver6Driver3new17h*
       .text._ZN5tokio7runtime6driver6Driver4park17h*
       .text._ZN5tokio7runtime6driver7IoStack12park_timeout17h*
       .text._ZN5tokio7runtime6driver7IoStack4park17h*
       .text._ZN5tokio7runtime6driver8IoHandle6unpark17h*
       .text._ZN5tokio7runtime6handle6Handle5enter17h*
-      .text._ZN5tokio7runtime6signal6Driver3new17h*
       .text._ZN5tokio7runtime6signal6Driver7process17h*
       .text._ZN5tokio7runtime7builder7Builder10enable_all17h*
       .text._ZN5tokio7runtime7builder7Builder14worker_threads17h*
@@ -1014,7 +976,6 @@ SECTIONS {
       .text._ZN5tokio7runtime7builder7Builder3new17h*
       .text._ZN5tokio7runtime7builder7Builder3new28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN5tokio7runtime7builder7Builder5build17h*
-      .text._ZN5tokio7runtime7context14with_scheduler17h*
       .text._ZN5tokio7runtime7context19set_current_task_id17h*
       .text._ZN5tokio7runtime7context6budget17h*
       .text._ZN5tokio7runtime7context6scoped15Scoped$LT$T$GT$3set17h*
@@ -1024,41 +985,27 @@ SECTIONS {
       .text._ZN5tokio7runtime7context7runtime13enter_runtime17h*
       .text._ZN5tokio7runtime7metrics5batch12MetricsBatch30end_processing_scheduled_tasks17h*
       .text._ZN5tokio7runtime7metrics6worker13WorkerMetrics13set_thread_id17h*
-      .text._ZN5tokio7runtime7process6Driver12park_timeout17h*
-      .text._ZN5tokio7runtime7process6Driver3new17h*
-      .text._ZN5tokio7runtime7process6Driver4park17h*
       .text._ZN5tokio7runtime7runtime7Runtime14block_on_inner17h*
       .text._ZN5tokio7runtime7runtime7Runtime16shutdown_timeout17h*
       .text._ZN5tokio7runtime7runtime7Runtime19shutdown_background17h*
       .text._ZN5tokio7runtime7runtime7Runtime5enter17h*
       .text._ZN5tokio7runtime7runtime7Runtime8block_on17h*
-      .text._ZN5tokio7runtime8blocking4pool12BlockingPool3new17h*
+      .text._ZN5tokio7runtime8blocking20create_blocking_pool17h*
       .text._ZN5tokio7runtime8blocking4pool12BlockingPool8shutdown17h*
       .text._ZN5tokio7runtime8blocking4pool14spawn_blocking17h*
       .text._ZN5tokio7runtime8blocking4pool21ThreadManagementState14begin_shutdown17h*
       .text._ZN5tokio7runtime8blocking4pool24spawn_mandatory_blocking17h*
-      .text._ZN5tokio7runtime8blocking4pool5Inner3run17h*
       .text._ZN5tokio7runtime8blocking4pool7Spawner10spawn_task17h*
-      .text._ZN5tokio7runtime8blocking4pool7Spawner12spawn_thread17h*
+      .text._ZN5tokio7runtime8blocking4pool7Spawner10spawn_task28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN5tokio7runtime8blocking4pool7Spawner14spawn_blocking17h*
       .text._ZN5tokio7runtime8blocking4pool7Spawner20spawn_blocking_inner17h*
       .text._ZN5tokio7runtime8blocking4pool7Spawner24spawn_mandatory_blocking17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread11MultiThread3new17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread11MultiThread8shutdown17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread4idle4Idle16worker_to_notify17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread4idle4Idle27transition_worker_to_parked17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread4idle4Idle3new17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread4idle4Idle9is_parked17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread4park5Inner11park_driver17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread4park5Inner12park_condvar17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread4park6Parker3new17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread4park6Parker4park17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread4park8Unparker6unpark17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread5queue14Local$LT$T$GT$21push_back_or_overflow17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread5queue14Local$LT$T$GT$3pop17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread5queue14Local$LT$T$GT$9push_back17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread5queue14Steal$LT$T$GT$10steal_into17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread5queue5local17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread5stats5Stats30end_processing_scheduled_tasks17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6handle140_$LT$impl$u20$tokio..runtime..task..Schedule$u20$for$u20$alloc..sync..Arc$LT$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$$GT$5hooks17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6handle140_$LT$impl$u20$tokio..runtime..task..Schedule$u20$for$u20$alloc..sync..Arc$LT$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$$GT$7release17h*
@@ -1067,24 +1014,17 @@ SECTIONS {
       .text._ZN5tokio7runtime9scheduler12multi_thread6handle6Handle8shutdown17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6worker3run17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6worker4Core11maintenance17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread6worker6Launch6launch17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread6worker6create17h*
+      .text._ZN5tokio7runtime9scheduler12multi_thread6worker73_$LT$impl$u20$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$13schedule_task17h*
+      .text._ZN5tokio7runtime9scheduler12multi_thread6worker73_$LT$impl$u20$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$16next_remote_task17h*
+      .text._ZN5tokio7runtime9scheduler12multi_thread6worker73_$LT$impl$u20$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$16push_remote_task17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6worker73_$LT$impl$u20$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$19notify_parked_local17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread6worker73_$LT$impl$u20$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$22notify_if_work_pending17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6worker73_$LT$impl$u20$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$34schedule_option_task_without_yield17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6worker7Context13park_internal17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread6worker7Context3run17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6worker7Context8run_task17h*
       .text._ZN5tokio7runtime9scheduler5defer5Defer4wake17h*
       .text._ZN5tokio7runtime9scheduler6Handle14seed_generator17h*
       .text._ZN5tokio7runtime9scheduler6Handle5spawn17h*
       .text._ZN5tokio7runtime9scheduler6Handle7current17h*
-      .text._ZN5tokio7runtime9scheduler6inject15Inject$LT$T$GT$3pop17h*
-      .text._ZN5tokio7runtime9scheduler6inject15Inject$LT$T$GT$4push17h*
-      .text._ZN5tokio7runtime9scheduler6inject15Inject$LT$T$GT$5close17h*
-      .text._ZN5tokio7runtime9scheduler6inject15Inject$LT$T$GT$9is_closed17h*
-      .text._ZN5tokio7runtime9scheduler6inject15rt_multi_thread68_$LT$impl$u20$tokio..runtime..scheduler..inject..Inject$LT$T$GT$$GT$5pop_n17h*
-      .text._ZN5tokio7runtime9scheduler6inject6shared15Shared$LT$T$GT$4push17h*
       .text._ZN64_$LT$mailwarden..id..LabelId$u20$as$u20$schemars..JsonSchema$GT$11json_schema17h*
       .text._ZN65_$LT$mailwarden..id..FilterId$u20$as$u20$schemars..JsonSchema$GT$11json_schema17h*
       .text._ZN65_$LT$mailwarden..id..ThreadId$u20$as$u20$schemars..JsonSchema$GT$11json_schema17h*
@@ -1105,10 +1045,12 @@ SECTIONS {
       .text._ZN69_$LT$mailwarden..auth..token..Token$u20$as$u20$core..clone..Clone$GT$5clone17h*
       .text._ZN69_$LT$mailwarden..id..AttachmentId$u20$as$u20$schemars..JsonSchema$GT$11json_schema17h*
       .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+      .text._ZN70_$LT$mio..net..udp..UdpSocket$u20$as$u20$std..os..fd..raw..AsRawFd$GT$9as_raw_fd17h*
       .text._ZN70_$LT$rmcp..model..ResultType$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
       .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$9parse_str17h*
       .text._ZN71_$LT$alloc..borrow..Cow$LT$B$GT$$u20$as$u20$core..ops..deref..Deref$GT$5deref17h*
       .text._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write17h*
+      .text._ZN71_$LT$mio..net..udp..UdpSocket$u20$as$u20$mio..event..source..Source$GT$8register17h*
       .text._ZN71_$LT$tokio..sync..notify..Notified$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN71_$LT$tokio..util..wake..WakerRef$u20$as$u20$core..ops..deref..Deref$GT$5deref17h*
       .text._ZN72_$LT$alloc..sync..Weak$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
@@ -1123,6 +1065,7 @@ SECTIONS {
       .text._ZN73_$LT$serde_json..number..Number$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
       .text._ZN73_$LT$tokio..signal..unix..OsStorage$u20$as$u20$core..default..Default$GT$7default17h*
       .text._ZN74_$LT$alloc..sync..Arc$LT$T$GT$$u20$as$u20$core..convert..From$LT$T$GT$$GT$4from17h*
+      .text._ZN74_$LT$core..result..Result$LT$T$C$E$GT$$u20$as$u20$core..cmp..PartialEq$GT$2eq17h*
       .text._ZN74_$LT$rmcp..model..NumberOrString$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
       .text._ZN74_$LT$tokio..runtime..runtime..Runtime$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN74_$LT$tokio..time..sleep..Sleep$u20$as$u20$core..future..future..Future$GT$4poll17h*
@@ -1146,7 +1089,6 @@ SECTIONS {
       .text._ZN79_$LT$alloc..vec..drain..Drain$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN79_$LT$indexmap..map..IndexMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
-      .text._ZN79_$LT$mio..net..uds..stream..UnixStream$u20$as$u20$std..os..fd..raw..AsRawFd$GT$9as_raw_fd17h*
       .text._ZN79_$LT$rmcp..model..ClientRequest$u20$as$u20$rmcp..model..meta..GetExtensions$GT$14extensions_mut17h*
       .text._ZN79_$LT$tokio..sync..batch_semaphore..Acquire$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN79_$LT$tokio..sync..rwlock..RwLock$LT$T$GT$$u20$as$u20$core..default..Default$GT$7default17h*
@@ -1155,7 +1097,6 @@ SECTIONS {
       .text._ZN7tracing15__macro_support12__is_enabled17h*
       .text._ZN7tracing4span4Span7current17h*
       .text._ZN80_$LT$bool$u20$as$u20$clap_builder..builder..value_parser..ValueParserFactory$GT$12value_parser17h*
-      .text._ZN80_$LT$mio..net..uds..stream..UnixStream$u20$as$u20$mio..event..source..Source$GT$8register17h*
       .text._ZN80_$LT$rmcp..service..server..RoleServer$u20$as$u20$rmcp..service..ServiceRole$GT$21validate_peer_request17h*
       .text._ZN80_$LT$serde_core..de..impls..StringVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
       .text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed17h*
@@ -1164,7 +1105,6 @@ SECTIONS {
       .text._ZN80_$LT$serde_json..value..de..KeyClassifier$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
       .text._ZN80_$LT$tokio..io..stdout..Stdout$u20$as$u20$tokio..io..async_write..AsyncWrite$GT$10poll_flush17h*
       .text._ZN80_$LT$tokio..io..stdout..Stdout$u20$as$u20$tokio..io..async_write..AsyncWrite$GT$10poll_write17h*
-      .text._ZN81_$LT$std..thread..lifecycle..Packet$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN81_$LT$tokio..runtime..task..core..TaskIdGuard$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN81_$LT$tokio..task..join_set..JoinSet$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN82_$LT$clap_builder..util..any_value..AnyValueId$u20$as$u20$core..cmp..PartialEq$GT$2eq17h*
@@ -1203,8 +1143,8 @@ SECTIONS {
       .text._ZN86_$LT$serde_json..value..ser..SerializeMap$u20$as$u20$serde_core..ser..SerializeMap$GT$15serialize_value17h*
       .text._ZN86_$LT$serde_json..value..ser..SerializeMap$u20$as$u20$serde_core..ser..SerializeMap$GT$3end17h*
       .text._ZN86_$LT$serde_json..value..ser..SerializeVec$u20$as$u20$serde_core..ser..SerializeSeq$GT$17serialize_element17h*
-      .text._ZN86_$LT$tokio..runtime..task..Task$LT$S$GT$$u20$as$u20$tokio..util..linked_list..Link$GT$8pointers17h*
       .text._ZN86_$LT$tokio..sync..batch_semaphore..Acquire$u20$as$u20$core..future..future..Future$GT$4poll17h*
+      .text._ZN87_$LT$T$u20$as$u20$alloc..slice..$LT$impl$u20$$u5b$T$u5d$$GT$..to_vec_in..ConvertVec$GT$6to_vec17h*
       .text._ZN87_$LT$core..future..poll_fn..PollFn$LT$F$GT$$u20$as$u20$core..future..future..Future$GT$4poll17h*
       .text._ZN87_$LT$rmcp..model..ListResourcesRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
       .text._ZN87_$LT$rmcp..model..ProgressNotificationMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
@@ -1221,7 +1161,6 @@ SECTIONS {
       .text._ZN8clap_lex7RawArgs4next17h*
       .text._ZN8clap_lex7RawArgs6cursor17h*
       .text._ZN8clap_lex7RawArgs7next_os17h*
-      .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$11insert_full17h*
       .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$11swap_remove17h*
       .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$12get_index_of17h*
       .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$12shift_remove17h*
@@ -1265,14 +1204,11 @@ SECTIONS {
       .text._ZN8schemars17json_schema_impls10primitives72_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$alloc..string..String$GT$11json_schema17h*
       .text._ZN8schemars17json_schema_impls4core80_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$core..option..Option$LT$T$GT$$GT$11json_schema17h*
       .text._ZN8schemars17json_schema_impls4core80_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$core..option..Option$LT$T$GT$$GT$9schema_id17h*
-      .text._ZN8schemars17json_schema_impls7wrapper56_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$$RF$T$GT$9schema_id17h*
       .text._ZN8schemars17json_schema_impls9sequences100_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$alloc..collections..btree..set..BTreeSet$LT$T$GT$$GT$11json_schema17h*
       .text._ZN8schemars17json_schema_impls9sequences100_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$alloc..collections..btree..set..BTreeSet$LT$T$GT$$GT$9schema_id17h*
       .text._ZN8schemars17json_schema_impls9sequences75_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$11json_schema17h*
       .text._ZN8schemars17json_schema_impls9sequences75_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$9schema_id17h*
       .text._ZN8schemars6schema6Schema13ensure_object17h*
-      .text._ZN8schemars6schema6Schema13try_to_object17h*
-      .text._ZN8schemars6schema6Schema17try_as_object_mut17h*
       .text._ZN8schemars6schema6Schema6insert17h*
       .text._ZN8schemars6schema6Schema8has_type17h*
       .text._ZN8schemars6schema6Schema8validate17h*
@@ -1318,8 +1254,8 @@ SECTIONS {
       .text._ZN92_$LT$tokio..io..util..fill_buf..FillBuf$LT$R$GT$$u20$as$u20$core..future..future..Future$GT$4poll17h*
       .text._ZN92_$LT$tokio..runtime..scheduler..multi_thread..park..Parker$u20$as$u20$core..clone..Clone$GT$5clone17h*
       .text._ZN92_$LT$tokio..sync..mpsc..bounded..Semaphore$u20$as$u20$tokio..sync..mpsc..chan..Semaphore$GT$10add_permit17h*
-      .text._ZN92_$LT$tokio..sync..mpsc..bounded..Semaphore$u20$as$u20$tokio..sync..mpsc..chan..Semaphore$GT$5close17h*
-      .text._ZN92_$LT$tokio..sync..mpsc..bounded..Semaphore$u20$as$u20$tokio..sync..mpsc..chan..Semaphore$GT$9is_closed17h*
+      .text._ZN92_$LT$tracing_core..callsite..DefaultCallsite$u20$as$u20$tracing_core..callsite..Callsite$GT$12set_interest17h*
+      .text._ZN92_$LT$tracing_core..callsite..DefaultCallsite$u20$as$u20$tracing_core..callsite..Callsite$GT$8metadata17h*
       .text._ZN93_$LT$rmcp..model..SubscriptionsListenRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
       .text._ZN93_$LT$schemars.._private..AllowUnknownProperties$u20$as$u20$schemars..transform..Transform$GT$9transform17h*
       .text._ZN93_$LT$tokio..io..blocking..Blocking$LT$T$GT$$u20$as$u20$tokio..io..async_write..AsyncWrite$GT$10poll_flush17h*
@@ -1343,7 +1279,6 @@ SECTIONS {
       .text._ZN97_$LT$serde..private..de..FlatMapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct17h*
       .text._ZN97_$LT$tokio_util..sync..cancellation_token..CancellationToken$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any17h*
-      .text._ZN98_$LT$tokio..runtime..task..Task$LT$S$GT$$u20$as$u20$tokio..util..sharded_list..ShardedListItem$GT$12get_shard_id17h*
       .text._ZN98_$LT$tokio..util..idle_notified_set..IdleNotifiedSet$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN98_$LT$tokio_util..sync..cancellation_token..CancellationToken$u20$as$u20$core..default..Default$GT$7default17h*
       .text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
@@ -1362,6 +1297,7 @@ SECTIONS {
       .text._ZN9hashbrown3raw13RawTableInner13with_capacity17h*
       .text._ZN9hashbrown3raw13RawTableInner16drop_inner_table17h*
       .text._ZN9hashbrown3raw13RawTableInner17new_uninitialized17h*
+      .text._ZN9hashbrown3raw21RawIterRange$LT$T$GT$9next_impl17h*
       .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$12remove_entry17h*
       .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$13clear_no_drop17h*
       .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$13remove_tagged17h*

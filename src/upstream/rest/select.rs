@@ -18,6 +18,9 @@ use crate::upstream::{
 
 /// Up to this many threads are fetched outright, which is exact and about as cheap as the first lists.
 const FEW_THREADS: usize = 2;
+/// A token for a further page does not prove that anything is left to change. After this many matches that all needed
+/// the change it is taken to, which saves a round trip; at worst the call is repeated once for nothing.
+const LONG_RUN: usize = 5_000;
 
 /// A listing read in step with one listing per label, which between them give each message's labels.
 struct Scan<'a> {
@@ -114,8 +117,9 @@ pub async fn by_query(rest: &Rest, call: &Call, selection: &Selection<'_>) -> Re
             advanced => selected.stopped = advanced.err(),
         }
         counted += scan.states(read).filter(selection.counts).count();
-        // A token for a further page does not show that anything is left to change.
-        if selected.stopped.is_some() || scan.pager.is_done() || counted > selection.enough {
+        let is_long_run = counted >= LONG_RUN && counted == scan.messages.len();
+        let has_enough = counted > selection.enough || counted == selection.enough && is_long_run;
+        if selected.stopped.is_some() || scan.pager.is_done() || has_enough {
             break;
         }
         if selection.may_give_up && counted * 2 < scan.messages.len() && !rest.allowance.covers(call, Share::Trial) {
