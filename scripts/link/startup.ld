@@ -4,42 +4,27 @@ SECTIONS {
     *libstd-*:*(.text .text.*) *libcore-*:*(.text .text.*) *liballoc-*:*(.text .text.*)
     *libcompiler_builtins-*:*(.text .text.*) *crt*.o(.text .text.*)
     *(.text.main .text._R* .text.unlikely.*
+      .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_i6417h*
       .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_map17h*
       .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_seq17h*
-      .text._ZN100_$LT$indexmap..map..iter..IterMut$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+      .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_str17h*
+      .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_u6417h*
+      .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$14serialize_bool17h*
       .text._ZN101_$LT$indexmap..map..iter..IntoIter$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint17h*
       .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
       .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-      .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
       .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint17h*
-      .text._ZN102_$LT$serde..private..de..content..MapRefDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed17h*
-      .text._ZN102_$LT$serde..private..de..content..MapRefDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15next_value_seed17h*
       .text._ZN102_$LT$tokio..runtime..blocking..task..BlockingTask$LT$T$GT$$u20$as$u20$core..future..future..Future$GT$4poll17h*
-      .text._ZN102_$LT$tokio..task..task_local..TaskLocalFuture$LT$T$C$F$GT$$u20$as$u20$core..future..future..Future$GT$4poll17h*
-      .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
-      .text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
       .text._ZN104_$LT$core..sync..atomic..AtomicPtr$LT$T$GT$$u20$as$u20$bytes..loom..sync..atomic..AtomicMut$LT$T$GT$$GT$8with_mut17h*
       .text._ZN104_$LT$tracing_subscriber..registry..sharded..Registry$u20$as$u20$tracing_core..subscriber..Subscriber$GT$12current_span17h*
-      .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_map17h*
+      .text._ZN106_$LT$core..iter..adapters..flatten..Flatten$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
       .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h*
-      .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct17h*
-      .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$22deserialize_identifier17h*
-      .text._ZN107_$LT$tokio..io..util..buf_reader..BufReader$LT$R$GT$$u20$as$u20$tokio..io..async_buf_read..AsyncBufRead$GT$13poll_fill_buf17h*
       .text._ZN107_$LT$tokio_util..codec..framed_impl..FramedImpl$LT$T$C$U$C$W$GT$$u20$as$u20$futures_sink..Sink$LT$I$GT$$GT$10poll_flush17h*
-      .text._ZN109_$LT$serde..private..de..content..ContentRefDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any17h*
-      .text._ZN109_$LT$serde..private..de..content..ContentRefDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_map17h*
-      .text._ZN109_$LT$serde..private..de..content..ContentRefDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_str17h*
-      .text._ZN109_$LT$serde..private..de..content..ContentRefDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct17h*
-      .text._ZN109_$LT$serde..private..de..content..ContentRefDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$22deserialize_identifier17h*
-      .text._ZN109_$LT$serde..private..de..content..ContentRefDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$23deserialize_ignored_any17h*
       .text._ZN10hyper_util6client5proxy7matcher13parse_env_uri17h*
       .text._ZN10hyper_util6client5proxy7matcher7Builder5build17h*
       .text._ZN10hyper_util6client5proxy7matcher7Matcher7builder17h*
-      .text._ZN10hyper_util6client6legacy4exec4Exec3new17h*
       .text._ZN10hyper_util6client6legacy4pool17Pool$LT$T$C$K$GT$3new17h*
-      .text._ZN10hyper_util6client6legacy6client33Client$LT$$LP$$RP$$C$$LP$$RP$$GT$7builder17h*
       .text._ZN10hyper_util6client6legacy6client7Builder3new17h*
-      .text._ZN10hyper_util6client6legacy6client7Builder5build17h*
       .text._ZN10mailwarden3cli3run17h*
       .text._ZN10mailwarden3cli5flags5Flags5stray17h*
       .text._ZN10mailwarden3cli7toolbox17h*
@@ -48,27 +33,19 @@ SECTIONS {
       .text._ZN10mailwarden3cli8assemble7toolbox17h*
       .text._ZN10mailwarden3cli8run_mode28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN10mailwarden4auth10token_file9TokenFile2of17h*
-      .text._ZN10mailwarden4auth10token_file9TokenFile5bytes17h*
       .text._ZN10mailwarden4auth10token_file9TokenFile5parse17h*
       .text._ZN10mailwarden4auth5files4read17h*
-      .text._ZN10mailwarden4auth5files4text17h*
       .text._ZN10mailwarden4auth5files5parse17h*
       .text._ZN10mailwarden4auth5oauth8Endpoint3new17h*
       .text._ZN10mailwarden4auth5token5Token9from_json17h*
-      .text._ZN10mailwarden4auth5token9scopes_in17h*
-      .text._ZN10mailwarden4auth6flight15Flight$LT$T$GT$6landed17h*
       .text._ZN10mailwarden4auth7session5Grant11known_token17h*
-      .text._ZN10mailwarden4auth7session5Grant3new17h*
       .text._ZN10mailwarden4auth7session7Session12known_scopes17h*
-      .text._ZN10mailwarden4auth7session7Session6stored17h*
       .text._ZN10mailwarden4auth7session7Session7current17h*
       .text._ZN10mailwarden4mail11unsubscribe1_86_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mail..unsubscribe..Kind$GT$11json_schema17h*
       .text._ZN10mailwarden4mail11unsubscribe1_89_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mail..unsubscribe..Options$GT$11json_schema17h*
       .text._ZN10mailwarden4mail14authentication1_95_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mail..authentication..SenderAuth$GT$11json_schema17h*
       .text._ZN10mailwarden4mail4html1_80_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mail..html..Links$GT$11json_schema17h*
-      .text._ZN10mailwarden4mail7charset10saved_text17h*
       .text._ZN10mailwarden4mail7charset14unmarked_utf1617h*
-      .text._ZN10mailwarden4mail7charset20has_iso_2022_escapes17h*
       .text._ZN10mailwarden4mail7charset6decode17h*
       .text._ZN10mailwarden4mail7charset9decode_as17h*
       .text._ZN10mailwarden4mail7signals1_84_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mail..signals..Signal$GT$11json_schema17h*
@@ -76,7 +53,6 @@ SECTIONS {
       .text._ZN10mailwarden5tools12instructions44_$LT$impl$u20$mailwarden..tools..Toolbox$GT$12instructions17h*
       .text._ZN10mailwarden5tools4tool4Tool13output_schema17h*
       .text._ZN10mailwarden5tools4tool4Tool6to_mcp17h*
-      .text._ZN10mailwarden5tools6schema11into_object17h*
       .text._ZN10mailwarden5tools6schema5input17h*
       .text._ZN10mailwarden5tools6schema6output17h*
       .text._ZN10mailwarden5tools6schema7flatten17h*
@@ -84,26 +60,24 @@ SECTIONS {
       .text._ZN10mailwarden5tools7Toolbox18warn_of_wide_token17h*
       .text._ZN10mailwarden5tools7Toolbox3new17h*
       .text._ZN10mailwarden5tools7Toolbox5allow17h*
+      .text._ZN10mailwarden5tools7Toolbox7offered17h*
       .text._ZN10mailwarden6config10Passphrase4read17h*
       .text._ZN10mailwarden6config10read_quota17h*
-      .text._ZN10mailwarden6config11environment11Environment4home17h*
+      .text._ZN10mailwarden6config11environment11Environment10of_process17h*
       .text._ZN10mailwarden6config11environment11Environment4list17h*
       .text._ZN10mailwarden6config11environment11Environment4path17h*
       .text._ZN10mailwarden6config11environment11Environment4text17h*
-      .text._ZN10mailwarden6config11environment11Environment5exact17h*
       .text._ZN10mailwarden6config11environment11Environment6choice17h*
       .text._ZN10mailwarden6config11environment11Environment6switch17h*
       .text._ZN10mailwarden6config1_81_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..config..BodyFormat$GT$11json_schema17h*
       .text._ZN10mailwarden6config4Http4read17h*
       .text._ZN10mailwarden6config6Config10token_path17h*
-      .text._ZN10mailwarden6config6Config12auth_command17h*
       .text._ZN10mailwarden6config6Config4read17h*
+      .text._ZN10mailwarden6config6Config4read28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN10mailwarden6config7Account5parse17h*
-      .text._ZN10mailwarden6egress4wire4Wire4over17h*
-      .text._ZN10mailwarden6egress6Egress4over17h*
+      .text._ZN10mailwarden6egress4wire4Wire7network17h*
       .text._ZN10mailwarden6egress6Egress7network17h*
       .text._ZN10mailwarden6egress6dialer6Dialer3new17h*
-      .text._ZN10mailwarden6optout6OptOut4live17h*
       .text._ZN10mailwarden6server5lines6mended17h*
       .text._ZN10mailwarden6server6Server11serve_lines28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN10mailwarden6server6Server3new17h*
@@ -122,7 +96,6 @@ SECTIONS {
       .text._ZN10mailwarden7mailbox11unsubscribe1_92_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..unsubscribe..Request$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox11unsubscribe1_95_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..unsubscribe..BulkReport$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox11unsubscribe1_96_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..unsubscribe..BulkRequest$GT$11json_schema17h*
-      .text._ZN10mailwarden7mailbox13subscriptions10promotions17h*
       .text._ZN10mailwarden7mailbox13subscriptions1_93_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..subscriptions..Report$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox13subscriptions1_94_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..subscriptions..Request$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox13subscriptions1_99_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..subscriptions..Subscription$GT$11json_schema17h*
@@ -135,7 +108,6 @@ SECTIONS {
       .text._ZN10mailwarden7mailbox4bulk7preview1_93_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..bulk..preview..Sample$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox4bulk7preview1_94_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..bulk..preview..Preview$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox4bulk7preview1_96_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..bulk..preview..Breakdown$GT$11json_schema17h*
-      .text._ZN10mailwarden7mailbox5inbox17h*
       .text._ZN10mailwarden7mailbox6census1_83_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..census..Row$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox6census1_86_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..census..Report$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox6census1_87_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..census..Request$GT$11json_schema17h*
@@ -193,44 +165,37 @@ SECTIONS {
       .text._ZN10mailwarden7mailbox9followups1_89_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..followups..Report$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox9followups1_90_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..followups..Request$GT$11json_schema17h*
       .text._ZN10mailwarden7mailbox9followups1_91_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..mailbox..followups..Followup$GT$11json_schema17h*
-      .text._ZN10mailwarden7mailbox9followups1_93_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$mailwarden..mailbox..followups..Kind$GT$9serialize17h*
       .text._ZN10mailwarden8upstream5model6labels1_93_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..upstream..model..labels..Color$GT$11json_schema17h*
       .text._ZN10mailwarden8upstream5model7filters1_103_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..upstream..model..filters..SizeComparison$GT$11json_schema17h*
       .text._ZN10mailwarden8upstream5model7filters1_97_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$mailwarden..upstream..model..filters..Criteria$GT$11json_schema17h*
       .text._ZN10mailwarden8upstream7courier7Courier3new17h*
-      .text._ZN10mailwarden8upstream8governor8Governor3new17h*
       .text._ZN10mailwarden9extractor9Extractor3new17h*
-      .text._ZN10serde_core2de12Deserializer24__deserialize_content_v117h*
       .text._ZN10serde_core2de5impls79_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..string..String$GT$11deserialize17h*
-      .text._ZN10serde_core3ser10Serializer11collect_seq17h*
+      .text._ZN10serde_core2de9MapAccess10next_value17h*
+      .text._ZN10serde_core2de9MapAccess8next_key17h*
       .text._ZN10serde_core3ser12SerializeMap15serialize_entry17h*
-      .text._ZN10serde_core3ser17iterator_len_hint17h*
-      .text._ZN10serde_core7private9size_hint8cautious17h*
+      .text._ZN10serde_core3ser5impls81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$9serialize17h*
+      .text._ZN10serde_json2de10from_slice17h*
       .text._ZN10serde_json2de10from_trait17h*
       .text._ZN10serde_json2de21Deserializer$LT$R$GT$12parse_number17h*
       .text._ZN10serde_json2de21Deserializer$LT$R$GT$13parse_integer17h*
-      .text._ZN10serde_json2de21Deserializer$LT$R$GT$18parse_object_colon17h*
-      .text._ZN10serde_json2de21Deserializer$LT$R$GT$3end17h*
-      .text._ZN10serde_json2de21Deserializer$LT$R$GT$3new17h*
       .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_map17h*
-      .text._ZN10serde_json2de8from_str17h*
+      .text._ZN10serde_json3map11VacantEntry6insert17h*
       .text._ZN10serde_json3map59Map$LT$alloc..string..String$C$serde_json..value..Value$GT$5entry17h*
-      .text._ZN10serde_json3map5Entry14or_insert_with17h*
       .text._ZN10serde_json3map5Entry9or_insert17h*
-      .text._ZN10serde_json3ser18format_escaped_str17h*
-      .text._ZN10serde_json3ser27format_escaped_str_contents17h*
       .text._ZN10serde_json4read6as_str17h*
+      .text._ZN10serde_json4read7StrRead3new17h*
       .text._ZN10serde_json4read9SliceRead14skip_to_escape17h*
       .text._ZN10serde_json4read9SliceRead19skip_to_escape_slow17h*
       .text._ZN10serde_json5error10make_error17h*
       .text._ZN10serde_json5value10partial_eq104_$LT$impl$u20$core..cmp..PartialEq$LT$alloc..string..String$GT$$u20$for$u20$serde_json..value..Value$GT$2eq17h*
       .text._ZN10serde_json5value10partial_eq86_$LT$impl$u20$core..cmp..PartialEq$LT$i32$GT$$u20$for$u20$serde_json..value..Value$GT$2eq17h*
       .text._ZN10serde_json5value10partial_eq86_$LT$impl$u20$core..cmp..PartialEq$LT$str$GT$$u20$for$u20$serde_json..value..Value$GT$2eq17h*
+      .text._ZN10serde_json5value2de82_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json..value..Value$GT$11deserialize17h*
       .text._ZN10serde_json5value3ser81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$serde_json..value..Value$GT$9serialize17h*
       .text._ZN10serde_json5value4from111_$LT$impl$u20$core..convert..From$LT$alloc..borrow..Cow$LT$str$GT$$GT$$u20$for$u20$serde_json..value..Value$GT$4from17h*
       .text._ZN10serde_json5value4from85_$LT$impl$u20$core..convert..From$LT$i32$GT$$u20$for$u20$serde_json..value..Value$GT$4from17h*
       .text._ZN10serde_json5value4from89_$LT$impl$u20$core..convert..From$LT$$RF$str$GT$$u20$for$u20$serde_json..value..Value$GT$4from17h*
-      .text._ZN10serde_json5value5Value3get17h*
       .text._ZN10serde_json5value5Value6as_str17h*
       .text._ZN10serde_json5value5Value7is_null17h*
       .text._ZN10serde_json5value8to_value17h*
@@ -240,13 +205,9 @@ SECTIONS {
       .text._ZN10tokio_util4sync18cancellation_token17CancellationToken6cancel17h*
       .text._ZN10tokio_util4sync18cancellation_token17CancellationToken9cancelled17h*
       .text._ZN10tokio_util4sync18cancellation_token9tree_node24decrease_handle_refcount28_$u7b$$u7b$closure$u7d$$u7d$17h*
-      .text._ZN10tokio_util4util8poll_buf14poll_write_buf17h*
-      .text._ZN10tokio_util5codec12framed_write24FramedWrite$LT$T$C$E$GT$3new17h*
-      .text._ZN110_$LT$futures_util..stream..futures_unordered..FuturesUnordered$LT$Fut$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
       .text._ZN112_$LT$tokio_util..sync..cancellation_token..WaitForCancellationFuture$u20$as$u20$core..future..future..Future$GT$4poll17h*
       .text._ZN113_$LT$tracing_subscriber..layer..layered..Layered$LT$L$C$S$GT$$u20$as$u20$tracing_core..subscriber..Subscriber$GT$12current_span17h*
-      .text._ZN113_$LT$tracing_subscriber..layer..layered..Layered$LT$L$C$S$GT$$u20$as$u20$tracing_core..subscriber..Subscriber$GT$12downcast_raw17h*
       .text._ZN113_$LT$tracing_subscriber..layer..layered..Layered$LT$L$C$S$GT$$u20$as$u20$tracing_core..subscriber..Subscriber$GT$14max_level_hint17h*
       .text._ZN113_$LT$tracing_subscriber..layer..layered..Layered$LT$L$C$S$GT$$u20$as$u20$tracing_core..subscriber..Subscriber$GT$17register_callsite17h*
       .text._ZN113_$LT$tracing_subscriber..layer..layered..Layered$LT$L$C$S$GT$$u20$as$u20$tracing_core..subscriber..Subscriber$GT$20on_register_dispatch17h*
@@ -257,23 +218,18 @@ SECTIONS {
       .text._ZN11core_detect5cache21detect_and_initialize17h*
       .text._ZN11encoding_rs5utf_816utf8_valid_up_to17h*
       .text._ZN11encoding_rs8Encoding27decode_without_bom_handling17h*
-      .text._ZN120_$LT$rmcp..transport..async_rw..JsonRpcMessageCodec$LT$T$GT$$u20$as$u20$tokio_util..codec..encoder..Encoder$LT$T$GT$$GT$6encode17h*
-      .text._ZN121_$LT$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$u20$as$u20$core..iter..traits..collect..Extend$LT$$LP$K$C$V$RP$$GT$$GT$6extend17h*
       .text._ZN122_$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$Role$C$R$C$W$GT$$u20$as$u20$rmcp..transport..Transport$LT$Role$GT$$GT$4send28_$u7b$$u7b$closure$u7d$$u7d$17h*
-      .text._ZN123_$LT$I$u20$as$u20$clap_builder..builder..resettable..IntoResettable$LT$clap_builder..builder..styled_str..StyledStr$GT$$GT$15into_resettable17h*
       .text._ZN123_$LT$serde_json..map..Map$LT$alloc..string..String$C$serde_json..value..Value$GT$$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
+      .text._ZN124_$LT$serde_json..map..Map$LT$alloc..string..String$C$serde_json..value..Value$GT$$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
       .text._ZN126_$LT$clap_builder..builder..value_parser..BoolValueParser$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$15possible_values17h*
       .text._ZN126_$LT$clap_builder..builder..value_parser..BoolValueParser$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref17h*
-      .text._ZN129_$LT$futures_util..stream..futures_unordered..ready_to_run_queue..ReadyToRunQueue$LT$Fut$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN129_$LT$mailwarden..server..lines..Lines$LT$T$GT$$u20$as$u20$rmcp..transport..Transport$LT$rmcp..service..server..RoleServer$GT$$GT$7receive28_$u7b$$u7b$closure$u7d$$u7d$17h*
+      .text._ZN12clap_builder4util2id2Id6as_str17h*
       .text._ZN12clap_builder4util8flat_map18Entry$LT$K$C$V$GT$9or_insert17h*
       .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$12remove_entry17h*
       .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$16extend_unchecked17h*
       .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$3get17h*
-      .text._ZN12clap_builder4util9any_value10AnyValueId2of17h*
-      .text._ZN12clap_builder4util9any_value8AnyValue13downcast_into17h*
       .text._ZN12clap_builder4util9any_value8AnyValue3new17h*
-      .text._ZN12clap_builder6derive6Parser9try_parse17h*
       .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher10add_val_to17h*
       .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher21fill_in_global_values17h*
       .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher5entry17h*
@@ -287,85 +243,57 @@ SECTIONS {
       .text._ZN12clap_builder6parser6parser6Parser16get_matches_with17h*
       .text._ZN12clap_builder6parser6parser6Parser16start_custom_arg17h*
       .text._ZN12clap_builder6parser6parser6Parser5react17h*
-      .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches10remove_one17h*
       .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches11contains_id17h*
       .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches14try_remove_one17h*
       .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches15try_contains_id17h*
       .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches16try_remove_arg_t17h*
-      .text._ZN12clap_builder6parser7matches11arg_matches20unwrap_downcast_into17h*
       .text._ZN12clap_builder6parser7matches11matched_arg10MatchedArg13infer_type_id17h*
       .text._ZN12clap_builder6parser7matches11matched_arg10MatchedArg13new_val_group17h*
       .text._ZN12clap_builder6parser7matches11matched_arg10MatchedArg14check_explicit17h*
       .text._ZN12clap_builder6parser7matches11matched_arg10MatchedArg17into_vals_flatten17h*
+      .text._ZN12clap_builder7builder12app_settings8AppFlags6is_set17h*
       .text._ZN12clap_builder7builder12arg_settings8ArgFlags3set17h*
       .text._ZN12clap_builder7builder12arg_settings8ArgFlags5unset17h*
-      .text._ZN12clap_builder7builder12value_parser11ValueParser3new17h*
       .text._ZN12clap_builder7builder14possible_value13PossibleValue3new17h*
+      .text._ZN12clap_builder7builder3arg3Arg10value_name17h*
       .text._ZN12clap_builder7builder3arg3Arg11value_names17h*
       .text._ZN12clap_builder7builder3arg3Arg12value_parser17h*
-      .text._ZN12clap_builder7builder3arg3Arg13visible_alias17h*
-      .text._ZN12clap_builder7builder3arg3Arg14conflicts_with17h*
       .text._ZN12clap_builder7builder3arg3Arg18conflicts_with_all17h*
       .text._ZN12clap_builder7builder3arg3Arg19get_possible_values17h*
       .text._ZN12clap_builder7builder3arg3Arg3new17h*
       .text._ZN12clap_builder7builder3str93_$LT$impl$u20$core..default..Default$u20$for$u20$clap_builder..builder..str..inner..Inner$GT$7default17h*
       .text._ZN12clap_builder7builder6os_str5OsStr12to_os_string17h*
-      .text._ZN12clap_builder7builder7command7Command10after_help17h*
-      .text._ZN12clap_builder7builder7command7Command10long_about17h*
       .text._ZN12clap_builder7builder7command7Command11_build_self17h*
       .text._ZN12clap_builder7builder7command7Command12arg_internal17h*
       .text._ZN12clap_builder7builder7command7Command14required_graph17h*
-      .text._ZN12clap_builder7builder7command7Command20try_get_matches_from17h*
-      .text._ZN12clap_builder7builder7command7Command24try_get_matches_from_mut17h*
-      .text._ZN12clap_builder7builder7command7Command3arg17h*
-      .text._ZN12clap_builder7builder7command7Command3new17h*
       .text._ZN12clap_builder7builder7command7Command3new9new_inner17h*
-      .text._ZN12clap_builder7builder7command7Command5about17h*
-      .text._ZN12clap_builder7builder7command7Command7version17h*
       .text._ZN12clap_builder7builder7command7Command9_do_parse17h*
-      .text._ZN12clap_builder7builder9arg_group8ArgGroup2id17h*
-      .text._ZN12clap_builder7builder9arg_group8ArgGroup3arg17h*
-      .text._ZN12clap_builder7builder9arg_group8ArgGroup3new17h*
       .text._ZN12clap_builder7builder9arg_group8ArgGroup4args17h*
       .text._ZN12clap_builder7mkeymap7MKeyMap4push17h*
       .text._ZN12futures_core4task10__internal12atomic_waker11AtomicWaker3new17h*
-      .text._ZN12futures_util6stream17futures_unordered18ready_to_run_queue26ReadyToRunQueue$LT$Fut$GT$7dequeue17h*
       .text._ZN12futures_util6stream17futures_unordered27FuturesUnordered$LT$Fut$GT$3new17h*
+      .text._ZN12sharded_slab3cfg10CfgPrivate8validate17h*
       .text._ZN12sharded_slab5shard18Array$LT$T$C$C$GT$3new17h*
       .text._ZN12thread_local20ThreadLocal$LT$T$GT$3get17h*
       .text._ZN12tracing_core10dispatcher11get_default17h*
       .text._ZN12tracing_core10dispatcher18set_global_default17h*
-      .text._ZN12tracing_core10dispatcher8Dispatch3new17h*
-      .text._ZN12tracing_core10subscriber10Subscriber12downcast_raw17h*
       .text._ZN12tracing_core8callsite11dispatchers11Dispatchers9rebuilder17h*
       .text._ZN12tracing_core8callsite15DefaultCallsite8register17h*
       .text._ZN12tracing_core8callsite17register_dispatch17h*
       .text._ZN12tracing_core8callsite25rebuild_callsite_interest17h*
       .text._ZN12tracing_core8callsite9Callsites12push_default17h*
       .text._ZN12tracing_core8callsite9Callsites16rebuild_interest17h*
-      .text._ZN132_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$$RF$T$C$core..slice..iter..Iter$LT$T$GT$$GT$$GT$11spec_extend17h*
       .text._ZN133_$LT$clap_builder..builder..range..ValueRange$u20$as$u20$core..convert..From$LT$core..ops..range..RangeInclusive$LT$usize$GT$$GT$$GT$4from17h*
-      .text._ZN135_$LT$clap_builder..builder..value_parser..EnumValueParser$LT$E$GT$$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$15possible_values17h*
-      .text._ZN136_$LT$std..collections..hash..map..HashMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$9from_iter17h*
       .text._ZN142_$LT$alloc..vec..Vec$LT$T$C$A1$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$T$C$alloc..vec..into_iter..IntoIter$LT$T$C$A2$GT$$GT$$GT$11spec_extend17h*
-      .text._ZN150_$LT$$LT$rmcp..model..JsonRpcMessageShape$u20$as$u20$serde_core..de..Deserialize$GT$..deserialize..ShapeVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_map17h*
       .text._ZN157_$LT$core..option..Option$LT$$RF$str$GT$$u20$as$u20$clap_builder..builder..resettable..IntoResettable$LT$clap_builder..builder..styled_str..StyledStr$GT$$GT$15into_resettable17h*
       .text._ZN173_$LT$rmcp..model.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..Implementation$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
-      .text._ZN175_$LT$serde_json..value..de..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json..value..Value$GT$..deserialize..ValueVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_map17h*
+      .text._ZN177_$LT$rmcp..model.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..InitializeRequestParams$GT$..deserialize..__Visitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_map17h*
       .text._ZN182_$LT$rmcp..model.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..InitializeRequestParams$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
-      .text._ZN182_$LT$rmcp..model.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..JsonRpcRequest$LT$R$GT$$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$18visit_borrowed_str17h*
-      .text._ZN18tracing_subscriber4util17SubscriberInitExt4init17h*
-      .text._ZN18tracing_subscriber4util17SubscriberInitExt8try_init17h*
-      .text._ZN18tracing_subscriber5layer18subscriber_is_none17h*
-      .text._ZN18tracing_subscriber5layer5Layer15with_subscriber17h*
-      .text._ZN18tracing_subscriber5layer7layered24Layered$LT$A$C$B$C$S$GT$13pick_interest17h*
       .text._ZN18tracing_subscriber6filter13layer_filters11FilterState13take_interest17h*
       .text._ZN18tracing_subscriber6filter7targets7Targets11with_target17h*
       .text._ZN18tracing_subscriber6filter7targets7Targets3new17h*
-      .text._ZN18tracing_subscriber6filter9directive21DirectiveSet$LT$T$GT$3add17h*
       .text._ZN18tracing_subscriber6filter9directive74DirectiveSet$LT$tracing_subscriber..filter..directive..StaticDirective$GT$7enabled17h*
       .text._ZN18tracing_subscriber8registry17h*
-      .text._ZN201_$LT$rmcp..model..serde_impl.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..serde_impl..Proxy$LT$M$C$P$GT$$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
       .text._ZN36_$LT$T$u20$as$u20$core..any..Any$GT$7type_id17h*
       .text._ZN38_$LT$u64$u20$as$u20$itoa..Unsigned$GT$3fmt17h*
       .text._ZN3mio3net3udp9UdpSocket8from_std17h*
@@ -379,15 +307,15 @@ SECTIONS {
       .text._ZN3mio5event6events6Events13with_capacity17h*
       .text._ZN3mio5waker5Waker3new17h*
       .text._ZN3mio5waker5Waker4wake17h*
-      .text._ZN3std2fs8metadata17h*
+      .text._ZN3std11collections4hash3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert17h*
+      .text._ZN3std11collections4hash3map28HashMap$LT$K$C$V$C$S$C$A$GT$6remove17h*
+      .text._ZN3std2io4Read16is_read_vectored17h*
       .text._ZN3std2rt10lang_start28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN3std3sys12thread_local6native4lazy20Storage$LT$T$C$D$GT$16get_or_init_slow17h*
       .text._ZN3std3sys12thread_local6native4lazy7destroy17h*
       .text._ZN3std3sys12thread_local6native5eager7destroy17h*
       .text._ZN3std3sys9backtrace28__rust_begin_short_backtrace17h*
       .text._ZN3std4path4Path3new17h*
-      .text._ZN3std4path4Path4join17h*
-      .text._ZN3std4path8absolute17h*
       .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN3std4sync6poison5mutex14Mutex$LT$T$GT$4lock17h*
       .text._ZN3std4sync6poison7condvar7Condvar12wait_timeout17h*
@@ -400,72 +328,60 @@ SECTIONS {
       .text._ZN4core3ops8function5impls79_$LT$impl$u20$core..ops..function..FnMut$LT$A$GT$$u20$for$u20$$RF$mut$u20$F$GT$8call_mut17h*
       .text._ZN4core3ops8function6FnOnce40call_once$u7b$$u7b$vtable.shim$u7d$$u7d$17h*
       .text._ZN4core3ops8function6FnOnce9call_once17h*
-      .text._ZN4core3ptr100drop_in_place$LT$core..result..Result$LT$mailwarden..config..Http$C$mailwarden..error..Error$GT$$GT$17h*
       .text._ZN4core3ptr100drop_in_place$LT$indexmap..map..IndexMap$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
       .text._ZN4core3ptr100drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio..io..util..mem..SimplexStream$GT$$GT$17h*
-      .text._ZN4core3ptr101drop_in_place$LT$alloc..vec..Vec$LT$alloc..sync..Arc$LT$mailwarden..optout..ledger..Entry$GT$$GT$$GT$17h*
       .text._ZN4core3ptr102drop_in_place$LT$core..result..Result$LT$rmcp..model..ClientRequest$C$serde_json..error..Error$GT$$GT$17h*
-      .text._ZN4core3ptr102drop_in_place$LT$hyper..client..conn..http2..Builder$LT$hyper_util..client..legacy..exec..Exec$GT$$GT$17h*
-      .text._ZN4core3ptr102drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$mailwarden..upstream..governor..State$GT$$GT$17h*
       .text._ZN4core3ptr103drop_in_place$LT$$u5b$indexmap..Bucket$LT$alloc..string..String$C$serde_json..value..Value$GT$$u5d$$GT$17h*
-      .text._ZN4core3ptr106drop_in_place$LT$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$GT$17h*
       .text._ZN4core3ptr107drop_in_place$LT$core..result..Result$LT$rmcp..model..ClientNotification$C$serde_json..error..Error$GT$$GT$17h*
-      .text._ZN4core3ptr108drop_in_place$LT$alloc..boxed..Box$LT$dyn$u20$yup_oauth2..authenticator_delegate..DeviceFlowDelegate$GT$$GT$17h*
       .text._ZN4core3ptr109drop_in_place$LT$$u5b$alloc..boxed..Box$LT$tokio..runtime..scheduler..multi_thread..worker..Core$GT$$u5d$$GT$17h*
-      .text._ZN4core3ptr109drop_in_place$LT$alloc..vec..Vec$LT$alloc..boxed..Box$LT$dyn$u20$schemars..generate..GenTransform$GT$$GT$$GT$17h*
       .text._ZN4core3ptr110drop_in_place$LT$$u5b$alloc..sync..Arc$LT$tokio..runtime..scheduler..multi_thread..worker..Worker$GT$$u5d$$GT$17h*
       .text._ZN4core3ptr112drop_in_place$LT$$u5b$alloc..sync..Arc$LT$tokio_util..sync..cancellation_token..tree_node..TreeNode$GT$$u5d$$GT$17h*
-      .text._ZN4core3ptr113drop_in_place$LT$alloc..collections..vec_deque..VecDeque$LT$mailwarden..mailbox..change..journal..Receipt$GT$$GT$17h*
-      .text._ZN4core3ptr114drop_in_place$LT$rmcp..service..client..cache..PeerResponseCacheState$LT$rmcp..service..server..RoleServer$GT$$GT$17h*
-      .text._ZN4core3ptr116drop_in_place$LT$$u5b$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$u5d$$GT$17h*
       .text._ZN4core3ptr116drop_in_place$LT$alloc..vec..Vec$LT$indexmap..Bucket$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr116drop_in_place$LT$std..sync..once_lock..OnceLock$LT$alloc..sync..Arc$LT$tokio..sync..semaphore..Semaphore$GT$$GT$$GT$17h*
       .text._ZN4core3ptr118drop_in_place$LT$alloc..boxed..Box$LT$dyn$u20$core..error..Error$u2b$core..marker..Sync$u2b$core..marker..Send$GT$$GT$17h*
       .text._ZN4core3ptr119drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio_util..sync..cancellation_token..tree_node..Inner$GT$$GT$17h*
       .text._ZN4core3ptr120drop_in_place$LT$rmcp..service..RunningService$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$GT$$GT$17h*
+      .text._ZN4core3ptr120drop_in_place$LT$std..collections..hash..map..HashMap$LT$std..ffi..os_str..OsString$C$std..ffi..os_str..OsString$GT$$GT$17h*
       .text._ZN4core3ptr122drop_in_place$LT$alloc..vec..Vec$LT$alloc..boxed..Box$LT$tokio..runtime..scheduler..multi_thread..worker..Core$GT$$GT$$GT$17h*
       .text._ZN4core3ptr123drop_in_place$LT$alloc..vec..Vec$LT$alloc..sync..Arc$LT$tokio..runtime..scheduler..multi_thread..worker..Worker$GT$$GT$$GT$17h*
       .text._ZN4core3ptr125drop_in_place$LT$alloc..vec..Vec$LT$alloc..sync..Arc$LT$tokio_util..sync..cancellation_token..tree_node..TreeNode$GT$$GT$$GT$17h*
+      .text._ZN4core3ptr127drop_in_place$LT$core..option..Option$LT$alloc..vec..into_iter..IntoIter$LT$clap_builder..util..any_value..AnyValue$GT$$GT$$GT$17h*
       .text._ZN4core3ptr128drop_in_place$LT$tokio..sync..mpsc..bounded..Sender$LT$alloc..string..String$GT$..reserve_inner..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
-      .text._ZN4core3ptr129drop_in_place$LT$alloc..vec..Vec$LT$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$GT$$GT$17h*
-      .text._ZN4core3ptr130drop_in_place$LT$$u5b$$LP$alloc..string..String$C$tokio..time..instant..Instant$C$mailwarden..mailbox..census..Census$RP$$u5d$$GT$17h*
+      .text._ZN4core3ptr130drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$schemars..generate..SchemaUid$C$alloc..borrow..Cow$LT$str$GT$$GT$$GT$17h*
       .text._ZN4core3ptr130drop_in_place$LT$tokio..task..join_set..JoinSet$LT$rmcp..service..serve_inner..$u7b$$u7b$closure$u7d$$u7d$..SendTaskResult$GT$$GT$17h*
       .text._ZN4core3ptr130drop_in_place$LT$tokio..util..idle_notified_set..IdleNotifiedSet$LT$tokio..runtime..task..join..JoinHandle$LT$$LP$$RP$$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr134drop_in_place$LT$tokio..sync..mpsc..bounded..Sender$LT$rmcp..service..PeerSinkMessage$LT$rmcp..service..server..RoleServer$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr136drop_in_place$LT$tokio..sync..mpsc..bounded..Receiver$LT$rmcp..service..PeerSinkMessage$LT$rmcp..service..server..RoleServer$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr137drop_in_place$LT$core..future..ready..Ready$LT$core..result..Result$LT$rmcp..model..InitializeResult$C$rmcp..model..ErrorData$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr141drop_in_place$LT$core..option..Option$LT$$LP$alloc..vec..Vec$LT$u8$GT$$C$alloc..sync..Arc$LT$mailwarden..auth..session..Grant$GT$$RP$$GT$$GT$17h*
-      .text._ZN4core3ptr144drop_in_place$LT$$LT$mailwarden..server..Server$u20$as$u20$rmcp..handler..server..ServerHandler$GT$..list_tools..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
       .text._ZN4core3ptr144drop_in_place$LT$clap_builder..util..flat_map..FlatMap$LT$clap_builder..util..id..Id$C$alloc..vec..Vec$LT$clap_builder..util..id..Id$GT$$GT$$GT$17h*
       .text._ZN4core3ptr144drop_in_place$LT$rmcp..model..JsonRpcMessage$LT$rmcp..model..ServerRequest$C$rmcp..model..ServerResult$C$rmcp..model..ServerNotification$GT$$GT$17h*
-      .text._ZN4core3ptr145drop_in_place$LT$$u5b$$LP$rmcp..model..ServerNotification$C$core..option..Option$LT$tokio..sync..semaphore..OwnedSemaphorePermit$GT$$RP$$u5d$$GT$17h*
+      .text._ZN4core3ptr144drop_in_place$LT$std..collections..hash..map..HashMap$LT$rmcp..model..ProgressToken$C$alloc..vec..Vec$LT$rmcp..model..NumberOrString$GT$$GT$$GT$17h*
+      .text._ZN4core3ptr145drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$GT$$GT$17h*
       .text._ZN4core3ptr149drop_in_place$LT$clap_builder..util..flat_map..FlatMap$LT$clap_builder..util..id..Id$C$clap_builder..parser..matches..matched_arg..MatchedArg$GT$$GT$17h*
-      .text._ZN4core3ptr154drop_in_place$LT$$u5b$rmcp..model..JsonRpcMessage$LT$rmcp..model..ClientRequest$C$rmcp..model..ClientResult$C$rmcp..model..ClientNotification$GT$$u5d$$GT$17h*
       .text._ZN4core3ptr157drop_in_place$LT$alloc..vec..Vec$LT$core..option..Option$LT$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr158drop_in_place$LT$rmcp..service..RunningService$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$GT$..waiting..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
+      .text._ZN4core3ptr167drop_in_place$LT$tokio..sync..mpsc..chan..Rx$LT$rmcp..service..PeerSinkMessage$LT$rmcp..service..server..RoleServer$GT$$C$tokio..sync..mpsc..bounded..Semaphore$GT$$GT$17h*
+      .text._ZN4core3ptr167drop_in_place$LT$tokio..sync..mpsc..chan..Tx$LT$rmcp..service..PeerSinkMessage$LT$rmcp..service..server..RoleServer$GT$$C$tokio..sync..mpsc..bounded..Semaphore$GT$$GT$17h*
       .text._ZN4core3ptr168drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$alloc..vec..into_iter..IntoIter$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr169drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$tokio..util..idle_notified_set..ListsInner$LT$tokio..runtime..task..join..JoinHandle$LT$$LP$$RP$$GT$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr169drop_in_place$LT$tokio..sync..mpsc..chan..Chan$LT$rmcp..service..PeerSinkMessage$LT$rmcp..service..server..RoleServer$GT$$C$tokio..sync..mpsc..bounded..Semaphore$GT$$GT$17h*
       .text._ZN4core3ptr170drop_in_place$LT$rmcp..service..PeerState$LT$core..result..Result$LT$rmcp..model..ClientResult$C$rmcp..service..ServiceError$GT$$C$rmcp..model..ClientNotification$GT$$GT$17h*
-      .text._ZN4core3ptr173drop_in_place$LT$tokio..util..sharded_list..ShardGuard$LT$tokio..runtime..task..Task$LT$alloc..sync..Arc$LT$tokio..runtime..scheduler..current_thread..Handle$GT$$GT$$GT$$GT$17h*
+      .text._ZN4core3ptr174drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$$LP$rmcp..model..ServerNotification$C$core..option..Option$LT$tokio..sync..semaphore..OwnedSemaphorePermit$GT$$RP$$GT$$GT$17h*
+      .text._ZN4core3ptr176drop_in_place$LT$std..collections..hash..map..HashMap$LT$alloc..string..String$C$alloc..sync..Arc$LT$tokio..sync..mutex..Mutex$LT$mailwarden..egress..wire..Host$GT$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr179drop_in_place$LT$tokio..io..util..buf_reader..BufReader$LT$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$17h*
       .text._ZN4core3ptr182drop_in_place$LT$rmcp..service..PendingResponsesGuard$LT$core..result..Result$LT$rmcp..model..ClientResult$C$rmcp..service..ServiceError$GT$$C$rmcp..model..ClientNotification$GT$$GT$17h*
+      .text._ZN4core3ptr186drop_in_place$LT$hashbrown..raw..RawTable$LT$$LP$core..any..TypeId$C$alloc..boxed..Box$LT$dyn$u20$http..extensions..AnyClone$u2b$core..marker..Sync$u2b$core..marker..Send$GT$$RP$$GT$$GT$17h*
+      .text._ZN4core3ptr186drop_in_place$LT$tokio..sync..mpsc..bounded..Sender$LT$rmcp..model..JsonRpcMessage$LT$rmcp..model..ServerRequest$C$rmcp..model..ServerResult$C$rmcp..model..ServerNotification$GT$$GT$$GT$17h*
+      .text._ZN4core3ptr187drop_in_place$LT$std..collections..hash..map..HashMap$LT$rmcp..service..client..cache..CacheKey$C$rmcp..service..client..cache..CachedPeerResponse$LT$rmcp..model..ClientResult$GT$$GT$$GT$17h*
+      .text._ZN4core3ptr188drop_in_place$LT$tokio..sync..mpsc..bounded..Receiver$LT$rmcp..model..JsonRpcMessage$LT$rmcp..model..ServerRequest$C$rmcp..model..ServerResult$C$rmcp..model..ServerNotification$GT$$GT$$GT$17h*
       .text._ZN4core3ptr191drop_in_place$LT$alloc..collections..vec_deque..VecDeque$LT$rmcp..model..JsonRpcMessage$LT$rmcp..model..ClientRequest$C$rmcp..model..ClientResult$C$rmcp..model..ClientNotification$GT$$GT$$GT$17h*
       .text._ZN4core3ptr193drop_in_place$LT$tokio..util..idle_notified_set..IdleNotifiedSet$LT$tokio..runtime..task..join..JoinHandle$LT$rmcp..service..serve_inner..$u7b$$u7b$closure$u7d$$u7d$..SendTaskResult$GT$$GT$$GT$17h*
       .text._ZN4core3ptr196drop_in_place$LT$hashbrown..scopeguard..ScopeGuard$LT$hashbrown..raw..RawTableInner$C$hashbrown..raw..RawTableInner..prepare_resize$LT$alloc..alloc..Global$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
       .text._ZN4core3ptr2010drop_in_place$LT$$LP$tokio..sync..mpsc..bounded..Receiver$LT$rmcp..model..JsonRpcMessage$LT$rmcp..model..ServerRequest$C$rmcp..model..ServerResult$C$rmcp..model..ServerNotification$GT$$GT$..recv..$u7b$$u7b$closure$u7d$$u7d$$C$$LT$mailwarden..server..lines..Lines$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$$u20$as$u20$rmcp..transport..Transport$LT$rmcp..service..server..RoleServer$GT$$GT$..receive..$u7b$$u7b$closure$u7d$$u7d$$C$tokio..sync..mpsc..bounded..Receiver$LT$rmcp..service..PeerSinkMessage$LT$rmcp..service..server..RoleServer$GT$$GT$..recv..$u7b$$u7b$closure$u7d$$u7d$$C$tokio..task..join_set..JoinSet$LT$rmcp..service..serve_inner..$u7b$$u7b$closure$u7d$$u7d$..SendTaskResult$GT$..join_next..$u7b$$u7b$closure$u7d$$u7d$$C$futures_util..stream..stream..next..Next$LT$futures_util..stream..futures_unordered..FuturesUnordered$LT$core..pin..Pin$LT$alloc..boxed..Box$LT$dyn$u20$core..future..future..Future$u2b$Output$u20$$u3d$$u20$rmcp..service..serve_inner..$u7b$$u7b$closure$u7d$$u7d$..SendTaskResult$u2b$core..marker..Send$GT$$GT$$GT$$GT$$C$tokio..task..join_set..JoinSet$LT$$LP$$RP$$GT$..join_next..$u7b$$u7b$closure$u7d$$u7d$$C$tokio_util..sync..cancellation_token..WaitForCancellationFuture$C$rmcp..service..serve_inner$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$C$mailwarden..server..lines..Lines$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$RP$$GT$17h*
       .text._ZN4core3ptr204drop_in_place$LT$mailwarden..egress..wire..Wire..over$LT$tower..util..service_fn..ServiceFn$LT$mailwarden..egress..wire..Wire..network..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
+      .text._ZN4core3ptr206drop_in_place$LT$tokio..runtime..task..core..Stage$LT$tokio..runtime..blocking..task..BlockingTask$LT$tokio..runtime..scheduler..multi_thread..worker..Launch..launch..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr207drop_in_place$LT$hashbrown..scopeguard..ScopeGuard$LT$hashbrown..raw..RawTableInner$C$hashbrown..raw..RawTableInner..prepare_resize$LT$hashbrown..alloc..inner..Global$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
       .text._ZN4core3ptr208drop_in_place$LT$rmcp..handler..server..$LT$impl$u20$rmcp..service..Service$LT$rmcp..service..server..RoleServer$GT$$u20$for$u20$mailwarden..server..Server$GT$..handle_request..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
       .text._ZN4core3ptr213drop_in_place$LT$rmcp..handler..server..$LT$impl$u20$rmcp..service..Service$LT$rmcp..service..server..RoleServer$GT$$u20$for$u20$mailwarden..server..Server$GT$..handle_notification..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
-      .text._ZN4core3ptr219drop_in_place$LT$tokio..sync..mpsc..chan..Rx$LT$rmcp..model..JsonRpcMessage$LT$rmcp..model..ServerRequest$C$rmcp..model..ServerResult$C$rmcp..model..ServerNotification$GT$$C$tokio..sync..mpsc..bounded..Semaphore$GT$$GT$17h*
-      .text._ZN4core3ptr219drop_in_place$LT$tokio..sync..mpsc..chan..Tx$LT$rmcp..model..JsonRpcMessage$LT$rmcp..model..ServerRequest$C$rmcp..model..ServerResult$C$rmcp..model..ServerNotification$GT$$C$tokio..sync..mpsc..bounded..Semaphore$GT$$GT$17h*
-      .text._ZN4core3ptr221drop_in_place$LT$alloc..vec..Vec$LT$$LP$clap_builder..util..id..Id$C$clap_builder..builder..arg_predicate..ArgPredicate$C$core..option..Option$LT$alloc..vec..Vec$LT$clap_builder..builder..os_str..OsStr$GT$$GT$$RP$$GT$$GT$17h*
-      .text._ZN4core3ptr221drop_in_place$LT$tokio..sync..mpsc..bounded..Sender$LT$rmcp..model..JsonRpcMessage$LT$rmcp..model..ServerRequest$C$rmcp..model..ServerResult$C$rmcp..model..ServerNotification$GT$$GT$..send..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
       .text._ZN4core3ptr221drop_in_place$LT$tokio..sync..mpsc..chan..Chan$LT$rmcp..model..JsonRpcMessage$LT$rmcp..model..ServerRequest$C$rmcp..model..ServerResult$C$rmcp..model..ServerNotification$GT$$C$tokio..sync..mpsc..bounded..Semaphore$GT$$GT$17h*
+      .text._ZN4core3ptr225drop_in_place$LT$std..sync..poison..rwlock..RwLock$LT$std..collections..hash..map..HashMap$LT$rmcp..model..NumberOrString$C$$LP$tokio..sync..mpsc..bounded..Sender$LT$rmcp..model..ClientNotification$GT$$C$usize$RP$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr237drop_in_place$LT$hyper_util..client..legacy..client..Client$LT$tower..util..service_fn..ServiceFn$LT$mailwarden..egress..wire..Wire..network..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$http_body_util..full..Full$LT$bytes..bytes..Bytes$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr252drop_in_place$LT$core..option..Option$LT$core..pin..Pin$LT$alloc..boxed..Box$LT$dyn$u20$core..future..future..Future$u2b$Output$u20$$u3d$$u20$rmcp..service..serve_inner..$u7b$$u7b$closure$u7d$$u7d$..SendTaskResult$u2b$core..marker..Send$GT$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr25swap_nonoverlapping_bytes26swap_nonoverlapping_chunks17h*
+      .text._ZN4core3ptr260drop_in_place$LT$tokio..runtime..task..core..Cell$LT$tokio..runtime..blocking..task..BlockingTask$LT$tokio..runtime..scheduler..multi_thread..worker..Launch..launch..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$tokio..runtime..blocking..schedule..BlockingSchedule$GT$$GT$17h*
       .text._ZN4core3ptr261drop_in_place$LT$core..result..Result$LT$rmcp..model..JsonRpcMessage$LT$Req$C$Resp$C$Noti$GT$..from_buffered_deserializer..Message$LT$rmcp..model..ClientRequest$C$rmcp..model..ClientResult$C$rmcp..model..ClientNotification$GT$$C$serde_json..error..Error$GT$$GT$17h*
       .text._ZN4core3ptr264drop_in_place$LT$tokio..runtime..task..core..Stage$LT$tokio..runtime..blocking..task..BlockingTask$LT$$LT$tokio..io..blocking..Blocking$LT$std..io..stdio..Stdin$GT$$u20$as$u20$tokio..io..async_read..AsyncRead$GT$..poll_read..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr268drop_in_place$LT$tokio..runtime..task..core..Stage$LT$tokio..runtime..blocking..task..BlockingTask$LT$$LT$tokio..io..blocking..Blocking$LT$std..io..stdio..Stderr$GT$$u20$as$u20$tokio..io..async_write..AsyncWrite$GT$..poll_flush..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
@@ -473,38 +389,30 @@ SECTIONS {
       .text._ZN4core3ptr288drop_in_place$LT$std..sync..poison..mutex..Mutex$LT$hyper_util..client..legacy..pool..PoolInner$LT$hyper_util..client..legacy..client..PoolClient$LT$http_body_util..full..Full$LT$bytes..bytes..Bytes$GT$$GT$$C$$LP$http..uri..scheme..Scheme$C$http..uri..authority..Authority$RP$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr289drop_in_place$LT$futures_util..stream..futures_unordered..FuturesUnordered$LT$core..pin..Pin$LT$alloc..boxed..Box$LT$dyn$u20$core..future..future..Future$u2b$Output$u20$$u3d$$u20$rmcp..service..serve_inner..$u7b$$u7b$closure$u7d$$u7d$..SendTaskResult$u2b$core..marker..Send$GT$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr308drop_in_place$LT$futures_util..stream..futures_unordered..ready_to_run_queue..ReadyToRunQueue$LT$core..pin..Pin$LT$alloc..boxed..Box$LT$dyn$u20$core..future..future..Future$u2b$Output$u20$$u3d$$u20$rmcp..service..serve_inner..$u7b$$u7b$closure$u7d$$u7d$..SendTaskResult$u2b$core..marker..Send$GT$$GT$$GT$$GT$17h*
+      .text._ZN4core3ptr311drop_in_place$LT$std..collections..hash..map..HashMap$LT$$LP$http..uri..scheme..Scheme$C$http..uri..authority..Authority$RP$$C$alloc..vec..Vec$LT$hyper_util..client..legacy..pool..Idle$LT$hyper_util..client..legacy..client..PoolClient$LT$http_body_util..full..Full$LT$bytes..bytes..Bytes$GT$$GT$$GT$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr318drop_in_place$LT$tokio..runtime..task..core..Cell$LT$tokio..runtime..blocking..task..BlockingTask$LT$$LT$tokio..io..blocking..Blocking$LT$std..io..stdio..Stdin$GT$$u20$as$u20$tokio..io..async_read..AsyncRead$GT$..poll_read..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$tokio..runtime..blocking..schedule..BlockingSchedule$GT$$GT$17h*
       .text._ZN4core3ptr322drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$std..collections..hash..map..HashMap$LT$core..any..TypeId$C$alloc..boxed..Box$LT$dyn$u20$rmcp..model..extension..AnyClone$u2b$core..marker..Sync$u2b$core..marker..Send$GT$$C$core..hash..BuildHasherDefault$LT$rmcp..model..extension..IdHasher$GT$$GT$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr322drop_in_place$LT$tokio..runtime..task..core..Cell$LT$tokio..runtime..blocking..task..BlockingTask$LT$$LT$tokio..io..blocking..Blocking$LT$std..io..stdio..Stderr$GT$$u20$as$u20$tokio..io..async_write..AsyncWrite$GT$..poll_flush..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$tokio..runtime..blocking..schedule..BlockingSchedule$GT$$GT$17h*
+      .text._ZN4core3ptr329drop_in_place$LT$std..collections..hash..map..HashMap$LT$$LP$http..uri..scheme..Scheme$C$http..uri..authority..Authority$RP$$C$alloc..collections..vec_deque..VecDeque$LT$futures_channel..oneshot..Sender$LT$hyper_util..client..legacy..client..PoolClient$LT$http_body_util..full..Full$LT$bytes..bytes..Bytes$GT$$GT$$GT$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr343drop_in_place$LT$core..option..Option$LT$tokio..task..task_local..TaskLocalFuture$LT$core..option..Option$LT$rmcp..model..ProtocolVersion$GT$$C$rmcp..handler..server..$LT$impl$u20$rmcp..service..Service$LT$rmcp..service..server..RoleServer$GT$$u20$for$u20$mailwarden..server..Server$GT$..handle_request..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr363drop_in_place$LT$tracing..instrument..Instrumented$LT$rmcp..service..serve_inner$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$C$rmcp..transport..streamable_http_server..tower..InputClosedSignal$LT$rmcp..transport..streamable_http_server..session..never..NeverTransport$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
-      .text._ZN4core3ptr367drop_in_place$LT$tokio_util..codec..framed_write..FramedWrite$LT$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$rmcp..transport..async_rw..JsonRpcMessageCodec$LT$rmcp..model..JsonRpcMessage$LT$rmcp..model..ServerRequest$C$rmcp..model..ServerResult$C$rmcp..model..ServerNotification$GT$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr377drop_in_place$LT$mailwarden..server..lines..Lines$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr393drop_in_place$LT$tokio..task..task_local..TaskLocalFuture$LT$rmcp..model..NumberOrString$C$tokio..task..task_local..TaskLocalFuture$LT$core..option..Option$LT$rmcp..model..ProtocolVersion$GT$$C$rmcp..handler..server..$LT$impl$u20$rmcp..service..Service$LT$rmcp..service..server..RoleServer$GT$$u20$for$u20$mailwarden..server..Server$GT$..handle_request..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr404drop_in_place$LT$tokio..runtime..task..core..Stage$LT$tracing..instrument..Instrumented$LT$rmcp..service..serve_inner$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$C$rmcp..transport..streamable_http_server..tower..InputClosedSignal$LT$rmcp..transport..streamable_http_server..session..never..NeverTransport$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr40drop_in_place$LT$tracing..span..Span$GT$17h*
+      .text._ZN4core3ptr395drop_in_place$LT$core..option..Option$LT$tokio_util..codec..framed_write..FramedWrite$LT$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$rmcp..transport..async_rw..JsonRpcMessageCodec$LT$rmcp..model..JsonRpcMessage$LT$rmcp..model..ServerRequest$C$rmcp..model..ServerResult$C$rmcp..model..ServerNotification$GT$$GT$$GT$$GT$$GT$17h*
       .text._ZN4core3ptr43drop_in_place$LT$tokio..fs..file..State$GT$17h*
       .text._ZN4core3ptr44drop_in_place$LT$rmcp..model..tool..Tool$GT$17h*
       .text._ZN4core3ptr44drop_in_place$LT$tokio..io..stdin..Stdin$GT$17h*
       .text._ZN4core3ptr459drop_in_place$LT$$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$u20$as$u20$rmcp..transport..Transport$LT$rmcp..service..server..RoleServer$GT$$GT$..send..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
       .text._ZN4core3ptr45drop_in_place$LT$mailwarden..config..Http$GT$17h*
-      .text._ZN4core3ptr45drop_in_place$LT$serde_json..error..Error$GT$17h*
       .text._ZN4core3ptr45drop_in_place$LT$serde_json..value..Value$GT$17h*
       .text._ZN4core3ptr460drop_in_place$LT$$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$u20$as$u20$rmcp..transport..Transport$LT$rmcp..service..server..RoleServer$GT$$GT$..close..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
       .text._ZN4core3ptr462drop_in_place$LT$$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$u20$as$u20$rmcp..transport..Transport$LT$rmcp..service..server..RoleServer$GT$$GT$..receive..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
       .text._ZN4core3ptr46drop_in_place$LT$alloc..vec..Vec$LT$u8$GT$$GT$17h*
       .text._ZN4core3ptr46drop_in_place$LT$mailwarden..config..Proxy$GT$17h*
-      .text._ZN4core3ptr46drop_in_place$LT$rmcp..model..ArgumentInfo$GT$17h*
       .text._ZN4core3ptr46drop_in_place$LT$rmcp..model..ServerResult$GT$17h*
       .text._ZN4core3ptr46drop_in_place$LT$tokio..io..stdout..Stdout$GT$17h*
-      .text._ZN4core3ptr46drop_in_place$LT$tokio..time..sleep..Sleep$GT$17h*
       .text._ZN4core3ptr47drop_in_place$LT$mailwarden..config..Config$GT$17h*
-      .text._ZN4core3ptr47drop_in_place$LT$mailwarden..optout..OptOut$GT$17h*
-      .text._ZN4core3ptr47drop_in_place$LT$mailwarden..server..Server$GT$17h*
       .text._ZN4core3ptr47drop_in_place$LT$mailwarden..tools..Toolbox$GT$17h*
       .text._ZN4core3ptr47drop_in_place$LT$std..ffi..os_str..OsString$GT$17h*
-      .text._ZN4core3ptr485drop_in_place$LT$tokio..runtime..task..core..Cell$LT$tracing..instrument..Instrumented$LT$rmcp..service..serve_inner$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$C$rmcp..transport..streamable_http_server..tower..InputClosedSignal$LT$rmcp..transport..streamable_http_server..session..never..NeverTransport$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$alloc..sync..Arc$LT$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr48drop_in_place$LT$mailwarden..mailbox..Memory$GT$17h*
       .text._ZN4core3ptr48drop_in_place$LT$rmcp..model..Implementation$GT$17h*
       .text._ZN4core3ptr492drop_in_place$LT$rmcp..service..server..serve_server_with_ct_inner$LT$mailwarden..server..Server$C$mailwarden..server..lines..Lines$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
       .text._ZN4core3ptr49drop_in_place$LT$alloc..vec..Vec$LT$usize$GT$$GT$17h*
@@ -512,14 +420,8 @@ SECTIONS {
       .text._ZN4core3ptr49drop_in_place$LT$rmcp..model..ListToolsResult$GT$17h*
       .text._ZN4core3ptr50drop_in_place$LT$mailwarden..cli..flags..Flags$GT$17h*
       .text._ZN4core3ptr50drop_in_place$LT$rmcp..model..InitializeResult$GT$17h*
-      .text._ZN4core3ptr50drop_in_place$LT$secrecy..SecretBox$LT$str$GT$$GT$17h*
-      .text._ZN4core3ptr50drop_in_place$LT$tokio..sync..notify..Notified$GT$17h*
-      .text._ZN4core3ptr51drop_in_place$LT$alloc..vec..Vec$LT$$RF$str$GT$$GT$17h*
-      .text._ZN4core3ptr51drop_in_place$LT$clap_builder..mkeymap..MKeyMap$GT$17h*
       .text._ZN4core3ptr51drop_in_place$LT$mailwarden..auth..token..Token$GT$17h*
-      .text._ZN4core3ptr51drop_in_place$LT$mailwarden..egress..wire..Wire$GT$17h*
       .text._ZN4core3ptr51drop_in_place$LT$rmcp..service..InboundProgress$GT$17h*
-      .text._ZN4core3ptr52drop_in_place$LT$$u5b$alloc..string..String$u5d$$GT$17h*
       .text._ZN4core3ptr52drop_in_place$LT$clap_builder..builder..arg..Arg$GT$17h*
       .text._ZN4core3ptr53drop_in_place$LT$mailwarden..auth..session..Grant$GT$17h*
       .text._ZN4core3ptr53drop_in_place$LT$mailwarden..upstream..rest..Rest$GT$17h*
@@ -527,8 +429,6 @@ SECTIONS {
       .text._ZN4core3ptr53drop_in_place$LT$tokio..runtime..runtime..Runtime$GT$17h*
       .text._ZN4core3ptr546drop_in_place$LT$tracing..instrument..Instrumented$LT$rmcp..service..serve_inner$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$C$mailwarden..server..lines..Lines$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
       .text._ZN4core3ptr54drop_in_place$LT$$u5b$core..task..wake..Waker$u5d$$GT$17h*
-      .text._ZN4core3ptr54drop_in_place$LT$mailwarden..auth..oauth..Endpoint$GT$17h*
-      .text._ZN4core3ptr54drop_in_place$LT$mailwarden..auth..session..Source$GT$17h*
       .text._ZN4core3ptr54drop_in_place$LT$mailwarden..optout..network..Live$GT$17h*
       .text._ZN4core3ptr54drop_in_place$LT$tokio..runtime..scheduler..Handle$GT$17h*
       .text._ZN4core3ptr554drop_in_place$LT$rmcp..service..server..serve_server_with_ct$LT$mailwarden..server..Server$C$mailwarden..server..lines..Lines$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$$C$std..io..error..Error$C$rmcp..transport..TransportAdapterIdentity$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
@@ -536,39 +436,29 @@ SECTIONS {
       .text._ZN4core3ptr55drop_in_place$LT$mailwarden..auth..session..Session$GT$17h*
       .text._ZN4core3ptr55drop_in_place$LT$mailwarden..egress..dialer..Dialer$GT$17h*
       .text._ZN4core3ptr55drop_in_place$LT$mailwarden..optout..ledger..Ledger$GT$17h*
-      .text._ZN4core3ptr566drop_in_place$LT$$LP$rmcp..service..server..serve_server_with_ct_inner$LT$mailwarden..server..Server$C$mailwarden..server..lines..Lines$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$$C$tokio_util..sync..cancellation_token..WaitForCancellationFuture$RP$$GT$17h*
+      .text._ZN4core3ptr55drop_in_place$LT$tokio..runtime..scheduler..Context$GT$17h*
       .text._ZN4core3ptr56drop_in_place$LT$schemars..generate..SchemaGenerator$GT$17h*
       .text._ZN4core3ptr56drop_in_place$LT$tokio..runtime..task..core..Trailer$GT$17h*
       .text._ZN4core3ptr575drop_in_place$LT$tracing..instrument..Instrumented$LT$rmcp..service..serve_inner$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$C$mailwarden..server..lines..Lines$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
       .text._ZN4core3ptr57drop_in_place$LT$$u5b$std..ffi..os_str..OsString$u5d$$GT$17h*
       .text._ZN4core3ptr57drop_in_place$LT$rmcp..model..InitializeRequestParams$GT$17h*
       .text._ZN4core3ptr57drop_in_place$LT$rmcp..model..meta..RequestMetaObject$GT$17h*
-      .text._ZN4core3ptr587drop_in_place$LT$tokio..runtime..task..core..Stage$LT$tracing..instrument..Instrumented$LT$rmcp..service..serve_inner$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$C$mailwarden..server..lines..Lines$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr58drop_in_place$LT$$u5b$rmcp..model..NumberOrString$u5d$$GT$17h*
-      .text._ZN4core3ptr58drop_in_place$LT$mailwarden..auth..credentials..Client$GT$17h*
       .text._ZN4core3ptr58drop_in_place$LT$serde_core..private..content..Content$GT$17h*
-      .text._ZN4core3ptr58drop_in_place$LT$tokio..sync..batch_semaphore..Acquire$GT$17h*
-      .text._ZN4core3ptr59drop_in_place$LT$clap_builder..builder..ext..Extensions$GT$17h*
       .text._ZN4core3ptr59drop_in_place$LT$hyper_util..client..legacy..exec..Exec$GT$17h*
-      .text._ZN4core3ptr59drop_in_place$LT$mailwarden..auth..token_file..Contents$GT$17h*
       .text._ZN4core3ptr59drop_in_place$LT$mailwarden..upstream..courier..Courier$GT$17h*
-      .text._ZN4core3ptr59drop_in_place$LT$mailwarden..upstream..governor..Ledger$GT$17h*
       .text._ZN4core3ptr60drop_in_place$LT$clap_builder..builder..command..Command$GT$17h*
       .text._ZN4core3ptr60drop_in_place$LT$mailwarden..auth..token_file..TokenFile$GT$17h*
       .text._ZN4core3ptr60drop_in_place$LT$mailwarden..mailbox..census..Unfinished$GT$17h*
-      .text._ZN4core3ptr616drop_in_place$LT$tokio..runtime..task..core..Stage$LT$tracing..instrument..Instrumented$LT$rmcp..service..serve_inner$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$C$mailwarden..server..lines..Lines$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
+      .text._ZN4core3ptr60drop_in_place$LT$tokio..runtime..scheduler..defer..Defer$GT$17h*
       .text._ZN4core3ptr62drop_in_place$LT$clap_builder..parser..parser..ParseResult$GT$17h*
       .text._ZN4core3ptr62drop_in_place$LT$mailwarden..mailbox..change..guard..Guard$GT$17h*
-      .text._ZN4core3ptr63drop_in_place$LT$alloc..vec..Vec$LT$$LP$char$C$bool$RP$$GT$$GT$17h*
-      .text._ZN4core3ptr63drop_in_place$LT$clap_builder..builder..arg_group..ArgGroup$GT$17h*
       .text._ZN4core3ptr64drop_in_place$LT$hyper_util..client..legacy..client..Builder$GT$17h*
       .text._ZN4core3ptr64drop_in_place$LT$hyper_util..client..proxy..matcher..Builder$GT$17h*
       .text._ZN4core3ptr64drop_in_place$LT$hyper_util..client..proxy..matcher..Matcher$GT$17h*
-      .text._ZN4core3ptr64drop_in_place$LT$hyper_util..client..proxy..matcher..NoProxy$GT$17h*
-      .text._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$alloc..string..String$GT$$GT$17h*
       .text._ZN4core3ptr65drop_in_place$LT$tokio..runtime..blocking..pool..BlockingPool$GT$17h*
       .text._ZN4core3ptr65drop_in_place$LT$tokio..sync..watch..Receiver$LT$$LP$$RP$$GT$$GT$17h*
       .text._ZN4core3ptr668drop_in_place$LT$tokio..runtime..task..core..Cell$LT$tracing..instrument..Instrumented$LT$rmcp..service..serve_inner$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$C$mailwarden..server..lines..Lines$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$alloc..sync..Arc$LT$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$$GT$$GT$17h*
+      .text._ZN4core3ptr66drop_in_place$LT$mailwarden..mailbox..change..journal..Journal$GT$17h*
       .text._ZN4core3ptr66drop_in_place$LT$rmcp..model..capabilities..ClientCapabilities$GT$17h*
       .text._ZN4core3ptr66drop_in_place$LT$rmcp..model..capabilities..ServerCapabilities$GT$17h*
       .text._ZN4core3ptr67drop_in_place$LT$alloc..vec..Vec$LT$rmcp..model..tool..Tool$GT$$GT$17h*
@@ -577,36 +467,27 @@ SECTIONS {
       .text._ZN4core3ptr67drop_in_place$LT$tracing_core..callsite..dispatchers..Rebuilder$GT$17h*
       .text._ZN4core3ptr68drop_in_place$LT$alloc..vec..Vec$LT$serde_json..value..Value$GT$$GT$17h*
       .text._ZN4core3ptr697drop_in_place$LT$tokio..runtime..task..core..Cell$LT$tracing..instrument..Instrumented$LT$rmcp..service..serve_inner$LT$rmcp..service..server..RoleServer$C$mailwarden..server..Server$C$mailwarden..server..lines..Lines$LT$rmcp..transport..async_rw..AsyncRwTransport$LT$rmcp..service..server..RoleServer$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_read..AsyncRead$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$C$alloc..boxed..Box$LT$dyn$u20$tokio..io..async_write..AsyncWrite$u2b$core..marker..Unpin$u2b$core..marker..Send$GT$$GT$$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$alloc..sync..Arc$LT$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$$GT$$GT$17h*
-      .text._ZN4core3ptr69drop_in_place$LT$clap_builder..builder..value_parser..ValueParser$GT$17h*
-      .text._ZN4core3ptr69drop_in_place$LT$core..option..Option$LT$tracing..span..Inner$GT$$GT$17h*
       .text._ZN4core3ptr70drop_in_place$LT$$u5b$clap_builder..builder..command..Command$u5d$$GT$17h*
-      .text._ZN4core3ptr70drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..mkeymap..Key$GT$$GT$17h*
-      .text._ZN4core3ptr70drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..util..id..Id$GT$$GT$17h*
       .text._ZN4core3ptr70drop_in_place$LT$alloc..vec..Vec$LT$std..ffi..os_str..OsString$GT$$GT$17h*
       .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$tokio..runtime..Timer$GT$$GT$17h*
       .text._ZN4core3ptr70drop_in_place$LT$tokio..runtime..context..current..SetCurrentGuard$GT$17h*
-      .text._ZN4core3ptr72drop_in_place$LT$mailwarden..cli..serve..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
-      .text._ZN4core3ptr72drop_in_place$LT$rmcp..transport..async_rw..OversizedResponseScanner$GT$17h*
       .text._ZN4core3ptr72drop_in_place$LT$tokio..runtime..context..runtime..EnterRuntimeGuard$GT$17h*
-      .text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$schemars..generate..SchemaUid$GT$$GT$17h*
       .text._ZN4core3ptr73drop_in_place$LT$clap_builder..builder..possible_value..PossibleValue$GT$17h*
       .text._ZN4core3ptr73drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$$LP$$RP$$GT$$GT$17h*
       .text._ZN4core3ptr73drop_in_place$LT$std..thread..join_handle..JoinHandle$LT$$LP$$RP$$GT$$GT$17h*
-      .text._ZN4core3ptr75drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..builder..str..Str$GT$$GT$17h*
       .text._ZN4core3ptr75drop_in_place$LT$clap_builder..parser..matches..arg_matches..ArgMatches$GT$17h*
       .text._ZN4core3ptr75drop_in_place$LT$mailwarden..cli..run_mode..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
       .text._ZN4core3ptr75drop_in_place$LT$tokio_util..sync..cancellation_token..guard..DropGuard$GT$17h*
       .text._ZN4core3ptr75drop_in_place$LT$tokio_util..sync..cancellation_token..tree_node..Inner$GT$17h*
       .text._ZN4core3ptr76drop_in_place$LT$$u5b$mailwarden..mailbox..change..journal..Receipt$u5d$$GT$17h*
-      .text._ZN4core3ptr76drop_in_place$LT$core..option..Option$LT$rmcp..model..NumberOrString$GT$$GT$17h*
-      .text._ZN4core3ptr76drop_in_place$LT$tokio_util..sync..cancellation_token..CancellationToken$GT$17h*
+      .text._ZN4core3ptr76drop_in_place$LT$tokio..runtime..scheduler..multi_thread..worker..Worker$GT$17h*
       .text._ZN4core3ptr81drop_in_place$LT$rmcp..service..Peer$LT$rmcp..service..server..RoleServer$GT$$GT$17h*
-      .text._ZN4core3ptr82drop_in_place$LT$rmcp..model..JsonRpcResponse$LT$rmcp..model..ServerResult$GT$$GT$17h*
       .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..builder..command..Command$GT$$GT$17h*
       .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$17h*
+      .text._ZN4core3ptr85drop_in_place$LT$alloc..borrow..Cow$LT$$u5b$rmcp..model..ProtocolVersion$u5d$$GT$$GT$17h*
       .text._ZN4core3ptr86drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..builder..arg_group..ArgGroup$GT$$GT$17h*
+      .text._ZN4core3ptr88drop_in_place$LT$std..collections..hash..set..HashSet$LT$mailwarden..id..LabelId$GT$$GT$17h*
       .text._ZN4core3ptr89drop_in_place$LT$mailwarden..server..Server..serve_lines..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
-      .text._ZN4core3ptr90drop_in_place$LT$alloc..vec..Vec$LT$$LP$clap_builder..builder..str..Str$C$bool$RP$$GT$$GT$17h*
       .text._ZN4core3ptr91drop_in_place$LT$rmcp..service..RequestContext$LT$rmcp..service..server..RoleServer$GT$$GT$17h*
       .text._ZN4core3ptr92drop_in_place$LT$clap_builder..util..graph..ChildGraph$LT$clap_builder..util..id..Id$GT$$GT$17h*
       .text._ZN4core3ptr92drop_in_place$LT$std..sync..poison..mutex..Mutex$LT$mailwarden..auth..session..State$GT$$GT$17h*
@@ -616,125 +497,69 @@ SECTIONS {
       .text._ZN4core3ptr95drop_in_place$LT$alloc..collections..vec_deque..VecDeque$LT$rmcp..model..NumberOrString$GT$$GT$17h*
       .text._ZN4core3ptr96drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..builder..possible_value..PossibleValue$GT$$GT$17h*
       .text._ZN4core3ptr96drop_in_place$LT$rmcp..service..NotificationContext$LT$rmcp..service..server..RoleServer$GT$$GT$17h*
-      .text._ZN4core3ptr97drop_in_place$LT$alloc..collections..vec_deque..VecDeque$LT$tokio..time..instant..Instant$GT$$GT$17h*
-      .text._ZN4core3ptr97drop_in_place$LT$core..option..Option$LT$clap_builder..builder..value_parser..ValueParser$GT$$GT$17h*
       .text._ZN4core3ptr97drop_in_place$LT$serde_json..map..Map$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
-      .text._ZN4core3ptr97drop_in_place$LT$std..sync..poison..mutex..Mutex$LT$mailwarden..upstream..governor..State$GT$$GT$17h*
       .text._ZN4core3ptr98drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..parser..matches..matched_arg..MatchedArg$GT$$GT$17h*
       .text._ZN4core3ptr98drop_in_place$LT$indexmap..inner..Core$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
-      .text._ZN4core3str21_$LT$impl$u20$str$GT$11starts_with17h*
-      .text._ZN4core3str21_$LT$impl$u20$str$GT$12strip_prefix17h*
       .text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches17h*
-      .text._ZN4core3str21_$LT$impl$u20$str$GT$16trim_end_matches17h*
-      .text._ZN4core3str4iter22SplitInternal$LT$P$GT$4next17h*
       .text._ZN4core3str7pattern14TwoWaySearcher9next_back17h*
       .text._ZN4core4hash11BuildHasher8hash_one17h*
-      .text._ZN4core4iter8adapters3zip27TrustedRandomAccessNoCoerce4size17h*
       .text._ZN4core5array75_$LT$impl$u20$core..default..Default$u20$for$u20$$u5b$T$u3b$$u20$8$u5d$$GT$7default17h*
       .text._ZN4core5error5Error5cause17h*
-      .text._ZN4core5slice20copy_from_slice_impl17h*
-      .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$11starts_with17h*
-      .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$12strip_prefix17h*
       .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$12strip_suffix17h*
-      .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$13binary_search17h*
       .text._ZN4core5slice5index5range17h*
-      .text._ZN4core6option15Option$LT$T$GT$14unwrap_or_else17h*
-      .text._ZN4core6option15Option$LT$T$GT$3map17h*
-      .text._ZN4core6option19Option$LT$$RF$T$GT$6cloned17h*
       .text._ZN4http3uri3Uri11from_shared17h*
       .text._ZN4itoa19slice_buffer_to_str17h*
-      .text._ZN4itoa6Buffer6format17h*
       .text._ZN4rmcp5model10serde_impl104_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..RequestOptionalParam$LT$M$C$R$GT$$GT$11deserialize17h*
       .text._ZN4rmcp5model10serde_impl20extensions_with_meta17h*
       .text._ZN4rmcp5model10serde_impl91_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..Request$LT$M$C$R$GT$$GT$11deserialize17h*
       .text._ZN4rmcp5model10serde_impl94_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..RequestNoParam$LT$M$GT$$GT$11deserialize17h*
       .text._ZN4rmcp5model10serde_impl96_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..Notification$LT$M$C$R$GT$$GT$11deserialize17h*
-      .text._ZN4rmcp5model10serde_impl99_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..NotificationNoParam$LT$M$GT$$GT$11deserialize17h*
       .text._ZN4rmcp5model12ServerResult15result_type_mut17h*
       .text._ZN4rmcp5model12ServerResult33strip_result_type_for_legacy_peer17h*
       .text._ZN4rmcp5model12ServerResult39strip_non_object_output_for_legacy_peer17h*
       .text._ZN4rmcp5model12capabilities18ServerCapabilities7builder17h*
-      .text._ZN4rmcp5model12capabilities1_102_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$rmcp..model..capabilities..ServerCapabilities$GT$9serialize17h*
-      .text._ZN4rmcp5model12capabilities1_99_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$rmcp..model..capabilities..ToolsCapability$GT$9serialize17h*
-      .text._ZN4rmcp5model12capabilities34ServerCapabilitiesBuilder$LT$S$GT$5build17h*
       .text._ZN4rmcp5model14Implementation14from_build_env17h*
-      .text._ZN4rmcp5model14Implementation3new17h*
       .text._ZN4rmcp5model15ProtocolVersion14has_initialize17h*
       .text._ZN4rmcp5model16InitializeResult16with_server_info17h*
-      .text._ZN4rmcp5model16InitializeResult17with_instructions17h*
       .text._ZN4rmcp5model16InitializeResult3new17h*
-      .text._ZN4rmcp5model19JsonRpcMessageShape20classify_object_keys17h*
-      .text._ZN4rmcp5model1_109_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$rmcp..model..JsonRpcMessage$LT$Req$C$Resp$C$Noti$GT$$GT$9serialize17h*
+      .text._ZN4rmcp5model1_103_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..ShapeCheckedMessage$LT$T$C$_$GT$$GT$11deserialize17h*
       .text._ZN4rmcp5model1_82_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$rmcp..model..ServerResult$GT$9serialize17h*
-      .text._ZN4rmcp5model1_84_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..ClientRequest$GT$11deserialize17h*
-      .text._ZN4rmcp5model1_84_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$rmcp..model..Implementation$GT$9serialize17h*
-      .text._ZN4rmcp5model1_85_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$rmcp..model..ListToolsResult$GT$9serialize17h*
-      .text._ZN4rmcp5model1_86_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$rmcp..model..InitializeResult$GT$9serialize17h*
-      .text._ZN4rmcp5model1_89_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..ClientNotification$GT$11deserialize17h*
-      .text._ZN4rmcp5model1_94_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$rmcp..model..JsonRpcResponse$LT$R$GT$$GT$9serialize17h*
-      .text._ZN4rmcp5model39JsonRpcMessage$LT$Req$C$Resp$C$Noti$GT$26from_buffered_deserializer17h*
-      .text._ZN4rmcp5model39JsonRpcMessage$LT$Req$C$Resp$C$Noti$GT$26from_buffered_deserializer1_172_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$rmcp..model..JsonRpcMessage$LT$Req$C$Resp$C$Noti$GT$..from_buffered_deserializer..Message$LT$Req$C$Resp$C$Noti$GT$$GT$11deserialize17h*
       .text._ZN4rmcp5model4meta17RequestMetaObject16protocol_version17h*
       .text._ZN4rmcp5model4meta17RequestMetaObject18get_progress_token17h*
       .text._ZN4rmcp5model4meta17RequestMetaObject3new17h*
       .text._ZN4rmcp5model4meta22NotificationMetaObject15subscription_id17h*
       .text._ZN4rmcp5model4tool15ToolAnnotations3new17h*
-      .text._ZN4rmcp5model4tool1_80_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$rmcp..model..tool..Tool$GT$9serialize17h*
-      .text._ZN4rmcp5model4tool1_91_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$rmcp..model..tool..ToolAnnotations$GT$9serialize17h*
       .text._ZN4rmcp5model4tool4Tool16with_annotations17h*
       .text._ZN4rmcp5model4tool4Tool22with_raw_output_schema17h*
       .text._ZN4rmcp5model9extension10Extensions18get_or_insert_with17h*
       .text._ZN4rmcp5model9extension10Extensions3get17h*
       .text._ZN4rmcp7handler6server13ServerHandler10initialize17h*
-      .text._ZN4rmcp7handler6server13ServerHandler14on_initialized17h*
-      .text._ZN4rmcp7handler6server13ServerHandler20negotiate_initialize17h*
-      .text._ZN4rmcp7handler6server21validate_request_meta17h*
       .text._ZN4rmcp7handler6server33shape_result_for_protocol_version17h*
       .text._ZN4rmcp7handler6server95_$LT$impl$u20$rmcp..service..Service$LT$rmcp..service..server..RoleServer$GT$$u20$for$u20$H$GT$14handle_request28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN4rmcp7handler6server95_$LT$impl$u20$rmcp..service..Service$LT$rmcp..service..server..RoleServer$GT$$u20$for$u20$H$GT$19handle_notification28_$u7b$$u7b$closure$u7d$$u7d$17h*
-      .text._ZN4rmcp7service10ServiceExt5serve17h*
       .text._ZN4rmcp7service11serve_inner17h*
       .text._ZN4rmcp7service11serve_inner28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN4rmcp7service13Peer$LT$R$GT$13set_peer_info17h*
-      .text._ZN4rmcp7service13Peer$LT$R$GT$25request_metadata_required17h*
       .text._ZN4rmcp7service13Peer$LT$R$GT$3new17h*
       .text._ZN4rmcp7service13Peer$LT$R$GT$9peer_info17h*
       .text._ZN4rmcp7service15InboundProgress6finish17h*
       .text._ZN4rmcp7service21uses_legacy_lifecycle17h*
-      .text._ZN4rmcp7service22PeerState$LT$T$C$N$GT$3new17h*
-      .text._ZN4rmcp7service27RunningService$LT$R$C$S$GT$7waiting28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN4rmcp7service55RequestContext$LT$rmcp..service..server..RoleServer$GT$16protocol_version17h*
       .text._ZN4rmcp7service6server26negotiate_protocol_version17h*
+      .text._ZN4rmcp7service6server26serve_server_with_ct_inner28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN4rmcp9transport8async_rw23without_carriage_return17h*
-      .text._ZN4rmcp9transport8async_rw28try_parse_with_compatibility17h*
-      .text._ZN4rmcp9transport8async_rw36AsyncRwTransport$LT$Role$C$R$C$W$GT$3new17h*
-      .text._ZN52_$LT$Q$u20$as$u20$hashbrown..Equivalent$LT$K$GT$$GT$10equivalent17h*
       .text._ZN53_$LT$T$u20$as$u20$core..slice..cmp..SliceContains$GT$14slice_contains17h*
-      .text._ZN53_$LT$dyn$u20$tracing_core..subscriber..Subscriber$GT$2is17h*
       .text._ZN54_$LT$T$u20$as$u20$rmcp..model..extension..AnyClone$GT$10as_any_mut17h*
       .text._ZN55_$LT$str$u20$as$u20$serde_json..value..index..Index$GT$10index_into17h*
       .text._ZN55_$LT$str$u20$as$u20$serde_json..value..index..Index$GT$15index_or_insert17h*
-      .text._ZN57_$LT$$RF$T$u20$as$u20$serde_json..value..index..Index$GT$10index_into17h*
-      .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$12remove_entry17h*
+      .text._ZN59_$LT$$RF$mut$u20$A$u20$as$u20$serde_core..de..MapAccess$GT$8next_key17h*
       .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$3get17h*
-      .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$5entry17h*
-      .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert17h*
-      .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6remove17h*
       .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next17h*
-      .text._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry17h*
-      .text._ZN5alloc11collections5btree3map5entry30OccupiedEntry$LT$K$C$V$C$A$GT$9remove_kv17h*
       .text._ZN5alloc11collections5btree3set21BTreeSet$LT$T$C$A$GT$6insert17h*
       .text._ZN5alloc11collections5btree3set21BTreeSet$LT$T$C$A$GT$6remove17h*
-      .text._ZN5alloc11collections5btree4node115NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$16push_with_handle17h*
-      .text._ZN5alloc11collections5btree4node125NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$16choose_parent_kv17h*
-      .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$16insert_recursing17h*
-      .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$6insert17h*
       .text._ZN5alloc11collections5btree6remove259_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..KV$GT$$GT$14remove_leaf_kv17h*
-      .text._ZN5alloc11collections5btree6remove269_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$C$alloc..collections..btree..node..marker..KV$GT$$GT$18remove_kv_tracking17h*
       .text._ZN5alloc11collections5btree6search142_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$11search_tree17h*
       .text._ZN5alloc11collections5btree6search91_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$Type$GT$$GT$14find_key_index17h*
-      .text._ZN5alloc11collections5btree8navigate263_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Dying$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$$GT$16deallocating_end17h*
-      .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$12slice_ranges17h*
       .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$13push_back_mut17h*
       .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$4grow17h*
       .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$9pop_front17h*
@@ -747,16 +572,11 @@ SECTIONS {
       .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17extend_from_slice17h*
       .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17try_reserve_exact17h*
       .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4push17h*
-      .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6insert17h*
-      .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6remove17h*
       .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7reserve17h*
       .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$9shrink_to17h*
-      .text._ZN5alloc3vec9from_elem17h*
       .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9downgrade17h*
       .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow17h*
       .text._ZN5alloc4sync17Weak$LT$T$C$A$GT$7upgrade17h*
-      .text._ZN5alloc5boxed16Box$LT$T$C$A$GT$13new_uninit_in17h*
-      .text._ZN5alloc5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$4join17h*
       .text._ZN5alloc6borrow12Cow$LT$B$GT$10into_owned17h*
       .text._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
       .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$10deallocate17h*
@@ -768,12 +588,10 @@ SECTIONS {
       .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$16shrink_unchecked17h*
       .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$17try_reserve_exact17h*
       .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$7reserve21do_reserve_and_handle17h*
-      .text._ZN5bytes3buf8buf_impl3Buf13has_remaining17h*
       .text._ZN5bytes5bytes11static_drop17h*
       .text._ZN5bytes5bytes5Bytes15copy_from_slice17h*
       .text._ZN5bytes9bytes_mut8BytesMut13reserve_inner17h*
       .text._ZN5bytes9bytes_mut8BytesMut17advance_unchecked17h*
-      .text._ZN5hyper2rt2io5Write17is_write_vectored17h*
       .text._ZN5ipnet6parser6Parser11read_number17h*
       .text._ZN5ipnet6parser6Parser13read_ipv4_net17h*
       .text._ZN5ipnet6parser6Parser13read_ipv6_net17h*
@@ -781,17 +599,10 @@ SECTIONS {
       .text._ZN5ipnet6parser6Parser19read_ipv6_addr_impl11read_groups17h*
       .text._ZN5ipnet6parser6Parser9read_char17h*
       .text._ZN5ipnet6parser76_$LT$impl$u20$core..str..traits..FromStr$u20$for$u20$ipnet..ipnet..IpNet$GT$8from_str17h*
-      .text._ZN5serde7private2de13missing_field17h*
       .text._ZN5serde7private2de19flat_map_take_entry17h*
       .text._ZN5serde7private2de7content13content_clone17h*
       .text._ZN5serde7private2de7content14content_as_str17h*
-      .text._ZN5serde7private2de7content17visit_content_map17h*
-      .text._ZN5serde7private2de7content21visit_content_map_ref17h*
       .text._ZN5serde7private2de7content24MapDeserializer$LT$E$GT$3end17h*
-      .text._ZN5serde7private2de7content27MapRefDeserializer$LT$E$GT$3end17h*
-      .text._ZN5serde7private2de7content27MapRefDeserializer$LT$E$GT$3new17h*
-      .text._ZN5serde7private2de7content27MapRefDeserializer$LT$E$GT$9next_pair17h*
-      .text._ZN5tokio2io4util10buf_reader18BufReader$LT$R$GT$13with_capacity17h*
       .text._ZN5tokio2io5stdin5stdin17h*
       .text._ZN5tokio2io6stdout6stdout17h*
       .text._ZN5tokio2io8blocking3Buf13with_capacity17h*
@@ -800,7 +611,6 @@ SECTIONS {
       .text._ZN5tokio2io8blocking3Buf8write_to17h*
       .text._ZN5tokio2io8blocking3Buf9copy_from17h*
       .text._ZN5tokio2io8blocking3Buf9read_from17h*
-      .text._ZN5tokio4loom3std11unsafe_cell19UnsafeCell$LT$T$GT$3new17h*
       .text._ZN5tokio4loom3std12atomic_usize11AtomicUsize3new17h*
       .text._ZN5tokio4sync15batch_semaphore9Semaphore18add_permits_locked17h*
       .text._ZN5tokio4sync15batch_semaphore9Semaphore3new17h*
@@ -808,25 +618,16 @@ SECTIONS {
       .text._ZN5tokio4sync15batch_semaphore9Semaphore7acquire17h*
       .text._ZN5tokio4sync15batch_semaphore9Semaphore7release17h*
       .text._ZN5tokio4sync4mpsc4chan15Rx$LT$T$C$S$GT$4recv17h*
-      .text._ZN5tokio4sync4mpsc4chan15Rx$LT$T$C$S$GT$5close17h*
-      .text._ZN5tokio4sync4mpsc4chan15Rx$LT$T$C$S$GT$9is_closed17h*
-      .text._ZN5tokio4sync4mpsc4chan17channel_from_list17h*
-      .text._ZN5tokio4sync4mpsc4chan7channel17h*
-      .text._ZN5tokio4sync4mpsc4list11Rx$LT$T$GT$14reclaim_blocks17h*
-      .text._ZN5tokio4sync4mpsc4list11Rx$LT$T$GT$15is_maybe_closed17h*
-      .text._ZN5tokio4sync4mpsc4list11Rx$LT$T$GT$3len17h*
       .text._ZN5tokio4sync4mpsc4list11Rx$LT$T$GT$3pop17h*
-      .text._ZN5tokio4sync4mpsc4list11Rx$LT$T$GT$8is_empty17h*
       .text._ZN5tokio4sync4mpsc4list11Tx$LT$T$GT$10find_block17h*
-      .text._ZN5tokio4sync4mpsc4list11Tx$LT$T$GT$4push17h*
-      .text._ZN5tokio4sync4mpsc4list11Tx$LT$T$GT$5close17h*
-      .text._ZN5tokio4sync4mpsc5block14Block$LT$T$GT$3new17h*
       .text._ZN5tokio4sync4mpsc7bounded15Sender$LT$T$GT$4send28_$u7b$$u7b$closure$u7d$$u7d$17h*
+      .text._ZN5tokio4sync4mpsc7bounded17Receiver$LT$T$GT$4recv28_$u7b$$u7b$closure$u7d$$u7d$17h*
+      .text._ZN5tokio4sync4mpsc7bounded17Receiver$LT$T$GT$8is_empty17h*
+      .text._ZN5tokio4sync4mpsc7bounded7channel17h*
       .text._ZN5tokio4sync4task12atomic_waker11AtomicWaker10take_waker17h*
       .text._ZN5tokio4sync4task12atomic_waker11AtomicWaker15register_by_ref17h*
       .text._ZN5tokio4sync4task12atomic_waker11AtomicWaker3new17h*
       .text._ZN5tokio4sync4task12atomic_waker11AtomicWaker4wake17h*
-      .text._ZN5tokio4sync5mutex14Mutex$LT$T$GT$3new17h*
       .text._ZN5tokio4sync5mutex14Mutex$LT$T$GT$4lock28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN5tokio4sync5watch7channel17h*
       .text._ZN5tokio4sync6notify11NotifyGuard14notify_waiters17h*
@@ -836,47 +637,31 @@ SECTIONS {
       .text._ZN5tokio4sync6notify6Notify14notify_waiters17h*
       .text._ZN5tokio4sync6notify6Notify3new17h*
       .text._ZN5tokio4sync6notify6Notify8notified17h*
-      .text._ZN5tokio4sync6rwlock15RwLock$LT$T$GT$3new17h*
       .text._ZN5tokio4sync7oneshot14Inner$LT$T$GT$5close17h*
       .text._ZN5tokio4sync7oneshot7channel17h*
       .text._ZN5tokio4sync9semaphore9Semaphore3new17h*
       .text._ZN5tokio4sync9semaphore9Semaphore5close17h*
       .text._ZN5tokio4sync9semaphore9Semaphore9is_closed17h*
-      .text._ZN5tokio4task10task_local17LocalKey$LT$T$GT$11scope_inner17h*
+      .text._ZN5tokio4task4coop12poll_proceed17h*
       .text._ZN5tokio4task4coop16RestoreOnPending13made_progress17h*
       .text._ZN5tokio4task4coop16RestoreOnPending3new17h*
-      .text._ZN5tokio4task5spawn11spawn_inner17h*
-      .text._ZN5tokio4task5spawn5spawn17h*
-      .text._ZN5tokio4task8join_set16JoinSet$LT$T$GT$14poll_join_next17h*
-      .text._ZN5tokio4task8join_set16JoinSet$LT$T$GT$3new17h*
+      .text._ZN5tokio4task4coop6Budget13has_remaining17h*
       .text._ZN5tokio4task8join_set16JoinSet$LT$T$GT$6insert17h*
       .text._ZN5tokio4task8join_set16JoinSet$LT$T$GT$8shutdown28_$u7b$$u7b$closure$u7d$$u7d$17h*
+      .text._ZN5tokio4task8join_set16JoinSet$LT$T$GT$9join_next28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN5tokio4time5sleep11sleep_until17h*
       .text._ZN5tokio4time5sleep5Sleep11new_timeout17h*
       .text._ZN5tokio4time7instant7Instant11checked_add17h*
       .text._ZN5tokio4time7instant7Instant3now17h*
-      .text._ZN5tokio4time7timeout7timeout17h*
-      .text._ZN5tokio4util11linked_list17Pointers$LT$T$GT$8set_next17h*
-      .text._ZN5tokio4util11linked_list17Pointers$LT$T$GT$8set_prev17h*
       .text._ZN5tokio4util11linked_list19LinkedList$LT$L$GT$10push_front17h*
       .text._ZN5tokio4util11linked_list19LinkedList$LT$L$GT$6remove17h*
       .text._ZN5tokio4util11linked_list19LinkedList$LT$L$GT$8pop_back17h*
-      .text._ZN5tokio4util12sharded_list19ShardGuard$LT$L$GT$4push17h*
       .text._ZN5tokio4util14metric_atomics15MetricAtomicU643add17h*
       .text._ZN5tokio4util14metric_atomics17MetricAtomicUsize9increment17h*
-      .text._ZN5tokio4util17idle_notified_set14Lists$LT$T$GT$4lock17h*
       .text._ZN5tokio4util17idle_notified_set16drop_entry_waker17h*
       .text._ZN5tokio4util17idle_notified_set17clone_entry_waker17h*
       .text._ZN5tokio4util17idle_notified_set17wake_entry_by_ref17h*
       .text._ZN5tokio4util17idle_notified_set18ListEntry$LT$T$GT$11wake_by_ref17h*
-      .text._ZN5tokio4util17idle_notified_set24IdleNotifiedSet$LT$T$GT$11insert_idle17h*
-      .text._ZN5tokio4util17idle_notified_set24IdleNotifiedSet$LT$T$GT$12pop_notified17h*
-      .text._ZN5tokio4util17idle_notified_set24IdleNotifiedSet$LT$T$GT$3new17h*
-      .text._ZN5tokio4util17idle_notified_set24IdleNotifiedSet$LT$T$GT$5drain17h*
-      .text._ZN5tokio4util17idle_notified_set24IdleNotifiedSet$LT$T$GT$8for_each17h*
-      .text._ZN5tokio4util17idle_notified_set24IdleNotifiedSet$LT$T$GT$8for_each8get_ptrs17h*
-      .text._ZN5tokio4util17idle_notified_set29EntryInOneOfTheLists$LT$T$GT$22with_value_and_context17h*
-      .text._ZN5tokio4util17idle_notified_set29EntryInOneOfTheLists$LT$T$GT$6remove17h*
       .text._ZN5tokio4util4rand2rt16RngSeedGenerator9next_seed17h*
       .text._ZN5tokio4util4rand2rt45_$LT$impl$u20$tokio..util..rand..FastRand$GT$12replace_seed17h*
       .text._ZN5tokio4util4rand7RngSeed3new17h*
@@ -895,7 +680,6 @@ SECTIONS {
       .text._ZN5tokio7runtime4park11wake_by_ref17h*
       .text._ZN5tokio7runtime4park16CachedParkThread4park17h*
       .text._ZN5tokio7runtime4park16CachedParkThread5waker17h*
-      .text._ZN5tokio7runtime4park16CachedParkThread8block_on17h*
       .text._ZN5tokio7runtime4park5Inner4park17h*
       .text._ZN5tokio7runtime4park5Inner6unpark17h*
       .text._ZN5tokio7runtime4park5clone17h*
@@ -908,9 +692,9 @@ SECTIONS {
       .text._ZN5tokio7runtime4task3raw21drop_join_handle_slow17h*
       .text._ZN5tokio7runtime4task3raw4poll17h*
       .text._ZN5tokio7runtime4task3raw7RawTask21drop_join_handle_slow17h*
-      .text._ZN5tokio7runtime4task3raw7RawTask3new17h*
       .text._ZN5tokio7runtime4task3raw7RawTask5state17h*
       .text._ZN5tokio7runtime4task3raw7RawTask6header17h*
+      .text._ZN5tokio7runtime4task3raw7RawTask7dealloc17h*
       .text._ZN5tokio7runtime4task3raw7RawTask7ref_inc17h*
       .text._ZN5tokio7runtime4task3raw7dealloc17h*
       .text._ZN5tokio7runtime4task3raw8schedule17h*
@@ -926,7 +710,6 @@ SECTIONS {
       .text._ZN5tokio7runtime4task4core7Trailer3new17h*
       .text._ZN5tokio7runtime4task4core7Trailer9set_waker17h*
       .text._ZN5tokio7runtime4task4list19OwnedTasks$LT$S$GT$10bind_inner17h*
-      .text._ZN5tokio7runtime4task4list19OwnedTasks$LT$S$GT$4bind17h*
       .text._ZN5tokio7runtime4task5state5State18transition_to_idle17h*
       .text._ZN5tokio7runtime4task5state5State21drop_join_handle_fast17h*
       .text._ZN5tokio7runtime4task5state5State21transition_to_running17h*
@@ -940,7 +723,6 @@ SECTIONS {
       .text._ZN5tokio7runtime4task5waker11wake_by_ref17h*
       .text._ZN5tokio7runtime4task5waker11wake_by_val17h*
       .text._ZN5tokio7runtime4task5waker9raw_waker17h*
-      .text._ZN5tokio7runtime4task5waker9waker_ref17h*
       .text._ZN5tokio7runtime4task7harness11poll_future17h*
       .text._ZN5tokio7runtime4task7harness12catch_unwind17h*
       .text._ZN5tokio7runtime4task7harness14set_join_waker17h*
@@ -985,11 +767,9 @@ SECTIONS {
       .text._ZN5tokio7runtime7context7runtime13enter_runtime17h*
       .text._ZN5tokio7runtime7metrics5batch12MetricsBatch30end_processing_scheduled_tasks17h*
       .text._ZN5tokio7runtime7metrics6worker13WorkerMetrics13set_thread_id17h*
-      .text._ZN5tokio7runtime7runtime7Runtime14block_on_inner17h*
       .text._ZN5tokio7runtime7runtime7Runtime16shutdown_timeout17h*
       .text._ZN5tokio7runtime7runtime7Runtime19shutdown_background17h*
       .text._ZN5tokio7runtime7runtime7Runtime5enter17h*
-      .text._ZN5tokio7runtime7runtime7Runtime8block_on17h*
       .text._ZN5tokio7runtime8blocking20create_blocking_pool17h*
       .text._ZN5tokio7runtime8blocking4pool12BlockingPool8shutdown17h*
       .text._ZN5tokio7runtime8blocking4pool14spawn_blocking17h*
@@ -1010,11 +790,12 @@ SECTIONS {
       .text._ZN5tokio7runtime9scheduler12multi_thread6handle140_$LT$impl$u20$tokio..runtime..task..Schedule$u20$for$u20$alloc..sync..Arc$LT$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$$GT$5hooks17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6handle140_$LT$impl$u20$tokio..runtime..task..Schedule$u20$for$u20$alloc..sync..Arc$LT$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$$GT$7release17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6handle140_$LT$impl$u20$tokio..runtime..task..Schedule$u20$for$u20$alloc..sync..Arc$LT$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$$GT$8schedule17h*
-      .text._ZN5tokio7runtime9scheduler12multi_thread6handle6Handle13bind_new_task17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6handle6Handle8shutdown17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6worker3run17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6worker4Core11maintenance17h*
+      .text._ZN5tokio7runtime9scheduler12multi_thread6worker4Core12pre_shutdown17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6worker73_$LT$impl$u20$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$13schedule_task17h*
+      .text._ZN5tokio7runtime9scheduler12multi_thread6worker73_$LT$impl$u20$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$13shutdown_core17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6worker73_$LT$impl$u20$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$16next_remote_task17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6worker73_$LT$impl$u20$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$16push_remote_task17h*
       .text._ZN5tokio7runtime9scheduler12multi_thread6worker73_$LT$impl$u20$tokio..runtime..scheduler..multi_thread..handle..Handle$GT$19notify_parked_local17h*
@@ -1023,8 +804,8 @@ SECTIONS {
       .text._ZN5tokio7runtime9scheduler12multi_thread6worker7Context8run_task17h*
       .text._ZN5tokio7runtime9scheduler5defer5Defer4wake17h*
       .text._ZN5tokio7runtime9scheduler6Handle14seed_generator17h*
-      .text._ZN5tokio7runtime9scheduler6Handle5spawn17h*
       .text._ZN5tokio7runtime9scheduler6Handle7current17h*
+      .text._ZN63_$LT$serde_json..value..Value$u20$as$u20$core..clone..Clone$GT$5clone17h*
       .text._ZN64_$LT$mailwarden..id..LabelId$u20$as$u20$schemars..JsonSchema$GT$11json_schema17h*
       .text._ZN65_$LT$mailwarden..id..FilterId$u20$as$u20$schemars..JsonSchema$GT$11json_schema17h*
       .text._ZN65_$LT$mailwarden..id..ThreadId$u20$as$u20$schemars..JsonSchema$GT$11json_schema17h*
@@ -1034,8 +815,7 @@ SECTIONS {
       .text._ZN66_$LT$mailwarden..id..MessageId$u20$as$u20$schemars..JsonSchema$GT$11json_schema17h*
       .text._ZN66_$LT$rmcp..model..Implementation$u20$as$u20$core..clone..Clone$GT$5clone17h*
       .text._ZN66_$LT$serde_json..error..Error$u20$as$u20$serde_core..de..Error$GT$6custom17h*
-      .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$core..slice..CloneFromSpec$LT$T$GT$$GT$15spec_clone_from17h*
-      .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
+      .text._ZN67_$LT$rmcp..model..ProtocolVersion$u20$as$u20$core..clone..Clone$GT$5clone17h*
       .text._ZN67_$LT$rmcp..service..Peer$LT$R$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
       .text._ZN68_$LT$alloc..sync..Arc$LT$T$GT$$u20$as$u20$core..default..Default$GT$7default17h*
       .text._ZN68_$LT$bytes..bytes_mut..BytesMut$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
@@ -1046,7 +826,6 @@ SECTIONS {
       .text._ZN69_$LT$mailwarden..id..AttachmentId$u20$as$u20$schemars..JsonSchema$GT$11json_schema17h*
       .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN70_$LT$mio..net..udp..UdpSocket$u20$as$u20$std..os..fd..raw..AsRawFd$GT$9as_raw_fd17h*
-      .text._ZN70_$LT$rmcp..model..ResultType$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
       .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$9parse_str17h*
       .text._ZN71_$LT$alloc..borrow..Cow$LT$B$GT$$u20$as$u20$core..ops..deref..Deref$GT$5deref17h*
       .text._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write17h*
@@ -1058,137 +837,87 @@ SECTIONS {
       .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$15possible_values17h*
       .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$7type_id17h*
       .text._ZN73_$LT$indexmap..inner..Core$LT$K$C$V$GT$$u20$as$u20$core..clone..Clone$GT$10clone_from17h*
-      .text._ZN73_$LT$indexmap..inner..Core$LT$K$C$V$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
       .text._ZN73_$LT$rmcp..model..ClientRequest$u20$as$u20$rmcp..model..meta..GetMeta$GT$12get_meta_mut17h*
       .text._ZN73_$LT$rmcp..model..ClientRequest$u20$as$u20$rmcp..model..meta..GetMeta$GT$8get_meta17h*
+      .text._ZN73_$LT$rmcp..model..extension..Extensions$u20$as$u20$core..clone..Clone$GT$5clone17h*
       .text._ZN73_$LT$rmcp..service..InboundProgress$u20$as$u20$core..default..Default$GT$7default17h*
-      .text._ZN73_$LT$serde_json..number..Number$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
       .text._ZN73_$LT$tokio..signal..unix..OsStorage$u20$as$u20$core..default..Default$GT$7default17h*
-      .text._ZN74_$LT$alloc..sync..Arc$LT$T$GT$$u20$as$u20$core..convert..From$LT$T$GT$$GT$4from17h*
       .text._ZN74_$LT$core..result..Result$LT$T$C$E$GT$$u20$as$u20$core..cmp..PartialEq$GT$2eq17h*
-      .text._ZN74_$LT$rmcp..model..NumberOrString$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
       .text._ZN74_$LT$tokio..runtime..runtime..Runtime$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN74_$LT$tokio..time..sleep..Sleep$u20$as$u20$core..future..future..Future$GT$4poll17h*
-      .text._ZN75_$LT$$u5b$T$u5d$$u20$as$u20$alloc..slice..SpecCloneIntoVec$LT$T$C$A$GT$$GT$10clone_into17h*
       .text._ZN75_$LT$hyper..proto..h2..client..Config$u20$as$u20$core..default..Default$GT$7default17h*
       .text._ZN75_$LT$rmcp..model..InitializeRequestParams$u20$as$u20$core..clone..Clone$GT$5clone17h*
-      .text._ZN75_$LT$rmcp..model..NumberOrString$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN76_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$10clone_from17h*
+      .text._ZN75_$LT$rmcp..model..meta..RequestMetaObject$u20$as$u20$core..clone..Clone$GT$5clone17h*
       .text._ZN76_$LT$mailwarden..cli..flags..Flags$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
-      .text._ZN76_$LT$rmcp..model..ProtocolVersion$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
       .text._ZN76_$LT$tokio..io..stdin..Stdin$u20$as$u20$tokio..io..async_read..AsyncRead$GT$9poll_read17h*
       .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-      .text._ZN77_$LT$rmcp..model..JsonRpcVersion2_0$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
       .text._ZN77_$LT$tokio..runtime..task..Task$LT$S$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN77_$LT$tokio..task..coop..RestoreOnPending$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN78_$LT$rmcp..model..ClientNotification$u20$as$u20$rmcp..model..meta..GetMeta$GT$12get_meta_mut17h*
       .text._ZN78_$LT$rmcp..model..ClientNotification$u20$as$u20$rmcp..model..meta..GetMeta$GT$8get_meta17h*
-      .text._ZN78_$LT$rmcp..model..JsonRpcVersion2_0$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN78_$LT$rmcp..model..PingRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
       .text._ZN78_$LT$tokio..sync..notify..Notified$u20$as$u20$core..future..future..Future$GT$4poll17h*
       .text._ZN79_$LT$alloc..vec..drain..Drain$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-      .text._ZN79_$LT$indexmap..map..IndexMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
-      .text._ZN79_$LT$rmcp..model..ClientRequest$u20$as$u20$rmcp..model..meta..GetExtensions$GT$14extensions_mut17h*
+      .text._ZN79_$LT$rmcp..model..ClientRequest$u20$as$u20$rmcp..model..meta..GetExtensions$GT$10extensions17h*
       .text._ZN79_$LT$tokio..sync..batch_semaphore..Acquire$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-      .text._ZN79_$LT$tokio..sync..rwlock..RwLock$LT$T$GT$$u20$as$u20$core..default..Default$GT$7default17h*
       .text._ZN79_$LT$u16$u20$as$u20$clap_builder..builder..value_parser..ValueParserFactory$GT$12value_parser17h*
-      .text._ZN7tracing10instrument1_94_$LT$impl$u20$core..ops..drop..Drop$u20$for$u20$tracing..instrument..Instrumented$LT$T$GT$$GT$4drop12__drop_inner17h*
       .text._ZN7tracing15__macro_support12__is_enabled17h*
       .text._ZN7tracing4span4Span7current17h*
       .text._ZN80_$LT$bool$u20$as$u20$clap_builder..builder..value_parser..ValueParserFactory$GT$12value_parser17h*
+      .text._ZN80_$LT$rmcp..model..JsonRpcMessageShape$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
       .text._ZN80_$LT$rmcp..service..server..RoleServer$u20$as$u20$rmcp..service..ServiceRole$GT$21validate_peer_request17h*
-      .text._ZN80_$LT$serde_core..de..impls..StringVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
       .text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed17h*
       .text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed12has_next_key17h*
-      .text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15next_value_seed17h*
-      .text._ZN80_$LT$serde_json..value..de..KeyClassifier$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
       .text._ZN80_$LT$tokio..io..stdout..Stdout$u20$as$u20$tokio..io..async_write..AsyncWrite$GT$10poll_flush17h*
       .text._ZN80_$LT$tokio..io..stdout..Stdout$u20$as$u20$tokio..io..async_write..AsyncWrite$GT$10poll_write17h*
       .text._ZN81_$LT$tokio..runtime..task..core..TaskIdGuard$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-      .text._ZN81_$LT$tokio..task..join_set..JoinSet$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN82_$LT$clap_builder..util..any_value..AnyValueId$u20$as$u20$core..cmp..PartialEq$GT$2eq17h*
-      .text._ZN82_$LT$rmcp..model..CallToolRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN82_$LT$rmcp..model..CompleteRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN82_$LT$rmcp..model..DiscoverRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN82_$LT$rmcp..model..SetLevelRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
       .text._ZN82_$LT$serde_json..value..ser..Serializer$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_i6417h*
       .text._ZN82_$LT$serde_json..value..ser..Serializer$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_map17h*
       .text._ZN82_$LT$serde_json..value..ser..Serializer$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_seq17h*
       .text._ZN82_$LT$tokio..runtime..task..abort..AbortHandle$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-      .text._ZN82_$LT$tokio..sync..mpsc..chan..Rx$LT$T$C$S$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN82_$LT$tokio..sync..mpsc..chan..Rx$LT$T$C$S$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop28_$u7b$$u7b$closure$u7d$$u7d$18Guard$LT$T$C$S$GT$5drain17h*
-      .text._ZN82_$LT$tokio..sync..mpsc..chan..Tx$LT$T$C$S$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN83_$LT$indexmap..map..IndexMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..default..Default$GT$7default17h*
       .text._ZN83_$LT$mailwarden..server..Server$u20$as$u20$rmcp..handler..server..ServerHandler$GT$8get_info17h*
       .text._ZN83_$LT$mailwarden..upstream..rest..Rest$u20$as$u20$mailwarden..upstream..Upstream$GT$3can17h*
       .text._ZN83_$LT$mio..event..events..Iter$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-      .text._ZN83_$LT$rmcp..model..GetPromptRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN83_$LT$rmcp..model..InitializeResultMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN83_$LT$rmcp..model..ListToolsRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN83_$LT$rmcp..model..SubscribeRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN83_$LT$std..sync..poison..mutex..Mutex$LT$T$GT$$u20$as$u20$core..default..Default$GT$7default17h*
       .text._ZN84_$LT$rmcp..model..capabilities..ClientCapabilities$u20$as$u20$core..clone..Clone$GT$5clone17h*
-      .text._ZN84_$LT$rmcp..service..RunningService$LT$R$C$S$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN84_$LT$secrecy..SecretBox$LT$str$GT$$u20$as$u20$core..convert..From$LT$$RF$str$GT$$GT$4from17h*
-      .text._ZN84_$LT$tokio..sync..mpsc..chan..Chan$LT$T$C$S$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN84_$LT$tokio..task..coop..with_budget..ResetGuard$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-      .text._ZN85_$LT$rmcp..model..ListPromptsRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN85_$LT$rmcp..model..UnsubscribeRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
       .text._ZN85_$LT$tokio_util..codec..framed_impl..WriteFrame$u20$as$u20$core..default..Default$GT$7default17h*
       .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+      .text._ZN86_$LT$core..marker..PhantomData$LT$T$GT$$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize17h*
       .text._ZN86_$LT$mailwarden..cli..flags..Flags$u20$as$u20$clap_builder..derive..FromArgMatches$GT$20from_arg_matches_mut17h*
-      .text._ZN86_$LT$rmcp..model..ReadResourceRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
       .text._ZN86_$LT$serde_json..value..ser..SerializeMap$u20$as$u20$serde_core..ser..SerializeMap$GT$13serialize_key17h*
       .text._ZN86_$LT$serde_json..value..ser..SerializeMap$u20$as$u20$serde_core..ser..SerializeMap$GT$15serialize_value17h*
       .text._ZN86_$LT$serde_json..value..ser..SerializeMap$u20$as$u20$serde_core..ser..SerializeMap$GT$3end17h*
-      .text._ZN86_$LT$serde_json..value..ser..SerializeVec$u20$as$u20$serde_core..ser..SerializeSeq$GT$17serialize_element17h*
       .text._ZN86_$LT$tokio..sync..batch_semaphore..Acquire$u20$as$u20$core..future..future..Future$GT$4poll17h*
       .text._ZN87_$LT$T$u20$as$u20$alloc..slice..$LT$impl$u20$$u5b$T$u5d$$GT$..to_vec_in..ConvertVec$GT$6to_vec17h*
-      .text._ZN87_$LT$core..future..poll_fn..PollFn$LT$F$GT$$u20$as$u20$core..future..future..Future$GT$4poll17h*
-      .text._ZN87_$LT$rmcp..model..ListResourcesRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN87_$LT$rmcp..model..ProgressNotificationMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN87_$LT$serde..private..de..content..ContentVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_map17h*
       .text._ZN87_$LT$tokio..loom..std..atomic_usize..AtomicUsize$u20$as$u20$core..ops..deref..Deref$GT$5deref17h*
-      .text._ZN87_$LT$tokio..time..timeout..Timeout$LT$T$GT$$u20$as$u20$core..future..future..Future$GT$4poll17h*
-      .text._ZN88_$LT$rmcp..model..CancelledNotificationMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN88_$LT$serde..private..de..FlatMapAccess$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed17h*
-      .text._ZN88_$LT$serde..private..de..FlatMapAccess$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15next_value_seed17h*
       .text._ZN88_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeMap$GT$3end17h*
-      .text._ZN88_$LT$serde_json..value..de..KeyClassifier$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize17h*
-      .text._ZN89_$LT$tokio..runtime..task..join..JoinHandle$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-      .text._ZN8clap_lex7RawArgs3new17h*
       .text._ZN8clap_lex7RawArgs4next17h*
       .text._ZN8clap_lex7RawArgs6cursor17h*
       .text._ZN8clap_lex7RawArgs7next_os17h*
+      .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$11insert_full17h*
       .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$11swap_remove17h*
       .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$12get_index_of17h*
-      .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$12shift_remove17h*
       .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$16swap_remove_full17h*
       .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$17shift_remove_full17h*
       .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$3get17h*
       .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$4hash17h*
-      .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$4iter17h*
-      .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$4keys17h*
       .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$5entry17h*
       .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$6insert17h*
       .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$7get_mut17h*
       .text._ZN8indexmap3map4iter112_$LT$impl$u20$core..iter..traits..collect..IntoIterator$u20$for$u20$indexmap..map..IndexMap$LT$K$C$V$C$S$GT$$GT$9into_iter17h*
-      .text._ZN8indexmap4util5third17h*
       .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$10push_entry17h*
       .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$11insert_full17h*
       .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$12get_index_of17h*
       .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$13insert_unique17h*
-      .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$15retain_in_order17h*
       .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$15retain_in_order28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$16swap_remove_full17h*
-      .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$17decrement_indices17h*
-      .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$17shift_remove_full17h*
       .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$18rebuild_hash_table17h*
       .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$18swap_remove_finish17h*
-      .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$19shift_remove_finish17h*
       .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$7reserve17h*
-      .text._ZN8indexmap5inner19insert_bulk_no_grow17h*
       .text._ZN8indexmap5inner5entry24VacantEntry$LT$K$C$V$GT$6insert17h*
       .text._ZN8indexmap5inner5entry26OccupiedEntry$LT$K$C$V$GT$3key17h*
       .text._ZN8indexmap5inner5entry26OccupiedEntry$LT$K$C$V$GT$8into_mut17h*
@@ -1202,12 +931,6 @@ SECTIONS {
       .text._ZN8schemars17json_schema_impls10primitives55_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$bool$GT$11json_schema17h*
       .text._ZN8schemars17json_schema_impls10primitives56_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$usize$GT$11json_schema17h*
       .text._ZN8schemars17json_schema_impls10primitives72_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$alloc..string..String$GT$11json_schema17h*
-      .text._ZN8schemars17json_schema_impls4core80_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$core..option..Option$LT$T$GT$$GT$11json_schema17h*
-      .text._ZN8schemars17json_schema_impls4core80_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$core..option..Option$LT$T$GT$$GT$9schema_id17h*
-      .text._ZN8schemars17json_schema_impls9sequences100_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$alloc..collections..btree..set..BTreeSet$LT$T$GT$$GT$11json_schema17h*
-      .text._ZN8schemars17json_schema_impls9sequences100_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$alloc..collections..btree..set..BTreeSet$LT$T$GT$$GT$9schema_id17h*
-      .text._ZN8schemars17json_schema_impls9sequences75_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$11json_schema17h*
-      .text._ZN8schemars17json_schema_impls9sequences75_$LT$impl$u20$schemars..JsonSchema$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$9schema_id17h*
       .text._ZN8schemars6schema6Schema13ensure_object17h*
       .text._ZN8schemars6schema6Schema6insert17h*
       .text._ZN8schemars6schema6Schema8has_type17h*
@@ -1217,7 +940,6 @@ SECTIONS {
       .text._ZN8schemars8_private23json_schema_for_flatten5inner17h*
       .text._ZN8schemars8_private26insert_validation_property17h*
       .text._ZN8schemars8_private28contains_immediate_subschema17h*
-      .text._ZN8schemars8_private30MaybeSerializeWrapper$LT$T$GT$14maybe_to_value17h*
       .text._ZN8schemars8_private36insert_metadata_property_if_nonempty17h*
       .text._ZN8schemars8_private43normalise_additional_unevaluated_properties17h*
       .text._ZN8schemars8_private7flatten17h*
@@ -1229,21 +951,15 @@ SECTIONS {
       .text._ZN8schemars8generate15SchemaGenerator15add_definitions17h*
       .text._ZN8schemars8generate15SchemaGenerator16apply_transforms17h*
       .text._ZN8schemars8generate15SchemaGenerator16take_definitions17h*
-      .text._ZN8schemars8generate15SchemaGenerator20into_root_schema_for17h*
       .text._ZN8schemars8generate15SchemaGenerator20json_schema_internal17h*
       .text._ZN8schemars8generate15SchemaGenerator3new17h*
       .text._ZN8schemars8generate8Contract14is_deserialize17h*
       .text._ZN8schemars9transform30transform_immediate_subschemas17h*
       .text._ZN8simdutf814implementation3x864avx220validate_utf8_compat17h*
       .text._ZN8simdutf814implementation7helpers48memcpy_unaligned_nonoverlapping_inline_opt_lt_6417h*
-      .text._ZN90_$LT$rmcp..model..ExpectedMessageShape$LT$_$GT$$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN90_$LT$rmcp..model..InitializedNotificationMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
-      .text._ZN90_$LT$tokio..runtime..task..waker..WakerRef$LT$S$GT$$u20$as$u20$core..ops..deref..Deref$GT$5deref17h*
-      .text._ZN91_$LT$rmcp..service..PendingResponsesGuard$LT$T$C$N$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN91_$LT$schemars..schema..ser..OrderedKeywordWrapper$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
       .text._ZN91_$LT$schemars..schema..ser..OrderedKeywordWrapper$u20$as$u20$serde_core..ser..Serialize$GT$9serialize25serialize_schema_property17h*
-      .text._ZN91_$LT$serde..private..de..FlatStructAccess$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed17h*
-      .text._ZN91_$LT$serde..private..de..FlatStructAccess$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15next_value_seed17h*
+      .text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$15serialize_field17h*
       .text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$3end17h*
       .text._ZN91_$LT$tokio..io..blocking..Blocking$LT$T$GT$$u20$as$u20$tokio..io..async_read..AsyncRead$GT$9poll_read17h*
       .text._ZN91_$LT$tokio..runtime..context..current..SetCurrentGuard$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
@@ -1251,69 +967,48 @@ SECTIONS {
       .text._ZN92_$LT$bytes..bytes..Bytes$u20$as$u20$core..convert..From$LT$alloc..vec..Vec$LT$u8$GT$$GT$$GT$4from17h*
       .text._ZN92_$LT$clap_complete..aot..shells..shell..Shell$u20$as$u20$clap_builder..derive..ValueEnum$GT$17to_possible_value17h*
       .text._ZN92_$LT$mailwarden..cli..install..client..Client$u20$as$u20$clap_builder..derive..ValueEnum$GT$17to_possible_value17h*
-      .text._ZN92_$LT$tokio..io..util..fill_buf..FillBuf$LT$R$GT$$u20$as$u20$core..future..future..Future$GT$4poll17h*
       .text._ZN92_$LT$tokio..runtime..scheduler..multi_thread..park..Parker$u20$as$u20$core..clone..Clone$GT$5clone17h*
       .text._ZN92_$LT$tokio..sync..mpsc..bounded..Semaphore$u20$as$u20$tokio..sync..mpsc..chan..Semaphore$GT$10add_permit17h*
       .text._ZN92_$LT$tracing_core..callsite..DefaultCallsite$u20$as$u20$tracing_core..callsite..Callsite$GT$12set_interest17h*
       .text._ZN92_$LT$tracing_core..callsite..DefaultCallsite$u20$as$u20$tracing_core..callsite..Callsite$GT$8metadata17h*
-      .text._ZN93_$LT$rmcp..model..SubscriptionsListenRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
       .text._ZN93_$LT$schemars.._private..AllowUnknownProperties$u20$as$u20$schemars..transform..Transform$GT$9transform17h*
       .text._ZN93_$LT$tokio..io..blocking..Blocking$LT$T$GT$$u20$as$u20$tokio..io..async_write..AsyncWrite$GT$10poll_flush17h*
       .text._ZN93_$LT$tokio..io..blocking..Blocking$LT$T$GT$$u20$as$u20$tokio..io..async_write..AsyncWrite$GT$10poll_write17h*
       .text._ZN93_$LT$tokio..runtime..context..runtime..EnterRuntimeGuard$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-      .text._ZN93_$LT$tracing_subscriber..fmt..fmt_layer..Layer$LT$S$GT$$u20$as$u20$core..default..Default$GT$7default17h*
-      .text._ZN94_$LT$alloc..collections..vec_deque..VecDeque$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN94_$LT$std..path..PathBuf$u20$as$u20$clap_builder..builder..value_parser..ValueParserFactory$GT$12value_parser17h*
       .text._ZN94_$LT$std..sync..poison..rwlock..RwLockWriteGuard$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN94_$LT$tokio..runtime..scheduler..inject..pop..Pop$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN94_$LT$tokio..runtime..task..harness..wake_join..UnsetWaker$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN94_$LT$tokio_util..sync..cancellation_token..CancellationToken$u20$as$u20$core..clone..Clone$GT$5clone17h*
-      .text._ZN95_$LT$rmcp..model..ListResourceTemplatesRequestMethod$u20$as$u20$serde_core..de..Deserialize$GT$11deserialize17h*
       .text._ZN95_$LT$serde..private..de..content..ContentVisitor$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize17h*
       .text._ZN96_$LT$futures_util..sink..feed..Feed$LT$Si$C$Item$GT$$u20$as$u20$core..future..future..Future$GT$4poll17h*
       .text._ZN96_$LT$tokio..runtime..task..join..JoinHandle$LT$T$GT$$u20$as$u20$core..future..future..Future$GT$4poll17h*
       .text._ZN96_$LT$tokio_util..sync..cancellation_token..guard..DropGuard$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN97_$LT$alloc..string..String$u20$as$u20$clap_builder..builder..value_parser..ValueParserFactory$GT$12value_parser17h*
-      .text._ZN97_$LT$indexmap..map..iter..Iter$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-      .text._ZN97_$LT$serde..private..de..FlatMapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_map17h*
-      .text._ZN97_$LT$serde..private..de..FlatMapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct17h*
       .text._ZN97_$LT$tokio_util..sync..cancellation_token..CancellationToken$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any17h*
-      .text._ZN98_$LT$tokio..util..idle_notified_set..IdleNotifiedSet$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN98_$LT$tokio_util..sync..cancellation_token..CancellationToken$u20$as$u20$core..default..Default$GT$7default17h*
-      .text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-      .text._ZN99_$LT$alloc..collections..btree..map..IntoIter$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text._ZN99_$LT$clap_builder..builder..styled_str..StyledStr$u20$as$u20$core..convert..From$LT$$RF$str$GT$$GT$4from17h*
       .text._ZN99_$LT$schemars..schema..Schema$u20$as$u20$core..convert..TryFrom$LT$serde_json..value..Value$GT$$GT$8try_from17h*
-      .text._ZN99_$LT$serde..private..de..content..MapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed17h*
-      .text._ZN99_$LT$serde..private..de..content..MapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15next_value_seed17h*
       .text._ZN99_$LT$tokio..time..instant..Instant$u20$as$u20$core..ops..arith..Add$LT$core..time..Duration$GT$$GT$3add17h*
       .text._ZN9hashbrown11rustc_entry62_$LT$impl$u20$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$GT$11rustc_entry17h*
+      .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$3get17h*
       .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert17h*
-      .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6remove17h*
       .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$7get_mut17h*
       .text._ZN9hashbrown3raw13RawTableInner10ctrl_slice17h*
       .text._ZN9hashbrown3raw13RawTableInner13drop_elements17h*
       .text._ZN9hashbrown3raw13RawTableInner13with_capacity17h*
       .text._ZN9hashbrown3raw13RawTableInner16drop_inner_table17h*
       .text._ZN9hashbrown3raw13RawTableInner17new_uninitialized17h*
-      .text._ZN9hashbrown3raw21RawIterRange$LT$T$GT$9next_impl17h*
-      .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$12remove_entry17h*
-      .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$13clear_no_drop17h*
+      .text._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity17h*
       .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$13remove_tagged17h*
       .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14insert_no_grow17h*
       .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
-      .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$5clear17h*
       .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$6insert17h*
-      .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$6remove17h*
       .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$7reserve17h*
-      .text._ZN9hashbrown5table18HashTable$LT$T$GT$3new17h*
       .text._ZN9hashbrown5table22HashTable$LT$T$C$A$GT$10find_entry17h*
-      .text._ZN9hashbrown5table22HashTable$LT$T$C$A$GT$3len17h*
       .text._ZN9hashbrown5table22HashTable$LT$T$C$A$GT$4find17h*
       .text._ZN9hashbrown5table22HashTable$LT$T$C$A$GT$5entry17h*
-      .text._ZN9hashbrown5table22HashTable$LT$T$C$A$GT$8capacity17h*
-      .text._ZN9hashbrown5table22HashTable$LT$T$C$A$GT$8find_mut17h*
-      .text._ZN9hashbrown5table26OccupiedEntry$LT$T$C$A$GT$6remove17h*)
+      .text._ZN9hashbrown5table22HashTable$LT$T$C$A$GT$8capacity17h*)
   }
 } INSERT BEFORE .text;
