@@ -4,9 +4,14 @@ import json
 import os
 import subprocess
 import threading
-from typing import Any
 
 START_SECONDS = 30
+HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "script", "version": "1"}}
+UP_TO_TOOLS: list[dict[str, object]] = [
+    {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO},
+    {"jsonrpc": "2.0", "method": "notifications/initialized"},
+    {"jsonrpc": "2.0", "id": 2, "method": "tools/list"},
+]
 
 
 class ServerError(Exception):
@@ -20,20 +25,14 @@ def bare_environment(folder: str) -> dict[str, str]:
 
 
 def ask_for_tools(command: list[str], env: dict[str, str]) -> list[str]:
-    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "script", "version": "1"}}
-    messages: list[dict[str, Any]] = [
-        {"id": 1, "method": "initialize", "params": hello},
-        {"method": "notifications/initialized"},
-        {"id": 2, "method": "tools/list"},
-    ]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe) as server:
         assert server.stdin and server.stdout
         watchdog = threading.Timer(START_SECONDS, server.kill)
         watchdog.start()
         try:
-            for message in messages:
-                os.write(server.stdin.fileno(), json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+            for message in UP_TO_TOOLS:
+                os.write(server.stdin.fileno(), json.dumps(message).encode() + b"\n")
                 if "id" in message:
                     result = json.loads(server.stdout.readline())["result"]
             return [tool["name"] for tool in result["tools"]]
