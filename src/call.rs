@@ -52,7 +52,11 @@ pub enum Answer {
 }
 
 impl Call {
-    pub fn new(name: &'static str, cancel: CancellationToken, can_ask: bool) -> (Self, mpsc::UnboundedReceiver<Event>) {
+    pub fn new(
+        name: &'static str,
+        cancel: CancellationToken,
+        can_ask: bool,
+    ) -> (Self, mpsc::UnboundedReceiver<Event>) {
         let (events, receiver) = mpsc::unbounded_channel();
         let call = Self {
             name,
@@ -87,13 +91,19 @@ impl Call {
             return Err(cancelled());
         }
         if self.time_left().is_zero() {
-            return Err(Error::rate_limited("The call reached its 45-second limit.", Duration::from_secs(1)));
+            return Err(Error::rate_limited(
+                "The call reached its 45-second limit.",
+                Duration::from_secs(1),
+            ));
         }
         Ok(())
     }
 
     pub async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T> {
-        self.cancel.run_until_cancelled(work).await.ok_or_else(cancelled)
+        self.cancel
+            .run_until_cancelled(work)
+            .await
+            .ok_or_else(cancelled)
     }
 
     pub fn charge(&self, units: u32, requests: u32) {
@@ -127,20 +137,29 @@ impl Call {
     pub async fn ask(&self, question: Question) -> Answer {
         let mut refused = self.asking.lock().await;
         let (sender, answer) = oneshot::channel();
-        if *refused || !self.can_ask || self.events.send(Event::Question(question, sender)).is_err() {
+        if *refused || !self.can_ask || self.events.send(Event::Question(question, sender)).is_err()
+        {
             return Answer::Unanswered;
         }
         let asked = Instant::now();
         let answer = self.unless_cancelled(timeout(ANSWER_LIMIT, answer)).await;
         *lock(&self.deadline) += asked.elapsed();
-        let answer = if let Ok(Ok(Ok(answer))) = answer { answer } else { Answer::Unanswered };
+        let answer = if let Ok(Ok(Ok(answer))) = answer {
+            answer
+        } else {
+            Answer::Unanswered
+        };
         *refused = !matches!(answer, Answer::Accepted(_));
         answer
     }
 
     /// Runs `jobs` side by side and gives their results in order. Once one fails in a way that the rest would too,
     /// those not yet started get its error.
-    pub async fn each<T>(&self, what: &str, jobs: Vec<impl Future<Output = Result<T>>>) -> Vec<Result<T>> {
+    pub async fn each<T>(
+        &self,
+        what: &str,
+        jobs: Vec<impl Future<Output = Result<T>>>,
+    ) -> Vec<Result<T>> {
         const AT_ONCE: usize = 24;
         self.each_by(what, AT_ONCE, |error| error, jobs).await
     }
@@ -163,7 +182,12 @@ impl Call {
                     return (index, Err(error.into()));
                 }
                 let result = job.await;
-                if let Some(error) = result.as_ref().err().map(cause).filter(|error| error.halts_the_job()) {
+                if let Some(error) = result
+                    .as_ref()
+                    .err()
+                    .map(cause)
+                    .filter(|error| error.halts_the_job())
+                {
                     lock(halt).get_or_insert_with(|| error.clone());
                 }
                 (index, result)
@@ -197,5 +221,8 @@ pub fn random<T: AsMut<[u8]>>(mut bytes: T) -> Result<T> {
 }
 
 pub fn random_hex(bytes: usize) -> Result<String> {
-    Ok(random(vec![0; bytes])?.iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(random(vec![0; bytes])?
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect())
 }

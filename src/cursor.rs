@@ -18,7 +18,9 @@ pub fn encode(scope: &str, position: &impl Serialize) -> String {
 
 pub fn decode<T: DeserializeOwned>(scope: &str, token: &str) -> Result<T> {
     let bytes = URL_SAFE_NO_PAD.decode(token.trim()).unwrap_or_default();
-    let intact = bytes.split_at_checked(CHECK_BYTES).filter(|(found, state)| *found == check(scope, state));
+    let intact = bytes
+        .split_at_checked(CHECK_BYTES)
+        .filter(|(found, state)| *found == check(scope, state));
     intact.and_then(|(_, state)| serde_json::from_slice(state).ok()).ok_or_else(|| {
         Error::invalid(
             "That page token or cursor is damaged, or was made for other arguments. Pass it exactly as it was \
@@ -28,7 +30,11 @@ pub fn decode<T: DeserializeOwned>(scope: &str, token: &str) -> Result<T> {
 }
 
 fn check(scope: &str, state: &[u8]) -> Vec<u8> {
-    Sha256::new().chain_update(scope).chain_update(state).finalize()[..CHECK_BYTES].to_vec()
+    Sha256::new()
+        .chain_update(scope)
+        .chain_update(state)
+        .finalize()[..CHECK_BYTES]
+        .to_vec()
 }
 
 #[cfg(test)]
@@ -38,10 +44,16 @@ mod tests {
     #[test]
     fn a_token_opens_only_whole_and_in_its_own_scope() {
         let token = encode("in:inbox", &(7, "anchor"));
-        assert_eq!(decode::<(u8, String)>("in:inbox", &token).unwrap(), (7, "anchor".to_owned()));
+        assert_eq!(
+            decode::<(u8, String)>("in:inbox", &token).unwrap(),
+            (7, "anchor".to_owned())
+        );
         assert!(decode::<(u8, String)>("is:starred", &token).is_err());
         for damaged in ["", "12345", &token[1..], &token.replacen('W', "X", 1)] {
-            assert!(decode::<(u8, String)>("in:inbox", damaged).is_err(), "{damaged}");
+            assert!(
+                decode::<(u8, String)>("in:inbox", damaged).is_err(),
+                "{damaged}"
+            );
         }
     }
 }

@@ -33,8 +33,16 @@ pub struct Error {
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        let retryable = matches!(code, Code::RateLimited | Code::UpstreamUnavailable | Code::NetworkError);
-        Self { code, message: message.into(), retryable, retry_after: None }
+        let retryable = matches!(
+            code,
+            Code::RateLimited | Code::UpstreamUnavailable | Code::NetworkError
+        );
+        Self {
+            code,
+            message: message.into(),
+            retryable,
+            retry_after: None,
+        }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -54,22 +62,32 @@ impl Error {
     }
 
     pub fn rate_limited(message: impl Into<String>, retry_after: Duration) -> Self {
-        Self { retry_after: Some(retry_after), ..Self::new(Code::RateLimited, message) }
+        Self {
+            retry_after: Some(retry_after),
+            ..Self::new(Code::RateLimited, message)
+        }
     }
 
     /// For a fault whose code is usually passing but which will not clear by itself.
     pub fn lasting(self) -> Self {
-        Self { retryable: false, ..self }
+        Self {
+            retryable: false,
+            ..self
+        }
     }
 
     /// Whether the other requests of the same job would fail alike, so that it is wasteful to try them.
     pub fn halts_the_job(&self) -> bool {
-        !matches!(self.code, Code::InvalidInput | Code::NotFound | Code::UpstreamUnavailable | Code::InternalError)
+        !matches!(
+            self.code,
+            Code::InvalidInput | Code::NotFound | Code::UpstreamUnavailable | Code::InternalError
+        )
     }
 
     /// Rounded up, so that a caller who waits this long is not early.
     pub fn retry_after_seconds(&self) -> Option<u64> {
-        self.retry_after.map(|wait| (wait.as_secs() + u64::from(wait.subsec_nanos() > 0)).max(1))
+        self.retry_after
+            .map(|wait| (wait.as_secs() + u64::from(wait.subsec_nanos() > 0)).max(1))
     }
 }
 
@@ -84,7 +102,11 @@ impl std::error::Error for Error {}
 /// Outside text as an error message shows it: quoted, on one line, and short.
 pub fn quoted(text: &str) -> String {
     const SHOWN: usize = 80;
-    let mut shown: String = text.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    let mut shown: String = text
+        .chars()
+        .take(SHOWN)
+        .map(|c| if c.is_control() { ' ' } else { c })
+        .collect();
     if text.chars().nth(SHOWN).is_some() {
         shown.push('…');
     }

@@ -11,7 +11,9 @@ use crate::error::{Error, Result, quoted};
 
 fn is_well_formed(text: &str, longest: usize) -> bool {
     (1..=longest).contains(&text.len())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'='))
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'='))
 }
 
 macro_rules! id {
@@ -95,7 +97,13 @@ impl LabelId {
     pub const PROMOTIONS: Self = Self::system("CATEGORY_PROMOTIONS");
     pub const UPDATES: Self = Self::system("CATEGORY_UPDATES");
     pub const FORUMS: Self = Self::system("CATEGORY_FORUMS");
-    pub const CATEGORIES: [Self; 5] = [Self::PERSONAL, Self::SOCIAL, Self::PROMOTIONS, Self::UPDATES, Self::FORUMS];
+    pub const CATEGORIES: [Self; 5] = [
+        Self::PERSONAL,
+        Self::SOCIAL,
+        Self::PROMOTIONS,
+        Self::UPDATES,
+        Self::FORUMS,
+    ];
 
     const fn system(id: &'static str) -> Self {
         Self(SmolStr::new_static(id))
@@ -104,8 +112,19 @@ impl LabelId {
     /// The system label of that name, in any case.
     pub fn system_named(name: &str) -> Option<Self> {
         let states = [Self::UNREAD, Self::STARRED, Self::IMPORTANT];
-        let places = [Self::INBOX, Self::SENT, Self::DRAFT, Self::CHAT, Self::SPAM, Self::TRASH];
-        states.into_iter().chain(places).chain(Self::CATEGORIES).find(|id| id.as_str().eq_ignore_ascii_case(name))
+        let places = [
+            Self::INBOX,
+            Self::SENT,
+            Self::DRAFT,
+            Self::CHAT,
+            Self::SPAM,
+            Self::TRASH,
+        ];
+        states
+            .into_iter()
+            .chain(places)
+            .chain(Self::CATEGORIES)
+            .find(|id| id.as_str().eq_ignore_ascii_case(name))
     }
 
     /// Spam or Trash, both of which Gmail empties after 30 days.
@@ -120,9 +139,23 @@ mod tests {
 
     #[test]
     fn an_id_cannot_hold_path_or_query_syntax() {
-        for bad in ["", "..", "../drafts", "a/b", "a?alt=media", "a#b", "%2e%2e", "a b", "é", &"a".repeat(65)] {
+        for bad in [
+            "",
+            "..",
+            "../drafts",
+            "a/b",
+            "a?alt=media",
+            "a#b",
+            "%2e%2e",
+            "a b",
+            "é",
+            &"a".repeat(65),
+        ] {
             assert!(ThreadId::parse(bad).is_err(), "{bad:?}");
         }
-        assert_eq!(ThreadId::parse("18c0ffee18c0ffee").unwrap().as_str(), "18c0ffee18c0ffee");
+        assert_eq!(
+            ThreadId::parse("18c0ffee18c0ffee").unwrap().as_str(),
+            "18c0ffee18c0ffee"
+        );
     }
 }

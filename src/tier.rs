@@ -37,15 +37,29 @@ impl Tiers {
 
     /// Reads a comma-separated list such as `read,manage`.
     pub fn parse(list: &str) -> Result<Self> {
-        const FIX: &str = "Use read, manage or filters, separated by commas, or unset it for all three.";
+        const FIX: &str =
+            "Use read, manage or filters, separated by commas, or unset it for all three.";
         let mut bits = 0;
-        for word in list.split(',').map(str::trim).filter(|word| !word.is_empty()) {
-            let tier = Tier::ALL.into_iter().find(|tier| tier.name().eq_ignore_ascii_case(word));
-            let unknown = || Error::invalid(format!("MAILWARDEN_TOOLS has the unknown tier {}. {FIX}", quoted(word)));
+        for word in list
+            .split(',')
+            .map(str::trim)
+            .filter(|word| !word.is_empty())
+        {
+            let tier = Tier::ALL
+                .into_iter()
+                .find(|tier| tier.name().eq_ignore_ascii_case(word));
+            let unknown = || {
+                Error::invalid(format!(
+                    "MAILWARDEN_TOOLS has the unknown tier {}. {FIX}",
+                    quoted(word)
+                ))
+            };
             bits |= 1 << tier.ok_or_else(unknown)? as u8;
         }
         if bits == 0 {
-            return Err(Error::invalid(format!("MAILWARDEN_TOOLS is set but names no tier. {FIX}")));
+            return Err(Error::invalid(format!(
+                "MAILWARDEN_TOOLS is set but names no tier. {FIX}"
+            )));
         }
         Ok(Self(bits))
     }
@@ -56,14 +70,28 @@ impl Tiers {
 
     /// The narrowest scopes that serve these tiers.
     pub fn scopes(self) -> Vec<&'static str> {
-        let mail = if self.has(Tier::Manage) { SCOPE_MODIFY } else { SCOPE_READONLY };
-        [Some(mail), self.has(Tier::Filters).then_some(SCOPE_SETTINGS)].into_iter().flatten().collect()
+        let mail = if self.has(Tier::Manage) {
+            SCOPE_MODIFY
+        } else {
+            SCOPE_READONLY
+        };
+        [
+            Some(mail),
+            self.has(Tier::Filters).then_some(SCOPE_SETTINGS),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 }
 
 impl fmt::Display for Tiers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<_> = Tier::ALL.into_iter().filter(|tier| self.has(*tier)).map(Tier::name).collect();
+        let names: Vec<_> = Tier::ALL
+            .into_iter()
+            .filter(|tier| self.has(*tier))
+            .map(Tier::name)
+            .collect();
         f.write_str(&names.join(","))
     }
 }

@@ -11,9 +11,10 @@ fn main() {
     println!("cargo::rerun-if-changed=scripts/link/startup.ld");
     // GNU ld and lld read such a script, but a linker that the user has chosen, such as mold, may not.
     let flags = setting("CARGO_ENCODED_RUSTFLAGS");
-    let usual_linker =
-        setting("RUSTC_LINKER").is_empty() && !["link", "fuse-ld"].iter().any(|word| flags.contains(word));
-    if setting("CARGO_CFG_TARGET_OS") == "linux" && setting("PROFILE") == "release" && usual_linker {
+    let usual_linker = setting("RUSTC_LINKER").is_empty()
+        && !["link", "fuse-ld"].iter().any(|word| flags.contains(word));
+    if setting("CARGO_CFG_TARGET_OS") == "linux" && setting("PROFILE") == "release" && usual_linker
+    {
         println!("cargo::rustc-link-arg-bins=-T{script}");
     }
 }

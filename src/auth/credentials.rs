@@ -7,7 +7,8 @@ use secrecy::SecretString;
 use super::files;
 use crate::error::{Code, Error, Result};
 
-const FIX: &str = "Download the JSON of a Desktop app client from https://console.cloud.google.com/auth/clients";
+const FIX: &str =
+    "Download the JSON of a Desktop app client from https://console.cloud.google.com/auth/clients";
 
 #[derive(Clone, Debug)]
 pub struct Client {
@@ -33,21 +34,28 @@ impl Credentials {
     /// `None` when there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let wrong = |fault: String| {
-            Error::new(Code::NotAuthorized, format!("{} {fault}. {FIX} and save it there.", path.display()))
+            Error::new(
+                Code::NotAuthorized,
+                format!("{} {fault}. {FIX} and save it there.", path.display()),
+            )
         };
         let bytes = files::read(path).map_err(|cause| wrong(format!("cannot be read: {cause}")))?;
-        bytes.map(|bytes| Self::parse(&bytes).map_err(|instead| wrong(format!("is {instead}")))).transpose()
+        bytes
+            .map(|bytes| Self::parse(&bytes).map_err(|instead| wrong(format!("is {instead}"))))
+            .transpose()
     }
 
     /// Copies a download into place, readable only by its owner.
     pub fn adopt(download: &Path, path: &Path) -> Result<()> {
-        std::fs::read(download).and_then(|bytes| files::write(path, &bytes)).map_err(|cause| {
-            Error::invalid(format!(
-                "Copying {} to {} failed: {cause}. Copy it yourself.",
-                download.display(),
-                path.display()
-            ))
-        })
+        std::fs::read(download)
+            .and_then(|bytes| files::write(path, &bytes))
+            .map_err(|cause| {
+                Error::invalid(format!(
+                    "Copying {} to {} failed: {cause}. Copy it yourself.",
+                    download.display(),
+                    path.display()
+                ))
+            })
     }
 
     /// The addresses of Google in the file are ignored: nothing that is configured can move them.
@@ -64,10 +72,15 @@ impl Credentials {
         )?;
         let redirect_uris = fields["redirect_uris"].as_array().into_iter().flatten();
         Ok(Self {
-            client: Client { id: id.into(), secret: secret.into() },
+            client: Client {
+                id: id.into(),
+                secret: secret.into(),
+            },
             kind,
             project: files::text(fields, "project_id").map(str::to_owned),
-            redirect_uris: redirect_uris.filter_map(|uri| uri.as_str().map(str::to_owned)).collect(),
+            redirect_uris: redirect_uris
+                .filter_map(|uri| uri.as_str().map(str::to_owned))
+                .collect(),
         })
     }
 }

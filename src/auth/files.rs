@@ -26,7 +26,9 @@ pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let bytes = fs::metadata(path).and_then(|found| match found.len() {
         _ if found.is_dir() => Err(io::Error::other("it is a folder")),
         _ if !found.is_file() => Err(io::Error::other("it is not a regular file")),
-        length if length > LARGEST => Err(io::Error::other("it is far too large to be the right file")),
+        length if length > LARGEST => {
+            Err(io::Error::other("it is far too large to be the right file"))
+        }
         _ => fs::read(path),
     });
     match bytes {
@@ -40,7 +42,11 @@ pub fn parse(bytes: &[u8]) -> Result<Value, String> {
     let text = saved_text(bytes);
     serde_json::from_str(&text).map_err(|cause| match text.trim() {
         "" => "empty".into(),
-        text if text.starts_with('{') => format!("damaged JSON (line {}, column {})", cause.line(), cause.column()),
+        text if text.starts_with('{') => format!(
+            "damaged JSON (line {}, column {})",
+            cause.line(),
+            cause.column()
+        ),
         text if text.starts_with("AIza") => "an API key".into(),
         text if text.starts_with("GOCSPX-") => "a client secret on its own".into(),
         text if text.ends_with(".apps.googleusercontent.com") => "a client id on its own".into(),
@@ -55,7 +61,9 @@ pub fn describe(file: &Value) -> &'static str {
     let has = |name: &str| file.get(name).is_some();
     match file["type"].as_str() {
         Some("service_account") => "a service account key, which cannot open a personal mailbox",
-        Some("external_account" | "impersonated_service_account") => "a workload identity configuration",
+        Some("external_account" | "impersonated_service_account") => {
+            "a workload identity configuration"
+        }
         Some("mailwarden-encrypted") => "an encrypted token",
         _ if has("refresh_token") || has("access_token") => "a token from an earlier sign-in",
         _ if has("installed") || has("web") => "an OAuth client's credentials",
@@ -67,7 +75,10 @@ pub fn describe(file: &Value) -> &'static str {
 
 /// A field that is text and not blank.
 pub fn text<'a>(object: &'a Value, name: &str) -> Option<&'a str> {
-    object[name].as_str().map(str::trim).filter(|text| !text.is_empty())
+    object[name]
+        .as_str()
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
 }
 
 /// A reader sees the old file or the new one, and nobody else can read either at any point.
@@ -75,7 +86,9 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     system::create_private_folder(folder)?;
     // Made with mode 0600.
-    let mut file = tempfile::Builder::new().prefix(".mailwarden-").tempfile_in(folder)?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".mailwarden-")
+        .tempfile_in(folder)?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(path)?;
@@ -83,16 +96,27 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 pub fn exposed_files(config: &Config) -> Vec<Exposed> {
-    let wanted = [(config.dir.clone(), 0o700), (config.token_path(), 0o600), (config.credentials.clone(), 0o600)];
-    let found =
-        wanted.into_iter().filter_map(|(path, wanted)| Some(Exposed { mode: system::mode(&path)?, path, wanted }));
+    let wanted = [
+        (config.dir.clone(), 0o700),
+        (config.token_path(), 0o600),
+        (config.credentials.clone(), 0o600),
+    ];
+    let found = wanted.into_iter().filter_map(|(path, wanted)| {
+        Some(Exposed {
+            mode: system::mode(&path)?,
+            path,
+            wanted,
+        })
+    });
     found.filter(|file| file.mode & 0o077 != 0).collect()
 }
 
 /// Those with a token file, by name. `None` is the default account.
 pub fn other_accounts(config: &Config) -> Vec<Option<Account>> {
     let files = fs::read_dir(&config.dir).into_iter().flatten().flatten();
-    let mut accounts: Vec<_> = files.filter_map(|file| account_of(file.file_name().to_str()?)).collect();
+    let mut accounts: Vec<_> = files
+        .filter_map(|file| account_of(file.file_name().to_str()?))
+        .collect();
     accounts.retain(|account| *account != config.account);
     accounts.sort_by_key(|account| account.as_ref().map(|account| account.as_str().to_owned()));
     accounts
@@ -103,7 +127,10 @@ fn account_of(file_name: &str) -> Option<Option<Account>> {
         return Some(None);
     }
     let name = file_name.strip_prefix("token.")?.strip_suffix(".json")?;
-    Account::parse(name).ok()?.filter(|account| account.as_str() == name).map(Some)
+    Account::parse(name)
+        .ok()?
+        .filter(|account| account.as_str() == name)
+        .map(Some)
 }
 
 #[cfg(unix)]
@@ -117,7 +144,10 @@ mod system {
     }
 
     pub fn create_private_folder(folder: &Path) -> io::Result<()> {
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
+        fs::DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(folder)
     }
 
     /// People make the folder themselves, for credentials.json. A sticky one, such as /tmp, is everyone's.

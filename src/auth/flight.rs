@@ -19,13 +19,20 @@ impl<T: Clone + Send + Sync + 'static> Flight<T> {
     }
 
     /// Joins the work under way, or takes its last result if that is `usable`, or else starts it again.
-    pub async fn get<F>(&self, usable: impl FnOnce(&T) -> bool, start: impl FnOnce() -> F) -> Result<T>
+    pub async fn get<F>(
+        &self,
+        usable: impl FnOnce(&T) -> bool,
+        start: impl FnOnce() -> F,
+    ) -> Result<T>
     where
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let work = {
             let mut slot = lock(&self.0);
-            slot.take_if(|work| work.peek().is_some_and(|done| !done.as_ref().is_ok_and(usable)));
+            slot.take_if(|work| {
+                work.peek()
+                    .is_some_and(|done| !done.as_ref().is_ok_and(usable))
+            });
             slot.get_or_insert_with(|| launch(start())).clone()
         };
         work.await
@@ -36,10 +43,19 @@ impl<T: Clone + Send + Sync + 'static> Flight<T> {
     }
 }
 
-fn launch<T: Clone + Send + Sync + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Work<T> {
-    let crashed = |_| Err(Error::internal("Preparing the token failed unexpectedly. Try again."));
-    let work =
-        AssertUnwindSafe(work).catch_unwind().map(move |outcome| outcome.unwrap_or_else(crashed)).boxed().shared();
+fn launch<T: Clone + Send + Sync + 'static>(
+    work: impl Future<Output = Result<T>> + Send + 'static,
+) -> Work<T> {
+    let crashed = |_| {
+        Err(Error::internal(
+            "Preparing the token failed unexpectedly. Try again.",
+        ))
+    };
+    let work = AssertUnwindSafe(work)
+        .catch_unwind()
+        .map(move |outcome| outcome.unwrap_or_else(crashed))
+        .boxed()
+        .shared();
     tokio::spawn(work.clone());
     work
 }

@@ -17,7 +17,11 @@ const PROFILE: &str = "https://gmail.googleapis.com/gmail/v1/users/me/profile";
 const RETRY_WAITS: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
 
 /// `None` with Google's MCP server, which has no call that tells.
-pub async fn address(endpoint: &Endpoint, upstream: UpstreamKind, access_token: &str) -> Result<Option<String>> {
+pub async fn address(
+    endpoint: &Endpoint,
+    upstream: UpstreamKind,
+    access_token: &str,
+) -> Result<Option<String>> {
     if upstream == UpstreamKind::GoogleMcp {
         return Ok(None);
     }
@@ -34,7 +38,10 @@ pub async fn address(endpoint: &Endpoint, upstream: UpstreamKind, access_token: 
 async fn profile(endpoint: &Endpoint, access_token: &str) -> Result<String> {
     let mut request = Request::new(Bytes::new());
     *request.uri_mut() = http::Uri::from_static(PROFILE);
-    let reply = endpoint.egress.send(with_bearer(request, access_token)?).await?;
+    let reply = endpoint
+        .egress
+        .send(with_bearer(request, access_token)?)
+        .await?;
     let body: Value = serde_json::from_slice(reply.body()).unwrap_or_default();
     if let Some(address) = files::text(&body, "emailAddress") {
         return Ok(address.into());
@@ -47,22 +54,35 @@ async fn profile(endpoint: &Endpoint, access_token: &str) -> Result<String> {
         ),
         Some("domainPolicy") => refused(super::oauth::BLOCKED_BY_ADMIN),
         _ => {
-            let message = format!("Gmail answered HTTP {}; `mailwarden --check` tells more.", reply.status().as_u16());
+            let message = format!(
+                "Gmail answered HTTP {}; `mailwarden --check` tells more.",
+                reply.status().as_u16()
+            );
             Error::new(Code::UpstreamUnavailable, message)
         }
     })
 }
 
 /// Passes when the file is absent, is for the mailbox of `new`, or holds a token that Google says is dead.
-pub async fn guard(file: &TokenFile, new: &Token, endpoint: &Endpoint, upstream: UpstreamKind) -> Result<()> {
-    let Some(mut old) = file.load().await? else { return Ok(()) };
+pub async fn guard(
+    file: &TokenFile,
+    new: &Token,
+    endpoint: &Endpoint,
+    upstream: UpstreamKind,
+) -> Result<()> {
+    let Some(mut old) = file.load().await? else {
+        return Ok(());
+    };
     if old.is_for_mailbox_of(new) {
         return Ok(());
     }
     match endpoint.refresh(&old).await {
         Err(error) if error.code == Code::NeedsReauth => return Ok(()),
         Ok(access) if old.email.is_none() => {
-            old.email = address(endpoint, upstream, access.token()).await.ok().flatten()
+            old.email = address(endpoint, upstream, access.token())
+                .await
+                .ok()
+                .flatten()
         }
         _ => {}
     }

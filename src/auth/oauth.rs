@@ -18,9 +18,9 @@ use crate::config::Config;
 use crate::egress::{Egress, Responder};
 use crate::error::{Code, Error, Result, quoted};
 
-pub const BLOCKED_BY_ADMIN: &str =
-    "Your Google Workspace administrator blocks this app's access to Gmail. Ask them to trust its OAuth client.";
-const REAUTH_POLICY: &str = "Your Google Workspace administrator requires signing in again at intervals. Run";
+pub const BLOCKED_BY_ADMIN: &str = "Your Google Workspace administrator blocks this app's access to Gmail. Ask them to trust its OAuth client.";
+const REAUTH_POLICY: &str =
+    "Your Google Workspace administrator requires signing in again at intervals. Run";
 
 #[derive(Clone)]
 pub struct Endpoint {
@@ -37,7 +37,10 @@ pub struct Access {
 
 impl Endpoint {
     pub fn new(config: &Config, egress: Egress) -> Self {
-        Self { egress, auth_command: config.auth_command() }
+        Self {
+            egress,
+            auth_command: config.auth_command(),
+        }
     }
 
     /// yup-oauth2 insists on its own HTTP client, so that client's connections are pipes into the checkpoint.
@@ -51,7 +54,12 @@ impl Endpoint {
             request.headers_mut().remove(CONTENT_LENGTH);
             async move {
                 let reply = endpoint.egress.send(request).await;
-                noted.get_or_init(|| reply.as_ref().map_err(Error::clone).and_then(|reply| endpoint.read(reply)));
+                noted.get_or_init(|| {
+                    reply
+                        .as_ref()
+                        .map_err(Error::clone)
+                        .and_then(|reply| endpoint.read(reply))
+                });
                 reply.ok()
             }
         });
@@ -61,28 +69,64 @@ impl Endpoint {
             refresh_token: token.refresh_token.expose_secret().into(),
             key_type: "authorized_user".into(),
         };
-        let client = CustomHyperClientBuilder::from(HttpClient::builder(TokioExecutor::new()).build(pipe));
-        let authenticator = AuthorizedUserAuthenticator::with_client(secret, client).build().await;
-        let renewed = authenticator.map_err(|_| garbled())?.token::<&str>(&[]).await;
+        let client =
+            CustomHyperClientBuilder::from(HttpClient::builder(TokioExecutor::new()).build(pipe));
+        let authenticator = AuthorizedUserAuthenticator::with_client(secret, client)
+            .build()
+            .await;
+        let renewed = authenticator
+            .map_err(|_| garbled())?
+            .token::<&str>(&[])
+            .await;
         let reply = seen.get().cloned().ok_or_else(garbled)??;
         // Its errors can quote the reply.
-        let token = renewed.ok().filter(|token| token.token().is_some()).ok_or_else(garbled)?;
-        Ok(Access { token, scopes: scopes_in(&reply) })
+        let token = renewed
+            .ok()
+            .filter(|token| token.token().is_some())
+            .ok_or_else(garbled)?;
+        Ok(Access {
+            token,
+            scopes: scopes_in(&reply),
+        })
     }
 
     /// Ends the whole grant that the token belongs to. False when Google had already ended it.
     pub async fn revoke(&self, token: &Token) -> Result<bool> {
-        Ok(self.post("revoke", &[("token", token.refresh_token.expose_secret())], "invalid_token").await?.is_some())
+        Ok(self
+            .post(
+                "revoke",
+                &[("token", token.refresh_token.expose_secret())],
+                "invalid_token",
+            )
+            .await?
+            .is_some())
     }
 
     /// `None` when Google answers with the error named `expected`.
-    pub(super) async fn post(&self, path: &str, form: &[(&str, &str)], expected: &str) -> Result<Option<Value>> {
-        let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
+    pub(super) async fn post(
+        &self,
+        path: &str,
+        form: &[(&str, &str)],
+        expected: &str,
+    ) -> Result<Option<Value>> {
+        let body = url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(form)
+            .finish();
         let request = Request::post(format!("https://oauth2.googleapis.com/{path}"));
-        let request = request.header(CONTENT_TYPE, "application/x-www-form-urlencoded").body(body.into());
-        let reply = self.egress.send(request.map_err(|cause| Error::internal(cause.to_string()))?).await?;
-        let is_expected = serde_json::from_slice::<Value>(reply.body()).is_ok_and(|body| body["error"] == expected);
-        if is_expected && reply.status().is_client_error() { Ok(None) } else { self.read(&reply).map(Some) }
+        let request = request
+            .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
+            .body(body.into());
+        let reply = self
+            .egress
+            .send(request.map_err(|cause| Error::internal(cause.to_string()))?)
+            .await?;
+        let is_expected = serde_json::from_slice::<Value>(reply.body())
+            .is_ok_and(|body| body["error"] == expected);
+        if is_expected && reply.status().is_client_error() {
+            Ok(None)
+        } else {
+            self.read(&reply).map(Some)
+        }
     }
 
     /// Only the error's name is repeated, since the rest of a reply could echo the request.
@@ -90,15 +134,26 @@ impl Endpoint {
         let body: Value = serde_json::from_slice(reply.body()).unwrap_or_default();
         let (status, command) = (reply.status(), &self.auth_command);
         let passing = |code| {
-            let message = format!("Google's sign-in service answered HTTP {}. Try again shortly.", status.as_u16());
+            let message = format!(
+                "Google's sign-in service answered HTTP {}. Try again shortly.",
+                status.as_u16()
+            );
             Error::new(code, message)
         };
-        let dead = |why: &str| Error::new(Code::NeedsReauth, format!("{why} `{command}` in a terminal."));
-        let name = files::text(&body, "error").filter(|name| name.bytes().all(|c| c.is_ascii_lowercase() || c == b'_'));
+        let dead = |why: &str| {
+            Error::new(
+                Code::NeedsReauth,
+                format!("{why} `{command}` in a terminal."),
+            )
+        };
+        let name = files::text(&body, "error")
+            .filter(|name| name.bytes().all(|c| c.is_ascii_lowercase() || c == b'_'));
         Err(match name {
             _ if status == StatusCode::TOO_MANY_REQUESTS => passing(Code::RateLimited),
             _ if status.is_server_error() => passing(Code::UpstreamUnavailable),
-            None if status.is_success() && (body.is_object() || reply.body().is_empty()) => return Ok(body),
+            None if status.is_success() && (body.is_object() || reply.body().is_empty()) => {
+                return Ok(body);
+            }
             None if status.is_success() => garbled(),
             None | Some("temporarily_unavailable" | "server_error" | "internal_failure") => {
                 passing(Code::UpstreamUnavailable)
@@ -110,16 +165,22 @@ impl Endpoint {
                 "Google no longer accepts this sign-in: it was revoked, the password changed, or the app is in \
                  \"Testing\", where a sign-in lasts 7 days. Run",
             ),
-            Some(name @ ("invalid_client" | "deleted_client" | "disabled_client" | "unauthorized_client")) => {
-                dead(&format!(
-                    "Google does not accept the OAuth client ({name}). Save a current client from \
+            Some(
+                name @ ("invalid_client"
+                | "deleted_client"
+                | "disabled_client"
+                | "unauthorized_client"),
+            ) => dead(&format!(
+                "Google does not accept the OAuth client ({name}). Save a current client from \
                  https://console.cloud.google.com/auth/clients as credentials.json, then run"
-                ))
-            }
+            )),
             Some("admin_policy_enforced") => Error::new(Code::NotAuthorized, BLOCKED_BY_ADMIN),
             Some(name) => Error::new(
                 Code::NotAuthorized,
-                format!("Google refused the sign-in with {}. Run `{command}` in a terminal.", quoted(name)),
+                format!(
+                    "Google refused the sign-in with {}. Run `{command}` in a terminal.",
+                    quoted(name)
+                ),
             ),
         })
     }
@@ -136,7 +197,8 @@ impl Access {
 }
 
 pub fn with_bearer(mut request: Request<Bytes>, access_token: &str) -> Result<Request<Bytes>> {
-    let mut bearer = HeaderValue::try_from(format!("Bearer {access_token}")).map_err(|_| garbled())?;
+    let mut bearer =
+        HeaderValue::try_from(format!("Bearer {access_token}")).map_err(|_| garbled())?;
     bearer.set_sensitive(true);
     request.headers_mut().insert(AUTHORIZATION, bearer);
     Ok(request)

@@ -22,21 +22,36 @@ pub async fn obtain(source: &Passphrase) -> Result<SecretString> {
         Passphrase::Command(line) => line.expose_secret(),
     };
     let late = |_| Err(format!("did not finish in {} seconds", PATIENCE.as_secs()));
-    tokio::time::timeout(PATIENCE, run(line)).await.unwrap_or_else(late).map_err(|fault| {
-        let fix = "Run it in a terminal: it must print the passphrase without reading any input.";
-        Error::new(Code::NotAuthorized, format!("MAILWARDEN_TOKEN_PASSPHRASE_COMMAND {fault}. {fix}"))
-    })
+    tokio::time::timeout(PATIENCE, run(line))
+        .await
+        .unwrap_or_else(late)
+        .map_err(|fault| {
+            let fix =
+                "Run it in a terminal: it must print the passphrase without reading any input.";
+            Error::new(
+                Code::NotAuthorized,
+                format!("MAILWARDEN_TOKEN_PASSPHRASE_COMMAND {fault}. {fix}"),
+            )
+        })
 }
 
 async fn run(line: &str) -> Result<SecretString, String> {
     let unrunnable = |cause| format!("could not be run ({cause})");
     let mut command = shell(line);
     // Standard input carries the MCP session, and a shell's complaints repeat the command line, secrets and all.
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true);
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .kill_on_drop(true);
     let mut child = command.spawn().map_err(unrunnable)?;
     let mut output = Vec::new();
     if let Some(stdout) = child.stdout.take() {
-        stdout.take(LONGEST as u64 + 1).read_to_end(&mut output).await.map_err(unrunnable)?;
+        stdout
+            .take(LONGEST as u64 + 1)
+            .read_to_end(&mut output)
+            .await
+            .map_err(unrunnable)?;
     }
     if output.len() > LONGEST {
         return Err(format!("printed more than {LONGEST} bytes"));
@@ -68,6 +83,8 @@ fn shell(line: &str) -> Command {
 fn shell(line: &str) -> Command {
     let mut command = Command::new("cmd");
     // With /S, cmd takes off the outer quotes and leaves the rest as typed.
-    command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{line}\""));
+    command
+        .args(["/D", "/S", "/C"])
+        .raw_arg(format!("\"{line}\""));
     command
 }

@@ -24,17 +24,21 @@ impl Sealed {
     /// Slow by design, as is [`Self::open`]: keep both off the async threads.
     pub fn seal(plaintext: &[u8], passphrase: &SecretString) -> Result<Self> {
         let (salt, iv) = (random([0; 16])?, random([0; 12])?);
-        let sealed = cipher(passphrase, &salt).and_then(|cipher| cipher.encrypt(&iv.into(), plaintext).ok());
+        let sealed =
+            cipher(passphrase, &salt).and_then(|cipher| cipher.encrypt(&iv.into(), plaintext).ok());
         Ok(Self {
             salt,
             iv,
-            ciphertext_and_tag: sealed.ok_or_else(|| Error::internal("Encrypting the token failed."))?,
+            ciphertext_and_tag: sealed
+                .ok_or_else(|| Error::internal("Encrypting the token failed."))?,
         })
     }
 
     /// `None` for a wrong passphrase or an altered file, which cannot be told apart.
     pub fn open(&self, passphrase: &SecretString) -> Option<Vec<u8>> {
-        cipher(passphrase, &self.salt)?.decrypt(&self.iv.into(), self.ciphertext_and_tag.as_slice()).ok()
+        cipher(passphrase, &self.salt)?
+            .decrypt(&self.iv.into(), self.ciphertext_and_tag.as_slice())
+            .ok()
     }
 
     /// The error says what the file is instead.
@@ -45,11 +49,17 @@ impl Sealed {
         let tag: [u8; TAG_BYTES] = field(file, "tag")?;
         let ciphertext: Vec<u8> = field(file, "ciphertext")?;
         let ciphertext_and_tag = [ciphertext.as_slice(), &tag].concat();
-        Ok(Self { salt: field(file, "salt")?, iv: field(file, "iv")?, ciphertext_and_tag })
+        Ok(Self {
+            salt: field(file, "salt")?,
+            iv: field(file, "iv")?,
+            ciphertext_and_tag,
+        })
     }
 
     pub fn to_json(&self) -> Value {
-        let (ciphertext, tag) = self.ciphertext_and_tag.split_at(self.ciphertext_and_tag.len() - TAG_BYTES);
+        let (ciphertext, tag) = self
+            .ciphertext_and_tag
+            .split_at(self.ciphertext_and_tag.len() - TAG_BYTES);
         json!({
             "type": TYPE,
             "v": 1,
@@ -63,13 +73,23 @@ impl Sealed {
 }
 
 fn field<T: TryFrom<Vec<u8>>>(file: &Value, name: &str) -> Result<T, String> {
-    let bytes = file[name].as_str().and_then(|text| STANDARD.decode(text).ok());
-    bytes.and_then(|bytes| bytes.try_into().ok()).ok_or_else(|| format!("an encrypted token with a damaged {name}"))
+    let bytes = file[name]
+        .as_str()
+        .and_then(|text| STANDARD.decode(text).ok());
+    bytes
+        .and_then(|bytes| bytes.try_into().ok())
+        .ok_or_else(|| format!("an encrypted token with a damaged {name}"))
 }
 
 fn cipher(passphrase: &SecretString, salt: &[u8]) -> Option<Aes256Gcm> {
     let mut key = SecretBox::<[u8; 32]>::default();
     let cost = scrypt::Params::new(15, 8, 1).ok()?;
-    scrypt::scrypt(passphrase.expose_secret().as_bytes(), salt, &cost, key.expose_secret_mut()).ok()?;
+    scrypt::scrypt(
+        passphrase.expose_secret().as_bytes(),
+        salt,
+        &cost,
+        key.expose_secret_mut(),
+    )
+    .ok()?;
     Aes256Gcm::new_from_slice(key.expose_secret()).ok()
 }

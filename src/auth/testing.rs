@@ -39,7 +39,11 @@ impl World {
         let env = Environment::of(&[&[("HOME", path), ("USERPROFILE", path)], settings].concat());
         let config = Config::read(&env, None).unwrap();
         std::fs::create_dir(&config.dir).unwrap();
-        Self { config, google: Arc::default(), _home: home }
+        Self {
+            config,
+            google: Arc::default(),
+            _home: home,
+        }
     }
 
     pub fn google(&self) -> MutexGuard<'_, Google> {
@@ -57,7 +61,9 @@ impl World {
 
     /// Writes a plain token file that Google accepts, and returns it.
     pub fn sign_in(&self, refresh_token: &str, email: &str) -> Value {
-        self.google().grants.insert(refresh_token.into(), email.into());
+        self.google()
+            .grants
+            .insert(refresh_token.into(), email.into());
         let token = json!({
             "type": "authorized_user", "client_id": "client", "client_secret": CLIENT_SECRET,
             "refresh_token": refresh_token, "scope": SCOPE_MODIFY, "email": email,
@@ -77,11 +83,16 @@ impl World {
 
 impl Google {
     pub fn count(&self, path_end: &str) -> usize {
-        self.log.iter().filter(|(path, _)| path.ends_with(path_end)).count()
+        self.log
+            .iter()
+            .filter(|(path, _)| path.ends_with(path_end))
+            .count()
     }
 
     fn answer(&mut self, request: &Request<Bytes>) -> (u16, String) {
-        let form: HashMap<_, _> = url::form_urlencoded::parse(request.body()).into_owned().collect();
+        let form: HashMap<_, _> = url::form_urlencoded::parse(request.body())
+            .into_owned()
+            .collect();
         let path = request.uri().path();
         self.log.push((path.into(), form.clone()));
         let (status, body) = match (path.rsplit('/').next().unwrap(), &self.token_reply) {
@@ -92,8 +103,15 @@ impl Google {
                 None => (400, json!({"error": "invalid_token"})),
             },
             _ => {
-                let bearer = request.headers()["authorization"].to_str().unwrap().trim_start_matches("Bearer ");
-                match self.access_tokens.get(bearer).filter(|_| !self.rejects_every_bearer) {
+                let bearer = request.headers()["authorization"]
+                    .to_str()
+                    .unwrap()
+                    .trim_start_matches("Bearer ");
+                match self
+                    .access_tokens
+                    .get(bearer)
+                    .filter(|_| !self.rejects_every_bearer)
+                {
                     Some(email) => (200, json!({"emailAddress": email})),
                     None => (401, json!({})),
                 }
@@ -106,10 +124,16 @@ impl Google {
     fn issue(&mut self, form: &HashMap<String, String>) -> (u16, Value) {
         let code = form.get("code");
         let grant = code.unwrap_or_else(|| &form["refresh_token"]);
-        let Some(email) = self.grants.get(grant) else { return (400, json!({"error": "invalid_grant"})) };
+        let Some(email) = self.grants.get(grant) else {
+            return (400, json!({"error": "invalid_grant"}));
+        };
         let access_token = format!("access-{}", self.log.len());
-        self.access_tokens.insert(access_token.clone(), email.clone());
+        self.access_tokens
+            .insert(access_token.clone(), email.clone());
         let scope = format!("{SCOPE_MODIFY} {SCOPE_SETTINGS}");
-        (200, json!({"access_token": access_token, "expires_in": 3599, "scope": scope, "refresh_token": code}))
+        (
+            200,
+            json!({"access_token": access_token, "expires_in": 3599, "scope": scope, "refresh_token": code}),
+        )
     }
 }

@@ -22,7 +22,10 @@ const FROM_NODE: &str = r#"{
 
 async fn load(world: &World, contents: impl AsRef<[u8]>) -> Result<Token> {
     world.write_token(contents);
-    TokenFile::of(&world.config).load().await.map(Option::unwrap)
+    TokenFile::of(&world.config)
+        .load()
+        .await
+        .map(Option::unwrap)
 }
 
 fn credentials(world: &World, contents: impl AsRef<[u8]>) -> Result<Credentials> {
@@ -46,7 +49,14 @@ fn saved_forms(file: &Value) -> [Vec<u8>; 5] {
 #[tokio::test]
 async fn a_token_that_node_encrypted_opens() {
     let token = load(&World::new(&[PASSPHRASE]), FROM_NODE).await.unwrap();
-    assert_eq!((token.refresh_token.expose_secret(), &token.scopes, &token.email), ("c", &None, &None));
+    assert_eq!(
+        (
+            token.refresh_token.expose_secret(),
+            &token.scopes,
+            &token.email
+        ),
+        ("c", &None, &None)
+    );
 }
 
 #[tokio::test]
@@ -58,14 +68,27 @@ async fn an_encrypted_token_is_useless_without_its_passphrase_or_once_altered() 
     };
     for (passphrase, file, hint) in [
         ("", FROM_NODE.into(), "Set MAILWARDEN_TOKEN_PASSPHRASE"),
-        (PASSPHRASE.1.trim(), FROM_NODE.into(), "Correct MAILWARDEN_TOKEN_PASSPHRASE"),
-        (PASSPHRASE.1, altered("ciphertext", "AAAA".into()), "does not open"),
+        (
+            PASSPHRASE.1.trim(),
+            FROM_NODE.into(),
+            "Correct MAILWARDEN_TOKEN_PASSPHRASE",
+        ),
+        (
+            PASSPHRASE.1,
+            altered("ciphertext", "AAAA".into()),
+            "does not open",
+        ),
         (PASSPHRASE.1, altered("tag", "AAAA".into()), "damaged tag"),
         (PASSPHRASE.1, altered("iv", 7.into()), "damaged iv"),
         (PASSPHRASE.1, altered("v", 2.into()), "format"),
     ] {
-        let error = load(&World::new(&[(PASSPHRASE.0, passphrase)]), file).await.unwrap_err();
-        assert!(error.code == Code::NotAuthorized && error.message.contains(hint), "{error}");
+        let error = load(&World::new(&[(PASSPHRASE.0, passphrase)]), file)
+            .await
+            .unwrap_err();
+        assert!(
+            error.code == Code::NotAuthorized && error.message.contains(hint),
+            "{error}"
+        );
     }
 }
 
@@ -75,11 +98,22 @@ async fn each_encrypted_write_has_a_fresh_salt_and_iv() {
     let plain = world.sign_in("refresh-token-value", "ann@mail.example");
     let (file, mut written) = (TokenFile::of(&world.config), Vec::<Value>::new());
     for _ in 0..2 {
-        assert_eq!(file.save(&Token::from_json(&plain).unwrap()).await.unwrap(), TokenKind::Encrypted);
+        assert_eq!(
+            file.save(&Token::from_json(&plain).unwrap()).await.unwrap(),
+            TokenKind::Encrypted
+        );
         written.push(world.token_text().unwrap().parse().unwrap());
     }
-    assert!(["salt", "iv", "tag", "ciphertext"].iter().all(|name| written[0][name] != written[1][name]));
-    assert!(!["refresh", "ann@"].iter().any(|word| written[0].to_string().contains(word)));
+    assert!(
+        ["salt", "iv", "tag", "ciphertext"]
+            .iter()
+            .all(|name| written[0][name] != written[1][name])
+    );
+    assert!(
+        !["refresh", "ann@"]
+            .iter()
+            .any(|word| written[0].to_string().contains(word))
+    );
     assert_eq!(file.load().await.unwrap().unwrap().to_json(), plain);
 }
 
@@ -91,9 +125,14 @@ async fn both_files_are_read_however_they_were_saved() {
         assert_eq!(load(&world, form).await.unwrap().to_json(), token);
     }
     for (key, kind) in [("installed", ClientKind::Desktop), ("web", ClientKind::Web)] {
-        for form in saved_forms(&json!({key: {"client_id": "a", "client_secret": "b", "project_id": "c"}})) {
+        for form in
+            saved_forms(&json!({key: {"client_id": "a", "client_secret": "b", "project_id": "c"}}))
+        {
             let read = credentials(&world, form).unwrap();
-            assert_eq!((read.kind, read.client.id.as_str(), read.project.as_deref()), (kind, "a", Some("c")));
+            assert_eq!(
+                (read.kind, read.client.id.as_str(), read.project.as_deref()),
+                (kind, "a", Some("c"))
+            );
         }
     }
 }
@@ -103,20 +142,46 @@ async fn a_wrong_file_is_named_for_what_it_is_and_never_quoted() {
     let world = World::new(&[]);
     let large = "hunter2".repeat(10_000);
     for (contents, as_credentials, as_token) in [
-        (r#"{"type":"service_account","private_key":"hunter2"}"#, "service account", "service account"),
-        (r#"{"type":"authorized_user","refresh_token":"hunter2"}"#, "earlier sign-in", "no client_id"),
-        (r#"{"installed":{"client_id":"hunter2"}}"#, "no client_secret", "OAuth client's credentials"),
-        (r#"{"installed":{"client_secret":"hunter2"#, "damaged JSON", "damaged JSON"),
+        (
+            r#"{"type":"service_account","private_key":"hunter2"}"#,
+            "service account",
+            "service account",
+        ),
+        (
+            r#"{"type":"authorized_user","refresh_token":"hunter2"}"#,
+            "earlier sign-in",
+            "no client_id",
+        ),
+        (
+            r#"{"installed":{"client_id":"hunter2"}}"#,
+            "no client_secret",
+            "OAuth client's credentials",
+        ),
+        (
+            r#"{"installed":{"client_secret":"hunter2"#,
+            "damaged JSON",
+            "damaged JSON",
+        ),
         (r#""hunter2""#, "another kind", "another kind"),
         ("AIzahunter2\n", "API key", "API key"),
-        ("GOCSPX-hunter2", "client secret on its own", "client secret on its own"),
+        (
+            "GOCSPX-hunter2",
+            "client secret on its own",
+            "client secret on its own",
+        ),
         ("<html>hunter2", "web page", "web page"),
         (" \n", "empty", "empty"),
         (&large, "too large", "too large"),
     ] {
-        let errors = [credentials(&world, contents).unwrap_err(), load(&world, contents).await.unwrap_err()];
+        let errors = [
+            credentials(&world, contents).unwrap_err(),
+            load(&world, contents).await.unwrap_err(),
+        ];
         for (error, expected) in errors.iter().zip([as_credentials, as_token]) {
-            assert!(error.message.contains(expected) && !error.message.contains("hunter2"), "{error}");
+            assert!(
+                error.message.contains(expected) && !error.message.contains("hunter2"),
+                "{error}"
+            );
         }
     }
 }
@@ -125,19 +190,34 @@ async fn a_wrong_file_is_named_for_what_it_is_and_never_quoted() {
 fn a_wider_scope_covers_a_narrower_one() {
     let held = |scope: &str| [scope.to_owned()];
     assert!(missing_scopes(Tiers::READ, &held(SCOPE_MODIFY)).is_empty());
-    assert_eq!(missing_scopes(Tiers::ALL, &held("https://mail.google.com/")), [SCOPE_SETTINGS]);
-    assert_eq!(missing_scopes(Tiers::ALL, &held(SCOPE_READONLY)), [SCOPE_MODIFY, SCOPE_SETTINGS]);
+    assert_eq!(
+        missing_scopes(Tiers::ALL, &held("https://mail.google.com/")),
+        [SCOPE_SETTINGS]
+    );
+    assert_eq!(
+        missing_scopes(Tiers::ALL, &held(SCOPE_READONLY)),
+        [SCOPE_MODIFY, SCOPE_SETTINGS]
+    );
     assert!(!can_change_mail(&held(SCOPE_READONLY)));
 }
 
 #[test]
 fn other_accounts_are_found_by_their_files() {
     let world = World::new(&[("MAILWARDEN_ACCOUNT", "work")]);
-    for name in ["token.json", "token.work.json", "token.a.b.json", "token..json", "token.json.bak", "credentials.json"]
-    {
+    for name in [
+        "token.json",
+        "token.work.json",
+        "token.a.b.json",
+        "token..json",
+        "token.json.bak",
+        "credentials.json",
+    ] {
         fs::write(world.config.dir.join(name), "").unwrap();
     }
-    assert_eq!(other_accounts(&world.config), [None, Account::parse("a.b").unwrap()]);
+    assert_eq!(
+        other_accounts(&world.config),
+        [None, Account::parse("a.b").unwrap()]
+    );
 }
 
 #[cfg(unix)]
@@ -150,7 +230,14 @@ async fn saving_leaves_one_private_file_in_a_private_folder() {
     fs::set_permissions(&world.config.dir, fs::Permissions::from_mode(0o755)).unwrap();
     fs::set_permissions(world.config.token_path(), fs::Permissions::from_mode(0o640)).unwrap();
     let exposed = exposed_files(&world.config);
-    assert_eq!(exposed.get(1), Some(&files::Exposed { path: world.config.token_path(), mode: 0o640, wanted: 0o600 }));
+    assert_eq!(
+        exposed.get(1),
+        Some(&files::Exposed {
+            path: world.config.token_path(),
+            mode: 0o640,
+            wanted: 0o600
+        })
+    );
 
     TokenFile::of(&world.config).save(&token).await.unwrap();
     assert_eq!(exposed_files(&world.config), []);
@@ -159,7 +246,8 @@ async fn saving_leaves_one_private_file_in_a_private_folder() {
 
 #[tokio::test]
 async fn a_passphrase_command_runs_in_the_systems_shell() {
-    let passphrase = passphrase::obtain(&Passphrase::Command("cd . && echo open sesame".into())).await;
+    let passphrase =
+        passphrase::obtain(&Passphrase::Command("cd . && echo open sesame".into())).await;
     assert_eq!(passphrase.unwrap().expose_secret(), "open sesame");
 }
 
@@ -167,7 +255,13 @@ async fn a_passphrase_command_runs_in_the_systems_shell() {
 #[tokio::test]
 async fn the_passphrase_is_what_its_command_prints_without_the_line_end() {
     let run = async |line: &str| passphrase::obtain(&Passphrase::Command(line.into())).await;
-    assert_eq!(run(r"cat; printf '\357\273\277 twö words \r\n'").await.unwrap().expose_secret(), " twö words ");
+    assert_eq!(
+        run(r"cat; printf '\357\273\277 twö words \r\n'")
+            .await
+            .unwrap()
+            .expose_secret(),
+        " twö words "
+    );
     for (line, fault) in [
         ("echo hunter2; exit 3", "3"),
         ("./hunter2", "full path"),
@@ -176,13 +270,18 @@ async fn the_passphrase_is_what_its_command_prints_without_the_line_end() {
         (r"printf 'a\377'", "UTF-8"),
     ] {
         let error = run(line).await.unwrap_err();
-        assert!(error.message.contains(fault) && !error.message.contains("hunter2"), "{error}");
+        assert!(
+            error.message.contains(fault) && !error.message.contains("hunter2"),
+            "{error}"
+        );
     }
 }
 
 #[cfg(unix)]
 #[tokio::test(start_paused = true)]
 async fn a_passphrase_command_that_hangs_is_stopped() {
-    let error = passphrase::obtain(&Passphrase::Command("exec sleep 600".into())).await.unwrap_err();
+    let error = passphrase::obtain(&Passphrase::Command("exec sleep 600".into()))
+        .await
+        .unwrap_err();
     assert!(error.message.contains("did not finish"), "{error}");
 }

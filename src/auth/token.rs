@@ -29,7 +29,10 @@ impl Token {
         let field = |name| files::text(file, name).ok_or_else(|| format!("a token with no {name}"));
         Ok(Self {
             refresh_token: field("refresh_token")?.into(),
-            client: Client { id: field("client_id")?.into(), secret: field("client_secret")?.into() },
+            client: Client {
+                id: field("client_id")?.into(),
+                secret: field("client_secret")?.into(),
+            },
             scopes: scopes_in(file),
             email: files::text(file, "email").map(str::to_owned),
         })
@@ -54,13 +57,22 @@ impl Token {
     /// False also when that cannot be told.
     pub fn is_for_mailbox_of(&self, other: &Self) -> bool {
         self.refresh_token.expose_secret() == other.refresh_token.expose_secret()
-            || self.email.as_ref().zip(other.email.as_ref()).is_some_and(|(one, two)| one.eq_ignore_ascii_case(two))
+            || self
+                .email
+                .as_ref()
+                .zip(other.email.as_ref())
+                .is_some_and(|(one, two)| one.eq_ignore_ascii_case(two))
     }
 }
 
 /// The `scope` field of a token file or of the token endpoint's reply.
 pub fn scopes_in(object: &Value) -> Option<Vec<String>> {
-    Some(files::text(object, "scope")?.split_whitespace().map(str::to_owned).collect())
+    Some(
+        files::text(object, "scope")?
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect(),
+    )
 }
 
 /// The scopes that these tiers ask for, and that neither `granted` nor a wider scope in it covers.
@@ -69,10 +81,16 @@ pub fn missing_scopes(tiers: Tiers, granted: &[String]) -> Vec<&'static str> {
         granted.iter().any(|held| held == scope)
             || (matches!(scope, SCOPE_READONLY | SCOPE_MODIFY) && can_change_mail(granted))
     };
-    tiers.scopes().into_iter().filter(|scope| !covered(scope)).collect()
+    tiers
+        .scopes()
+        .into_iter()
+        .filter(|scope| !covered(scope))
+        .collect()
 }
 
 /// Such a token could also send mail, in the hands of another program.
 pub fn can_change_mail(granted: &[String]) -> bool {
-    granted.iter().any(|scope| scope == SCOPE_MODIFY || scope == SCOPE_EVERYTHING)
+    granted
+        .iter()
+        .any(|scope| scope == SCOPE_MODIFY || scope == SCOPE_EVERYTHING)
 }

@@ -36,7 +36,11 @@ pub struct Locked {
 
 impl TokenFile {
     pub fn of(config: &Config) -> Self {
-        Self { path: config.token_path(), passphrase: config.passphrase.clone(), auth_command: config.auth_command() }
+        Self {
+            path: config.token_path(),
+            passphrase: config.passphrase.clone(),
+            auth_command: config.auth_command(),
+        }
     }
 
     /// Runs the passphrase command now, so that it fails early and asks the person only once.
@@ -74,11 +78,14 @@ impl TokenFile {
             None => (TokenKind::Plain, plain),
             Some(source) => {
                 let passphrase = passphrase::obtain(source).await?;
-                let sealed = blocking(move || Sealed::seal(plain.to_string().as_bytes(), &passphrase)).await??;
+                let sealed =
+                    blocking(move || Sealed::seal(plain.to_string().as_bytes(), &passphrase))
+                        .await??;
                 (TokenKind::Encrypted, sealed.to_json())
             }
         };
-        files::write(&self.path, format!("{file:#}\n").as_bytes()).map_err(|cause| self.blocked("written", &cause))?;
+        files::write(&self.path, format!("{file:#}\n").as_bytes())
+            .map_err(|cause| self.blocked("written", &cause))?;
         self.path.parent().into_iter().for_each(files::make_private);
         Ok(kind)
     }
@@ -87,7 +94,9 @@ impl TokenFile {
     pub fn remove(&self) -> Result<bool> {
         match std::fs::remove_file(&self.path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(false),
-            other => other.map(|()| true).map_err(|cause| self.blocked("removed", &cause)),
+            other => other
+                .map(|()| true)
+                .map_err(|cause| self.blocked("removed", &cause)),
         }
     }
 
@@ -101,36 +110,54 @@ impl TokenFile {
 
     pub(super) fn parse(&self, bytes: &[u8]) -> Result<Contents> {
         let contents = files::parse(bytes).and_then(|file| match file["type"].as_str() {
-            Some(sealed::TYPE) => {
-                Sealed::from_json(&file).map(|sealed| Contents::Encrypted(Locked { file: self.clone(), sealed }))
-            }
+            Some(sealed::TYPE) => Sealed::from_json(&file).map(|sealed| {
+                Contents::Encrypted(Locked {
+                    file: self.clone(),
+                    sealed,
+                })
+            }),
             _ => Token::from_json(&file).map(Contents::Plain),
         });
         contents.map_err(|instead| self.unusable(&instead))
     }
 
     pub(super) fn absent(&self) -> Error {
-        self.fault(&format!("does not exist, so nobody is signed in. Run `{}` in a terminal", self.auth_command))
+        self.fault(&format!(
+            "does not exist, so nobody is signed in. Run `{}` in a terminal",
+            self.auth_command
+        ))
     }
 
     fn unusable(&self, instead: &str) -> Error {
-        self.fault(&format!("is {instead}. Run `{} --force` to replace it", self.auth_command))
+        self.fault(&format!(
+            "is {instead}. Run `{} --force` to replace it",
+            self.auth_command
+        ))
     }
 
     fn blocked(&self, action: &str, cause: &io::Error) -> Error {
-        self.fault(&format!("cannot be {action}: {cause}. Check it and its folder, or set MAILWARDEN_DIR"))
+        self.fault(&format!(
+            "cannot be {action}: {cause}. Check it and its folder, or set MAILWARDEN_DIR"
+        ))
     }
 
     fn fault(&self, what: &str) -> Error {
-        Error::new(Code::NotAuthorized, format!("The token file {} {what}.", self.path.display()))
+        Error::new(
+            Code::NotAuthorized,
+            format!("The token file {} {what}.", self.path.display()),
+        )
     }
 }
 
 impl Locked {
     pub async fn open(self) -> Result<Token> {
         let Self { file, sealed } = self;
-        let locked =
-            |fault: &str| file.fault(&format!("{fault}, or run `{} --force` to replace it", file.auth_command));
+        let locked = |fault: &str| {
+            file.fault(&format!(
+                "{fault}, or run `{} --force` to replace it",
+                file.auth_command
+            ))
+        };
         let source = file.passphrase.as_ref().ok_or_else(|| {
             locked("is encrypted. Set MAILWARDEN_TOKEN_PASSPHRASE or MAILWARDEN_TOKEN_PASSPHRASE_COMMAND")
         })?;
@@ -139,7 +166,9 @@ impl Locked {
             let suffix = if matches!(source, Passphrase::Command(_)) { "_COMMAND" } else { "" };
             locked(&format!("does not open with this passphrase. Correct MAILWARDEN_TOKEN_PASSPHRASE{suffix}"))
         })?;
-        files::parse(&plain).and_then(|json| Token::from_json(&json)).map_err(|instead| file.unusable(&instead))
+        files::parse(&plain)
+            .and_then(|json| Token::from_json(&json))
+            .map_err(|instead| file.unusable(&instead))
     }
 }
 

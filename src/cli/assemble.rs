@@ -15,7 +15,12 @@ use crate::tools::Toolbox;
 use crate::upstream;
 
 pub fn over_google(config: &Config) -> Result<Arc<Toolbox>> {
-    toolbox(config, Session::stored(config, Egress::network(config)?), OptOut::live(config), this_program())
+    toolbox(
+        config,
+        Session::stored(config, Egress::network(config)?),
+        OptOut::live(config),
+        this_program(),
+    )
 }
 
 /// Nothing in it reads a token or can open a connection. `program` is the binary that extracts attachments.
@@ -24,15 +29,30 @@ pub fn over_demo(config: &Config, demo: Demo, program: PathBuf) -> Result<Arc<To
         let demo = demo.clone();
         async move { demo.respond(request).await }
     });
-    toolbox(config, Session::demo(Egress::in_memory(config, responder)), OptOut::in_memory(), program)
+    toolbox(
+        config,
+        Session::demo(Egress::in_memory(config, responder)),
+        OptOut::in_memory(),
+        program,
+    )
 }
 
 pub fn this_program() -> PathBuf {
     std::env::current_exe().unwrap_or_else(|_| env!("CARGO_PKG_NAME").into())
 }
 
-fn toolbox(config: &Config, session: Session, opt_out: OptOut, program: PathBuf) -> Result<Arc<Toolbox>> {
+fn toolbox(
+    config: &Config,
+    session: Session,
+    opt_out: OptOut,
+    program: PathBuf,
+) -> Result<Arc<Toolbox>> {
     let session = Arc::new(session);
-    let mailbox = Mailbox::new(config, upstream::connect(config, session.clone()), opt_out, Extractor::new(program))?;
+    let mailbox = Mailbox::new(
+        config,
+        upstream::connect(config, session.clone()),
+        opt_out,
+        Extractor::new(program),
+    )?;
     Ok(Arc::new(Toolbox::new(config, mailbox, session)))
 }

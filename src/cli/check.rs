@@ -41,8 +41,15 @@ impl Findings {
 
 pub async fn run(config: &Config) -> ExitCode {
     let mut findings = Findings::default();
-    let account = config.account.as_ref().map_or("the default", |account| account.as_str());
-    say(&format!("mailwarden {}; account: {account}; tiers: {}", env!("CARGO_PKG_VERSION"), config.tiers));
+    let account = config
+        .account
+        .as_ref()
+        .map_or("the default", |account| account.as_str());
+    say(&format!(
+        "mailwarden {}; account: {account}; tiers: {}",
+        env!("CARGO_PKG_VERSION"),
+        config.tiers
+    ));
     let token = token(config);
     match credentials(config) {
         Ok(Some(text)) => findings.ok(&text),
@@ -60,19 +67,34 @@ pub async fn run(config: &Config) -> ExitCode {
     let has_token = findings.record(token);
     for file in auth::exposed_files(config) {
         let path = file.path.display();
-        let text =
-            format!("Other users can reach {path} (mode {:o}). Run: chmod {:o} '{path}'", file.mode, file.wanted);
+        let text = format!(
+            "Other users can reach {path} (mode {:o}). Run: chmod {:o} '{path}'",
+            file.mode, file.wanted
+        );
         // Google does not treat a desktop client's secret as one, and a folder shows only names.
-        if file.path == config.token_path() { findings.fault(&text) } else { findings.note(&text) }
+        if file.path == config.token_path() {
+            findings.fault(&text)
+        } else {
+            findings.note(&text)
+        }
     }
     if has_token && let Err(error) = live(config, &mut findings).await {
         findings.fault(&error.message);
     }
     let others = auth::other_accounts(config);
     if !others.is_empty() {
-        let names: Vec<_> =
-            others.iter().map(|other| other.as_ref().map_or("the default", |account| account.as_str())).collect();
-        findings.note(&format!("Other accounts: {}. Check one with --account NAME.", names.join(", ")));
+        let names: Vec<_> = others
+            .iter()
+            .map(|other| {
+                other
+                    .as_ref()
+                    .map_or("the default", |account| account.as_str())
+            })
+            .collect();
+        findings.note(&format!(
+            "Other accounts: {}. Check one with --account NAME.",
+            names.join(", ")
+        ));
     }
     if config.upstream == UpstreamKind::Rest {
         findings.note(
@@ -80,14 +102,29 @@ pub async fn run(config: &Config) -> ExitCode {
              API. MAILWARDEN_UPSTREAM=google-mcp does; see docs/upstreams.md.",
         );
     }
-    say(&if findings.faults == 0 { "All is well.".to_owned() } else { format!("Faults to fix: {}.", findings.faults) });
-    if findings.faults == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    say(&if findings.faults == 0 {
+        "All is well.".to_owned()
+    } else {
+        format!("Faults to fix: {}.", findings.faults)
+    });
+    if findings.faults == 0 {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }
 
 fn credentials(config: &Config) -> Result<Option<String>> {
     Ok(Credentials::read(&config.credentials)?.map(|credentials| {
-        let kind = if matches!(credentials.kind, ClientKind::Web) { "web" } else { "desktop" };
-        format!("Credentials: a {kind} client, in {}", config.credentials.display())
+        let kind = if matches!(credentials.kind, ClientKind::Web) {
+            "web"
+        } else {
+            "desktop"
+        };
+        format!(
+            "Credentials: a {kind} client, in {}",
+            config.credentials.display()
+        )
     }))
 }
 
@@ -103,7 +140,10 @@ fn token(config: &Config) -> Result<String> {
         }
         Some(TokenKind::Encrypted) => "encrypted".to_owned(),
         Some(TokenKind::Plain) if config.passphrase.is_some() => {
-            format!("not encrypted although a passphrase is set (`{}` encrypts it)", config.auth_command())
+            format!(
+                "not encrypted although a passphrase is set (`{}` encrypts it)",
+                config.auth_command()
+            )
         }
         Some(TokenKind::Plain) => "not encrypted".to_owned(),
     };
@@ -112,12 +152,25 @@ fn token(config: &Config) -> Result<String> {
 
 async fn live(config: &Config, findings: &mut Findings) -> Result<()> {
     let toolbox = assemble::over_google(config)?;
-    let through = if config.upstream == UpstreamKind::Rest { "Gmail's REST API" } else { "Google's MCP server" };
-    let address = toolbox.mailbox().await.probe(&Call::unattended("check")).await;
-    findings.record(
-        address.map(|address| format!("Reached {} through {through}", address.as_deref().unwrap_or("the mailbox"))),
-    );
-    let Some(granted) = toolbox.session().known_scopes() else { return Ok(()) };
+    let through = if config.upstream == UpstreamKind::Rest {
+        "Gmail's REST API"
+    } else {
+        "Google's MCP server"
+    };
+    let address = toolbox
+        .mailbox()
+        .await
+        .probe(&Call::unattended("check"))
+        .await;
+    findings.record(address.map(|address| {
+        format!(
+            "Reached {} through {through}",
+            address.as_deref().unwrap_or("the mailbox")
+        )
+    }));
+    let Some(granted) = toolbox.session().known_scopes() else {
+        return Ok(());
+    };
     let missing = auth::missing_scopes(config.tiers, &granted);
     if missing.is_empty() {
         findings.ok("The token's scopes cover the tiers");

@@ -20,15 +20,25 @@ impl Dialogue {
     pub fn on_stdio() -> Self {
         // A closed pipe must not stop a sign-in half way.
         let print = Box::new(|line| drop(writeln!(io::stdout(), "{line}")));
-        Self { is_terminal: io::stdin().is_terminal(), heard: None, print }
+        Self {
+            is_terminal: io::stdin().is_terminal(),
+            heard: None,
+            print,
+        }
     }
 
     /// Also returns the far ends: the keyboard and the screen.
     #[cfg(test)]
-    pub fn scripted(is_terminal: bool) -> (Self, mpsc::Sender<String>, mpsc::UnboundedReceiver<String>) {
+    pub fn scripted(
+        is_terminal: bool,
+    ) -> (Self, mpsc::Sender<String>, mpsc::UnboundedReceiver<String>) {
         let ((keyboard, heard), (printed, screen)) = (mpsc::channel(8), mpsc::unbounded_channel());
         (
-            Self { is_terminal, heard: Some(heard), print: Box::new(move |line| drop(printed.send(line))) },
+            Self {
+                is_terminal,
+                heard: Some(heard),
+                print: Box::new(move |line| drop(printed.send(line))),
+            },
             keyboard,
             screen,
         )
@@ -47,7 +57,9 @@ impl Dialogue {
     /// Anything but a yes is a no.
     pub async fn agrees(&mut self, question: &str) -> bool {
         self.say(format!("{question} [y/N]"));
-        self.hear().await.is_some_and(|answer| matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+        self.hear()
+            .await
+            .is_some_and(|answer| matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
     }
 }
 
@@ -56,8 +68,14 @@ fn read_stdin() -> mpsc::Receiver<String> {
     // Not a task of tokio's, which would keep the process alive for as long as stdin stays open.
     std::thread::spawn(move || {
         let mut line = Vec::new();
-        while io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|read| read > 0)
-            && lines.blocking_send(String::from_utf8_lossy(&line).into_owned()).is_ok()
+        while io::stdin()
+            .lock()
+            .take(LONGEST_LINE)
+            .read_until(b'\n', &mut line)
+            .is_ok_and(|read| read > 0)
+            && lines
+                .blocking_send(String::from_utf8_lossy(&line).into_owned())
+                .is_ok()
         {
             line.clear();
         }

@@ -19,8 +19,18 @@ Examples:
 Settings are environment variables, such as MAILWARDEN_TOOLS, MAILWARDEN_PROTECT and
 MAILWARDEN_TOKEN_PASSPHRASE; docs/settings.md lists them all.";
 
-const MODES: [&str; 10] =
-    ["stdio", "http", "tour", "auth", "install", "check", "call", "sweep", "logout", "completions"];
+const MODES: [&str; 10] = [
+    "stdio",
+    "http",
+    "tour",
+    "auth",
+    "install",
+    "check",
+    "call",
+    "sweep",
+    "logout",
+    "completions",
+];
 
 /// A Gmail MCP server that lets an AI assistant triage a mailbox, and cannot send mail or delete it for good.
 #[derive(Parser)]
@@ -40,7 +50,12 @@ pub struct Flags {
     #[arg(long, help_heading = "Modes")]
     pub auth: bool,
     /// Add the server to a client's configuration
-    #[arg(long, value_name = "CLIENT", ignore_case = true, help_heading = "Modes")]
+    #[arg(
+        long,
+        value_name = "CLIENT",
+        ignore_case = true,
+        help_heading = "Modes"
+    )]
     pub install: Option<Client>,
     /// Check the set-up, and name the fix for each fault
     #[arg(long, visible_alias = "doctor", help_heading = "Modes")]
@@ -91,23 +106,35 @@ impl Flags {
             (self.mbox.is_some() && !self.demo, "--mbox", "--demo"),
             (self.force && !self.auth, "--force", "--auth"),
             (self.no_browser && !self.auth, "--no-browser", "--auth"),
-            (self.port.is_some() && self.http, "--port", "--auth; --http takes its port from PORT"),
+            (
+                self.port.is_some() && self.http,
+                "--port",
+                "--auth; --http takes its port from PORT",
+            ),
             (self.port.is_some() && !self.auth, "--port", "--auth"),
             (self.print && self.install.is_none(), "--print", "--install"),
             (self.revoke && !self.logout, "--revoke", "--logout"),
         ];
-        pairs.into_iter().find(|(stray, ..)| *stray).map(|(_, flag, owner)| (flag, owner))
+        pairs
+            .into_iter()
+            .find(|(stray, ..)| *stray)
+            .map(|(_, flag, owner)| (flag, owner))
     }
 }
 
 /// The first paragraph of clap's report and its tip, on one line.
 pub fn in_one_line(error: &clap::Error) -> String {
     let report = error.to_string();
-    let paragraphs = report
-        .split("\n\n")
-        .filter(|text| text.starts_with("error: ") || text.trim_start().starts_with("tip: a similar"));
+    let paragraphs = report.split("\n\n").filter(|text| {
+        text.starts_with("error: ") || text.trim_start().starts_with("tip: a similar")
+    });
     let sentences: Vec<_> = paragraphs
-        .map(|text| text.trim_start_matches("error: ").split_whitespace().collect::<Vec<_>>().join(" "))
+        .map(|text| {
+            text.trim_start_matches("error: ")
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
+        })
         .collect();
     format!("{}. See mailwarden --help.", sentences.join("; "))
 }

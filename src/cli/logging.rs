@@ -6,13 +6,21 @@ use tracing_subscriber::prelude::*;
 
 /// Only this program's own events are shown, at any level: its dependencies log tokens and mail.
 pub fn start(debug: bool) {
-    let own = Targets::new().with_target(env!("CARGO_CRATE_NAME"), if debug { Level::DEBUG } else { Level::INFO });
-    let lines =
-        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    let own = Targets::new().with_target(
+        env!("CARGO_CRATE_NAME"),
+        if debug { Level::DEBUG } else { Level::INFO },
+    );
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
     tracing_subscriber::registry().with(lines).with(own).init();
     // A panic's own message may quote the mail that caused it.
     std::panic::set_hook(Box::new(|panic| {
-        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        let place = panic
+            .location()
+            .map(ToString::to_string)
+            .unwrap_or_default();
         tracing::error!("Internal fault at {place}. Please report it.");
     }));
 }

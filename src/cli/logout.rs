@@ -9,21 +9,33 @@ use crate::error::{Error, Result};
 const CONNECTIONS: &str = "https://myaccount.google.com/connections";
 
 pub async fn run(config: &Config, revoke: bool) -> Result<()> {
-    log_out(config, revoke.then(|| Egress::network(config)).transpose()?, Dialogue::on_stdio()).await
+    log_out(
+        config,
+        revoke.then(|| Egress::network(config)).transpose()?,
+        Dialogue::on_stdio(),
+    )
+    .await
 }
 
 /// Revokes when it is given a way to Google.
 async fn log_out(config: &Config, egress: Option<Egress>, mut dialogue: Dialogue) -> Result<()> {
     let file = TokenFile::of(config);
     let advice = match egress {
-        Some(egress) => revoke(&file, &Endpoint::new(config, egress), &mut dialogue).await.map(|()| None)?,
-        None => Some(format!("Any copy of it still works. To end that too, remove the app at {CONNECTIONS}.")),
+        Some(egress) => revoke(&file, &Endpoint::new(config, egress), &mut dialogue)
+            .await
+            .map(|()| None)?,
+        None => Some(format!(
+            "Any copy of it still works. To end that too, remove the app at {CONNECTIONS}."
+        )),
     };
     if file.remove()? {
         dialogue.say(format!("Removed {}.", file.path().display()));
         advice.iter().for_each(|advice| dialogue.say(advice));
     } else {
-        dialogue.say(format!("Nobody is signed in: {} does not exist.", file.path().display()));
+        dialogue.say(format!(
+            "Nobody is signed in: {} does not exist.",
+            file.path().display()
+        ));
     }
     Ok(())
 }
@@ -31,17 +43,23 @@ async fn log_out(config: &Config, egress: Option<Egress>, mut dialogue: Dialogue
 /// On a failure the file stays, since it is the only means of trying again.
 async fn revoke(file: &TokenFile, endpoint: &Endpoint, dialogue: &mut Dialogue) -> Result<()> {
     let kept = |cause: Error| {
-        let message = format!("Nothing was revoked or removed. {cause} The app can also be removed at {CONNECTIONS}.");
+        let message = format!(
+            "Nothing was revoked or removed. {cause} The app can also be removed at {CONNECTIONS}."
+        );
         Error { message, ..cause }
     };
-    let Some(token) = file.load().await.map_err(kept)? else { return Ok(()) };
+    let Some(token) = file.load().await.map_err(kept)? else {
+        return Ok(());
+    };
     dialogue.say(format!(
         "Revoking ends all access that {} has given to this Google Cloud project: on every machine, under every \
          account name, and for any other program that uses the project.",
         token.email.as_deref().unwrap_or("this mailbox")
     ));
     if dialogue.is_terminal && !dialogue.agrees("Revoke it?").await {
-        return Err(Error::invalid("Nothing was revoked or removed. Without --revoke, only this machine signs out."));
+        return Err(Error::invalid(
+            "Nothing was revoked or removed. Without --revoke, only this machine signs out.",
+        ));
     }
     let was_live = endpoint.revoke(&token).await.map_err(kept)?;
     dialogue.say(if was_live {
@@ -60,10 +78,20 @@ mod tests {
     /// Returns whether it succeeded, the file is left and the grant is left.
     async fn outcome(world: &World, revoke: bool, typed: Option<&str>) -> [bool; 3] {
         let (dialogue, keyboard, mut screen) = Dialogue::scripted(typed.is_some());
-        keyboard.send(typed.unwrap_or_default().into()).await.unwrap();
+        keyboard
+            .send(typed.unwrap_or_default().into())
+            .await
+            .unwrap();
         let done = log_out(&world.config, revoke.then(|| world.egress()), dialogue).await;
-        assert_eq!(screen.recv().await.unwrap().contains("on every machine"), revoke);
-        [done.is_ok(), world.token_text().is_some(), !world.google().grants.is_empty()]
+        assert_eq!(
+            screen.recv().await.unwrap().contains("on every machine"),
+            revoke
+        );
+        [
+            done.is_ok(),
+            world.token_text().is_some(),
+            !world.google().grants.is_empty(),
+        ]
     }
 
     fn signed_in() -> World {
@@ -82,9 +110,18 @@ mod tests {
 
     #[tokio::test]
     async fn revoking_says_what_it_ends_and_on_a_terminal_needs_a_yes() {
-        assert_eq!(outcome(&signed_in(), true, Some("\n")).await, [false, true, true]);
-        assert_eq!(outcome(&signed_in(), true, Some("Yes\r\n")).await, [true, false, false]);
-        assert_eq!(outcome(&signed_in(), true, None).await, [true, false, false]);
+        assert_eq!(
+            outcome(&signed_in(), true, Some("\n")).await,
+            [false, true, true]
+        );
+        assert_eq!(
+            outcome(&signed_in(), true, Some("Yes\r\n")).await,
+            [true, false, false]
+        );
+        assert_eq!(
+            outcome(&signed_in(), true, None).await,
+            [true, false, false]
+        );
     }
 
     #[tokio::test]

@@ -18,8 +18,16 @@ pub async fn run(toolbox: &Arc<Toolbox>, words: &[String]) -> Result<ExitCode> {
         Err(error) => Reply::failure(&error),
     };
     let json = reply.json();
-    deliver(&if std::io::stdout().is_terminal() { format!("{json:#}") } else { json.to_string() })?;
-    Ok(if reply.is_error() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    deliver(&if std::io::stdout().is_terminal() {
+        format!("{json:#}")
+    } else {
+        json.to_string()
+    })?;
+    Ok(if reply.is_error() {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
 }
 
 pub async fn sweep(toolbox: &Arc<Toolbox>) -> Result<ExitCode> {
@@ -39,7 +47,11 @@ pub async fn sweep(toolbox: &Arc<Toolbox>) -> Result<ExitCode> {
         ));
     }
     errors.iter().for_each(|error| complain(error));
-    Ok(if errors.is_empty() && report["failedCount"] == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if errors.is_empty() && report["failedCount"] == 0 {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn arguments(json: Option<&String>) -> Result<Map<String, Value>> {
@@ -48,10 +60,14 @@ fn arguments(json: Option<&String>) -> Result<Map<String, Value>> {
             r#"The arguments are not a JSON object ({cause}). Quote them as in '{{"query": "is:unread"}}'."#
         ))
     };
-    json.map_or(Ok(Map::new()), |json| serde_json::from_str(json).map_err(not_an_object))
+    json.map_or(Ok(Map::new()), |json| {
+        serde_json::from_str(json).map_err(not_an_object)
+    })
 }
 
 async fn call(toolbox: &Arc<Toolbox>, name: &str, arguments: Map<String, Value>) -> Reply {
     let mut status = StatusLine::default();
-    toolbox.call(name, arguments, |progress| status.show(progress)).await
+    toolbox
+        .call(name, arguments, |progress| status.show(progress))
+        .await
 }

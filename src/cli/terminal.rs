@@ -13,9 +13,9 @@ pub fn say(text: &str) {
 pub fn deliver(text: &str) -> Result<()> {
     let mut stdout = std::io::stdout();
     match writeln!(stdout, "{}", text.trim_end()).and_then(|()| stdout.flush()) {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::internal(format!("The work was done, but its result could not be written: {cause}.")))
-        }
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::internal(format!(
+            "The work was done, but its result could not be written: {cause}."
+        ))),
         _ => Ok(()),
     }
 }
@@ -37,7 +37,9 @@ impl Style {
     pub fn new(no_color: bool) -> Self {
         // A Windows console shows escape codes as text until it is told otherwise.
         Self(
-            !no_color && std::io::stdout().is_terminal() && anstyle_query::windows::enable_ansi_colors() != Some(false),
+            !no_color
+                && std::io::stdout().is_terminal()
+                && anstyle_query::windows::enable_ansi_colors() != Some(false),
         )
     }
 
@@ -54,7 +56,11 @@ impl Style {
     }
 
     fn paint(self, code: &str, text: &str) -> String {
-        if self.0 { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
+        if self.0 {
+            format!("\x1b[{code}m{text}\x1b[0m")
+        } else {
+            text.to_owned()
+        }
     }
 }
 

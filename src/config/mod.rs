@@ -95,20 +95,40 @@ impl Config {
     /// `account` is the `--account` flag, which wins over the variable.
     pub fn read(env: &Environment, account: Option<&str>) -> Result<Self> {
         let home = env.home();
-        let dir = env.path("MAILWARDEN_DIR")?.unwrap_or_else(|| home.join(".mailwarden"));
+        let dir = env
+            .path("MAILWARDEN_DIR")?
+            .unwrap_or_else(|| home.join(".mailwarden"));
         let account = match account {
             Some(name) => Account::parse(name)?,
             None => Account::parse(env.text("MAILWARDEN_ACCOUNT")?.unwrap_or_default())?,
         };
-        let tiers = env.exact("MAILWARDEN_TOOLS")?.map_or(Ok(Tiers::ALL), Tiers::parse)?;
-        let upstreams = [("rest", UpstreamKind::Rest), ("google-mcp", UpstreamKind::GoogleMcp)];
+        let tiers = env
+            .exact("MAILWARDEN_TOOLS")?
+            .map_or(Ok(Tiers::ALL), Tiers::parse)?;
+        let upstreams = [
+            ("rest", UpstreamKind::Rest),
+            ("google-mcp", UpstreamKind::GoogleMcp),
+        ];
         let upstream = env.choice("MAILWARDEN_UPSTREAM", &upstreams)?;
-        let formats = [("reader", BodyFormat::Reader), ("original", BodyFormat::Original)];
-        let confirms = [("auto", Confirm::Auto), ("require", Confirm::Require), ("off", Confirm::Off)];
+        let formats = [
+            ("reader", BodyFormat::Reader),
+            ("original", BodyFormat::Original),
+        ];
+        let confirms = [
+            ("auto", Confirm::Auto),
+            ("require", Confirm::Require),
+            ("off", Confirm::Off),
+        ];
         Ok(Self {
-            credentials: env.path("MAILWARDEN_CREDENTIALS")?.unwrap_or_else(|| dir.join("credentials.json")),
+            credentials: env
+                .path("MAILWARDEN_CREDENTIALS")?
+                .unwrap_or_else(|| dir.join("credentials.json")),
             account,
-            tiers: if env.switch("MAILWARDEN_READONLY")? { Tiers::READ } else { tiers },
+            tiers: if env.switch("MAILWARDEN_READONLY")? {
+                Tiers::READ
+            } else {
+                tiers
+            },
             passphrase: Passphrase::read(env)?,
             auto_sweep: env.switch("MAILWARDEN_AUTO_SWEEP")?,
             download_dir: env
@@ -122,8 +142,15 @@ impl Config {
             confirm: env.choice("MAILWARDEN_CONFIRM", &confirms)?,
             upstream,
             proxy: Proxy {
-                https: env.text("HTTPS_PROXY")?.or(env.text("https_proxy")?).map(SecretString::from),
-                except: env.text("NO_PROXY")?.or(env.text("no_proxy")?).unwrap_or_default().to_owned(),
+                https: env
+                    .text("HTTPS_PROXY")?
+                    .or(env.text("https_proxy")?)
+                    .map(SecretString::from),
+                except: env
+                    .text("NO_PROXY")?
+                    .or(env.text("no_proxy")?)
+                    .unwrap_or_default()
+                    .to_owned(),
                 roots: env.path("SSL_CERT_FILE").ok().flatten(),
             },
             no_color: env.text("NO_COLOR") != Ok(None) || env.text("TERM") == Ok(Some("dumb")),
@@ -153,7 +180,9 @@ impl Account {
     /// An empty name is the default account.
     pub fn parse(name: &str) -> Result<Option<Self>> {
         let name = name.trim().to_lowercase();
-        let Some(first) = name.chars().next() else { return Ok(None) };
+        let Some(first) = name.chars().next() else {
+            return Ok(None);
+        };
         let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-');
         if first.is_ascii_alphanumeric() && name.chars().all(allowed) {
             return Ok(Some(Self(name)));
@@ -182,7 +211,9 @@ impl UpstreamKind {
 impl Passphrase {
     fn read(env: &Environment) -> Result<Option<Self>> {
         // Not trimmed: spaces are part of a passphrase.
-        let given = env.exact("MAILWARDEN_TOKEN_PASSPHRASE")?.filter(|text| !text.is_empty());
+        let given = env
+            .exact("MAILWARDEN_TOKEN_PASSPHRASE")?
+            .filter(|text| !text.is_empty());
         match (given, env.text("MAILWARDEN_TOKEN_PASSPHRASE_COMMAND")?) {
             (Some(_), Some(_)) => Err(Error::invalid(
                 "MAILWARDEN_TOKEN_PASSPHRASE and MAILWARDEN_TOKEN_PASSPHRASE_COMMAND are both set. Unset one of them.",
@@ -196,10 +227,18 @@ impl Passphrase {
 impl Http {
     fn read(env: &Environment) -> Result<Self> {
         let port = env.text("PORT")?.map_or(Ok(8787), |text| {
-            text.parse().map_err(|_| Error::invalid(format!("PORT is {}. Use a number from 0 to 65535.", quoted(text))))
+            text.parse().map_err(|_| {
+                Error::invalid(format!(
+                    "PORT is {}. Use a number from 0 to 65535.",
+                    quoted(text)
+                ))
+            })
         })?;
         Ok(Self {
-            host: env.text("MAILWARDEN_HOST")?.unwrap_or("127.0.0.1").to_owned(),
+            host: env
+                .text("MAILWARDEN_HOST")?
+                .unwrap_or("127.0.0.1")
+                .to_owned(),
             port,
             token: env.text("MAILWARDEN_TOKEN")?.map(SecretString::from),
             allow_no_token: env.exact("MAILWARDEN_ALLOW_NO_TOKEN")? == Some("1"),
@@ -210,7 +249,9 @@ impl Http {
 }
 
 fn read_quota(env: &Environment, upstream: UpstreamKind) -> Result<u32> {
-    let Some(text) = env.text("MAILWARDEN_QUOTA")? else { return Ok(upstream.default_quota()) };
+    let Some(text) = env.text("MAILWARDEN_QUOTA")? else {
+        return Ok(upstream.default_quota());
+    };
     match text.parse::<f64>() {
         Ok(units) if units > 0.0 && units.is_finite() => Ok(units.ceil() as u32),
         _ => Err(Error::invalid(format!(

@@ -35,15 +35,24 @@ pub fn unknown_variables(env: &Environment) -> Vec<String> {
 }
 
 fn warning(name: &str) -> Option<String> {
-    if name.strip_prefix(PREFIX).is_some_and(|setting| SETTINGS.contains(&setting)) {
+    if name
+        .strip_prefix(PREFIX)
+        .is_some_and(|setting| SETTINGS.contains(&setting))
+    {
         return None;
     }
     let upper = name.to_ascii_uppercase();
     let typed = upper.strip_prefix(PREFIX)?;
     let likeness = SETTINGS.map(|setting| (strsim::sorensen_dice(typed, setting), setting));
-    let fix = match likeness.into_iter().max_by(|one, other| one.0.total_cmp(&other.0)) {
+    let fix = match likeness
+        .into_iter()
+        .max_by(|one, other| one.0.total_cmp(&other.0))
+    {
         Some((likeness, setting)) if likeness >= 0.6 => format!("Did you mean {PREFIX}{setting}?"),
         _ => "docs/settings.md lists them.".to_owned(),
     };
-    Some(format!("{} is not a setting, and has no effect. {fix}", quoted(name)))
+    Some(format!(
+        "{} is not a setting, and has no effect. {fix}",
+        quoted(name)
+    ))
 }

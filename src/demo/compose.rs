@@ -38,10 +38,25 @@ pub struct Mail {
 impl Mail {
     /// Mail to the owner, with no body yet. `from` is a header value, such as `Ann Lee <ann@lee.example>`.
     pub fn new(from: &str, subject: &str) -> Self {
-        let verdict = if from.contains(Demo::ADDRESS) { Verdict::Absent } else { Verdict::Pass };
+        let verdict = if from.contains(Demo::ADDRESS) {
+            Verdict::Absent
+        } else {
+            Verdict::Pass
+        };
         let (headers, attachments, charset) = (Vec::new(), Vec::new(), encoding_rs::UTF_8);
-        let blank = Self { headers, text: None, html: None, layout: None, attachments, charset, verdict };
-        blank.header("From", from).header("To", OWNER).header("Subject", subject)
+        let blank = Self {
+            headers,
+            text: None,
+            html: None,
+            layout: None,
+            attachments,
+            charset,
+            verdict,
+        };
+        blank
+            .header("From", from)
+            .header("To", OWNER)
+            .header("Subject", subject)
     }
 
     /// Mail from the owner.
@@ -51,17 +66,25 @@ impl Mail {
 
     /// Replaces any header of that name.
     pub fn header(mut self, name: &str, value: &str) -> Self {
-        self.headers.retain(|(found, _)| !found.eq_ignore_ascii_case(name));
-        self.headers.push((name.into(), value.replace(['\r', '\n'], " ")));
+        self.headers
+            .retain(|(found, _)| !found.eq_ignore_ascii_case(name));
+        self.headers
+            .push((name.into(), value.replace(['\r', '\n'], " ")));
         self
     }
 
     pub fn text(self, text: &str) -> Self {
-        Self { text: Some(text.into()), ..self }
+        Self {
+            text: Some(text.into()),
+            ..self
+        }
     }
 
     pub fn html(self, html: &str) -> Self {
-        Self { html: Some(html.into()), ..self }
+        Self {
+            html: Some(html.into()),
+            ..self
+        }
     }
 
     pub fn charset(self, charset: &'static encoding_rs::Encoding) -> Self {
@@ -69,7 +92,11 @@ impl Mail {
     }
 
     pub fn attach(mut self, name: &str, mime_type: &str, bytes: impl Into<Vec<u8>>) -> Self {
-        self.attachments.push(Attachment { name: name.into(), mime_type: mime_type.into(), bytes: bytes.into() });
+        self.attachments.push(Attachment {
+            name: name.into(),
+            mime_type: mime_type.into(),
+            bytes: bytes.into(),
+        });
         self
     }
 
@@ -83,7 +110,10 @@ impl Mail {
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        self.headers
+            .iter()
+            .find(|(found, _)| found.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.as_str())
     }
 
     /// Fills in the `Date` and `Message-ID` of mail that arrives at `time`, in epoch milliseconds.
@@ -119,9 +149,17 @@ impl Mail {
             Verdict::Absent => return String::new(),
         };
         let from = self.get("From").unwrap_or_default();
-        let address = from.rsplit('<').next().unwrap_or_default().trim_end_matches('>');
+        let address = from
+            .rsplit('<')
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches('>');
         let domain = address.rsplit('@').next().unwrap_or_default();
-        let signed: Vec<_> = self.headers.iter().map(|(name, _)| name.to_lowercase()).collect();
+        let signed: Vec<_> = self
+            .headers
+            .iter()
+            .map(|(name, _)| name.to_lowercase())
+            .collect();
         let signature = STANDARD.encode(Sha512::digest(format!("{:?}", self.headers)));
         let (owner, signed) = (Demo::ADDRESS, signed.join(":"));
         format!(
@@ -136,24 +174,48 @@ impl Mail {
     }
 
     fn body(&self) -> String {
-        let laid_out = self.layout.zip(self.text.as_deref()).map(|(layout, text)| layout(text));
+        let laid_out = self
+            .layout
+            .zip(self.text.as_deref())
+            .map(|(layout, text)| layout(text));
         let html = self.html.as_deref().or(laid_out.as_deref());
         let text = self.text.as_deref().or(html.is_none().then_some(""));
-        let alternatives = [("plain", text), ("html", html)].into_iter().filter_map(|(kind, body)| {
-            let headers = format!("Content-Type: text/{kind}; charset={}", self.charset.name());
-            Some(leaf(&headers, &self.charset.encode(body?).0))
-        });
-        let files = self.attachments.iter().map(|Attachment { name, mime_type, bytes }| {
-            let name = quoted_string(name);
-            let headers = format!("Content-Type: {mime_type}\r\nContent-Disposition: attachment; filename={name}");
-            leaf(&headers, bytes)
-        });
-        multipart("mixed", [multipart("alternative", alternatives.collect())].into_iter().chain(files).collect())
+        let alternatives =
+            [("plain", text), ("html", html)]
+                .into_iter()
+                .filter_map(|(kind, body)| {
+                    let headers =
+                        format!("Content-Type: text/{kind}; charset={}", self.charset.name());
+                    Some(leaf(&headers, &self.charset.encode(body?).0))
+                });
+        let files = self.attachments.iter().map(
+            |Attachment {
+                 name,
+                 mime_type,
+                 bytes,
+             }| {
+                let name = quoted_string(name);
+                let headers = format!(
+                    "Content-Type: {mime_type}\r\nContent-Disposition: attachment; filename={name}"
+                );
+                leaf(&headers, bytes)
+            },
+        );
+        multipart(
+            "mixed",
+            [multipart("alternative", alternatives.collect())]
+                .into_iter()
+                .chain(files)
+                .collect(),
+        )
     }
 }
 
 pub fn format_time(time: i64, format: &str) -> String {
-    Timestamp::from_millisecond(time).unwrap_or_default().strftime(format).to_string()
+    Timestamp::from_millisecond(time)
+        .unwrap_or_default()
+        .strftime(format)
+        .to_string()
 }
 
 pub fn message_id(time: i64) -> String {
@@ -161,7 +223,12 @@ pub fn message_id(time: i64) -> String {
 }
 
 pub fn quoted_string(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace(['\r', '\n'], " "))
+    format!(
+        "\"{}\"",
+        text.replace('\\', "\\\\")
+            .replace('"', "\\\"")
+            .replace(['\r', '\n'], " ")
+    )
 }
 
 fn leaf(headers: &str, bytes: &[u8]) -> String {
@@ -178,6 +245,9 @@ fn multipart(kind: &str, parts: Vec<String>) -> String {
     if parts.len() == 1 {
         return parts.concat();
     }
-    let parts: String = parts.iter().map(|part| format!("--=_{kind}\r\n{part}\r\n")).collect();
+    let parts: String = parts
+        .iter()
+        .map(|part| format!("--=_{kind}\r\n{part}\r\n"))
+        .collect();
     format!("Content-Type: multipart/{kind}; boundary=\"=_{kind}\"\r\n\r\n{parts}--=_{kind}--\r\n")
 }

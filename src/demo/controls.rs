@@ -44,15 +44,27 @@ impl Delivery {
     }
 
     fn of(message: Written, labels: &[&str]) -> Self {
-        Self { message, labels: Vec::new(), thread: None, age: Duration::ZERO }.labels(labels)
+        Self {
+            message,
+            labels: Vec::new(),
+            thread: None,
+            age: Duration::ZERO,
+        }
+        .labels(labels)
     }
 
     pub fn labels(self, labels: &[&str]) -> Self {
-        Self { labels: labels.iter().map(|name| (*name).into()).collect(), ..self }
+        Self {
+            labels: labels.iter().map(|name| (*name).into()).collect(),
+            ..self
+        }
     }
 
     pub fn thread(self, thread: &str) -> Self {
-        Self { thread: Some(thread.into()), ..self }
+        Self {
+            thread: Some(thread.into()),
+            ..self
+        }
     }
 
     pub fn age(self, age: Duration) -> Self {
@@ -66,8 +78,17 @@ impl Delivery {
 
 impl From<Mail> for Delivery {
     fn from(mail: Mail) -> Self {
-        let is_own = mail.get("From").is_some_and(|from| from.contains(Demo::ADDRESS));
-        Self::of(Written::Composed(mail), if is_own { &["SENT"] } else { &["INBOX", "UNREAD"] })
+        let is_own = mail
+            .get("From")
+            .is_some_and(|from| from.contains(Demo::ADDRESS));
+        Self::of(
+            Written::Composed(mail),
+            if is_own {
+                &["SENT"]
+            } else {
+                &["INBOX", "UNREAD"]
+            },
+        )
     }
 }
 
@@ -95,7 +116,11 @@ fn thread_slot(store: &Store, id: &str) -> Slot {
 }
 
 fn label_names(store: &Store, slot: Slot) -> BTreeSet<String> {
-    let labels = store.message(slot).labels.iter().filter_map(|key| store.labels.get(*key).ok());
+    let labels = store
+        .message(slot)
+        .labels
+        .iter()
+        .filter_map(|key| store.labels.get(*key).ok());
     labels.map(|label| label.name.clone()).collect()
 }
 
@@ -113,7 +138,12 @@ impl Demo {
     }
 
     pub fn add(&self, delivery: impl Into<Delivery>) -> Added {
-        let Delivery { message, labels, thread, age } = delivery.into();
+        let Delivery {
+            message,
+            labels,
+            thread,
+            age,
+        } = delivery.into();
         let State { store, clock, .. } = &mut *self.state();
         // A minute behind, which leaves room for each message to have its own millisecond without reaching the future.
         *clock = (*clock + 1).max(Timestamp::now().as_millisecond() - MINUTE);
@@ -129,7 +159,10 @@ impl Demo {
             }
         };
         store.record(slot, None);
-        Added { id: store.id(slot), thread: store.id(thread.unwrap_or(slot)) }
+        Added {
+            id: store.id(slot),
+            thread: store.id(thread.unwrap_or(slot)),
+        }
     }
 
     /// Gives the label's id, whether or not it was there already.
@@ -141,22 +174,42 @@ impl Demo {
 
     /// Takes REST's JSON unchecked, so a filter may forward. Gives its id.
     pub fn add_filter(&self, criteria: Value, action: Value) -> String {
-        self.state().store.insert_filter(criteria, action)["id"].as_str().unwrap_or_default().into()
+        self.state().store.insert_filter(criteria, action)["id"]
+            .as_str()
+            .unwrap_or_default()
+            .into()
     }
 
     /// Changes a thread as another program would.
     pub fn relabel_thread(&self, thread: &str, add: &[&str], remove: &[&str]) {
-        self.relabel(|store| store.members(thread_slot(store, thread)).collect(), add, remove);
+        self.relabel(
+            |store| store.members(thread_slot(store, thread)).collect(),
+            add,
+            remove,
+        );
     }
 
     pub fn relabel_message(&self, id: &str, add: &[&str], remove: &[&str]) {
-        self.relabel(|store| vec![store.find_message(id).expect("the message is in the mailbox")], add, remove);
+        self.relabel(
+            |store| {
+                vec![
+                    store
+                        .find_message(id)
+                        .expect("the message is in the mailbox"),
+                ]
+            },
+            add,
+            remove,
+        );
     }
 
     fn relabel(&self, choose: impl FnOnce(&Store) -> Vec<Slot>, add: &[&str], remove: &[&str]) {
         let store = &mut self.state().store;
         let add: Vec<_> = add.iter().map(|name| store.labels.ensure(name)).collect();
-        let remove: Vec<_> = remove.iter().filter_map(|name| store.labels.by_name(name)).collect();
+        let remove: Vec<_> = remove
+            .iter()
+            .filter_map(|name| store.labels.by_name(name))
+            .collect();
         for slot in choose(store) {
             store.relabel(slot, &add, &remove);
         }
@@ -168,20 +221,30 @@ impl Demo {
     /// Every message's id, with its labels.
     pub fn snapshot(&self) -> BTreeMap<String, BTreeSet<String>> {
         let store = &self.state().store;
-        store.by_time.iter().map(|slot| (store.id(*slot), label_names(store, *slot))).collect()
+        store
+            .by_time
+            .iter()
+            .map(|slot| (store.id(*slot), label_names(store, *slot)))
+            .collect()
     }
 
     /// The labels that any of the thread's messages has, sorted.
     pub fn thread_labels(&self, thread: &str) -> Vec<String> {
         let store = &self.state().store;
-        let names = store.members(thread_slot(store, thread)).flat_map(|slot| label_names(store, slot));
+        let names = store
+            .members(thread_slot(store, thread))
+            .flat_map(|slot| label_names(store, slot));
         names.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// The user's own labels, oldest first.
     pub fn user_labels(&self) -> Vec<String> {
         let labels = &self.state().store.labels;
-        labels.iter().filter(|(_, label)| label.id != label.name).map(|(_, label)| label.name.clone()).collect()
+        labels
+            .iter()
+            .filter(|(_, label)| label.id != label.name)
+            .map(|(_, label)| label.name.clone())
+            .collect()
     }
 
     pub fn filters(&self) -> Vec<Value> {
@@ -192,16 +255,31 @@ impl Demo {
     pub fn matching(&self, query: &str) -> Vec<Added> {
         let store = &self.state().store;
         let query = Query::parse(query, &store.labels).expect("the query is valid");
-        let excluded = if query.names_spam_or_trash() { Vec::new() } else { vec![SPAM, TRASH] };
+        let excluded = if query.names_spam_or_trash() {
+            Vec::new()
+        } else {
+            vec![SPAM, TRASH]
+        };
         let mut search = Search::new(store, query);
         search.excluded = excluded;
-        let hits = search.page(None, usize::MAX).into_iter().flat_map(|page| page.hits);
-        hits.map(|slot| Added { id: store.id(slot), thread: store.id(store.message(slot).thread) }).collect()
+        let hits = search
+            .page(None, usize::MAX)
+            .into_iter()
+            .flat_map(|page| page.hits);
+        hits.map(|slot| Added {
+            id: store.id(slot),
+            thread: store.id(store.message(slot).thread),
+        })
+        .collect()
     }
 
     pub fn matching_threads(&self, query: &str) -> Vec<String> {
         let mut seen = BTreeSet::new();
-        self.matching(query).into_iter().map(|hit| hit.thread).filter(|thread| seen.insert(thread.clone())).collect()
+        self.matching(query)
+            .into_iter()
+            .map(|hit| hit.thread)
+            .filter(|thread| seen.insert(thread.clone()))
+            .collect()
     }
 }
 
@@ -213,7 +291,12 @@ impl Demo {
     }
 
     pub fn calls(&self, method: &str) -> usize {
-        self.state().gate.log.iter().filter(|request| request.method == method).count()
+        self.state()
+            .gate
+            .log
+            .iter()
+            .filter(|request| request.method == method)
+            .count()
     }
 
     pub fn requests(&self) -> u64 {
@@ -331,7 +414,10 @@ impl Demo {
     }
 
     pub fn hosted_renames_argument(&self, tool: &str, argument: &str, new_name: &str) {
-        self.state().hosted.renamed.insert((tool.into(), argument.into()), new_name.into());
+        self.state()
+            .hosted
+            .renamed
+            .insert((tool.into(), argument.into()), new_name.into());
     }
 
     pub fn hosted_client_is_unmarked(&self) {

@@ -23,7 +23,11 @@ pub struct Counts {
 /// In one pass over the mailbox, for the labels that `wanted` accepts.
 pub fn by_label(store: &Store, wanted: impl Fn(Key) -> bool) -> HashMap<Key, Counts> {
     let mut all: HashMap<Key, Counts> = HashMap::new();
-    for message in store.threads().flat_map(|thread| store.members(thread)).map(|slot| store.message(slot)) {
+    for message in store
+        .threads()
+        .flat_map(|thread| store.members(thread))
+        .map(|slot| store.message(slot))
+    {
         let thread = Some(message.thread);
         for key in message.labels.iter().filter(|key| wanted(**key)) {
             let counts = all.entry(*key).or_default();

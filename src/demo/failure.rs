@@ -15,7 +15,12 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(status: u16, reason: &str, message: impl Into<String>) -> Self {
-        Self { status, reason: reason.into(), message: message.into(), window_start: None }
+        Self {
+            status,
+            reason: reason.into(),
+            message: message.into(),
+            window_start: None,
+        }
     }
 
     /// With the message that Google gives for that reason.
@@ -65,7 +70,11 @@ impl Failure {
     }
 
     pub fn body(&self) -> Value {
-        let domain = if self.reason.ends_with("LimitExceeded") { "usageLimits" } else { "global" };
+        let domain = if self.reason.ends_with("LimitExceeded") {
+            "usageLimits"
+        } else {
+            "global"
+        };
         let mut error = json!({
             "code": self.status,
             "message": self.message,

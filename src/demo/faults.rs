@@ -57,11 +57,20 @@ impl Fault {
 
     /// The request takes effect, and only its reply is lost.
     pub fn after_applying(self) -> Self {
-        Self { applied: true, ..self }
+        Self {
+            applied: true,
+            ..self
+        }
     }
 
     fn new(on: &str, mishap: Mishap) -> Self {
-        Self { on: on.into(), mishap, applied: false, skip: 0, times: 1 }
+        Self {
+            on: on.into(),
+            mishap,
+            applied: false,
+            skip: 0,
+            times: 1,
+        }
     }
 
     fn strikes(&mut self, request: &Request) -> bool {
@@ -90,10 +99,13 @@ pub struct Faults {
 
 impl Faults {
     pub fn draw(&mut self, request: &Request) -> Option<Fault> {
-        self.scripted.iter_mut().find_map(|fault| fault.strikes(request).then(|| fault.clone())).or_else(|| {
-            let (rate, rng) = self.random.as_mut().filter(|_| request.method != "token")?;
-            (rng.f64() < *rate).then(|| passing_fault(rng))
-        })
+        self.scripted
+            .iter_mut()
+            .find_map(|fault| fault.strikes(request).then(|| fault.clone()))
+            .or_else(|| {
+                let (rate, rng) = self.random.as_mut().filter(|_| request.method != "token")?;
+                (rng.f64() < *rate).then(|| passing_fault(rng))
+            })
     }
 }
 
@@ -106,5 +118,8 @@ fn passing_fault(rng: &mut fastrand::Rng) -> Fault {
         3 => Fault::status("*", 503, "backendError"),
         _ => Fault::disconnect("*"),
     };
-    Fault { applied: rng.bool(), ..fault }
+    Fault {
+        applied: rng.bool(),
+        ..fault
+    }
 }

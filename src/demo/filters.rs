@@ -25,8 +25,16 @@ impl Store {
         if added.iter().filter(|key| **key >= FIRST_USER).count() > 1 {
             return Err(Failure::invalid("Too many user labels in filter"));
         }
-        if self.filters.iter().any(|filter| filter["criteria"] == criteria && filter["action"] == action) {
-            return Err(Failure::new(400, "failedPrecondition", "Filter already exists"));
+        if self
+            .filters
+            .iter()
+            .any(|filter| filter["criteria"] == criteria && filter["action"] == action)
+        {
+            return Err(Failure::new(
+                400,
+                "failedPrecondition",
+                "Filter already exists",
+            ));
         }
         if self.filters.len() >= MOST_FILTERS {
             return Err(Failure::invalid("Too many filters"));
@@ -42,6 +50,9 @@ impl Store {
     }
 
     pub fn find_filter(&self, id: &str) -> Outcome<usize> {
-        self.filters.iter().position(|filter| filter["id"] == id).ok_or_else(Failure::not_found)
+        self.filters
+            .iter()
+            .position(|filter| filter["id"] == id)
+            .ok_or_else(Failure::not_found)
     }
 }

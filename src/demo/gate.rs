@@ -74,15 +74,27 @@ impl Gate {
     /// Windows are fixed and follow one another from the first request on.
     pub fn charge(&mut self, units: u32) -> Outcome<()> {
         let now = Instant::now();
-        let window = self.window.get_or_insert(Window { opened: now, spent: 0 });
+        let window = self.window.get_or_insert(Window {
+            opened: now,
+            spent: 0,
+        });
         let passed = (now - window.opened).as_secs() / WINDOW.as_secs();
         if passed > 0 {
-            *window = Window { opened: window.opened + Duration::from_secs(passed * WINDOW.as_secs()), spent: 0 };
+            *window = Window {
+                opened: window.opened + Duration::from_secs(passed * WINDOW.as_secs()),
+                spent: 0,
+            };
         }
-        if self.quota.is_some_and(|quota| window.spent.saturating_add(units) > quota) {
+        if self
+            .quota
+            .is_some_and(|quota| window.spent.saturating_add(units) > quota)
+        {
             // Told by the wall clock, which a test's paused time does not move.
             let start = Timestamp::now().as_second() - (now - window.opened).as_secs() as i64;
-            return Err(Failure { window_start: Some(start), ..Failure::usual(403, "rateLimitExceeded") });
+            return Err(Failure {
+                window_start: Some(start),
+                ..Failure::usual(403, "rateLimitExceeded")
+            });
         }
         window.spent = window.spent.saturating_add(units);
         Ok(())
@@ -102,11 +114,19 @@ impl Gate {
 }
 
 fn recognise(request: &http::Request<Bytes>) -> (Service, Call) {
-    let free = |method: &str| Call { method: method.into(), target: String::new(), price: 0, effect: Effect::Reads };
-    match (request.method().as_str(), request.uri().host().unwrap_or_default(), request.uri().path()) {
-        ("POST", "oauth2.googleapis.com", "/token") | ("POST", "accounts.google.com", "/o/oauth2/token") => {
-            (Service::Token, free("token"))
-        }
+    let free = |method: &str| Call {
+        method: method.into(),
+        target: String::new(),
+        price: 0,
+        effect: Effect::Reads,
+    };
+    match (
+        request.method().as_str(),
+        request.uri().host().unwrap_or_default(),
+        request.uri().path(),
+    ) {
+        ("POST", "oauth2.googleapis.com", "/token")
+        | ("POST", "accounts.google.com", "/o/oauth2/token") => (Service::Token, free("token")),
         ("POST", "oauth2.googleapis.com", "/revoke") => (Service::Revoke, free("revoke")),
         ("POST", "gmailmcp.googleapis.com", "/mcp/v1") => {
             let (rpc, call) = hosted::recognise(request);
@@ -122,7 +142,12 @@ fn recognise(request: &http::Request<Bytes>) -> (Service, Call) {
 impl State {
     pub(super) fn handle(&mut self, request: &http::Request<Bytes>) -> Ending {
         let (service, call) = recognise(request);
-        let mut line = Request { method: call.method.clone(), target: call.target.clone(), units: 0, status: 0 };
+        let mut line = Request {
+            method: call.method.clone(),
+            target: call.target.clone(),
+            units: 0,
+            status: 0,
+        };
         let fault = self.gate.faults.draw(&line);
         let mut ending = Ending::Disconnect;
         if fault.as_ref().is_none_or(|fault| fault.applied) {
@@ -139,7 +164,11 @@ impl State {
             (Some(Mishap::Hang), _) => ending = Ending::Hang,
             (Some(Mishap::Disconnect), _) => ending = Ending::Disconnect,
             (Some(Mishap::Refuse(failure)), Service::Token | Service::Revoke) => {
-                ending = Ending::Reply(oauth::refusal(failure.status, &failure.reason, &failure.message));
+                ending = Ending::Reply(oauth::refusal(
+                    failure.status,
+                    &failure.reason,
+                    &failure.message,
+                ));
             }
             (Some(Mishap::Refuse(failure)), _) => ending = Ending::Reply(failure.into()),
         }
@@ -150,19 +179,32 @@ impl State {
         ending
     }
 
-    fn admit(&mut self, service: &Service, call: &Call, request: &http::Request<Bytes>) -> Outcome<()> {
+    fn admit(
+        &mut self,
+        service: &Service,
+        call: &Call,
+        request: &http::Request<Bytes>,
+    ) -> Outcome<()> {
         if matches!(service, Service::Token | Service::Revoke) {
             return Ok(());
         }
-        self.grant.check(header_of(request, "authorization"), call.effect.scopes())?;
-        if self.gate.ceiling.is_some_and(|ceiling| self.gate.in_flight > ceiling) {
+        self.grant
+            .check(header_of(request, "authorization"), call.effect.scopes())?;
+        if self
+            .gate
+            .ceiling
+            .is_some_and(|ceiling| self.gate.in_flight > ceiling)
+        {
             return Err(Failure::usual(429, "rateLimitExceeded"));
         }
         if !matches!(service, Service::Hosted(_)) {
             return self.gate.charge(call.price);
         }
         self.hosted.admit(call)?;
-        self.gate.charge(call.price).map_err(|failure| Failure { status: 429, ..failure })
+        self.gate.charge(call.price).map_err(|failure| Failure {
+            status: 429,
+            ..failure
+        })
     }
 
     fn serve(&mut self, service: &Service, request: &http::Request<Bytes>) -> Reply {

@@ -69,9 +69,18 @@ fn spelling(name: &str) -> String {
 
 impl Default for Labels {
     fn default() -> Self {
-        let mut labels = Self { live: BTreeMap::new(), by_spelling: HashMap::new(), next: 0 };
+        let mut labels = Self {
+            live: BTreeMap::new(),
+            by_spelling: HashMap::new(),
+            next: 0,
+        };
         for id in SYSTEM {
-            labels.insert(Label { id: id.into(), name: id.into(), looks: json!({}), preset: None });
+            labels.insert(Label {
+                id: id.into(),
+                name: id.into(),
+                looks: json!({}),
+                preset: None,
+            });
         }
         labels
     }
@@ -87,16 +96,27 @@ impl Labels {
     }
 
     pub fn ids<'a>(&self, keys: impl IntoIterator<Item = &'a Key>) -> Vec<&str> {
-        keys.into_iter().filter_map(|key| self.live.get(key)).map(|label| label.id.as_str()).collect()
+        keys.into_iter()
+            .filter_map(|key| self.live.get(key))
+            .map(|label| label.id.as_str())
+            .collect()
     }
 
     pub fn by_id(&self, id: &str) -> Outcome<Key> {
-        self.iter().find(|(_, label)| label.id == id).map(|(key, _)| key).ok_or_else(Failure::not_found)
+        self.iter()
+            .find(|(_, label)| label.id == id)
+            .map(|(key, _)| key)
+            .ok_or_else(Failure::not_found)
     }
 
     /// For ids among a request's arguments, where an unknown one is a bad request.
     pub fn keys(&self, ids: &[&str]) -> Outcome<Vec<Key>> {
-        ids.iter().map(|id| self.by_id(id).map_err(|_| Failure::invalid(format!("Invalid label: {id}")))).collect()
+        ids.iter()
+            .map(|id| {
+                self.by_id(id)
+                    .map_err(|_| Failure::invalid(format!("Invalid label: {id}")))
+            })
+            .collect()
     }
 
     pub fn by_name(&self, name: &str) -> Option<Key> {
@@ -142,7 +162,9 @@ impl Labels {
     }
 
     pub fn set_preset(&mut self, key: Key, preset: &str) {
-        self.live.entry(key).and_modify(|label| label.preset = Some(preset.into()));
+        self.live
+            .entry(key)
+            .and_modify(|label| label.preset = Some(preset.into()));
     }
 
     pub fn remove(&mut self, key: Key) -> Outcome<()> {
@@ -158,7 +180,12 @@ impl Labels {
     fn blank(&self, name: &str) -> Label {
         let looks = json!({"messageListVisibility": "show", "labelListVisibility": "labelShow"});
         let id = format!("Label_{}", self.next - FIRST_USER + 1);
-        Label { id, name: name.into(), looks, preset: None }
+        Label {
+            id,
+            name: name.into(),
+            looks,
+            preset: None,
+        }
     }
 
     fn insert(&mut self, label: Label) -> Key {
@@ -170,12 +197,17 @@ impl Labels {
 
     fn check_name(&self, name: &str, renaming: Option<Key>) -> Outcome<()> {
         let holder = self.by_name(name);
-        let reserved = holder.is_some_and(|key| key < FIRST_USER) || ALSO_RESERVED.contains(&spelling(name).as_str());
+        let reserved = holder.is_some_and(|key| key < FIRST_USER)
+            || ALSO_RESERVED.contains(&spelling(name).as_str());
         if reserved || name.trim().is_empty() || name.chars().count() > LONGEST_NAME {
             return Err(Failure::invalid("Invalid label name"));
         }
         if holder.is_some() && holder != renaming {
-            return Err(Failure::new(409, "aborted", "Label name exists or conflicts"));
+            return Err(Failure::new(
+                409,
+                "aborted",
+                "Label name exists or conflicts",
+            ));
         }
         Ok(())
     }
@@ -186,12 +218,19 @@ fn restyled(mut label: Label, fields: &Value) -> Outcome<Label> {
         let value = &fields[field];
         let allowed = match field {
             _ if value.is_null() => continue,
-            "color" => is_on_palette(&value["textColor"]) && is_on_palette(&value["backgroundColor"]),
-            "labelListVisibility" => matches!(value.as_str(), Some("labelShow" | "labelShowIfUnread" | "labelHide")),
+            "color" => {
+                is_on_palette(&value["textColor"]) && is_on_palette(&value["backgroundColor"])
+            }
+            "labelListVisibility" => matches!(
+                value.as_str(),
+                Some("labelShow" | "labelShowIfUnread" | "labelHide")
+            ),
             _ => matches!(value.as_str(), Some("show" | "hide")),
         };
         if !allowed {
-            return Err(Failure::invalid(format!("Invalid value at 'label.{field}'")));
+            return Err(Failure::invalid(format!(
+                "Invalid value at 'label.{field}'"
+            )));
         }
         label.looks[field] = value.clone();
     }

@@ -18,29 +18,52 @@ pub struct Grant {
 
 impl Default for Grant {
     fn default() -> Self {
-        let scopes = ["gmail.modify", "gmail.settings.basic"].map(String::from).into();
-        Self { revoked: false, scopes, issued: 0, expired: 0 }
+        let scopes = ["gmail.modify", "gmail.settings.basic"]
+            .map(String::from)
+            .into();
+        Self {
+            revoked: false,
+            scopes,
+            issued: 0,
+            expired: 0,
+        }
     }
 }
 
 pub fn refusal(status: u16, error: &str, description: &str) -> Reply {
-    Reply::json(status, &json!({"error": error, "error_description": description}))
+    Reply::json(
+        status,
+        &json!({"error": error, "error_description": description}),
+    )
 }
 
 impl Grant {
     pub fn token(&mut self, form: &Params) -> Reply {
-        let refresh_token = match (form.get("grant_type"), form.get("refresh_token"), form.get("code")) {
+        let refresh_token = match (
+            form.get("grant_type"),
+            form.get("refresh_token"),
+            form.get("code"),
+        ) {
             (Some("refresh_token"), Some(_), _) if self.revoked => {
                 return refusal(400, "invalid_grant", "Token has been expired or revoked.");
             }
             (Some("refresh_token"), Some(_), _) => None,
             (Some("authorization_code"), _, Some(_)) => Some("demo-refresh"),
-            _ => return refusal(400, "invalid_request", "Missing grant_type, code or refresh_token."),
+            _ => {
+                return refusal(
+                    400,
+                    "invalid_request",
+                    "Missing grant_type, code or refresh_token.",
+                );
+            }
         };
         self.revoked = false;
         self.issued += 1;
-        let scopes: Vec<_> =
-            self.scopes.iter().map(|scope| format!("https://www.googleapis.com/auth/{scope}")).collect();
+        let scopes: Vec<_> = self
+            .scopes
+            .iter()
+            .map(|scope| format!("https://www.googleapis.com/auth/{scope}"))
+            .collect();
         let token = json!({
             "access_token": format!("{TOKEN_PREFIX}{}", self.issued),
             "expires_in": 3599,
@@ -59,11 +82,17 @@ impl Grant {
     /// `scopes` are those of which the call needs one.
     pub fn check(&self, authorization: &str, scopes: &[&str]) -> Outcome<()> {
         let token = authorization.strip_prefix("Bearer ").unwrap_or_default();
-        let number = token.strip_prefix(TOKEN_PREFIX).and_then(|number| number.parse::<u64>().ok());
+        let number = token
+            .strip_prefix(TOKEN_PREFIX)
+            .and_then(|number| number.parse::<u64>().ok());
         if token.is_empty() || self.revoked || number.is_some_and(|number| number <= self.expired) {
             return Err(Failure::usual(401, "authError"));
         }
-        if !self.scopes.iter().any(|scope| scopes.contains(&scope.as_str())) {
+        if !self
+            .scopes
+            .iter()
+            .any(|scope| scopes.contains(&scope.as_str()))
+        {
             return Err(Failure::usual(403, "insufficientPermissions"));
         }
         Ok(())

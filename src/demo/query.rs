@@ -12,7 +12,13 @@ use super::{DAY, Demo, HOUR};
 const DEEPEST: usize = 64;
 /// Spelt as a rule, so that no time zone database is needed.
 const PACIFIC: &str = "PST8PDT,M3.2.0,M11.1.0";
-const ANY_FIELD: &[Field] = &[Field::From, Field::To, Field::Subject, Field::Filename, Field::Body];
+const ANY_FIELD: &[Field] = &[
+    Field::From,
+    Field::To,
+    Field::Subject,
+    Field::Filename,
+    Field::Body,
+];
 const NOTHING: Query = Query::Any(Vec::new());
 
 #[derive(Debug)]
@@ -37,7 +43,13 @@ pub enum Query {
 
 impl Query {
     pub fn parse(text: &str, labels: &Labels) -> Outcome<Self> {
-        Parser { rest: text, labels, terms: 0 }.group(None, None, 0).map(Self::All)
+        Parser {
+            rest: text,
+            labels,
+            terms: 0,
+        }
+        .group(None, None, 0)
+        .map(Self::All)
     }
 
     pub fn names_spam_or_trash(&self) -> bool {
@@ -64,7 +76,12 @@ fn ends_word(c: char) -> bool {
 
 impl<'a> Parser<'a> {
     /// `operator` is the one that the group belongs to, as in `from:(ann OR bob)`.
-    fn group(&mut self, operator: Option<&str>, closer: Option<char>, depth: usize) -> Outcome<Vec<Query>> {
+    fn group(
+        &mut self,
+        operator: Option<&str>,
+        closer: Option<char>,
+        depth: usize,
+    ) -> Outcome<Vec<Query>> {
         let mut choices: Vec<Vec<Query>> = Vec::new();
         let mut after_or = false;
         loop {
@@ -86,7 +103,13 @@ impl<'a> Parser<'a> {
             }
             after_or = false;
         }
-        let query = |mut choice: Vec<Query>| if choice.len() == 1 { choice.remove(0) } else { Query::Any(choice) };
+        let query = |mut choice: Vec<Query>| {
+            if choice.len() == 1 {
+                choice.remove(0)
+            } else {
+                Query::Any(choice)
+            }
+        };
         Ok(choices.into_iter().map(query).collect())
     }
 
@@ -118,22 +141,30 @@ impl<'a> Parser<'a> {
     }
 
     fn next_word(&self) -> (&'a str, &'a str) {
-        self.rest.split_at(self.rest.find(ends_word).unwrap_or(self.rest.len()))
+        self.rest
+            .split_at(self.rest.find(ends_word).unwrap_or(self.rest.len()))
     }
 
     fn eat(&mut self, mark: char) -> bool {
-        self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(mark)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn keyword(&mut self, keyword: &str) -> bool {
         let (word, rest) = self.next_word();
         let negates = word == "-" && rest.starts_with(['(', '{', '"']);
-        (word == keyword && !negates).then(|| self.rest = rest).is_some()
+        (word == keyword && !negates)
+            .then(|| self.rest = rest)
+            .is_some()
     }
 
     fn term(&mut self, operator: Option<&str>, value: &str) -> Query {
         let value = single_spaced(value).to_lowercase();
-        let Some(operator) = operator else { return self.words(ANY_FIELD, &value) };
+        let Some(operator) = operator else {
+            return self.words(ANY_FIELD, &value);
+        };
         let person = if value == "me" { Demo::ADDRESS } else { &value };
         let understood = match operator {
             "from" => Some(self.words(&[Field::From], person)),
@@ -160,7 +191,11 @@ impl<'a> Parser<'a> {
 
     fn words(&mut self, fields: &'static [Field], words: &str) -> Query {
         self.terms += 1;
-        Query::Words { fields, words: words.trim_start_matches(['+', '*']).into(), term: self.terms - 1 }
+        Query::Words {
+            fields,
+            words: words.trim_start_matches(['+', '*']).into(),
+            term: self.terms - 1,
+        }
     }
 
     fn label(&self, name: &str) -> Query {
@@ -183,8 +218,12 @@ impl<'a> Parser<'a> {
         if name != "primary" {
             return self.label(&format!("category_{name}"));
         }
-        let other_tabs = ["social", "promotions", "updates", "forums"].map(|tab| self.category(tab));
-        Query::All(vec![Query::Label(INBOX), Query::Any(other_tabs.into()).negated()])
+        let other_tabs =
+            ["social", "promotions", "updates", "forums"].map(|tab| self.category(tab));
+        Query::All(vec![
+            Query::Label(INBOX),
+            Query::Any(other_tabs.into()).negated(),
+        ])
     }
 
     fn has(&self, what: &str) -> Query {
@@ -202,24 +241,44 @@ fn instant(value: &str) -> Option<i64> {
     if let Ok(seconds) = value.parse::<i64>() {
         return seconds.checked_mul(1000);
     }
-    let numbers: Vec<i16> = value.split(['/', '-']).map(|number| number.parse().ok()).collect::<Option<_>>()?;
-    let (&[year @ (1000..), month, day] | &[month, day, year]) = numbers.as_slice() else { return None };
+    let numbers: Vec<i16> = value
+        .split(['/', '-'])
+        .map(|number| number.parse().ok())
+        .collect::<Option<_>>()?;
+    let (&[year @ (1000..), month, day] | &[month, day, year]) = numbers.as_slice() else {
+        return None;
+    };
     let date = Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()?;
-    Some(TimeZone::posix(PACIFIC).ok()?.to_timestamp(date.at(0, 0, 0, 0)).ok()?.as_millisecond())
+    Some(
+        TimeZone::posix(PACIFIC)
+            .ok()?
+            .to_timestamp(date.at(0, 0, 0, 0))
+            .ok()?
+            .as_millisecond(),
+    )
 }
 
 /// A number followed by one of `units`.
 fn scaled(value: &str, units: &[(&str, i64)]) -> Option<i64> {
-    let read =
-        |(unit, scale): &(&str, i64)| i64::from(value.strip_suffix(unit)?.parse::<u32>().ok()?).checked_mul(*scale);
+    let read = |(unit, scale): &(&str, i64)| {
+        i64::from(value.strip_suffix(unit)?.parse::<u32>().ok()?).checked_mul(*scale)
+    };
     units.iter().find_map(read)
 }
 
 fn ago(value: &str) -> Option<i64> {
-    let span = scaled(value, &[("h", HOUR), ("d", DAY), ("m", 30 * DAY), ("y", 365 * DAY)])?;
+    let span = scaled(
+        value,
+        &[("h", HOUR), ("d", DAY), ("m", 30 * DAY), ("y", 365 * DAY)],
+    )?;
     Some(Timestamp::now().as_millisecond() - span)
 }
 
 fn size(value: &str) -> Option<usize> {
-    scaled(value.trim_end_matches('b'), &[("", 1), ("k", 1 << 10), ("m", 1 << 20)])?.try_into().ok()
+    scaled(
+        value.trim_end_matches('b'),
+        &[("", 1), ("k", 1 << 10), ("m", 1 << 20)],
+    )?
+    .try_into()
+    .ok()
 }

@@ -36,19 +36,37 @@ impl Index {
     pub fn of_mail(mail: &Mail) -> Self {
         let html = mail.html.as_deref().map(html_to_text);
         let bodies: Vec<&str> = mail.text.iter().chain(&html).map(String::as_str).collect();
-        let files: Vec<&str> = mail.attachments.iter().map(|file| file.name.as_str()).collect();
+        let files: Vec<&str> = mail
+            .attachments
+            .iter()
+            .map(|file| file.name.as_str())
+            .collect();
         Self::new(|name| mail.get(name), &bodies, &files, mail.size_estimate())
     }
 
     pub fn of_part(root: &Part, size: usize) -> Self {
-        let (text, html) = (body(root, "text/plain"), body(root, "text/html").map(|html| html_to_text(&html)));
+        let (text, html) = (
+            body(root, "text/plain"),
+            body(root, "text/html").map(|html| html_to_text(&html)),
+        );
         let bodies: Vec<&str> = text.iter().chain(&html).map(String::as_str).collect();
-        let files: Vec<&str> = attachments(root).map(|part| part.filename.as_str()).collect();
+        let files: Vec<&str> = attachments(root)
+            .map(|part| part.filename.as_str())
+            .collect();
         Self::new(|name| root.headers.get(name), &bodies, &files, size)
     }
 
-    fn new<'a>(find: impl Fn(&str) -> Option<&'a str>, bodies: &[&str], files: &[&str], size: usize) -> Self {
-        let header = |name| find(name).map(|value| decoded_header(name, value)).unwrap_or_default();
+    fn new<'a>(
+        find: impl Fn(&str) -> Option<&'a str>,
+        bodies: &[&str],
+        files: &[&str],
+        size: usize,
+    ) -> Self {
+        let header = |name| {
+            find(name)
+                .map(|value| decoded_header(name, value))
+                .unwrap_or_default()
+        };
         let fields = [
             header("From"),
             ["To", "Cc", "Bcc"].map(header).join(" "),
@@ -60,9 +78,18 @@ impl Index {
             header("Message-ID"),
             bodies.join(" "),
         ];
-        let opening = single_spaced(bodies.iter().find(|body| !body.trim().is_empty()).unwrap_or(&""));
+        let opening = single_spaced(
+            bodies
+                .iter()
+                .find(|body| !body.trim().is_empty())
+                .unwrap_or(&""),
+        );
         let snippet = opening.chars().take(SNIPPET_CHARS).collect();
-        Self { fields: fields.map(|field| single_spaced(&field).to_lowercase().into()), snippet, size }
+        Self {
+            fields: fields.map(|field| single_spaced(&field).to_lowercase().into()),
+            snippet,
+            size,
+        }
     }
 
     pub fn field(&self, field: Field) -> &str {
@@ -80,8 +107,15 @@ pub fn decoded_header(name: &str, value: &str) -> String {
     if !value.contains("=?") || name.starts_with("content-") {
         return value.into();
     }
-    let holds_people = matches!(name.as_str(), "from" | "to" | "cc" | "bcc" | "reply-to" | "sender");
-    let people = if holds_people { people(value) } else { Vec::new() };
+    let holds_people = matches!(
+        name.as_str(),
+        "from" | "to" | "cc" | "bcc" | "reply-to" | "sender"
+    );
+    let people = if holds_people {
+        people(value)
+    } else {
+        Vec::new()
+    };
     if people.is_empty() {
         return words::decode(value);
     }
@@ -95,21 +129,33 @@ pub fn decoded_header(name: &str, value: &str) -> String {
 /// The display names and addresses of a header.
 pub fn people(value: &str) -> Vec<(Option<String>, String)> {
     let line = format!("{value}\n");
-    let HeaderValue::Address(list) = MessageStream::new(line.as_bytes()).parse_address() else { return Vec::new() };
+    let HeaderValue::Address(list) = MessageStream::new(line.as_bytes()).parse_address() else {
+        return Vec::new();
+    };
     let person = |found: &Addr| Some((found.name().map(String::from), found.address()?.to_owned()));
     list.iter().filter_map(person).collect()
 }
 
 /// The parts that hold content, in order. An attached message is one of them, and its insides are not.
 fn leaves(root: &Part) -> Vec<&Part> {
-    if root.mime_type.starts_with("multipart/") { root.children.iter().flat_map(leaves).collect() } else { vec![root] }
+    if root.mime_type.starts_with("multipart/") {
+        root.children.iter().flat_map(leaves).collect()
+    } else {
+        vec![root]
+    }
 }
 
 pub fn attachments(root: &Part) -> impl Iterator<Item = &Part> {
-    leaves(root).into_iter().filter(|part| !part.filename.is_empty())
+    leaves(root)
+        .into_iter()
+        .filter(|part| !part.filename.is_empty())
 }
 
 pub fn body(root: &Part, mime_type: &str) -> Option<String> {
-    let parts = leaves(root).into_iter().filter(|part| part.filename.is_empty() && part.mime_type == mime_type);
-    parts.filter_map(charset::text_of).reduce(|first, next| first + "\n" + &next)
+    let parts = leaves(root)
+        .into_iter()
+        .filter(|part| part.filename.is_empty() && part.mime_type == mime_type);
+    parts
+        .filter_map(charset::text_of)
+        .reduce(|first, next| first + "\n" + &next)
 }

@@ -33,7 +33,14 @@ pub struct Page {
 
 impl<'a> Search<'a> {
     pub fn new(store: &'a Store, query: Query) -> Self {
-        Self { store, query, required: Vec::new(), excluded: Vec::new(), thread_index: None, found: RefCell::default() }
+        Self {
+            store,
+            query,
+            required: Vec::new(),
+            excluded: Vec::new(),
+            thread_index: None,
+            found: RefCell::default(),
+        }
     }
 
     /// A token is a point in time, so it is tied to no query and a page costs only the mail that it passes.
@@ -44,14 +51,25 @@ impl<'a> Search<'a> {
         let end = match token {
             None => candidates.len(),
             Some(token) => {
-                let last = token.parse().ok().filter(|slot| (*slot as usize) < store.by_time.len());
-                let last = store.position(last.ok_or_else(|| Failure::invalid("Invalid pageToken"))?);
+                let last = token
+                    .parse()
+                    .ok()
+                    .filter(|slot| (*slot as usize) < store.by_time.len());
+                let last =
+                    store.position(last.ok_or_else(|| Failure::invalid("Invalid pageToken"))?);
                 candidates.partition_point(|slot| store.position(*slot) < last)
             }
         };
-        let mut found = candidates[..end].iter().rev().copied().filter(|slot| self.is_listed(*slot));
+        let mut found = candidates[..end]
+            .iter()
+            .rev()
+            .copied()
+            .filter(|slot| self.is_listed(*slot));
         let hits: Vec<Slot> = found.by_ref().take(size).collect();
-        let next = found.next().and(hits.last()).map(|last| format!("{last:020}"));
+        let next = found
+            .next()
+            .and(hits.last())
+            .map(|last| format!("{last:020}"));
         Ok(Page { hits, next })
     }
 
@@ -60,22 +78,39 @@ impl<'a> Search<'a> {
         fn demanded(query: &Query) -> Option<&str> {
             match query {
                 Query::All(parts) => parts.iter().find_map(demanded),
-                Query::Words { fields: [Field::From], words, .. } => Some(words),
+                Query::Words {
+                    fields: [Field::From],
+                    words,
+                    ..
+                } => Some(words),
                 _ => None,
             }
         }
         let sender = demanded(&self.query)?;
-        let sources = self.store.sources.iter().filter(|source| holds(&source.index, &[Field::From], sender));
-        let mut slots: Vec<Slot> = sources.flat_map(|source| &source.messages).copied().take(FEW + 1).collect();
+        let sources = self
+            .store
+            .sources
+            .iter()
+            .filter(|source| holds(&source.index, &[Field::From], sender));
+        let mut slots: Vec<Slot> = sources
+            .flat_map(|source| &source.messages)
+            .copied()
+            .take(FEW + 1)
+            .collect();
         slots.sort_by_key(|slot| self.store.position(*slot));
         (slots.len() <= FEW).then_some(slots)
     }
 
     fn is_listed(&self, slot: Slot) -> bool {
         let store = self.store;
-        let is_newer_hit = |other: Slot| store.position(other) > store.position(slot) && self.is_hit(other);
+        let is_newer_hit =
+            |other: Slot| store.position(other) > store.position(slot) && self.is_hit(other);
         self.is_hit(slot)
-            && (self.thread_index.is_none() || !store.members(store.message(slot).thread).rev().any(is_newer_hit))
+            && (self.thread_index.is_none()
+                || !store
+                    .members(store.message(slot).thread)
+                    .rev()
+                    .any(is_newer_hit))
     }
 
     fn is_hit(&self, slot: Slot) -> bool {
@@ -87,7 +122,10 @@ impl<'a> Search<'a> {
     fn has_label(&self, slot: Slot, key: Key) -> bool {
         let message = self.store.message(slot);
         message.labels.contains(&key)
-            || key == UNREAD && self.thread_index.is_some_and(|stale| stale.contains(&message.thread))
+            || key == UNREAD
+                && self
+                    .thread_index
+                    .is_some_and(|stale| stale.contains(&message.thread))
     }
 
     fn matches(&self, query: &Query, slot: Slot) -> bool {
@@ -103,16 +141,24 @@ impl<'a> Search<'a> {
             Query::HasAttachment => !index.field(Field::Filename).is_empty(),
             Query::Since(time) => message.time >= *time,
             Query::Larger(size) => index.size > *size,
-            Query::Words { fields, words, term } if varies_within_a_source(fields, words) => {
+            Query::Words {
+                fields,
+                words,
+                term,
+            } if varies_within_a_source(fields, words) => {
                 let has_the_rest = |field: &Field| {
-                    words.split(|c: char| c.is_ascii_digit()).all(|piece| index.field(*field).contains(piece))
+                    words
+                        .split(|c: char| c.is_ascii_digit())
+                        .all(|piece| index.field(*field).contains(piece))
                 };
                 self.remembered(*term, message.source, || fields.iter().any(has_the_rest))
                     && holds(&self.store.index(slot), fields, words)
             }
-            Query::Words { fields, words, term } => {
-                self.remembered(*term, message.source, || holds(index, fields, words))
-            }
+            Query::Words {
+                fields,
+                words,
+                term,
+            } => self.remembered(*term, message.source, || holds(index, fields, words)),
         }
     }
 
@@ -126,8 +172,12 @@ impl<'a> Search<'a> {
 }
 
 fn varies_within_a_source(fields: &[Field], words: &str) -> bool {
-    let is_numbered =
-        |field: &Field| matches!(field, Field::Subject | Field::Filename | Field::MessageId | Field::Body);
+    let is_numbered = |field: &Field| {
+        matches!(
+            field,
+            Field::Subject | Field::Filename | Field::MessageId | Field::Body
+        )
+    };
     fields.iter().any(is_numbered) && words.bytes().any(|byte| byte.is_ascii_digit())
 }
 
@@ -136,9 +186,16 @@ fn holds(index: &Index, fields: &[Field], words: &str) -> bool {
     // From here on come the scripts that are written without spaces.
     const UNSPACED: char = '\u{2E80}';
     let is_letter = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() && c < UNSPACED);
-    let runs_on = |left: &str, right: &str| is_letter(left.chars().next_back()) && is_letter(right.chars().next());
-    fields.iter().map(|field| index.field(*field)).filter(|text| text.contains(words)).any(|text| {
-        text.match_indices(words)
-            .any(|(at, _)| !runs_on(&text[..at], words) && !runs_on(words, &text[at + words.len()..]))
-    })
+    let runs_on = |left: &str, right: &str| {
+        is_letter(left.chars().next_back()) && is_letter(right.chars().next())
+    };
+    fields
+        .iter()
+        .map(|field| index.field(*field))
+        .filter(|text| text.contains(words))
+        .any(|text| {
+            text.match_indices(words).any(|(at, _)| {
+                !runs_on(&text[..at], words) && !runs_on(words, &text[at + words.len()..])
+            })
+        })
 }

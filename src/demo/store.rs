@@ -82,18 +82,38 @@ impl Store {
     }
 
     fn add_source(&mut self, origin: Origin, index: Index) -> u32 {
-        self.sources.push(Source { origin, index, messages: Vec::new() });
+        self.sources.push(Source {
+            origin,
+            index,
+            messages: Vec::new(),
+        });
         self.sources.len() as u32 - 1
     }
 
     /// Adds a message that history knows nothing of. Labels go by name, and are made as needed.
-    pub fn insert(&mut self, source: u32, serial: u32, time: i64, labels: &[&str], thread: Option<Slot>) -> Slot {
+    pub fn insert(
+        &mut self,
+        source: u32,
+        serial: u32,
+        time: i64,
+        labels: &[&str],
+        thread: Option<Slot>,
+    ) -> Slot {
         let slot = self.messages.len() as Slot;
         let keys = labels.iter().map(|name| self.labels.ensure(name)).collect();
         let labels = self.label_set(keys);
-        self.messages.push(Message { source, serial, thread: thread.unwrap_or(slot), time, labels, changed: 0 });
+        self.messages.push(Message {
+            source,
+            serial,
+            thread: thread.unwrap_or(slot),
+            time,
+            labels,
+            changed: 0,
+        });
         self.sources[source as usize].messages.push(slot);
-        let place = self.by_time.partition_point(|other| self.message(*other).time <= time);
+        let place = self
+            .by_time
+            .partition_point(|other| self.message(*other).time <= time);
         self.by_time.insert(place, slot);
         if let Some(thread) = thread {
             self.replies.entry(thread).or_default().push(slot);
@@ -101,7 +121,13 @@ impl Store {
         slot
     }
 
-    pub fn insert_mail(&mut self, mail: Mail, time: i64, labels: &[&str], thread: Option<Slot>) -> Slot {
+    pub fn insert_mail(
+        &mut self,
+        mail: Mail,
+        time: i64,
+        labels: &[&str],
+        thread: Option<Slot>,
+    ) -> Slot {
         let source = self.pattern_source(Box::new(move |_, _| mail.clone()));
         self.insert(source, 0, time, labels, thread)
     }
@@ -112,20 +138,34 @@ impl Store {
     }
 
     pub fn id(&self, slot: Slot) -> String {
-        format!("{:016x}", self.imported_ids.get(&slot).copied().unwrap_or(FIRST_ID + u64::from(slot) * ID_STEP))
+        format!(
+            "{:016x}",
+            self.imported_ids
+                .get(&slot)
+                .copied()
+                .unwrap_or(FIRST_ID + u64::from(slot) * ID_STEP)
+        )
     }
 
     pub fn find_message(&self, id: &str) -> Outcome<Slot> {
-        let number = u64::from_str_radix(id, 16).map_err(|_| Failure::invalid("Invalid id value"))?;
-        let counted = number.checked_sub(FIRST_ID).filter(|offset| offset % ID_STEP == 0);
+        let number =
+            u64::from_str_radix(id, 16).map_err(|_| Failure::invalid("Invalid id value"))?;
+        let counted = number
+            .checked_sub(FIRST_ID)
+            .filter(|offset| offset % ID_STEP == 0);
         let counted = counted.and_then(|offset| Slot::try_from(offset / ID_STEP).ok());
         let slot = self.imported_slots.get(&number).copied().or(counted);
-        slot.filter(|slot| (*slot as usize) < self.messages.len()).ok_or_else(Failure::not_found)
+        slot.filter(|slot| (*slot as usize) < self.messages.len())
+            .ok_or_else(Failure::not_found)
     }
 
     pub fn find_thread(&self, id: &str) -> Outcome<Slot> {
         let slot = self.find_message(id)?;
-        if self.message(slot).thread == slot { Ok(slot) } else { Err(Failure::not_found()) }
+        if self.message(slot).thread == slot {
+            Ok(slot)
+        } else {
+            Err(Failure::not_found())
+        }
     }
 
     pub fn message(&self, slot: Slot) -> &Message {
@@ -138,16 +178,26 @@ impl Store {
     }
 
     pub fn threads(&self) -> impl Iterator<Item = Slot> {
-        (0..).zip(&self.messages).filter(|(slot, message)| message.thread == *slot).map(|(slot, _)| slot)
+        (0..)
+            .zip(&self.messages)
+            .filter(|(slot, message)| message.thread == *slot)
+            .map(|(slot, _)| slot)
     }
 
     /// In the order of arrival.
     pub fn members(&self, thread: Slot) -> impl DoubleEndedIterator<Item = Slot> {
-        [thread].into_iter().chain(self.replies.get(&thread).into_iter().flatten().copied())
+        [thread]
+            .into_iter()
+            .chain(self.replies.get(&thread).into_iter().flatten().copied())
     }
 
     pub fn bytes(&self, slot: Slot) -> Cow<'_, [u8]> {
-        let Message { source, serial, time, .. } = self.message(slot);
+        let Message {
+            source,
+            serial,
+            time,
+            ..
+        } = self.message(slot);
         match &self.sources[*source as usize].origin {
             Origin::Raw(bytes) => Cow::Borrowed(bytes),
             Origin::Made(pattern) => Cow::Owned(pattern(*serial, *time).dated(*time).bytes()),
@@ -156,7 +206,12 @@ impl Store {
 
     /// Exact to the digit, unlike the index of the message's source.
     pub fn index(&self, slot: Slot) -> Cow<'_, Index> {
-        let Message { source, serial, time, .. } = self.message(slot);
+        let Message {
+            source,
+            serial,
+            time,
+            ..
+        } = self.message(slot);
         let source = &self.sources[*source as usize];
         match &source.origin {
             Origin::Raw(_) => Cow::Borrowed(&source.index),
@@ -177,16 +232,34 @@ impl Store {
         if add.is_empty() && remove.is_empty() {
             return Err(Failure::invalid("No label add or removes specified"));
         }
-        if let Some(key) = add.iter().chain(&remove).find(|key| matches!(**key, SENT | DRAFT)) {
-            return Err(Failure::invalid(format!("Invalid label: {}", self.labels.get(*key)?.id)));
+        if let Some(key) = add
+            .iter()
+            .chain(&remove)
+            .find(|key| matches!(**key, SENT | DRAFT))
+        {
+            return Err(Failure::invalid(format!(
+                "Invalid label: {}",
+                self.labels.get(*key)?.id
+            )));
         }
         if add.iter().any(|key| remove.contains(key)) {
-            return Err(Failure::invalid("Cannot both add and remove the same label"));
+            return Err(Failure::invalid(
+                "Cannot both add and remove the same label",
+            ));
         }
-        match [INBOX, TRASH, SPAM].into_iter().filter(|place| add.contains(place)).collect::<Vec<_>>().as_slice() {
+        match [INBOX, TRASH, SPAM]
+            .into_iter()
+            .filter(|place| add.contains(place))
+            .collect::<Vec<_>>()
+            .as_slice()
+        {
             [] | [INBOX] => {}
             [_] => remove.push(INBOX),
-            _ => return Err(Failure::invalid("Only one of INBOX, TRASH and SPAM can be added")),
+            _ => {
+                return Err(Failure::invalid(
+                    "Only one of INBOX, TRASH and SPAM can be added",
+                ));
+            }
         }
         for &slot in messages {
             if !self.message(slot).labels.contains(&DRAFT) {
@@ -198,7 +271,14 @@ impl Store {
 
     pub fn relabel(&mut self, slot: Slot, add: &[Key], remove: &[Key]) {
         let before = self.message(slot).labels.clone();
-        let after = self.label_set(before.iter().filter(|key| !remove.contains(key)).chain(add).copied().collect());
+        let after = self.label_set(
+            before
+                .iter()
+                .filter(|key| !remove.contains(key))
+                .chain(add)
+                .copied()
+                .collect(),
+        );
         if after != before {
             self.messages[slot as usize].labels = after;
             self.record(slot, Some(before));
@@ -231,7 +311,11 @@ impl Store {
         }
         self.changes += 1;
         self.messages[slot as usize].changed = self.changes;
-        self.history.push_back(Change { message: slot, before, after: self.message(slot).labels.clone() });
+        self.history.push_back(Change {
+            message: slot,
+            before,
+            after: self.message(slot).labels.clone(),
+        });
     }
 
     pub fn history_id(&self) -> u64 {
@@ -244,8 +328,13 @@ impl Store {
 
     /// The records after `start`, each with its id.
     pub fn history_since(&self, start: u64) -> Outcome<impl Iterator<Item = (u64, &Change)>> {
-        let wanted = self.history_id().checked_sub(start).and_then(|count| usize::try_from(count).ok());
-        let first = wanted.and_then(|count| self.history.len().checked_sub(count)).ok_or_else(Failure::not_found)?;
+        let wanted = self
+            .history_id()
+            .checked_sub(start)
+            .and_then(|count| usize::try_from(count).ok());
+        let first = wanted
+            .and_then(|count| self.history.len().checked_sub(count))
+            .ok_or_else(Failure::not_found)?;
         Ok((start + 1..).zip(self.history.range(first..)))
     }
 

@@ -18,7 +18,11 @@ impl Params {
     }
 
     pub fn all(&self, name: &str) -> Vec<&str> {
-        self.0.iter().filter(|(found, _)| found == name).map(|(_, value)| value.as_str()).collect()
+        self.0
+            .iter()
+            .filter(|(found, _)| found == name)
+            .map(|(_, value)| value.as_str())
+            .collect()
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -27,16 +31,28 @@ impl Params {
 
     /// Decoded, for a person or a test to read.
     pub fn readable(&self) -> String {
-        self.0.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("&")
+        self.0
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect::<Vec<_>>()
+            .join("&")
     }
 }
 
 pub fn header_of<'a>(request: &'a Request<Bytes>, name: &str) -> &'a str {
-    request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    request
+        .headers()
+        .get(name)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default()
 }
 
 pub fn strings(list: &Value) -> Vec<&str> {
-    list.as_array().into_iter().flatten().filter_map(Value::as_str).collect()
+    list.as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+        .collect()
 }
 
 /// The members of two objects.
@@ -52,7 +68,9 @@ pub fn pruned(mut value: Value) -> Value {
     fn prune(value: &mut Value) {
         match value {
             Value::Object(members) => {
-                members.retain(|_, member| !member.is_null() && !member.as_array().is_some_and(Vec::is_empty));
+                members.retain(|_, member| {
+                    !member.is_null() && !member.as_array().is_some_and(Vec::is_empty)
+                });
                 members.values_mut().for_each(prune);
             }
             Value::Array(items) => items.iter_mut().for_each(prune),
@@ -74,32 +92,57 @@ pub struct Reply {
 
 impl Reply {
     pub fn json(status: u16, value: &Value) -> Self {
-        Self { status, content_type: "application/json; charset=UTF-8", body: value.to_string() }
+        Self {
+            status,
+            content_type: "application/json; charset=UTF-8",
+            body: value.to_string(),
+        }
     }
 
     pub fn no_content() -> Self {
-        Self { status: 204, content_type: "text/html", body: String::new() }
+        Self {
+            status: 204,
+            content_type: "text/html",
+            body: String::new(),
+        }
     }
 
     pub fn event(value: &Value) -> Self {
         let body = format!(": ready\r\n\r\nevent: message\r\ndata: {value}\r\n\r\n");
-        Self { status: 200, content_type: "text/event-stream", body }
+        Self {
+            status: 200,
+            content_type: "text/event-stream",
+            body,
+        }
     }
 
     pub fn into_response(self, request: &Request<Bytes>) -> Response<Bytes> {
-        let wants_gzip = ["accept-encoding", "user-agent"].iter().all(|name| header_of(request, name).contains("gzip"));
-        let packed =
-            if wants_gzip && self.body.len() >= SMALLEST_PACKED { gzip(self.body.as_bytes()).ok() } else { None };
+        let wants_gzip = ["accept-encoding", "user-agent"]
+            .iter()
+            .all(|name| header_of(request, name).contains("gzip"));
+        let packed = if wants_gzip && self.body.len() >= SMALLEST_PACKED {
+            gzip(self.body.as_bytes()).ok()
+        } else {
+            None
+        };
         let mut response = Response::new(Bytes::from(self.body));
-        *response.status_mut() = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(self.content_type));
+        *response.status_mut() =
+            StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        response.headers_mut().insert(
+            header::CONTENT_TYPE,
+            HeaderValue::from_static(self.content_type),
+        );
         if self.status == 401 {
             let challenge = HeaderValue::from_static("Bearer error=\"invalid_token\"");
-            response.headers_mut().insert(header::WWW_AUTHENTICATE, challenge);
+            response
+                .headers_mut()
+                .insert(header::WWW_AUTHENTICATE, challenge);
         }
         if let Some(packed) = packed {
             *response.body_mut() = packed.into();
-            response.headers_mut().insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+            response
+                .headers_mut()
+                .insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
         }
         response
     }

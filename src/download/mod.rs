@@ -57,18 +57,32 @@ impl Folder {
             return Err(refuse("starts with ~, which is not expanded"));
         }
         let mut names = Vec::new();
-        for component in relative.components().filter(|component| *component != Component::CurDir) {
-            let Component::Normal(name) = component else { return Err(refuse("leads out of the download folder")) };
+        for component in relative
+            .components()
+            .filter(|component| *component != Component::CurDir)
+        {
+            let Component::Normal(name) = component else {
+                return Err(refuse("leads out of the download folder"));
+            };
             let name = name.to_string_lossy().into_owned();
             if let Some(fault) = name::fault(&name) {
                 return Err(refuse(fault));
             }
             names.push(name);
         }
-        let name = names.pop().filter(|_| !dest_path.ends_with(std::path::is_separator));
+        let name = names
+            .pop()
+            .filter(|_| !dest_path.ends_with(std::path::is_separator));
         let name = name.ok_or_else(|| refuse("names no file"))?;
-        let target = Target { folder: self.0.clone(), subfolder: names.iter().collect(), name };
-        match target.open_folder().and_then(|folder| folder.metadata(target.subfolder.join(&target.name))) {
+        let target = Target {
+            folder: self.0.clone(),
+            subfolder: names.iter().collect(),
+            name,
+        };
+        match target
+            .open_folder()
+            .and_then(|folder| folder.metadata(target.subfolder.join(&target.name)))
+        {
             Ok(found) if found.is_dir() => Err(refuse("is a folder")),
             Err(cause) if cause.kind() != ErrorKind::NotFound => Err(target.failure(cause)),
             _ => Ok(target),
@@ -78,7 +92,10 @@ impl Folder {
     /// The folder may be a symlink, and a caller may know it by either path.
     fn without_own_path<'a>(&self, path: &'a Path) -> &'a Path {
         let resolved = || path.strip_prefix(self.0.canonicalize().ok()?).ok();
-        path.strip_prefix(&self.0).ok().or_else(resolved).unwrap_or(path)
+        path.strip_prefix(&self.0)
+            .ok()
+            .or_else(resolved)
+            .unwrap_or(path)
     }
 }
 
@@ -91,17 +108,25 @@ impl Target {
     /// Blocks. A name that is taken becomes `name-1.ext`, and a failure leaves no partial file.
     pub fn save(&self, mut data: impl Read) -> Result<Saved> {
         let folder = self.create_folders().map_err(|cause| self.failure(cause))?;
-        let (name, mut file) = self.create_file(&folder).map_err(|cause| self.failure(cause))?;
+        let (name, mut file) = self
+            .create_file(&folder)
+            .map_err(|cause| self.failure(cause))?;
         let written = io::copy(&mut data, &mut file);
         // Windows does not remove a file that is open.
         drop(file);
         match written {
-            Ok(size) => Ok(Saved { path: self.path().with_file_name(name), size }),
+            Ok(size) => Ok(Saved {
+                path: self.path().with_file_name(name),
+                size,
+            }),
             Err(cause) => {
                 _ = folder.remove_file(name);
                 Err(cause.downcast().unwrap_or_else(|cause| {
                     let path = self.path();
-                    Error::internal(format!("{} was not saved: {cause}. Check the disk and try again.", path.display()))
+                    Error::internal(format!(
+                        "{} was not saved: {cause}. Check the disk and try again.",
+                        path.display()
+                    ))
                 }))
             }
         }
@@ -146,7 +171,8 @@ impl Target {
     fn failure(&self, cause: io::Error) -> Error {
         let path = self.path();
         // cap-std's own refusal is the one that has no system error behind it.
-        let cause = if cause.kind() == ErrorKind::PermissionDenied && cause.raw_os_error().is_none() {
+        let cause = if cause.kind() == ErrorKind::PermissionDenied && cause.raw_os_error().is_none()
+        {
             "a symbolic link leads out of the download folder".to_owned()
         } else {
             cause.to_string()

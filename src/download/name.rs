@@ -10,14 +10,21 @@ const MAX_EXTENSION_BYTES: usize = 16;
 /// One path component made from a sender's file name: visible, valid everywhere and short, with its extension.
 pub fn safe_name(hostile: &str) -> String {
     // A result would show `![` defused, and so name a file that is not there.
-    let name = invisible::clean(hostile).replace(is_forbidden, "_").replace("![", "_[");
+    let name = invisible::clean(hostile)
+        .replace(is_forbidden, "_")
+        .replace("![", "_[");
     let is_padding = |c: char| c == '.' || c.is_whitespace();
     let (stem, extension) = split_extension(name.trim_end_matches(is_padding));
     let stem = stem.trim_start_matches(|c| is_padding(c) || matches!(c, '-' | '~'));
     // Cutting may strand a joiner.
     let stem = invisible::clean(&stem[..stem.floor_char_boundary(SAFE_BYTES - extension.len())]);
-    let stem = Some(stem.trim_end_matches(is_padding)).filter(|stem| !stem.is_empty()).unwrap_or("attachment");
-    format!("{}{stem}{extension}", if is_device(stem) { "_" } else { "" })
+    let stem = Some(stem.trim_end_matches(is_padding))
+        .filter(|stem| !stem.is_empty())
+        .unwrap_or("attachment");
+    format!(
+        "{}{stem}{extension}",
+        if is_device(stem) { "_" } else { "" }
+    )
 }
 
 /// Why a path with this component is refused.
@@ -42,11 +49,16 @@ pub fn numbered(name: &str, number: u32) -> String {
     }
     let (stem, extension) = split_extension(name);
     let ending = format!("-{number}{extension}");
-    format!("{}{ending}", &stem[..stem.floor_char_boundary(MAX_BYTES - ending.len())])
+    format!(
+        "{}{ending}",
+        &stem[..stem.floor_char_boundary(MAX_BYTES - ending.len())]
+    )
 }
 
 fn split_extension(name: &str) -> (&str, &str) {
-    let dot = name.rfind('.').filter(|dot| *dot > 0 && name.len() - dot <= MAX_EXTENSION_BYTES);
+    let dot = name
+        .rfind('.')
+        .filter(|dot| *dot > 0 && name.len() - dot <= MAX_EXTENSION_BYTES);
     name.split_at(dot.unwrap_or(name.len()))
 }
 
@@ -56,7 +68,15 @@ fn is_forbidden(c: char) -> bool {
 
 /// Windows opens the device whatever extension follows.
 fn is_device(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    let stem = name
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .trim_end()
+        .to_ascii_uppercase();
     let port = stem.strip_suffix(|c: char| c.is_ascii_digit() || matches!(c, '¹' | '²' | '³'));
-    matches!(stem.as_str(), "CON" | "PRN" | "AUX" | "NUL" | "CONIN$" | "CONOUT$") || matches!(port, Some("COM" | "LPT"))
+    matches!(
+        stem.as_str(),
+        "CON" | "PRN" | "AUX" | "NUL" | "CONIN$" | "CONOUT$"
+    ) || matches!(port, Some("COM" | "LPT"))
 }

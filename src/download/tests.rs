@@ -23,9 +23,18 @@ fn a_taken_name_is_never_overwritten() {
     let (home, path, folder) = folder();
     let target = folder.target("./bills/a.pdf").unwrap();
     assert!(is_empty(home.path()));
-    assert_eq!(target.save(&b"one"[..]).unwrap(), Saved { path: path.join("bills/a.pdf"), size: 3 });
+    assert_eq!(
+        target.save(&b"one"[..]).unwrap(),
+        Saved {
+            path: path.join("bills/a.pdf"),
+            size: 3
+        }
+    );
     let again = folder.target(target.path().to_str().unwrap()).unwrap();
-    assert_eq!(again.save(&b"two"[..]).unwrap().path, path.join("bills/a-1.pdf"));
+    assert_eq!(
+        again.save(&b"two"[..]).unwrap().path,
+        path.join("bills/a-1.pdf")
+    );
     assert_eq!(fs::read(target.path()).unwrap(), b"one");
     assert!(folder.target("bills").is_err());
 }
@@ -33,9 +42,13 @@ fn a_taken_name_is_never_overwritten() {
 #[test]
 fn saves_at_the_same_time_each_get_a_file() {
     let (_home, _, folder) = folder();
-    let target = folder.target(&format!("a/b/{}.txt", "é".repeat(125))).unwrap();
+    let target = folder
+        .target(&format!("a/b/{}.txt", "é".repeat(125)))
+        .unwrap();
     let paths: HashSet<_> = std::thread::scope(|scope| {
-        let saves: Vec<_> = (0..8).map(|_| scope.spawn(|| target.save(&b"x"[..]).unwrap().path)).collect();
+        let saves: Vec<_> = (0..8)
+            .map(|_| scope.spawn(|| target.save(&b"x"[..]).unwrap().path))
+            .collect();
         saves.into_iter().map(|save| save.join().unwrap()).collect()
     });
     assert_eq!(paths.len(), 8);
@@ -44,12 +57,33 @@ fn saves_at_the_same_time_each_get_a_file() {
 #[test]
 fn paths_that_leave_the_folder_or_break_on_windows_are_refused() {
     let (home, path, folder) = folder();
-    let (sibling, climbing) = (format!("{}-other/a", path.display()), format!("{}/../a", path.display()));
+    let (sibling, climbing) = (
+        format!("{}-other/a", path.display()),
+        format!("{}/../a", path.display()),
+    );
     let long = "a".repeat(256);
-    let outside = ["../a", "a/../b", "/a", "~/a", "..\\a", "C:a", &sibling, &climbing];
-    let invalid = ["", ".", "a/", "a:b", "a\0", "a\u{202E}b", "a.", "a /b", "nul.txt", "x/COM1", &long];
+    let outside = [
+        "../a", "a/../b", "/a", "~/a", "..\\a", "C:a", &sibling, &climbing,
+    ];
+    let invalid = [
+        "",
+        ".",
+        "a/",
+        "a:b",
+        "a\0",
+        "a\u{202E}b",
+        "a.",
+        "a /b",
+        "nul.txt",
+        "x/COM1",
+        &long,
+    ];
     for dest_path in outside.into_iter().chain(invalid) {
-        assert_eq!(folder.target(dest_path).unwrap_err().code, Code::InvalidInput, "{dest_path}");
+        assert_eq!(
+            folder.target(dest_path).unwrap_err().code,
+            Code::InvalidInput,
+            "{dest_path}"
+        );
     }
     assert!(is_empty(home.path()));
 }
@@ -63,7 +97,10 @@ fn a_failed_save_leaves_no_file_and_keeps_its_cause() {
         }
     }
     let (_home, path, folder) = folder();
-    assert_eq!(folder.target("a").unwrap().save(b"start".chain(Broken)), Err(Error::not_found("Gone.")));
+    assert_eq!(
+        folder.target("a").unwrap().save(b"start".chain(Broken)),
+        Err(Error::not_found("Gone."))
+    );
     assert!(is_empty(&path));
 }
 
@@ -72,12 +109,20 @@ fn a_failed_save_leaves_no_file_and_keeps_its_cause() {
 fn a_symlink_leads_nowhere_outside_even_when_made_after_the_check() {
     let (_home, path, folder) = folder();
     let outside = TempDir::new().unwrap();
-    let checked = ["link/a", "link/new/a", "dangling"].map(|dest_path| folder.target(dest_path).unwrap());
+    let checked =
+        ["link/a", "link/new/a", "dangling"].map(|dest_path| folder.target(dest_path).unwrap());
     fs::create_dir(&path).unwrap();
     std::os::unix::fs::symlink(outside.path(), path.join("link")).unwrap();
     std::os::unix::fs::symlink(outside.path().join("a"), path.join("dangling")).unwrap();
     for dest_path in ["link/a", "link/new/a", "dangling"] {
-        assert!(folder.target(dest_path).unwrap_err().message.contains("symbolic link"), "{dest_path}");
+        assert!(
+            folder
+                .target(dest_path)
+                .unwrap_err()
+                .message
+                .contains("symbolic link"),
+            "{dest_path}"
+        );
     }
     let saved = checked.map(|target| target.save(&b"x"[..]).ok().map(|saved| saved.path));
     assert_eq!(saved, [None, None, Some(path.join("dangling-1"))]);
@@ -90,7 +135,11 @@ fn only_the_owner_can_read_what_is_saved() {
     use std::os::unix::fs::PermissionsExt;
     let (_home, _, folder) = folder();
     let saved = folder.target("a/b").unwrap().save(&b"x"[..]).unwrap();
-    let modes = saved.path.ancestors().take(3).map(|path| path.metadata().unwrap().permissions().mode() & 0o777);
+    let modes = saved
+        .path
+        .ancestors()
+        .take(3)
+        .map(|path| path.metadata().unwrap().permissions().mode() & 0o777);
     assert_eq!(modes.collect::<Vec<_>>(), [0o600, 0o700, 0o700]);
 }
 
@@ -104,7 +153,10 @@ fn a_senders_name_becomes_a_plain_one() {
         ("con.tar.gz", "_con.tar.gz"),
         ("a:b\n.txt. ", "a_b_.txt"),
         ("..", "attachment"),
-        (&format!("{}.pdf", "é".repeat(300)), &format!("{}.pdf", "é".repeat(73))),
+        (
+            &format!("{}.pdf", "é".repeat(300)),
+            &format!("{}.pdf", "é".repeat(73)),
+        ),
     ] {
         assert_eq!(safe_name(hostile), safe);
     }

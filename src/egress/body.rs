@@ -28,18 +28,25 @@ struct Capped(Vec<u8>);
 impl Collector {
     /// Takes out the headers that describe the body as it travelled.
     pub fn new(headers: &mut HeaderMap) -> Result<Self> {
-        let declared = headers.remove(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
+        let declared = headers
+            .remove(CONTENT_LENGTH)
+            .and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
         if declared.is_some_and(|length| length > LARGEST as u64) {
             return Err(too_large());
         }
-        let encoding = headers.remove(CONTENT_ENCODING).map(|name| name.as_bytes().to_ascii_lowercase());
+        let encoding = headers
+            .remove(CONTENT_ENCODING)
+            .map(|name| name.as_bytes().to_ascii_lowercase());
         let sink = match encoding.as_deref() {
             None | Some(b"" | b"identity") => Sink::Plain(Capped::default()),
-            Some(b"gzip" | b"x-gzip") => Sink::Gzip(Box::new(MultiGzDecoder::new(Capped::default()))),
+            Some(b"gzip" | b"x-gzip") => {
+                Sink::Gzip(Box::new(MultiGzDecoder::new(Capped::default())))
+            }
             Some(other) => {
                 let name = quoted(&String::from_utf8_lossy(other));
-                let message =
-                    format!("The reply came in the encoding {name}, which was not asked for. Check your proxy.");
+                let message = format!(
+                    "The reply came in the encoding {name}, which was not asked for. Check your proxy."
+                );
                 return Err(Error::new(Code::UpstreamUnavailable, message).lasting());
             }
         };
@@ -86,10 +93,15 @@ fn explain(cause: io::Error) -> Error {
     if cause.kind() == io::ErrorKind::FileTooLarge {
         return too_large();
     }
-    Error::new(Code::NetworkError, format!("Google's reply was damaged on the way ({cause}). Try again."))
+    Error::new(
+        Code::NetworkError,
+        format!("Google's reply was damaged on the way ({cause}). Try again."),
+    )
 }
 
 fn too_large() -> Error {
-    let message = format!("Google's reply is over the limit of {LARGEST_MB} MB. Ask for less, or open it in Gmail.");
+    let message = format!(
+        "Google's reply is over the limit of {LARGEST_MB} MB. Ask for less, or open it in Gmail."
+    );
     Error::new(Code::UpstreamUnavailable, message).lasting()
 }

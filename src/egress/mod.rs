@@ -32,7 +32,10 @@ pub struct Egress {
 impl Egress {
     /// Loads nothing and connects to nothing until the first request.
     pub fn network(config: &Config) -> Result<Self> {
-        Ok(Self::over(config, Wire::network(Dialer::new(&config.proxy)?)))
+        Ok(Self::over(
+            config,
+            Wire::network(Dialer::new(&config.proxy)?),
+        ))
     }
 
     /// The same checkpoint and HTTP client, with `responder` where Google would be.
@@ -41,7 +44,13 @@ impl Egress {
     }
 
     fn over(config: &Config, wire: Wire) -> Self {
-        Self { checkpoint: Checkpoint { tiers: config.tiers, upstream: config.upstream }, wire: Arc::new(wire) }
+        Self {
+            checkpoint: Checkpoint {
+                tiers: config.tiers,
+                upstream: config.upstream,
+            },
+            wire: Arc::new(wire),
+        }
     }
 
     /// One attempt. Any status is `Ok`, a redirect's included, and the body arrives inflated.

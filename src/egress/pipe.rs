@@ -40,7 +40,9 @@ impl Responder {
         let responder = self.clone();
         let mut server = http2::Builder::new(TokioExecutor::new());
         // The defences against a hostile client would end the connection over a burst of cancelled calls.
-        server.max_pending_accept_reset_streams(usize::MAX).max_local_error_reset_streams(None);
+        server
+            .max_pending_accept_reset_streams(usize::MAX)
+            .max_local_error_reset_streams(None);
         server.max_header_list_size(128 * 1024);
         let service = service_fn(move |request| responder.clone().serve(request));
         tokio::spawn(server.serve_connection(TokioIo::new(far), service));
@@ -50,7 +52,9 @@ impl Responder {
     async fn serve(self, request: Request<Incoming>) -> io::Result<Response<Full<Bytes>>> {
         let (head, body) = request.into_parts();
         let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
-        let reply = self.0(Request::from_parts(head, body)).await.ok_or(io::ErrorKind::ConnectionReset)?;
+        let reply = self.0(Request::from_parts(head, body))
+            .await
+            .ok_or(io::ErrorKind::ConnectionReset)?;
         Ok(reply.map(Full::new))
     }
 }
@@ -76,13 +80,21 @@ impl Connection for Pipe {
 }
 
 impl Read for Pipe {
-    fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buf: ReadBufCursor<'_>) -> Poll<io::Result<()>> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buf: ReadBufCursor<'_>,
+    ) -> Poll<io::Result<()>> {
         Pin::new(&mut self.0).poll_read(cx, buf)
     }
 }
 
 impl Write for Pipe {
-    fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buf: &[u8]) -> Poll<io::Result<usize>> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buf: &[u8],
+    ) -> Poll<io::Result<usize>> {
         Pin::new(&mut self.0).poll_write(cx, buf)
     }
 

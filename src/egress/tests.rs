@@ -20,7 +20,9 @@ fn config() -> Config {
 }
 
 fn get(call: &str) -> Request<Bytes> {
-    Request::get(format!("https://{HOST}/gmail/v1/users/me/{call}")).body(Bytes::new()).unwrap()
+    Request::get(format!("https://{HOST}/gmail/v1/users/me/{call}"))
+        .body(Bytes::new())
+        .unwrap()
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -31,9 +33,16 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 async fn receive(encoding: &'static str, body: Vec<u8>) -> Result<Response<Bytes>> {
     let responder = Responder::new(move |_| {
-        std::future::ready(Response::builder().header("content-encoding", encoding).body(body.clone().into()).ok())
+        std::future::ready(
+            Response::builder()
+                .header("content-encoding", encoding)
+                .body(body.clone().into())
+                .ok(),
+        )
     });
-    Egress::in_memory(&config(), responder).send(get("profile")).await
+    Egress::in_memory(&config(), responder)
+        .send(get("profile"))
+        .await
 }
 
 fn through(dialer: Dialer) -> Egress {
@@ -54,9 +63,20 @@ async fn the_responder_sees_the_whole_request_under_a_truthful_name() {
         Some(Response::new(seen.into()))
     });
     let url = format!("https://{HOST}/gmail/v1/users/me/labels");
-    let request = Request::post(&url).header("content-type", "application/json").header("user-agent", "other");
-    let reply = Egress::in_memory(&config(), responder).send(request.body("{}".into()).unwrap()).await.unwrap();
-    assert_eq!(reply.body(), &format!(r#"{url} "mailwarden/{} (gzip)" "gzip" b"{{}}""#, env!("CARGO_PKG_VERSION")));
+    let request = Request::post(&url)
+        .header("content-type", "application/json")
+        .header("user-agent", "other");
+    let reply = Egress::in_memory(&config(), responder)
+        .send(request.body("{}".into()).unwrap())
+        .await
+        .unwrap();
+    assert_eq!(
+        reply.body(),
+        &format!(
+            r#"{url} "mailwarden/{} (gzip)" "gzip" b"{{}}""#,
+            env!("CARGO_PKG_VERSION")
+        )
+    );
 }
 
 #[tokio::test]
@@ -68,37 +88,62 @@ async fn a_refused_request_never_reaches_the_wire_and_a_lost_one_is_not_repeated
         async { None }
     });
     let egress = Egress::in_memory(&config(), responder);
-    assert_eq!(egress.send(get("drafts")).await.unwrap_err().code, Code::ForbiddenOperation);
+    assert_eq!(
+        egress.send(get("drafts")).await.unwrap_err().code,
+        Code::ForbiddenOperation
+    );
     assert_eq!(arrivals.load(Ordering::SeqCst), 0);
-    assert_eq!(egress.send(get("profile")).await.unwrap_err().code, Code::NetworkError);
+    assert_eq!(
+        egress.send(get("profile")).await.unwrap_err().code,
+        Code::NetworkError
+    );
     assert_eq!(arrivals.load(Ordering::SeqCst), 1);
 }
 
 #[tokio::test]
 async fn gzip_is_inflated_and_damage_is_noticed() {
-    let text: Vec<u8> = (0..60_000u32).flat_map(|number| number.wrapping_mul(2_654_435_761).to_le_bytes()).collect();
+    let text: Vec<u8> = (0..60_000u32)
+        .flat_map(|number| number.wrapping_mul(2_654_435_761).to_le_bytes())
+        .collect();
     let reply = receive("gzip", gzip(&text)).await.unwrap();
     assert!(*reply.body() == text && !reply.headers().contains_key("content-encoding"));
     assert!(receive("gzip", Vec::new()).await.unwrap().body().is_empty());
 
     let whole = gzip(b"a reply that is cut short");
     for length in 1..whole.len() {
-        assert_eq!(receive("gzip", whole[..length].to_vec()).await.unwrap_err().code, Code::NetworkError, "{length}");
+        assert_eq!(
+            receive("gzip", whole[..length].to_vec())
+                .await
+                .unwrap_err()
+                .code,
+            Code::NetworkError,
+            "{length}"
+        );
     }
-    assert!(receive("br", whole).await.unwrap_err().message.contains("\"br\""));
+    assert!(
+        receive("br", whole)
+            .await
+            .unwrap_err()
+            .message
+            .contains("\"br\"")
+    );
 }
 
 #[test]
 fn a_reply_over_100_mb_is_refused_whether_declared_sent_or_inflated() {
-    let headers =
-        |name: &'static str, value: &str| HeaderMap::from_iter([(name.parse().unwrap(), value.parse().unwrap())]);
+    let headers = |name: &'static str, value: &str| {
+        HeaderMap::from_iter([(name.parse().unwrap(), value.parse().unwrap())])
+    };
     assert!(Collector::new(&mut headers("content-length", "104857601")).is_err());
     let megabyte = vec![0; 1 << 20];
     for (encoding, chunk) in [("gzip", gzip(&megabyte)), ("identity", megabyte)] {
         let mut collector = Collector::new(&mut headers("content-encoding", encoding)).unwrap();
         (0..100).for_each(|_| collector.push(&chunk).unwrap());
         let error = collector.push(&chunk).unwrap_err();
-        assert!(error.message.contains("100 MB") && !error.retryable, "{error}");
+        assert!(
+            error.message.contains("100 MB") && !error.retryable,
+            "{error}"
+        );
     }
 }
 
@@ -119,7 +164,10 @@ async fn a_connection_that_stalls_is_given_up_and_not_used_again() {
     let egress = Egress::over(&config(), Wire::over(connector));
     egress.send(get("profile")).await.unwrap();
     let error = egress.send(get("history")).await.unwrap_err();
-    assert!(error.code == Code::NetworkError && error.message.contains("15 seconds"), "{error}");
+    assert!(
+        error.code == Code::NetworkError && error.message.contains("15 seconds"),
+        "{error}"
+    );
     assert_eq!(connections.load(Ordering::SeqCst), 1);
     egress.send(get("profile")).await.unwrap();
     assert_eq!(connections.load(Ordering::SeqCst), 2);
@@ -130,20 +178,43 @@ async fn a_burst_shares_one_connection_and_follows_no_redirect() {
     let server = Server::start(HOST, &["h2"]).await;
     let egress = through(server.proxied_dialer("http://ann:p@ss%20word@"));
     let replies = join_all((0..20).map(|_| egress.send(get("profile")))).await;
-    assert!(replies.into_iter().all(|reply| reply.unwrap().status() == 302));
+    assert!(
+        replies
+            .into_iter()
+            .all(|reply| reply.unwrap().status() == 302)
+    );
     let seen = server.seen();
-    assert_eq!((seen.tunnels.len(), seen.requests.len(), seen.requests[0].version), (1, 20, Version::HTTP_2));
+    assert_eq!(
+        (
+            seen.tunnels.len(),
+            seen.requests.len(),
+            seen.requests[0].version
+        ),
+        (1, 20, Version::HTTP_2)
+    );
     assert!(seen.tunnels[0].starts_with("CONNECT gmail.googleapis.com:443 "));
-    assert!(seen.tunnels[0].contains("Basic YW5uOnBAc3Mgd29yZA=="), "{}", seen.tunnels[0]);
+    assert!(
+        seen.tunnels[0].contains("Basic YW5uOnBAc3Mgd29yZA=="),
+        "{}",
+        seen.tunnels[0]
+    );
 }
 
 #[tokio::test]
 async fn http_1_is_the_fallback() {
     let server = Server::start(HOST, &[]).await;
     let egress = through(server.proxied_dialer(""));
-    assert!(join_all((0..5).map(|_| egress.send(get("profile")))).await.iter().all(Result::is_ok));
+    assert!(
+        join_all((0..5).map(|_| egress.send(get("profile"))))
+            .await
+            .iter()
+            .all(Result::is_ok)
+    );
     let request = &server.seen().requests[0];
-    assert_eq!((request.version, request.headers["host"].to_str().unwrap()), (Version::HTTP_11, HOST));
+    assert_eq!(
+        (request.version, request.headers["host"].to_str().unwrap()),
+        (Version::HTTP_11, HOST)
+    );
 }
 
 #[tokio::test]
@@ -154,17 +225,31 @@ async fn a_request_that_is_relayed_from_a_pipe_falls_back_to_http_1_too() {
         let onward = onward.clone();
         async move { onward.send(request).await.ok() }
     });
-    assert_eq!(Egress::in_memory(&config(), relay).send(get("profile")).await.unwrap().status(), 302);
+    assert_eq!(
+        Egress::in_memory(&config(), relay)
+            .send(get("profile"))
+            .await
+            .unwrap()
+            .status(),
+        302
+    );
 }
 
 #[tokio::test]
 async fn a_failed_connection_names_its_cause_and_no_password() {
     let server = Server::start("other.example", &[]).await;
-    for (userinfo, cause) in
-        [("ann:hunter2@", "certificate of gmail.googleapis.com"), ("denied:hunter2@", "proxy authorization")]
-    {
-        let error = through(server.proxied_dialer(userinfo)).send(get("profile")).await.unwrap_err();
-        assert!(error.code == Code::NetworkError && error.message.contains(cause), "{error}");
+    for (userinfo, cause) in [
+        ("ann:hunter2@", "certificate of gmail.googleapis.com"),
+        ("denied:hunter2@", "proxy authorization"),
+    ] {
+        let error = through(server.proxied_dialer(userinfo))
+            .send(get("profile"))
+            .await
+            .unwrap_err();
+        assert!(
+            error.code == Code::NetworkError && error.message.contains(cause),
+            "{error}"
+        );
         assert!(!error.message.contains("hunter2"));
     }
 }
@@ -179,21 +264,44 @@ fn a_malformed_proxy_is_an_error_that_hides_its_password() {
         "http://",
     ];
     for value in values {
-        let config = Config { proxy: Proxy { https: Some(value.into()), except: "*".into(), roots: None }, ..config() };
-        let error = Egress::network(&config).err().unwrap_or_else(|| panic!("{value} was accepted"));
-        assert!(error.message.contains("HTTPS_PROXY") && !error.message.contains("hunter2"), "{error}");
+        let config = Config {
+            proxy: Proxy {
+                https: Some(value.into()),
+                except: "*".into(),
+                roots: None,
+            },
+            ..config()
+        };
+        let error = Egress::network(&config)
+            .err()
+            .unwrap_or_else(|| panic!("{value} was accepted"));
+        assert!(
+            error.message.contains("HTTPS_PROXY") && !error.message.contains("hunter2"),
+            "{error}"
+        );
     }
 }
 
 #[test]
 fn no_proxy_exempts_a_domain_however_it_is_written() {
     let proxied = |except: &str| {
-        let proxy = Proxy { https: Some("proxy.example:3128".into()), except: except.into(), roots: None };
-        Dialer::new(&proxy).unwrap().is_proxied(get("profile").uri())
+        let proxy = Proxy {
+            https: Some("proxy.example:3128".into()),
+            except: except.into(),
+            roots: None,
+        };
+        Dialer::new(&proxy)
+            .unwrap()
+            .is_proxied(get("profile").uri())
     };
-    for except in
-        ["*", HOST, "googleapis.com", "a.example, .googleapis.com", "*.googleapis.com", "a.example googleapis.com:443"]
-    {
+    for except in [
+        "*",
+        HOST,
+        "googleapis.com",
+        "a.example, .googleapis.com",
+        "*.googleapis.com",
+        "a.example googleapis.com:443",
+    ] {
         assert!(!proxied(except), "{except}");
     }
     assert!(proxied("") && proxied("apis.com,localhost") && proxied("googleapis.com:4430"));

@@ -41,7 +41,9 @@ struct Host {
 
 impl Wire {
     pub fn network(dialer: Dialer) -> Self {
-        Self::over(tower::service_fn(move |uri| dialer.clone().connect(uri, None).boxed()))
+        Self::over(tower::service_fn(move |uri| {
+            dialer.clone().connect(uri, None).boxed()
+        }))
     }
 
     pub fn in_memory(responder: Responder) -> Self {
@@ -50,26 +52,40 @@ impl Wire {
 
     pub fn over(connector: impl Connect + Clone + Send + Sync + 'static) -> Self {
         let client = Client::builder(TokioExecutor::new()).build(connector);
-        Self { start: Box::new(move |request| client.request(request)), hosts: Mutex::default() }
+        Self {
+            start: Box::new(move |request| client.request(request)),
+            hosts: Mutex::default(),
+        }
     }
 
     pub async fn exchange(&self, cleared: Cleared) -> Result<Response<Bytes>> {
         let mut request = cleared.into_request();
         // Google answers a POST of unstated length with 411, and hyper states none for an empty body.
         if request.method() == Method::POST && request.body().is_empty() {
-            request.headers_mut().insert(CONTENT_LENGTH, HeaderValue::from_static("0"));
+            request
+                .headers_mut()
+                .insert(CONTENT_LENGTH, HeaderValue::from_static("0"));
         }
         // One that came through a pipe is marked HTTP/2, and would be refused by a connection that speaks only HTTP/1.1.
         *request.version_mut() = Version::default();
         let mut request = request.map(Full::new);
-        request.headers_mut().insert(USER_AGENT, HeaderValue::from_static(AGENT));
-        request.headers_mut().insert(ACCEPT_ENCODING, HeaderValue::from_static("gzip"));
+        request
+            .headers_mut()
+            .insert(USER_AGENT, HeaderValue::from_static(AGENT));
+        request
+            .headers_mut()
+            .insert(ACCEPT_ENCODING, HeaderValue::from_static("gzip"));
         let host = request.uri().host().unwrap_or_default().to_owned();
         let connection = capture_connection(&mut request);
-        let watch = Watch { host: &host, connection: &connection };
+        let watch = Watch {
+            host: &host,
+            connection: &connection,
+        };
 
         let mut reply = (self.start)(request);
-        let early = watch.step(self.await_connection(&host, connection.clone(), &mut reply)).await?;
+        let early = watch
+            .step(self.await_connection(&host, connection.clone(), &mut reply))
+            .await?;
         let reply = match early {
             Some(reply) => reply,
             None => watch.step(reply).await?,
@@ -91,10 +107,21 @@ impl Wire {
         mut connection: CaptureConnection,
         reply: &mut ResponseFuture,
     ) -> Option<Result<Response<Incoming>, hyper_util::client::legacy::Error>> {
-        let host = self.hosts.lock().await.entry(host.to_owned()).or_default().clone();
+        let host = self
+            .hosts
+            .lock()
+            .await
+            .entry(host.to_owned())
+            .or_default()
+            .clone();
         let mut turn = Some(host.lock().await).filter(|host| !host.speaks_only_http1);
-        let shareable =
-            async { connection.wait_for_connection_metadata().await.as_ref().map(|it| it.is_negotiated_h2()) };
+        let shareable = async {
+            connection
+                .wait_for_connection_metadata()
+                .await
+                .as_ref()
+                .map(|it| it.is_negotiated_h2())
+        };
         tokio::select! {
             biased;
             Some(shareable) = shareable => {
@@ -121,7 +148,9 @@ impl Watch<'_> {
                 connection.poison();
             }
             let (host, seconds) = (self.host, PATIENCE.as_secs());
-            let message = format!("Nothing came from {host} for {seconds} seconds. Check the network, and try again.");
+            let message = format!(
+                "Nothing came from {host} for {seconds} seconds. Check the network, and try again."
+            );
             Error::new(Code::NetworkError, message)
         })
     }
@@ -129,6 +158,12 @@ impl Watch<'_> {
 
 fn broken(host: &str, cause: &(dyn std::error::Error + 'static)) -> Error {
     find_cause::<Error>(cause).cloned().unwrap_or_else(|| {
-        Error::new(Code::NetworkError, format!("The connection to {host} broke ({}). Try again.", root_cause(cause)))
+        Error::new(
+            Code::NetworkError,
+            format!(
+                "The connection to {host} broke ({}). Try again.",
+                root_cause(cause)
+            ),
+        )
     })
 }

@@ -19,7 +19,10 @@ pub fn serve() -> ExitCode {
     match supervise() {
         Ok(()) => ExitCode::SUCCESS,
         Err(fault) => {
-            eprintln!("{} is for mailwarden's own use, and failed: {fault}", super::FLAG);
+            eprintln!(
+                "{} is for mailwarden's own use, and failed: {fault}",
+                super::FLAG
+            );
             ExitCode::FAILURE
         }
     }
@@ -29,13 +32,19 @@ fn supervise() -> io::Result<()> {
     confine()?;
     let started = Instant::now();
     let (done, outcome) = mpsc::channel();
-    thread::Builder::new().stack_size(STACK).spawn(move || done.send(answer()))?;
+    thread::Builder::new()
+        .stack_size(STACK)
+        .spawn(move || done.send(answer()))?;
     while started.elapsed() < LIFETIME {
         match outcome.recv_timeout(WATCH_INTERVAL) {
             Ok(answered) => return answered,
-            Err(RecvTimeoutError::Disconnected) => return Err(io::Error::other("the reader panicked")),
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(io::Error::other("the reader panicked"));
+            }
             Err(RecvTimeoutError::Timeout) if is_over_memory() => {
-                return Err(io::Error::other(format!("{OUT_OF_MEMORY} more than {MEMORY_LIMIT_MB} MB")));
+                return Err(io::Error::other(format!(
+                    "{OUT_OF_MEMORY} more than {MEMORY_LIMIT_MB} MB"
+                )));
             }
             Err(RecvTimeoutError::Timeout) => {}
         }
@@ -62,8 +71,18 @@ fn confine() -> io::Result<()> {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
     let lower = |resource, limit: u64| {
-        let limit = Some(getrlimit(resource).current.map_or(limit, |already| already.min(limit)));
-        setrlimit(resource, Rlimit { current: limit, maximum: limit })
+        let limit = Some(
+            getrlimit(resource)
+                .current
+                .map_or(limit, |already| already.min(limit)),
+        );
+        setrlimit(
+            resource,
+            Rlimit {
+                current: limit,
+                maximum: limit,
+            },
+        )
     };
     for resource in [Resource::Core, Resource::Fsize, Resource::Nofile] {
         lower(resource, 0)?;
@@ -91,5 +110,6 @@ fn is_over_memory() -> bool {
 /// macOS does not enforce a limit on memory, and Windows sets one only through unsafe calls, so it is watched.
 #[cfg(not(target_os = "linux"))]
 fn is_over_memory() -> bool {
-    memory_stats::memory_stats().is_some_and(|used| used.physical_mem as u64 > MEMORY_LIMIT_MB << 20)
+    memory_stats::memory_stats()
+        .is_some_and(|used| used.physical_mem as u64 > MEMORY_LIMIT_MB << 20)
 }

@@ -40,24 +40,44 @@ pub struct Extractor {
 impl Extractor {
     pub fn new(program: PathBuf) -> Self {
         // After an upgrade the path leads to another version or to nothing, while this link still leads here.
-        let is_running = cfg!(target_os = "linux") && std::env::current_exe().is_ok_and(|running| running == program);
-        Self { program: if is_running { "/proc/self/exe".into() } else { program }, turns: Semaphore::new(AT_ONCE) }
+        let is_running = cfg!(target_os = "linux")
+            && std::env::current_exe().is_ok_and(|running| running == program);
+        Self {
+            program: if is_running {
+                "/proc/self/exe".into()
+            } else {
+                program
+            },
+            turns: Semaphore::new(AT_ONCE),
+        }
     }
 
     /// Dropping the future kills the child.
     pub async fn extract(&self, bytes: Vec<u8>, hints: Hints) -> Result<Extracted> {
-        let _turn = self.turns.acquire().await.map_err(|closed| Error::internal(closed.to_string()))?;
-        let failed =
-            |fault| Error::internal(format!("The process that reads attachments failed: {fault}. Restart mailwarden."));
+        let _turn = self
+            .turns
+            .acquire()
+            .await
+            .map_err(|closed| Error::internal(closed.to_string()))?;
+        let failed = |fault| {
+            Error::internal(format!(
+                "The process that reads attachments failed: {fault}. Restart mailwarden."
+            ))
+        };
         let mut child = self.command().spawn().map_err(failed)?;
         let exchanged = tokio::time::timeout(TIME_LIMIT, exchange(&mut child, bytes, &hints)).await;
-        let (status, reply, complaint) =
-            exchanged.map_err(|_| over(format!("{} s", TIME_LIMIT.as_secs())))?.map_err(failed)?;
+        let (status, reply, complaint) = exchanged
+            .map_err(|_| over(format!("{} s", TIME_LIMIT.as_secs())))?
+            .map_err(failed)?;
         let complaint = String::from_utf8_lossy(&complaint);
         match serde_json::from_slice::<Reply>(&reply) {
             Ok(reply) if status.success() => reply.map_err(Error::invalid),
-            _ if reply.len() as u64 >= MAX_REPLY => Err(over(format!("{} MB of output", MAX_REPLY >> 20))),
-            _ if complaint.contains(OUT_OF_MEMORY) => Err(over(format!("{MEMORY_LIMIT_MB} MB of memory"))),
+            _ if reply.len() as u64 >= MAX_REPLY => {
+                Err(over(format!("{} MB of output", MAX_REPLY >> 20)))
+            }
+            _ if complaint.contains(OUT_OF_MEMORY) => {
+                Err(over(format!("{MEMORY_LIMIT_MB} MB of memory")))
+            }
             _ if complaint.contains("overflowed its stack") => {
                 Err(unreadable("The file nests deeper than the reader's limit"))
             }
@@ -70,7 +90,10 @@ impl Extractor {
     fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.arg(FLAG).env_clear().kill_on_drop(true);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         #[cfg(windows)]
         {
             const CREATE_NO_WINDOW: u32 = 0x0800_0000;
@@ -81,7 +104,11 @@ impl Extractor {
 }
 
 /// Gives how the child ended, and what it wrote to stdout and to stderr.
-async fn exchange(child: &mut Child, bytes: Vec<u8>, hints: &Hints) -> io::Result<(ExitStatus, Vec<u8>, Vec<u8>)> {
+async fn exchange(
+    child: &mut Child,
+    bytes: Vec<u8>,
+    hints: &Hints,
+) -> io::Result<(ExitStatus, Vec<u8>, Vec<u8>)> {
     let header = serde_json::to_string(hints)? + "\n";
     let mut input = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let send = async move {
@@ -89,18 +116,26 @@ async fn exchange(child: &mut Child, bytes: Vec<u8>, hints: &Hints) -> io::Resul
         input.write_all(&bytes).await
     };
     // A child that stops listening has died, and how it died says more than the broken pipe.
-    let (_, reply, complaint) =
-        tokio::join!(send, read_up_to(child.stdout.take(), MAX_REPLY), read_up_to(child.stderr.take(), MAX_COMPLAINT));
+    let (_, reply, complaint) = tokio::join!(
+        send,
+        read_up_to(child.stdout.take(), MAX_REPLY),
+        read_up_to(child.stderr.take(), MAX_COMPLAINT)
+    );
     Ok((child.wait().await?, reply?, complaint?))
 }
 
 /// Then closes the pipe, which ends a child that has more to say.
 async fn read_up_to(pipe: Option<impl AsyncRead + Unpin>, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    pipe.ok_or(io::ErrorKind::BrokenPipe)?.take(limit).read_to_end(&mut bytes).await?;
+    pipe.ok_or(io::ErrorKind::BrokenPipe)?
+        .take(limit)
+        .read_to_end(&mut bytes)
+        .await?;
     Ok(bytes)
 }
 
 fn over(limit: String) -> Error {
-    unreadable(format!("Reading the file took more than the limit of {limit}"))
+    unreadable(format!(
+        "Reading the file took more than the limit of {limit}"
+    ))
 }

@@ -22,9 +22,15 @@ pub struct Harness {
 
 impl Harness {
     /// `settings` stands for the environment. `program` is the `mailwarden` binary, which extracts attachments.
-    pub fn new(demo: &Demo, settings: &[(&str, &str)], program: impl Into<PathBuf>) -> Result<Self, String> {
-        let config = Config::read(&Environment::of(settings), None).map_err(|error| error.message)?;
-        let toolbox = assemble::over_demo(&config, demo.clone(), program.into()).map_err(|error| error.message)?;
+    pub fn new(
+        demo: &Demo,
+        settings: &[(&str, &str)],
+        program: impl Into<PathBuf>,
+    ) -> Result<Self, String> {
+        let config =
+            Config::read(&Environment::of(settings), None).map_err(|error| error.message)?;
+        let toolbox = assemble::over_demo(&config, demo.clone(), program.into())
+            .map_err(|error| error.message)?;
         Ok(Self { toolbox })
     }
 
@@ -32,12 +38,20 @@ impl Harness {
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<Value, Value> {
         let arguments = arguments.as_object().cloned().unwrap_or_default();
         let reply = self.toolbox.call(tool, arguments, |_| {}).await;
-        if reply.is_error() { Err(reply.json()["error"].clone()) } else { Ok(reply.json().clone()) }
+        if reply.is_error() {
+            Err(reply.json()["error"].clone())
+        } else {
+            Ok(reply.json().clone())
+        }
     }
 
     /// The tools on offer, as `tools/list` gives them, each with its tier.
     pub fn tools(&self) -> Vec<(&'static str, rmcp::model::Tool)> {
-        self.toolbox.offered().into_iter().map(|tool| (tool.tier.name(), tool.to_mcp())).collect()
+        self.toolbox
+            .offered()
+            .into_iter()
+            .map(|tool| (tool.tier.name(), tool.to_mcp()))
+            .collect()
     }
 
     /// A client's end of an MCP connection.

@@ -20,10 +20,18 @@ pub use crate::output::Reply;
 use crate::tier::Tiers;
 
 /// The request, if the checkpoint lets it leave.
-pub fn cleared(request: http::Request<Bytes>, read_only: bool, hosted: bool) -> Option<http::Request<Bytes>> {
+pub fn cleared(
+    request: http::Request<Bytes>,
+    read_only: bool,
+    hosted: bool,
+) -> Option<http::Request<Bytes>> {
     let checkpoint = Checkpoint {
         tiers: if read_only { Tiers::READ } else { Tiers::ALL },
-        upstream: if hosted { UpstreamKind::GoogleMcp } else { UpstreamKind::Rest },
+        upstream: if hosted {
+            UpstreamKind::GoogleMcp
+        } else {
+            UpstreamKind::Rest
+        },
     };
     Some(checkpoint.clear(request).ok()?.into_request())
 }

@@ -15,7 +15,9 @@ pub fn decode(bytes: &[u8], label: Option<&str>) -> String {
     if let Some((marked, _)) = Encoding::for_bom(bytes) {
         return decode_as(marked, bytes);
     }
-    label.and_then(|label| decode_labelled(bytes, label)).unwrap_or_else(|| decode_as(guess(bytes), bytes))
+    label
+        .and_then(|label| decode_labelled(bytes, label))
+        .unwrap_or_else(|| decode_as(guess(bytes), bytes))
 }
 
 /// A part's text, or `None` when its bytes are not at hand.
@@ -25,7 +27,10 @@ pub fn text_of(part: &Part) -> Option<String> {
             Some(decode_as(UTF_8, bytes))
         }
         Content::Inline(bytes) | Content::Original(bytes) => {
-            let label = part.headers.get("Content-Type").and_then(|value| params::get(value, "charset"));
+            let label = part
+                .headers
+                .get("Content-Type")
+                .and_then(|value| params::get(value, "charset"));
             Some(decode(bytes, label.as_deref()))
         }
         Content::Empty | Content::Stored(_) | Content::Unreadable(_) => None,
@@ -42,10 +47,14 @@ fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> String {
 }
 
 fn decode_labelled(bytes: &[u8], label: &str) -> Option<String> {
-    let label = label.trim_matches([' ', '\t', '"', '\'']).to_ascii_lowercase();
+    let label = label
+        .trim_matches([' ', '\t', '"', '\''])
+        .to_ascii_lowercase();
     let label = match label.as_str() {
         // Mailers write these by default, whatever the bytes are.
-        "" | "us-ascii" | "ascii" | "ansi_x3.4-1968" if str::from_utf8(bytes).is_ok() => return None,
+        "" | "us-ascii" | "ascii" | "ansi_x3.4-1968" if str::from_utf8(bytes).is_ok() => {
+            return None;
+        }
         "utf-16" => unmarked_utf16(bytes).unwrap_or(UTF_16BE).name(),
         "unicode-1-1-utf-7" => "utf-7",
         "cp932" => "shift_jis",
@@ -62,7 +71,11 @@ fn decode_labelled(bytes: &[u8], label: &str) -> Option<String> {
 
 fn guess(bytes: &[u8]) -> &'static Encoding {
     if str::from_utf8(bytes).is_ok() {
-        return if bytes.is_ascii() && has_iso_2022_escapes(bytes) { ISO_2022_JP } else { UTF_8 };
+        return if bytes.is_ascii() && has_iso_2022_escapes(bytes) {
+            ISO_2022_JP
+        } else {
+            UTF_8
+        };
     }
     let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
@@ -72,22 +85,28 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
 
 fn has_iso_2022_escapes(bytes: &[u8]) -> bool {
     bytes.contains(&0x1B)
-        && bytes.windows(3).any(|found| matches!(found, b"\x1B$B" | b"\x1B$@" | b"\x1B(J" | b"\x1B(I"))
+        && bytes
+            .windows(3)
+            .any(|found| matches!(found, b"\x1B$B" | b"\x1B$@" | b"\x1B(J" | b"\x1B(I"))
 }
 
 /// chardetng does not detect UTF-16. Its ASCII characters give it away: no other text has zero bytes among them.
 fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    let only_padded = str::from_utf8(bytes).is_ok_and(|text| !text.trim_end_matches('\0').contains('\0'));
+    let only_padded =
+        str::from_utf8(bytes).is_ok_and(|text| !text.trim_end_matches('\0').contains('\0'));
     let (units, _) = bytes[..bytes.len().min(SAMPLE)].as_chunks::<2>();
-    let little = units.iter().filter(|unit| matches!(unit, [1..=0x7F, 0])).count();
-    let big = units.iter().filter(|unit| matches!(unit, [0, 1..=0x7F])).count();
+    let little = units
+        .iter()
+        .filter(|unit| matches!(unit, [1..=0x7F, 0]))
+        .count();
+    let big = units
+        .iter()
+        .filter(|unit| matches!(unit, [0, 1..=0x7F]))
+        .count();
     // One zero byte in a longer text is a stray, not an encoding.
     let zeros = little.max(big);
-    (!only_padded && zeros * 50 > units.len() && (zeros > 1 || units.len() == 1)).then_some(if little >= big {
-        UTF_16LE
-    } else {
-        UTF_16BE
-    })
+    (!only_padded && zeros * 50 > units.len() && (zeros > 1 || units.len() == 1))
+        .then_some(if little >= big { UTF_16LE } else { UTF_16BE })
 }
 
 #[cfg(test)]
@@ -112,7 +131,11 @@ mod tests {
             (b"K\xC3\xB6ln", Some("us-ascii"), "Köln"),
             (b"K\xC3\xB6ln", Some("x-unheard-of"), "Köln"),
             (b"still readable", Some("iso-2022-kr"), "still readable"),
-            (b"Sch\xF6ne Gr\xFC\xDFe aus K\xF6ln", None, "Schöne Grüße aus Köln"),
+            (
+                b"Sch\xF6ne Gr\xFC\xDFe aus K\xF6ln",
+                None,
+                "Schöne Grüße aus Köln",
+            ),
             (b"\x1B$BF|K\\\x1B(B", None, "日本"),
         ] {
             assert_eq!(decode(bytes, label), text);
@@ -122,13 +145,22 @@ mod tests {
     #[test]
     fn inline_text_is_utf8_under_its_old_label() {
         let text = |label: &str, content| {
-            let headers = [("Content-Type", format!("text/plain; charset={label}"))].into_iter().collect();
-            text_of(&Part { headers, content, ..Part::default() })
+            let headers = [("Content-Type", format!("text/plain; charset={label}"))]
+                .into_iter()
+                .collect();
+            text_of(&Part {
+                headers,
+                content,
+                ..Part::default()
+            })
         };
         assert_eq!(text("latin1", Content::Inline("é".into())).unwrap(), "é");
         assert_eq!(text("latin1", Content::Inline(vec![0xE9])).unwrap(), "é");
         assert_eq!(text("latin1", Content::Original("é".into())).unwrap(), "Ã©");
-        assert_eq!(text("iso-2022-jp", Content::Inline(b"\x1B$BF|K\\\x1B(B".into())).unwrap(), "日本");
+        assert_eq!(
+            text("iso-2022-jp", Content::Inline(b"\x1B$BF|K\\\x1B(B".into())).unwrap(),
+            "日本"
+        );
         assert_eq!(text("latin1", Content::Empty), None);
     }
 
@@ -138,7 +170,10 @@ mod tests {
             for saved in [text.to_owned(), format!("\u{FEFF}{text}")] {
                 assert_eq!(saved_text(saved.as_bytes()), text);
                 for order in [u16::to_le_bytes, u16::to_be_bytes] {
-                    assert_eq!(saved_text(&saved.encode_utf16().flat_map(order).collect::<Vec<_>>()), text);
+                    assert_eq!(
+                        saved_text(&saved.encode_utf16().flat_map(order).collect::<Vec<_>>()),
+                        text
+                    );
                 }
             }
         }

@@ -7,7 +7,11 @@ const LEAST_HUE_DIFFERENCE: f32 = 0.25;
 
 /// The colours are opaque sRGB, with channels from 0 to 1.
 pub fn blends(one: [f32; 3], other: [f32; 3]) -> bool {
-    if one.iter().zip(other).any(|(one, other)| (one - other).abs() > LEAST_HUE_DIFFERENCE) {
+    if one
+        .iter()
+        .zip(other)
+        .any(|(one, other)| (one - other).abs() > LEAST_HUE_DIFFERENCE)
+    {
         return false;
     }
     let (one, other) = (luminance(one) + 0.05, luminance(other) + 0.05);
@@ -16,7 +20,12 @@ pub fn blends(one: [f32; 3], other: [f32; 3]) -> bool {
 
 /// As WCAG defines it.
 fn luminance(rgb: [f32; 3]) -> f32 {
-    let [red, green, blue] =
-        rgb.map(|value| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) });
+    let [red, green, blue] = rgb.map(|value| {
+        if value <= 0.04045 {
+            value / 12.92
+        } else {
+            ((value + 0.055) / 1.055).powf(2.4)
+        }
+    });
     0.2126 * red + 0.7152 * green + 0.0722 * blue
 }

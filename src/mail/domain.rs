@@ -11,7 +11,8 @@ pub fn registrable(host: &str) -> Option<String> {
 
 /// Whether two hosts are under one registrable domain or, where they have none, are the same host.
 pub fn same_owner(one: &str, other: &str) -> bool {
-    let owner = |host: &str| registrable(host).unwrap_or_else(|| host.trim_end_matches('.').to_lowercase());
+    let owner =
+        |host: &str| registrable(host).unwrap_or_else(|| host.trim_end_matches('.').to_lowercase());
     owner(one) == owner(other)
 }
 
@@ -30,20 +31,37 @@ mod tests {
     #[test]
     fn every_spelling_of_a_host_has_one_registrable_domain() {
         assert_eq!(registrable("Mail.Example.CO.UK.").unwrap(), "example.co.uk");
-        assert_eq!(registrable("post。BÜCHER.example").unwrap(), "xn--bcher-kva.example");
-        assert_eq!(registrable("a.xn--bcher-kva.example").unwrap(), "xn--bcher-kva.example");
+        assert_eq!(
+            registrable("post。BÜCHER.example").unwrap(),
+            "xn--bcher-kva.example"
+        );
+        assert_eq!(
+            registrable("a.xn--bcher-kva.example").unwrap(),
+            "xn--bcher-kva.example"
+        );
         assert_ne!(registrable("a.github.io"), registrable("b.github.io"));
     }
 
     #[test]
     fn addresses_have_one_owner_only_when_they_are_equal() {
-        assert!(same_owner("A.example.com", "b.example.com.") && same_owner("192.0.2.1", "192.0.2.1."));
+        assert!(
+            same_owner("A.example.com", "b.example.com.") && same_owner("192.0.2.1", "192.0.2.1.")
+        );
         assert!(!same_owner("192.0.2.1", "198.51.2.1"));
     }
 
     #[test]
     fn what_nobody_can_register_has_none() {
-        for host in ["", "co.uk", "localhost", "192.0.2.1", "[::1]", "a b.example", "a..example", "me@a.example"] {
+        for host in [
+            "",
+            "co.uk",
+            "localhost",
+            "192.0.2.1",
+            "[::1]",
+            "a b.example",
+            "a..example",
+            "me@a.example",
+        ] {
             assert_eq!(registrable(host), None, "{host}");
         }
     }

@@ -11,13 +11,24 @@ pub fn plain(c: char) -> char {
     // Unicode's list of confusables lacks most angle brackets and all small capitals.
     const FROM: &str = "«⟨〈〈《❬❰⧼≺»⟩〉〉》❭❱⧽≻ᴀʙᴅᴇɢʜᴊᴋʟᴍɴᴘʀᴛ";
     const TO: &str = "<<<<<<<<<>>>>>>>>>abdeghjklmnprt";
-    let listed = |c: char| FROM.chars().zip(TO.chars()).find(|(from, _)| *from == c).map(|(_, to)| to);
+    let listed = |c: char| {
+        FROM.chars()
+            .zip(TO.chars())
+            .find(|(from, _)| *from == c)
+            .map(|(_, to)| to)
+    };
     let base = std::iter::once(c).nfkd().next().unwrap_or(c);
     if base.is_ascii() {
         return base;
     }
-    let prototype = skeleton(base.encode_utf8(&mut [0; 4])).next().unwrap_or(base);
-    if prototype.is_ascii() { prototype } else { listed(base).or_else(|| listed(prototype)).unwrap_or(c) }
+    let prototype = skeleton(base.encode_utf8(&mut [0; 4]))
+        .next()
+        .unwrap_or(base);
+    if prototype.is_ascii() {
+        prototype
+    } else {
+        listed(base).or_else(|| listed(prototype)).unwrap_or(c)
+    }
 }
 
 #[cfg(test)]
@@ -26,6 +37,12 @@ mod tests {
 
     #[test]
     fn look_alikes_become_ascii_and_the_rest_stays() {
-        assert_eq!("＜‹〈⟨﹫＠∕о𝐮éᴛт›》日ж".chars().map(plain).collect::<String>(), "<<<<@@/ouett>>日ж");
+        assert_eq!(
+            "＜‹〈⟨﹫＠∕о𝐮éᴛт›》日ж"
+                .chars()
+                .map(plain)
+                .collect::<String>(),
+            "<<<<@@/ouett>>日ж"
+        );
     }
 }

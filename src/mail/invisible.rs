@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use icu_properties::props::{
-    BinaryProperty, CanonicalCombiningClass, DefaultIgnorableCodePoint, Emoji, EmojiModifier, EnumeratedProperty,
-    ExtendedPictographic, IndicSyllabicCategory, JoiningType, Script,
+    BinaryProperty, CanonicalCombiningClass, DefaultIgnorableCodePoint, Emoji, EmojiModifier,
+    EnumeratedProperty, ExtendedPictographic, IndicSyllabicCategory, JoiningType, Script,
 };
 
 const NON_JOINER: char = '\u{200C}';
@@ -31,7 +31,10 @@ pub fn clean(text: &str) -> Cow<'_, str> {
     while let Some(start) = first_suspect(rest) {
         let (visible, tail) = rest.split_at(start);
         cleaned.push_str(visible);
-        rest = if let Some(next_line) = tail.strip_prefix("\r\n").or_else(|| tail.strip_prefix(is_foreign_line_end)) {
+        rest = if let Some(next_line) = tail
+            .strip_prefix("\r\n")
+            .or_else(|| tail.strip_prefix(is_foreign_line_end))
+        {
             cleaned.push('\n');
             next_line
         } else {
@@ -47,7 +50,11 @@ pub fn clean(text: &str) -> Cow<'_, str> {
 fn first_suspect(text: &str) -> Option<usize> {
     let mut start = 0;
     loop {
-        start += text.as_bytes().get(start..)?.iter().position(|byte| !matches!(byte, b' '..=b'~'))?;
+        start += text
+            .as_bytes()
+            .get(start..)?
+            .iter()
+            .position(|byte| !matches!(byte, b' '..=b'~'))?;
         let c = text.get(start..)?.chars().next()?;
         if is_invisible(c) || is_foreign_line_end(c) {
             return Some(start);
@@ -70,22 +77,34 @@ fn is_invisible(c: char) -> bool {
 
 /// Appends the part of an invisible `run` that changes how its neighbours are drawn.
 fn keep_what_shapes(cleaned: &mut String, run: &str, after: char) {
-    let Some(before) = cleaned.chars().next_back() else { return };
+    let Some(before) = cleaned.chars().next_back() else {
+        return;
+    };
     if before == BLACK_FLAG
         && let Some(tags) = FLAG_TAGS.iter().find(|tags| run.starts_with(**tags))
     {
         return cleaned.push_str(tags);
     }
     // Arabic vowel marks sit between a letter and its joiner.
-    let letter = cleaned.chars().rev().take(3).find(|c| Script::for_char(*c) != Script::Inherited).unwrap_or(before);
+    let letter = cleaned
+        .chars()
+        .rev()
+        .take(3)
+        .find(|c| Script::for_char(*c) != Script::Inherited)
+        .unwrap_or(before);
     cleaned.extend(run.chars().find(|c| selects_a_form(before, *c, after)));
-    cleaned.extend(run.chars().find(|c| joins_emoji(before, *c, after) || shapes_letters(letter, *c, after)));
+    cleaned.extend(
+        run.chars()
+            .find(|c| joins_emoji(before, *c, after) || shapes_letters(letter, *c, after)),
+    );
 }
 
 fn selects_a_form(before: char, selector: char, after: char) -> bool {
     match selector {
         // Digits, `#` and `*` are emoji only on a keycap.
-        '\u{FE0E}' | '\u{FE0F}' => Emoji::for_char(before) && (!before.is_ascii() || after == KEYCAP),
+        '\u{FE0E}' | '\u{FE0F}' => {
+            Emoji::for_char(before) && (!before.is_ascii() || after == KEYCAP)
+        }
         '\u{180B}'..='\u{180F}' => Script::for_char(before) == Script::Mongolian,
         _ => false,
     }
@@ -102,14 +121,20 @@ fn shapes_letters(before: char, joiner: char, after: char) -> bool {
         return false;
     }
     let inside_a_word = is_shaped(before) && is_shaped(after);
-    let ends_a_conjunct = CanonicalCombiningClass::for_char(before) == CanonicalCombiningClass::Virama;
-    let forces_a_joined_form = joiner == JOINER && (JoiningType::for_char(before) == JoiningType::DualJoining);
+    let ends_a_conjunct =
+        CanonicalCombiningClass::for_char(before) == CanonicalCombiningClass::Virama;
+    let forces_a_joined_form =
+        joiner == JOINER && (JoiningType::for_char(before) == JoiningType::DualJoining);
     inside_a_word || ends_a_conjunct || forces_a_joined_form
 }
 
 /// Whether this is a letter or sign of a cursive or Brahmic script, where joiners are part of spelling.
 fn is_shaped(c: char) -> bool {
-    let cursive = [JoiningType::DualJoining, JoiningType::LeftJoining, JoiningType::RightJoining];
+    let cursive = [
+        JoiningType::DualJoining,
+        JoiningType::LeftJoining,
+        JoiningType::RightJoining,
+    ];
     cursive.contains(&JoiningType::for_char(c))
         || (IndicSyllabicCategory::for_char(c) != IndicSyllabicCategory::Other
             && ![Script::Common, Script::Inherited].contains(&Script::for_char(c)))
@@ -129,7 +154,10 @@ mod tests {
             ("\u{202E}a\u{2067}b\u{61C}\u{200F}", "ab"),
             ("a\0\u{1B}\u{7F}\u{85}\u{9B}\tb", "a\tb"),
             ("a\u{E0001}\u{E0041}\u{E007F}\u{E0100}\u{E01EF}", "a"),
-            ("a\u{3164}\u{115F}\u{FFA0}\u{AD}\u{34F}\u{180E}\u{FFF9}b", "ab"),
+            (
+                "a\u{3164}\u{115F}\u{FFA0}\u{AD}\u{34F}\u{180E}\u{FFF9}b",
+                "ab",
+            ),
             ("a\u{FE0F}1\u{FE0F}2\u{FE00}", "a12"),
             ("a\r\nb\rc\u{2028}d\u{2029}e\n", "a\nb\nc\nd\ne\n"),
         ] {
@@ -156,7 +184,10 @@ mod tests {
         assert_eq!(clean("❤\u{FE0F}\u{FE0E}\u{FE0F}\u{FE03}"), "❤\u{FE0F}");
         assert_eq!(clean("ی\u{200C}\u{200D}\u{200C}\u{200C}ر"), "ی\u{200C}ر");
         assert_eq!(clean("🏴\u{E0068}\u{E0069}\u{E007F}"), "🏴");
-        assert_eq!(clean(&format!("🏴{0}{0}", FLAG_TAGS[0])), format!("🏴{}", FLAG_TAGS[0]));
+        assert_eq!(
+            clean(&format!("🏴{0}{0}", FLAG_TAGS[0])),
+            format!("🏴{}", FLAG_TAGS[0])
+        );
     }
 
     proptest! {

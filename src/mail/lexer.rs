@@ -14,21 +14,33 @@ pub enum Token<'a> {
 impl<'a> Token<'a> {
     pub fn written(self) -> &'a str {
         match self {
-            Self::Atom(text) | Self::Quoted(text) | Self::Comment(text) | Self::Special(text) => text,
+            Self::Atom(text) | Self::Quoted(text) | Self::Comment(text) | Self::Special(text) => {
+                text
+            }
             Self::Space => " ",
         }
     }
 
     /// Without its delimiters and backslashes.
     pub fn content(self) -> String {
-        let (Self::Quoted(text) | Self::Comment(text)) = self else { return self.written().to_owned() };
+        let (Self::Quoted(text) | Self::Comment(text)) = self else {
+            return self.written().to_owned();
+        };
         let mut inside = text[1..text.len() - 1].chars();
-        std::iter::from_fn(|| inside.next().and_then(|c| if c == '\\' { inside.next() } else { Some(c) })).collect()
+        std::iter::from_fn(|| {
+            inside
+                .next()
+                .and_then(|c| if c == '\\' { inside.next() } else { Some(c) })
+        })
+        .collect()
     }
 }
 
 pub fn is_special(c: char) -> bool {
-    matches!(c, '(' | ')' | '<' | '>' | '[' | ']' | ':' | ';' | '@' | '\\' | ',' | '"')
+    matches!(
+        c,
+        '(' | ')' | '<' | '>' | '[' | ']' | ':' | ';' | '@' | '\\' | ',' | '"'
+    )
 }
 
 pub fn tokens(header: &str) -> Vec<Token<'_>> {
@@ -46,7 +58,10 @@ pub fn tokens(header: &str) -> Vec<Token<'_>> {
                 rest = rest.trim_start();
                 continue;
             }
-            _ => rest.split(|c: char| is_special(c) || c.is_whitespace()).next().map(Token::Atom),
+            _ => rest
+                .split(|c: char| is_special(c) || c.is_whitespace())
+                .next()
+                .map(Token::Atom),
         };
         quotes_close &= token.is_some() || first != '"';
         comments_close &= token.is_some() || first != '(';
@@ -81,12 +96,24 @@ mod tests {
     #[test]
     fn quotes_and_nested_comments_are_single_tokens() {
         let found = tokens(r#""a\"(" (b (c\)))d@"#);
-        assert_eq!(found, [Quoted(r#""a\"(""#), Space, Comment(r"(b (c\)))"), Atom("d"), Special("@")]);
+        assert_eq!(
+            found,
+            [
+                Quoted(r#""a\"(""#),
+                Space,
+                Comment(r"(b (c\)))"),
+                Atom("d"),
+                Special("@")
+            ]
+        );
         assert_eq!(found[0].content(), "a\"(");
     }
 
     #[test]
     fn an_unclosed_quote_or_comment_swallows_nothing() {
-        assert_eq!(tokens("\"a(é"), [Special("\""), Atom("a"), Special("("), Atom("é")]);
+        assert_eq!(
+            tokens("\"a(é"),
+            [Special("\""), Atom("a"), Special("("), Atom("é")]
+        );
     }
 }

@@ -8,12 +8,20 @@ pub fn get(header_value: &str, name: &str) -> Option<String> {
     let (_, parameters) = header_value.split_once(';')?;
     let line = format!("a/b;{}\n", parameters.replace(['\r', '\n'], " "));
     let parsed = MessageStream::new(line.as_bytes()).parse_content_type();
-    parsed.as_content_type()?.attribute(&name.to_ascii_lowercase()).map(str::to_owned)
+    parsed
+        .as_content_type()?
+        .attribute(&name.to_ascii_lowercase())
+        .map(str::to_owned)
 }
 
 /// What stands before the parameters, in lower case: `text/plain`, `attachment`.
 pub fn main_value(header_value: &str) -> String {
-    header_value.split([';', '(']).next().unwrap_or_default().trim().to_ascii_lowercase()
+    header_value
+        .split([';', '('])
+        .next()
+        .unwrap_or_default()
+        .trim()
+        .to_ascii_lowercase()
 }
 
 #[cfg(test)]
@@ -27,9 +35,15 @@ mod tests {
     fn every_notation_gives_the_value() {
         for (header, value) in [
             ("text/plain; NAME=a.txt", "a.txt"),
-            ("text/plain; x=\"; name=no\"; name = \"a \\\"b\\\"; c\"", "a \"b\"; c"),
+            (
+                "text/plain; x=\"; name=no\"; name = \"a \\\"b\\\"; c\"",
+                "a \"b\"; c",
+            ),
             ("attachment;\r\n name*=iso-8859-1'de'K%F6ln.txt", "Köln.txt"),
-            ("attachment; name*0*=utf-8''K%C3%B6; name*1=ln.txt", "Köln.txt"),
+            (
+                "attachment; name*0*=utf-8''K%C3%B6; name*1=ln.txt",
+                "Köln.txt",
+            ),
             ("attachment; name=\"=?utf-8?Q?K=C3=B6ln?=.txt\"", "Köln.txt"),
             ("; name=----=_Part_1", "----=_Part_1"),
         ] {

@@ -36,18 +36,29 @@ impl Options {
         let with_scheme = |scheme: &str| -> Vec<String> {
             let matches = |target: &&String| {
                 let parts = target.split_at_checked(scheme.len());
-                parts.is_some_and(|(start, rest)| start.eq_ignore_ascii_case(scheme) && !rest.is_empty())
+                parts.is_some_and(|(start, rest)| {
+                    start.eq_ignore_ascii_case(scheme) && !rest.is_empty()
+                })
             };
             targets.iter().filter(matches).cloned().collect()
         };
         let https_urls = with_scheme("https://");
-        let posts = without_spaces(&lowest("List-Unsubscribe-Post")).eq_ignore_ascii_case("List-Unsubscribe=One-Click");
-        Self { one_click: posts && !https_urls.is_empty(), https_urls, mailtos: with_scheme("mailto:") }
+        let posts = without_spaces(&lowest("List-Unsubscribe-Post"))
+            .eq_ignore_ascii_case("List-Unsubscribe=One-Click");
+        Self {
+            one_click: posts && !https_urls.is_empty(),
+            https_urls,
+            mailtos: with_scheme("mailto:"),
+        }
     }
 
     /// The most convenient of the ways on offer.
     pub fn kind(&self) -> Kind {
-        match (self.one_click, self.https_urls.is_empty(), self.mailtos.is_empty()) {
+        match (
+            self.one_click,
+            self.https_urls.is_empty(),
+            self.mailtos.is_empty(),
+        ) {
             (true, _, _) => Kind::OneClick,
             (_, false, _) => Kind::Link,
             (_, _, false) => Kind::Mailto,
@@ -59,9 +70,17 @@ impl Options {
 /// A URL may hold commas and parentheses, so only the angle brackets divide. Some senders leave those out.
 fn targets(header: &str) -> Vec<String> {
     if !header.contains('<') {
-        return header.split_whitespace().map(|target| without_spaces(target.trim_matches(','))).collect();
+        return header
+            .split_whitespace()
+            .map(|target| without_spaces(target.trim_matches(',')))
+            .collect();
     }
-    header.split('<').skip(1).filter_map(|piece| piece.split_once('>')).map(|(url, _)| without_spaces(url)).collect()
+    header
+        .split('<')
+        .skip(1)
+        .filter_map(|piece| piece.split_once('>'))
+        .map(|(url, _)| without_spaces(url))
+        .collect()
 }
 
 /// Folding may have put spaces anywhere.
@@ -77,16 +96,32 @@ mod tests {
     use crate::mail::testing::{seeded, text_from};
 
     fn offered(header: &str, post: &str) -> Options {
-        Options::of(&[("List-Unsubscribe", header), ("List-Unsubscribe-Post", post)].into_iter().collect())
+        Options::of(
+            &[
+                ("List-Unsubscribe", header),
+                ("List-Unsubscribe-Post", post),
+            ]
+            .into_iter()
+            .collect(),
+        )
     }
 
     #[test]
     fn urls_come_out_whole() {
-        let options = offered("(web) <HTTPS://a.example/u?x=1,(2) &y>,<http://b.example>, <mailto:u@a.example>", "");
+        let options = offered(
+            "(web) <HTTPS://a.example/u?x=1,(2) &y>,<http://b.example>, <mailto:u@a.example>",
+            "",
+        );
         assert_eq!(options.https_urls, ["HTTPS://a.example/u?x=1,(2)&y"]);
         assert_eq!(options.mailtos, ["mailto:u@a.example"]);
-        assert_eq!(offered("=?us-ascii?Q?=3Chttps://a.example/u=3E?=", "").https_urls, ["https://a.example/u"]);
-        assert_eq!(offered("https://a.example/u, mailto:u@a.example", "").https_urls, ["https://a.example/u"]);
+        assert_eq!(
+            offered("=?us-ascii?Q?=3Chttps://a.example/u=3E?=", "").https_urls,
+            ["https://a.example/u"]
+        );
+        assert_eq!(
+            offered("https://a.example/u, mailto:u@a.example", "").https_urls,
+            ["https://a.example/u"]
+        );
     }
 
     #[test]
@@ -95,13 +130,20 @@ mod tests {
         assert_eq!(offered("<https://a.example>", post).kind(), Kind::OneClick);
         assert_eq!(offered("<https://a.example>", "yes").kind(), Kind::Link);
         assert_eq!(offered("<mailto:u@a.example>", post).kind(), Kind::Mailto);
-        assert_eq!(offered("<http://a.example>, <javascript:x>", post).kind(), Kind::None);
+        assert_eq!(
+            offered("<http://a.example>, <javascript:x>", post).kind(),
+            Kind::None
+        );
     }
 
     #[test]
     fn a_header_added_above_the_senders_is_ignored() {
-        let headers = ["<https://added.example>", "<https://a.example>"].map(|value| ("List-Unsubscribe", value));
-        assert_eq!(Options::of(&headers.into_iter().collect()).https_urls, ["https://a.example"]);
+        let headers = ["<https://added.example>", "<https://a.example>"]
+            .map(|value| ("List-Unsubscribe", value));
+        assert_eq!(
+            Options::of(&headers.into_iter().collect()).https_urls,
+            ["https://a.example"]
+        );
     }
 
     proptest! {

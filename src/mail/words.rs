@@ -22,8 +22,13 @@ pub fn decode(header_value: &str) -> String {
         rest = after;
     }
     text.push_str(rest);
-    let lines = text.split(['\r', '\n', '\u{85}', '\u{2028}', '\u{2029}']).map(str::trim);
-    lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    let lines = text
+        .split(['\r', '\n', '\u{85}', '\u{2028}', '\u{2029}'])
+        .map(str::trim);
+    lines
+        .filter(|line| !line.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Decodes the words at the start of `text`, and gives what follows them.
@@ -40,7 +45,10 @@ fn adjacent_words(text: &str) -> Option<(String, &str)> {
         }
         rest = after;
     }
-    Some((decoded + &charset::decode(&pending.bytes, Some(pending.charset)), rest))
+    Some((
+        decoded + &charset::decode(&pending.bytes, Some(pending.charset)),
+        rest,
+    ))
 }
 
 fn word(text: &str) -> Option<(Word<'_>, &str)> {
@@ -50,11 +58,18 @@ fn word(text: &str) -> Option<(Word<'_>, &str)> {
     let rest = rest.strip_prefix('=')?;
     let bytes = match encoding {
         "B" | "b" => base64_decode(data.as_bytes()),
-        "Q" | "q" => MessageStream::new(&payload.as_bytes()[..data.len() + "?=".len()]).decode_quoted_printable_word(),
+        "Q" | "q" => MessageStream::new(&payload.as_bytes()[..data.len() + "?=".len()])
+            .decode_quoted_printable_word(),
         _ => None,
     }?;
     // A language may follow the charset.
-    Some((Word { charset: label.split('*').next()?, bytes }, rest))
+    Some((
+        Word {
+            charset: label.split('*').next()?,
+            bytes,
+        },
+        rest,
+    ))
 }
 
 #[cfg(test)]
@@ -67,9 +82,18 @@ mod tests {
     #[test]
     fn words_are_decoded_and_the_rest_is_kept() {
         for (header, text) in [
-            ("Re: =?ISO-8859-1*de?q?K=F6ln_am?= Rhein", "Re: Köln am Rhein"),
-            ("=?utf-8?Q?K=C3?=\r\n =?UTF-8?B?tmxu?= =?latin1?Q?=E9?=", "Kölné"),
-            ("=?iso-2022-jp?B?GyRCRnwbKEI=?= =?iso-2022-jp?B?GyRCS1wbKEI=?=", "日本"),
+            (
+                "Re: =?ISO-8859-1*de?q?K=F6ln_am?= Rhein",
+                "Re: Köln am Rhein",
+            ),
+            (
+                "=?utf-8?Q?K=C3?=\r\n =?UTF-8?B?tmxu?= =?latin1?Q?=E9?=",
+                "Kölné",
+            ),
+            (
+                "=?iso-2022-jp?B?GyRCRnwbKEI=?= =?iso-2022-jp?B?GyRCS1wbKEI=?=",
+                "日本",
+            ),
             ("=?utf-8?B?YWI?=", "ab"),
             ("=?utf-8?Q?one=0D=0Atwo?=", "one two"),
             ("2+2=? or =?utf-8?X?a?=", "2+2=? or =?utf-8?X?a?="),

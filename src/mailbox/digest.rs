@@ -21,8 +21,11 @@ use crate::mail::signals::Signal;
 use crate::upstream::Outline;
 
 /// Where `last24h`, `last7d` and `last30d` end.
-pub(super) const AGES: [SignedDuration; 3] =
-    [SignedDuration::from_hours(24), SignedDuration::from_hours(7 * 24), SignedDuration::from_hours(30 * 24)];
+pub(super) const AGES: [SignedDuration; 3] = [
+    SignedDuration::from_hours(24),
+    SignedDuration::from_hours(7 * 24),
+    SignedDuration::from_hours(30 * 24),
+];
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -117,16 +120,29 @@ impl Mailbox {
             let overdue = self.overdue_snoozes(call, &book).await;
             Ok((book, overdue))
         };
-        let (Sample { outlines, has_more, mut gaps }, (book, overdue)) =
-            tokio::try_join!(self.sample(call, &request.query, request.size), labels_and_snoozes)?;
+        let (
+            Sample {
+                outlines,
+                has_more,
+                mut gaps,
+            },
+            (book, overdue),
+        ) = tokio::try_join!(
+            self.sample(call, &request.query, request.size),
+            labels_and_snoozes
+        )?;
         if let Err(error) = &overdue {
-            gaps.incomplete.get_or_insert(format!("{} overdueSnoozes is left out.", error.message));
+            gaps.incomplete
+                .get_or_insert(format!("{} overdueSnoozes is left out.", error.message));
         }
         let signals: Vec<_> = outlines.iter().flat_map(signals_of).collect();
         let count = |wanted| signals.iter().filter(|signal| **signal == wanted).count();
         let (now, mut by_age) = (Timestamp::now(), ByAge::default());
         for outline in &outlines {
-            let age = outline.thread.received().map(|received| now.duration_since(received));
+            let age = outline
+                .thread
+                .received()
+                .map(|received| now.duration_since(received));
             by_age.count(age.map(|age| AGES.iter().take_while(|end| age >= **end).count()));
         }
         Ok(Report {
@@ -134,7 +150,10 @@ impl Mailbox {
             sampled: outlines.len(),
             has_more,
             unread: unread(&outlines),
-            with_attachments: outlines.iter().filter(|outline| outline.has_attachments).count(),
+            with_attachments: outlines
+                .iter()
+                .filter(|outline| outline.has_attachments)
+                .count(),
             by_age,
             signals: SignalCounts {
                 newsletter: count(Signal::Newsletter),
@@ -142,22 +161,38 @@ impl Mailbox {
                 calendar: count(Signal::Calendar),
                 reply_to_mismatch: count(Signal::ReplyToMismatch),
             },
-            top_senders: by_sender(&outlines).into_iter().take(request.top_n).map(Sender::of).collect(),
+            top_senders: by_sender(&outlines)
+                .into_iter()
+                .take(request.top_n)
+                .map(Sender::of)
+                .collect(),
             top_labels: top_labels(&outlines, &book, request.top_n),
             overdue_snoozes: overdue.ok(),
             gaps,
         })
     }
 
-    pub(super) async fn sample(&self, call: &Call, query: &str, SampleSize { max }: SampleSize) -> Result<Sample> {
+    pub(super) async fn sample(
+        &self,
+        call: &Call,
+        query: &str,
+        SampleSize { max }: SampleSize,
+    ) -> Result<Sample> {
         let query = Query::parse(query)?;
         // The next candidate may fail the live check, so only one more that passes it shows that there are more.
         let mut found = self.hunt(call, Hunt::of(&query, max + 1)).await?;
         let has_more = found.outlines.len() > max || found.next.is_some();
         found.outlines.truncate(max);
-        let go_on = format!("Only the newest {} threads are counted; call again for all.", found.outlines.len());
+        let go_on = format!(
+            "Only the newest {} threads are counted; call again for all.",
+            found.outlines.len()
+        );
         let gaps = Gaps::of(&found, self.unverifiable(&query), &go_on);
-        Ok(Sample { outlines: found.outlines, has_more, gaps })
+        Ok(Sample {
+            outlines: found.outlines,
+            has_more,
+            gaps,
+        })
     }
 }
 
@@ -187,7 +222,10 @@ impl Sender {
 }
 
 pub(super) fn unread<'a>(outlines: impl IntoIterator<Item = &'a Outline>) -> usize {
-    outlines.into_iter().filter(|outline| outline.thread.has(&LabelId::UNREAD)).count()
+    outlines
+        .into_iter()
+        .filter(|outline| outline.thread.has(&LabelId::UNREAD))
+        .count()
 }
 
 /// By address, never by display name, which anyone can copy. Most threads first, and each sender's newest first.
@@ -197,7 +235,10 @@ pub(super) fn by_sender(outlines: &[Outline]) -> Vec<(Address, Vec<&Outline>)> {
     let mut senders: Vec<(Address, Vec<&Outline>)> = Vec::new();
     for outline in newest_first {
         let address = sender_of(&outline.thread);
-        match senders.iter_mut().find(|(known, _)| known.email == address.email) {
+        match senders
+            .iter_mut()
+            .find(|(known, _)| known.email == address.email)
+        {
             Some((_, theirs)) => theirs.push(outline),
             None => senders.push((address, vec![outline])),
         }
@@ -207,13 +248,27 @@ pub(super) fn by_sender(outlines: &[Outline]) -> Vec<(Address, Vec<&Outline>)> {
 }
 
 fn top_labels(outlines: &[Outline], book: &Book, most: usize) -> Vec<LabelCount> {
-    let everywhere =
-        [LabelId::INBOX, LabelId::UNREAD, LabelId::SENT, LabelId::DRAFT, LabelId::TRASH, LabelId::SPAM, LabelId::CHAT];
+    let everywhere = [
+        LabelId::INBOX,
+        LabelId::UNREAD,
+        LabelId::SENT,
+        LabelId::DRAFT,
+        LabelId::TRASH,
+        LabelId::SPAM,
+        LabelId::CHAT,
+    ];
     let mut counts: HashMap<String, usize> = HashMap::new();
-    for id in outlines.iter().flat_map(|outline| labels_of(&outline.thread)).filter(|id| !everywhere.contains(id)) {
+    for id in outlines
+        .iter()
+        .flat_map(|outline| labels_of(&outline.thread))
+        .filter(|id| !everywhere.contains(id))
+    {
         *counts.entry(book.label(&id).name).or_default() += 1;
     }
-    let mut counts: Vec<_> = counts.into_iter().map(|(label, count)| LabelCount { label, count }).collect();
+    let mut counts: Vec<_> = counts
+        .into_iter()
+        .map(|(label, count)| LabelCount { label, count })
+        .collect();
     counts.sort_by(|a, b| b.count.cmp(&a.count).then_with(|| a.label.cmp(&b.label)));
     counts.truncate(most);
     counts

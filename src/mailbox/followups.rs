@@ -74,17 +74,37 @@ impl Mailbox {
     pub async fn list_followups(&self, call: &Call, request: Request) -> Result<Report> {
         let kind = request.kind;
         let recent = Query::term("newer_than", &format!("{}d", request.days));
-        let place = Query::term("in", if kind == Kind::NeedsReply { "inbox" } else { "sent" });
-        let query = place.and(&recent).and(&Query::parse(request.query.as_deref().unwrap_or_default())?);
-        let mut hunt = Hunt { cursor: request.page_token.as_deref(), ..Hunt::of(&query, request.max_results) };
-        hunt.also = if kind == Kind::NeedsReply { &needs_reply } else { &awaits_reply };
+        let place = Query::term(
+            "in",
+            if kind == Kind::NeedsReply {
+                "inbox"
+            } else {
+                "sent"
+            },
+        );
+        let query = place
+            .and(&recent)
+            .and(&Query::parse(request.query.as_deref().unwrap_or_default())?);
+        let mut hunt = Hunt {
+            cursor: request.page_token.as_deref(),
+            ..Hunt::of(&query, request.max_results)
+        };
+        hunt.also = if kind == Kind::NeedsReply {
+            &needs_reply
+        } else {
+            &awaits_reply
+        };
         if kind == Kind::NeedsReply && self.can(Capability::MessageIndex) {
             hunt.skip = self.machine_threads(call, &recent).await?;
         }
         let found = self.hunt(call, hunt).await?;
         Ok(Report {
             kind,
-            threads: found.outlines.iter().map(|outline| Followup::of(outline, kind)).collect(),
+            threads: found
+                .outlines
+                .iter()
+                .map(|outline| Followup::of(outline, kind))
+                .collect(),
             gaps: Gaps::of(&found, self.unverifiable(&query), NEXT_PAGE),
             next_page_token: found.next,
         })
@@ -94,40 +114,61 @@ impl Mailbox {
     async fn machine_threads(&self, call: &Call, recent: &Query) -> Result<HashSet<ThreadId>> {
         let list = |listing| Pager::new(listing).rest(&*self.upstream, call);
         let recent = Listing::of(recent);
-        let lists = MACHINE_CATEGORIES.each_ref().map(|category| list(recent.with(&LabelId::INBOX).with(category)));
-        let (machines, sent) =
-            tokio::try_join!(futures::future::try_join_all(lists), list(recent.with(&LabelId::SENT)))?;
+        let lists = MACHINE_CATEGORIES
+            .each_ref()
+            .map(|category| list(recent.with(&LabelId::INBOX).with(category)));
+        let (machines, sent) = tokio::try_join!(
+            futures::future::try_join_all(lists),
+            list(recent.with(&LabelId::SENT))
+        )?;
         let answered: HashSet<_> = sent.into_iter().map(|message| message.thread).collect();
-        let openers = machines.into_iter().flatten().filter(|message| message.opens_thread());
-        Ok(openers.map(|message| message.thread).filter(|thread| !answered.contains(thread)).collect())
+        let openers = machines
+            .into_iter()
+            .flatten()
+            .filter(|message| message.opens_thread());
+        Ok(openers
+            .map(|message| message.thread)
+            .filter(|thread| !answered.contains(thread))
+            .collect())
     }
 }
 
 impl Followup {
     fn of(outline: &Outline, kind: Kind) -> Self {
         let last = said(&outline.thread).next_back();
-        let waited = last.and_then(|last| last.received).map(|received| Timestamp::now().duration_since(received));
+        let waited = last
+            .and_then(|last| last.received)
+            .map(|received| Timestamp::now().duration_since(received));
         Self {
             summary: Summary::of(outline),
             waiting_days: waited.map(|waited| (waited.as_hours() / 24).max(0)),
-            to: last.filter(|_| kind == Kind::AwaitingReply).map(|last| super::summary::addresses(last, "To")),
+            to: last
+                .filter(|_| kind == Kind::AwaitingReply)
+                .map(|last| super::summary::addresses(last, "To")),
         }
     }
 }
 
 /// A draft has not been said, and spam was not said to the user. A reply that was trashed still was.
 fn said(thread: &Thread) -> impl DoubleEndedIterator<Item = &Message> {
-    thread.messages.iter().filter(|message| !message.has(&LabelId::DRAFT) && !message.has(&LabelId::SPAM))
+    thread
+        .messages
+        .iter()
+        .filter(|message| !message.has(&LabelId::DRAFT) && !message.has(&LabelId::SPAM))
 }
 
 fn needs_reply(thread: &Thread) -> bool {
     let from_a_machine = |message: &Message| {
-        MACHINE_CATEGORIES.iter().any(|category| message.has(category))
+        MACHINE_CATEGORIES
+            .iter()
+            .any(|category| message.has(category))
             || signals::of(message.headers())
                 .iter()
                 .any(|signal| matches!(signal, Signal::Newsletter | Signal::Automated))
     };
-    said(thread).rfind(|message| !message.has(&LabelId::TRASH)).is_some_and(|last| !last.has(&LabelId::SENT))
+    said(thread)
+        .rfind(|message| !message.has(&LabelId::TRASH))
+        .is_some_and(|last| !last.has(&LabelId::SENT))
         && (thread.has(&LabelId::SENT) || !said(thread).any(from_a_machine))
 }
 
@@ -135,7 +176,8 @@ fn awaits_reply(thread: &Thread) -> bool {
     said(thread).next_back().is_some_and(|last| {
         let recipients = address::parse_list(last.headers().get("To").unwrap_or_default());
         let user = address::sender(last.headers()).email;
-        let note_to_self = last.has(&LabelId::INBOX) && recipients.iter().all(|recipient| recipient.email == user);
+        let note_to_self =
+            last.has(&LabelId::INBOX) && recipients.iter().all(|recipient| recipient.email == user);
         last.has(&LabelId::SENT) && !last.has(&LabelId::TRASH) && !note_to_self
     })
 }

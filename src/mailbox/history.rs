@@ -57,24 +57,42 @@ struct Tally {
 
 impl Mailbox {
     pub async fn list_changes(&self, call: &Call, request: Request) -> Result<Report> {
-        let Some(cursor) = request.cursor else { return self.changes_from_now(call, false).await };
+        let Some(cursor) = request.cursor else {
+            return self.changes_from_now(call, false).await;
+        };
         let since = cursor.trim().parse().map_err(|_| {
-            Error::invalid(format!("{} is not a cursor from list_changes. Leave it out to get one.", quoted(&cursor)))
+            Error::invalid(format!(
+                "{} is not a cursor from list_changes. Leave it out to get one.",
+                quoted(&cursor)
+            ))
         })?;
-        let Some(tally) = self.read_history(call, since).await? else { return self.changes_from_now(call, true).await };
+        let Some(tally) = self.read_history(call, since).await? else {
+            return self.changes_from_now(call, true).await;
+        };
         let newest_first: Vec<_> = tally.with_new_mail.iter().rev().cloned().collect();
         let found = self.upstream.outline(call, &newest_first).await?;
         if let Some(error) = found.stopped.clone().filter(|_| found.outlines.is_empty()) {
             return Err(error);
         }
         let shown: HashSet<_> = newest_first.iter().collect();
-        let relabelled = distinct(tally.relabelled.into_iter().rev().filter(|id| !shown.contains(id)));
+        let relabelled = distinct(
+            tally
+                .relabelled
+                .into_iter()
+                .rev()
+                .filter(|id| !shown.contains(id)),
+        );
         Ok(Report {
             threads: found.outlines.iter().map(Summary::of).collect(),
             relabelled_thread_count: relabelled.len(),
             relabelled_threads: capped(relabelled),
             new_in_spam_or_trash: tally.binned,
-            cursor: if found.stopped.is_some() { since } else { tally.position }.to_string(),
+            cursor: if found.stopped.is_some() {
+                since
+            } else {
+                tally.position
+            }
+            .to_string(),
             has_more: tally.has_more || found.stopped.is_some(),
             expired: false,
             gaps: Gaps::of(
@@ -87,15 +105,32 @@ impl Mailbox {
 
     async fn changes_from_now(&self, call: &Call, expired: bool) -> Result<Report> {
         let position = self.upstream.profile(call).await?.history_position;
-        let position = position
-            .ok_or_else(|| Error::new(Code::UpstreamUnavailable, "Gmail gave no history position. Try again."))?;
-        Ok(Report { cursor: position.to_string(), expired, ..Report::default() })
+        let position = position.ok_or_else(|| {
+            Error::new(
+                Code::UpstreamUnavailable,
+                "Gmail gave no history position. Try again.",
+            )
+        })?;
+        Ok(Report {
+            cursor: position.to_string(),
+            expired,
+            ..Report::default()
+        })
     }
 
     async fn read_history(&self, call: &Call, since: u64) -> Result<Option<Tally>> {
-        let (mut tally, mut token) = (Tally { position: since, has_more: true, ..Tally::default() }, None);
+        let (mut tally, mut token) = (
+            Tally {
+                position: since,
+                has_more: true,
+                ..Tally::default()
+            },
+            None,
+        );
         for _ in 0..MOST_PAGES {
-            let Some(page) = self.upstream.history(call, since, token.as_deref()).await? else { return Ok(None) };
+            let Some(page) = self.upstream.history(call, since, token.as_deref()).await? else {
+                return Ok(None);
+            };
             for record in page.records {
                 if tally.with_new_mail.len() >= MOST_THREADS {
                     return Ok(Some(tally));
@@ -114,12 +149,16 @@ impl Mailbox {
 
 impl Tally {
     fn add(&mut self, record: HistoryRecord) {
-        for added in record.added.into_iter().filter(|added| !added.has(&LabelId::DRAFT) && !added.has(&LabelId::CHAT))
+        for added in record
+            .added
+            .into_iter()
+            .filter(|added| !added.has(&LabelId::DRAFT) && !added.has(&LabelId::CHAT))
         {
             if added.labels.iter().any(LabelId::is_bin) {
                 self.binned += 1;
             } else {
-                self.with_new_mail.retain(|thread| *thread != added.message.thread);
+                self.with_new_mail
+                    .retain(|thread| *thread != added.message.thread);
                 self.with_new_mail.push(added.message.thread);
             }
         }

@@ -84,8 +84,14 @@ impl Book {
     /// By id, or by name in any case.
     pub fn find(&self, text: &str) -> Option<Label> {
         let text = text.trim();
-        let by_id = self.0.iter().find(|label| label.id.as_str() == text).cloned();
-        by_id.or_else(|| LabelId::system_named(text).map(Label::system)).or_else(|| self.named(text).cloned())
+        let by_id = self
+            .0
+            .iter()
+            .find(|label| label.id.as_str() == text)
+            .cloned();
+        by_id
+            .or_else(|| LabelId::system_named(text).map(Label::system))
+            .or_else(|| self.named(text).cloned())
     }
 
     pub fn named(&self, name: &str) -> Option<&Label> {
@@ -104,16 +110,27 @@ impl Book {
 
     /// One that is not listed goes by its id.
     pub fn label(&self, id: &LabelId) -> Label {
-        self.0.iter().find(|label| label.id == *id).cloned().unwrap_or_else(|| Label::system(id.clone()))
+        self.0
+            .iter()
+            .find(|label| label.id == *id)
+            .cloned()
+            .unwrap_or_else(|| Label::system(id.clone()))
     }
 
     /// The labels nested under `parent`, each with the rest of its name.
     pub fn under(&self, parent: &str) -> impl Iterator<Item = (&Label, &str)> {
-        self.0.iter().filter_map(move |label| Some((label, nested_under(&label.name, parent)?)))
+        self.0
+            .iter()
+            .filter_map(move |label| Some((label, nested_under(&label.name, parent)?)))
     }
 
     fn own(&self, text: &str) -> Result<Label> {
-        let unknown = || Error::not_found(format!("There is no label {}. list_labels shows them all.", quoted(text)));
+        let unknown = || {
+            Error::not_found(format!(
+                "There is no label {}. list_labels shows them all.",
+                quoted(text)
+            ))
+        };
         let label = self.find(text).ok_or_else(unknown)?;
         if !label.is_user_label() {
             return Err(Error::invalid(format!(
@@ -146,39 +163,70 @@ pub(super) fn checked_name(name: &str) -> Result<String> {
     } else {
         return Ok(tidy);
     };
-    Err(Error::invalid(format!("The label name {} {fault}. Choose another.", quoted(name))))
+    Err(Error::invalid(format!(
+        "The label name {} {fault}. Choose another.",
+        quoted(name)
+    )))
 }
 
 impl Mailbox {
     pub async fn list_labels(&self, call: &Call, _: NoArguments) -> Result<Listed> {
         let row = |label: Label| Row {
-            r#type: label.is_system.map(|is_system| if is_system { "system" } else { "user" }),
+            r#type: label
+                .is_system
+                .map(|is_system| if is_system { "system" } else { "user" }),
             id: label.id,
             name: label.name,
         };
-        Ok(Listed { labels: self.book(call).await?.0.into_iter().map(row).collect() })
+        Ok(Listed {
+            labels: self.book(call).await?.0.into_iter().map(row).collect(),
+        })
     }
 
     pub async fn create_label(&self, call: &Call, request: CreateRequest) -> Result<Named> {
         let name = checked_name(&request.name)?;
-        let label = self.ensure_label(call, &mut self.book(call).await?, &name).await?;
-        Ok(Named { id: label.id, name: label.name })
+        let label = self
+            .ensure_label(call, &mut self.book(call).await?, &name)
+            .await?;
+        Ok(Named {
+            id: label.id,
+            name: label.name,
+        })
     }
 
     pub async fn update_label(&self, call: &Call, request: UpdateRequest) -> Result<Updated> {
         if request.name.is_none() && request.color.is_none() {
-            return Err(Error::invalid("Nothing to change. Give name, color or both."));
+            return Err(Error::invalid(
+                "Nothing to change. Give name, color or both.",
+            ));
         }
         let mut book = self.book(call).await?;
         let label = book.own(&request.label)?;
-        let name = request.name.as_deref().map(checked_name).transpose()?.filter(|name| *name != label.name);
-        let children = name.as_ref().map_or(Ok(Vec::new()), |name| self.plan_rename(&book, &label, name))?;
+        let name = request
+            .name
+            .as_deref()
+            .map(checked_name)
+            .transpose()?
+            .filter(|name| *name != label.name);
+        let children = name
+            .as_ref()
+            .map_or(Ok(Vec::new()), |name| self.plan_rename(&book, &label, name))?;
         // Children go first, so that the same call, repeated after a fault, finishes the job.
         for (done, (child, name)) in children.iter().enumerate() {
-            let update = LabelUpdate { name: Some(name.clone()), ..LabelUpdate::default() };
-            self.upstream.update_label(call, child, &update).await.map_err(|error| part_renamed(error, done))?;
+            let update = LabelUpdate {
+                name: Some(name.clone()),
+                ..LabelUpdate::default()
+            };
+            self.upstream
+                .update_label(call, child, &update)
+                .await
+                .map_err(|error| part_renamed(error, done))?;
         }
-        let update = LabelUpdate { name: name.clone(), color: request.color, hide: false };
+        let update = LabelUpdate {
+            name: name.clone(),
+            color: request.color,
+            hide: false,
+        };
         if update.name.is_some() || update.color.is_some() {
             self.upstream
                 .update_label(call, &label.id, &update)
@@ -198,20 +246,38 @@ impl Mailbox {
     }
 
     /// The children's new names, once it is sure that every label involved can take its own.
-    fn plan_rename(&self, book: &Book, label: &Label, name: &str) -> Result<Vec<(LabelId, String)>> {
+    fn plan_rename(
+        &self,
+        book: &Book,
+        label: &Label,
+        name: &str,
+    ) -> Result<Vec<(LabelId, String)>> {
         if nested_under(name, &label.name).is_some() {
-            return Err(Error::invalid("A label cannot be moved under itself. Choose another name."));
+            return Err(Error::invalid(
+                "A label cannot be moved under itself. Choose another name.",
+            ));
         }
-        let children = book.under(&label.name).map(|(child, rest)| (child, format!("{name}/{rest}")));
+        let children = book
+            .under(&label.name)
+            .map(|(child, rest)| (child, format!("{name}/{rest}")));
         let renames: Vec<_> = children.chain([(label, name.to_owned())]).collect();
         for (label, name) in &renames {
-            if [&label.name, name].into_iter().any(|name| record::is_reserved(name) || snooze::is_reserved(name)) {
+            if [&label.name, name]
+                .into_iter()
+                .any(|name| record::is_reserved(name) || snooze::is_reserved(name))
+            {
                 return Err(Error::invalid(
                     "Snoozes and undo depend on the names of mailwarden's own labels, so they cannot be renamed.",
                 ));
             }
-            if book.find(&checked_name(name)?).is_some_and(|other| other.id != label.id) {
-                return Err(Error::invalid(format!("The label {} exists already. Choose another name.", quoted(name))));
+            if book
+                .find(&checked_name(name)?)
+                .is_some_and(|other| other.id != label.id)
+            {
+                return Err(Error::invalid(format!(
+                    "The label {} exists already. Choose another name.",
+                    quoted(name)
+                )));
             }
             self.guard.allow_rename(&label.name, name)?;
         }
@@ -233,7 +299,13 @@ impl Mailbox {
         }
         self.upstream.delete_label(call, &label.id).await?;
         tracing::info!(tool = call.name, labels = 1, "changed");
-        Ok(Deleted { ok: true, label: Named { id: label.id, name: label.name } })
+        Ok(Deleted {
+            ok: true,
+            label: Named {
+                id: label.id,
+                name: label.name,
+            },
+        })
     }
 
     pub(super) async fn book(&self, call: &Call) -> Result<Book> {
@@ -241,11 +313,18 @@ impl Mailbox {
     }
 
     pub(super) async fn is_unused(&self, call: &Call, label: &LabelId) -> Result<bool> {
-        Ok(!Pager::new(Listing::anywhere().with(label)).has_any(&*self.upstream, call).await?)
+        Ok(!Pager::new(Listing::anywhere().with(label))
+            .has_any(&*self.upstream, call)
+            .await?)
     }
 
     /// The label of that name, made with its parents if need be. The leaf goes first: a bad name then makes nothing.
-    pub(super) async fn ensure_label(&self, call: &Call, book: &mut Book, name: &str) -> Result<Label> {
+    pub(super) async fn ensure_label(
+        &self,
+        call: &Call,
+        book: &mut Book,
+        name: &str,
+    ) -> Result<Label> {
         let label = self.ensure_one(call, book, name, false).await?;
         self.ensure_parents(call, book, &label.name).await?;
         Ok(label)
@@ -263,8 +342,17 @@ impl Mailbox {
         Ok(())
     }
 
-    pub(super) async fn ensure_one(&self, call: &Call, book: &mut Book, name: &str, hidden: bool) -> Result<Label> {
-        if let Some(label) = LabelId::system_named(name).map(Label::system).or_else(|| book.named(name).cloned()) {
+    pub(super) async fn ensure_one(
+        &self,
+        call: &Call,
+        book: &mut Book,
+        name: &str,
+        hidden: bool,
+    ) -> Result<Label> {
+        if let Some(label) = LabelId::system_named(name)
+            .map(Label::system)
+            .or_else(|| book.named(name).cloned())
+        {
             return Ok(label);
         }
         if let Some(label) = self.upstream.create_label(call, name, hidden).await? {
@@ -273,8 +361,17 @@ impl Mailbox {
             return Ok(label);
         }
         *book = self.book(call).await?;
-        let alike = || book.0.iter().find(|label| label_spelling(&label.name) == label_spelling(name));
-        let taken = || Error::invalid(format!("Gmail says that the name {} is taken. Choose another.", quoted(name)));
+        let alike = || {
+            book.0
+                .iter()
+                .find(|label| label_spelling(&label.name) == label_spelling(name))
+        };
+        let taken = || {
+            Error::invalid(format!(
+                "Gmail says that the name {} is taken. Choose another.",
+                quoted(name)
+            ))
+        };
         book.named(name).or_else(alike).cloned().ok_or_else(taken)
     }
 }
@@ -283,7 +380,9 @@ fn part_renamed(error: Error, done: usize) -> Error {
     if done == 0 {
         return error;
     }
-    let message =
-        format!("{} {done} of the label's children have their new names; repeat the call to finish.", error.message);
+    let message = format!(
+        "{} {done} of the label's children have their new names; repeat the call to finish.",
+        error.message
+    );
     Error { message, ..error }
 }

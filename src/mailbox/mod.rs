@@ -75,7 +75,12 @@ pub struct OneThread {
 }
 
 impl Mailbox {
-    pub fn new(config: &Config, upstream: Box<dyn Upstream>, opt_out: OptOut, extractor: Extractor) -> Result<Self> {
+    pub fn new(
+        config: &Config,
+        upstream: Box<dyn Upstream>,
+        opt_out: OptOut,
+        extractor: Extractor,
+    ) -> Result<Self> {
         Ok(Self {
             upstream,
             tiers: config.tiers,
@@ -100,7 +105,10 @@ impl Mailbox {
     pub fn belongs_to(&self, owner: u64) {
         let mut memory = lock(&self.memory);
         if memory.owner != owner {
-            *memory = Memory { owner, ..Memory::default() };
+            *memory = Memory {
+                owner,
+                ..Memory::default()
+            };
         }
         memory.censuses.forget_old();
     }
@@ -135,7 +143,10 @@ fn cut_short(error: &Error, how_to_go_on: &str) -> String {
 /// Each item once, where it first comes.
 fn distinct<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut seen = HashSet::new();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+    items
+        .into_iter()
+        .filter(|item| seen.insert(item.clone()))
+        .collect()
 }
 
 fn capped<T>(mut ids: Vec<T>) -> Vec<T> {

@@ -21,7 +21,11 @@ pub struct Report {
 impl Mailbox {
     pub async fn get_profile(&self, call: &Call, _: NoArguments) -> Result<Report> {
         let profile = self.upstream.profile(call).await?;
-        Ok(Report { email_address: profile.email, messages_total: profile.messages, threads_total: profile.threads })
+        Ok(Report {
+            email_address: profile.email,
+            messages_total: profile.messages,
+            threads_total: profile.threads,
+        })
     }
 
     /// A live call that shows whether the upstream works. Gives the address, where it is known.

@@ -52,7 +52,13 @@ pub(super) struct Hunt<'a> {
 
 impl<'a> Hunt<'a> {
     pub fn of(query: &'a Query, want: usize) -> Self {
-        Self { query, want, cursor: None, skip: HashSet::new(), also: &|_| true }
+        Self {
+            query,
+            want,
+            cursor: None,
+            skip: HashSet::new(),
+            also: &|_| true,
+        }
     }
 }
 
@@ -61,12 +67,26 @@ impl Mailbox {
         let query = Query::parse(&request.query)?;
         let rule = query.label_rule();
         let cursor = request.page_token.as_deref();
-        let found = self.hunt(call, Hunt { cursor, ..Hunt::of(&query, request.max_results) }).await?;
-        let nothing = found.outlines.is_empty() && found.unreadable.is_empty() && found.next.is_none();
+        let found = self
+            .hunt(
+                call,
+                Hunt {
+                    cursor,
+                    ..Hunt::of(&query, request.max_results)
+                },
+            )
+            .await?;
+        let nothing =
+            found.outlines.is_empty() && found.unreadable.is_empty() && found.next.is_none();
         let mut matches_in_spam = None;
         if nothing && cursor.is_none() && !rule.asks_for_spam_or_trash {
             // Only a hint, so its failure does not spoil the answer.
-            matches_in_spam = self.upstream.matches_in_spam(call, &query.outside_the_inbox()).await.ok().flatten();
+            matches_in_spam = self
+                .upstream
+                .matches_in_spam(call, &query.outside_the_inbox())
+                .await
+                .ok()
+                .flatten();
         }
         Ok(Report {
             threads: found.outlines.iter().map(Summary::of).collect(),
@@ -78,18 +98,32 @@ impl Mailbox {
 
     pub(super) fn unverifiable(&self, query: &Query) -> Vec<String> {
         let rule = query.label_rule();
-        if self.can(Capability::SeeCategories) { rule.unverifiable } else { rule.unverifiable_without_categories() }
+        if self.can(Capability::SeeCategories) {
+            rule.unverifiable
+        } else {
+            rule.unverifiable_without_categories()
+        }
     }
 
     /// Fails if it was stopped before it had anything to show.
     pub(super) async fn hunt(&self, call: &Call, hunt: Hunt<'_>) -> Result<Found> {
         let rule = hunt.query.label_rule();
         let accept = |thread: &Thread| {
-            let shown = (!self.can(Capability::SeeCategories)).then(|| rule.as_far_as_shown(thread.label_sets()));
-            shown.as_ref().unwrap_or(&rule).admits_thread(thread.label_sets()) && (hunt.also)(thread)
+            let shown = (!self.can(Capability::SeeCategories))
+                .then(|| rule.as_far_as_shown(thread.label_sets()));
+            shown
+                .as_ref()
+                .unwrap_or(&rule)
+                .admits_thread(thread.label_sets())
+                && (hunt.also)(thread)
         };
-        let search =
-            Search { query: hunt.query, want: hunt.want, cursor: hunt.cursor, skip: &hunt.skip, accept: &accept };
+        let search = Search {
+            query: hunt.query,
+            want: hunt.want,
+            cursor: hunt.cursor,
+            skip: &hunt.skip,
+            accept: &accept,
+        };
         let found = self.upstream.search(call, &search).await?;
         match found.stopped {
             Some(error) if found.outlines.is_empty() && !found.advanced => Err(error),

@@ -71,22 +71,44 @@ fn promotions() -> String {
 
 impl Mailbox {
     pub async fn list_subscriptions(&self, call: &Call, request: Request) -> Result<Report> {
-        let Sample { outlines, has_more, mut gaps } = self.sample(call, &request.query, request.size).await?;
+        let Sample {
+            outlines,
+            has_more,
+            mut gaps,
+        } = self.sample(call, &request.query, request.size).await?;
         let mut senders = by_sender(&outlines);
         let senders_found = senders.len();
         senders.truncate(request.top_n);
         let offers = senders.iter().map(|(_, theirs)| {
-            self.offer_among(call, theirs.iter().flat_map(|outline| outline.thread.messages.iter().rev()).collect())
+            self.offer_among(
+                call,
+                theirs
+                    .iter()
+                    .flat_map(|outline| outline.thread.messages.iter().rev())
+                    .collect(),
+            )
         });
         let offers = call.each("Reading opt-outs", offers.collect()).await;
         if let Some(error) = offers.iter().find_map(|offer| offer.as_ref().err()) {
-            gaps.incomplete.get_or_insert(cut_short(error, "Some senders' optOut is unknown; call again for it."));
+            gaps.incomplete.get_or_insert(cut_short(
+                error,
+                "Some senders' optOut is unknown; call again for it.",
+            ));
         }
         let rows = senders.into_iter().zip(offers);
         let subscriptions = rows
-            .filter_map(|((address, theirs), offer)| row(address, &theirs, offer.unwrap_or(Offer::Unknown)))
+            .filter_map(|((address, theirs), offer)| {
+                row(address, &theirs, offer.unwrap_or(Offer::Unknown))
+            })
             .collect();
-        Ok(Report { query: request.query, sampled: outlines.len(), has_more, senders_found, subscriptions, gaps })
+        Ok(Report {
+            query: request.query,
+            sampled: outlines.len(),
+            has_more,
+            senders_found,
+            subscriptions,
+            gaps,
+        })
     }
 }
 
@@ -101,8 +123,15 @@ fn row(address: Address, theirs: &[&Outline], offer: Offer) -> Option<Subscripti
         newest_thread_id: newest.id.clone(),
         newest_date: iso_date(newest.received()),
         oldest_date: iso_date(oldest.received()),
-        opt_out: if matches!(offer, Offer::Unknown) { Kind::Unknown } else { options.kind() },
-        opt_out_thread_id: offer.message().map(|message| message.thread.clone()).filter(|id| *id != newest.id),
+        opt_out: if matches!(offer, Offer::Unknown) {
+            Kind::Unknown
+        } else {
+            options.kind()
+        },
+        opt_out_thread_id: offer
+            .message()
+            .map(|message| message.thread.clone())
+            .filter(|id| *id != newest.id),
         options,
     })
 }

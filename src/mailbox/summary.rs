@@ -58,7 +58,12 @@ pub struct Gaps {
 
 impl Summary {
     pub fn of(outline: &Outline) -> Self {
-        let Thread { id, messages, damaged, .. } = &outline.thread;
+        let Thread {
+            id,
+            messages,
+            damaged,
+            ..
+        } = &outline.thread;
         let (first, last) = (messages.first(), messages.last());
         let later = last.filter(|_| messages.len() > 1);
         Self {
@@ -83,22 +88,37 @@ impl Gaps {
             unreadable: found.unreadable.clone(),
             unverified_predicates,
             withheld: found.withheld,
-            incomplete: found.stopped.as_ref().map(|error| cut_short(error, how_to_go_on)),
+            incomplete: found
+                .stopped
+                .as_ref()
+                .map(|error| cut_short(error, how_to_go_on)),
         }
     }
 }
 
 pub fn labels_of(thread: &Thread) -> Vec<LabelId> {
-    distinct(thread.messages.iter().flat_map(|message| message.labels.iter().cloned()))
+    distinct(
+        thread
+            .messages
+            .iter()
+            .flat_map(|message| message.labels.iter().cloned()),
+    )
 }
 
 pub fn signals_of(outline: &Outline) -> BTreeSet<Signal> {
     let messages = &outline.thread.messages;
-    let mut found = messages.first().map(|first| signals::of(first.headers())).unwrap_or_default();
+    let mut found = messages
+        .first()
+        .map(|first| signals::of(first.headers()))
+        .unwrap_or_default();
     // A conversation can be taken over part-way, by a reply that redirects the answers.
-    let received = messages.iter().rfind(|message| !message.has(&LabelId::SENT) && !message.has(&LabelId::DRAFT));
+    let received = messages
+        .iter()
+        .rfind(|message| !message.has(&LabelId::SENT) && !message.has(&LabelId::DRAFT));
     found.extend(
-        received.filter(|message| signals::reply_to_mismatch(message.headers())).map(|_| Signal::ReplyToMismatch),
+        received
+            .filter(|message| signals::reply_to_mismatch(message.headers()))
+            .map(|_| Signal::ReplyToMismatch),
     );
     found.extend(outline.has_calendar.then_some(Signal::Calendar));
     found
@@ -106,7 +126,11 @@ pub fn signals_of(outline: &Outline) -> BTreeSet<Signal> {
 
 /// Who began the thread.
 pub fn sender_of(thread: &Thread) -> Address {
-    thread.messages.first().map(|first| address::sender(first.headers())).unwrap_or_default()
+    thread
+        .messages
+        .first()
+        .map(|first| address::sender(first.headers()))
+        .unwrap_or_default()
 }
 
 pub fn from(message: &Message) -> String {
@@ -114,7 +138,12 @@ pub fn from(message: &Message) -> String {
 }
 
 pub fn addresses(message: &Message, header: &str) -> String {
-    message.headers().all(header).map(address::display).collect::<Vec<_>>().join(", ")
+    message
+        .headers()
+        .all(header)
+        .map(address::display)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub fn subject(message: &Message) -> String {
@@ -123,19 +152,43 @@ pub fn subject(message: &Message) -> String {
 
 /// The sender's `Date` header, or without one the time of arrival in the same form.
 pub fn date(message: &Message) -> String {
-    let stated = message.headers().get("Date").map(str::trim).filter(|date| !date.is_empty());
-    let arrived = || Some(message.received?.strftime("%a, %d %b %Y %H:%M:%S +0000").to_string());
-    stated.map(str::to_owned).or_else(arrived).unwrap_or_default()
+    let stated = message
+        .headers()
+        .get("Date")
+        .map(str::trim)
+        .filter(|date| !date.is_empty());
+    let arrived = || {
+        Some(
+            message
+                .received?
+                .strftime("%a, %d %b %Y %H:%M:%S +0000")
+                .to_string(),
+        )
+    };
+    stated
+        .map(str::to_owned)
+        .or_else(arrived)
+        .unwrap_or_default()
 }
 
 pub fn iso_date(moment: Option<Timestamp>) -> String {
-    moment.map(|moment| format!("{moment:.3}")).unwrap_or_default()
+    moment
+        .map(|moment| format!("{moment:.3}"))
+        .unwrap_or_default()
 }
 
 pub fn snippet(message: &Message) -> String {
     // Cleaned first, so that a newsletter's invisible padding does not use up the length.
-    let text = invisible::clean(&message.snippet).split_whitespace().collect::<Vec<_>>().join(" ");
-    let Some((end, _)) = text.char_indices().nth(SNIPPET_CHARS) else { return text };
-    let end = text[..end].rfind(' ').filter(|space| *space > end / 2).unwrap_or(end);
+    let text = invisible::clean(&message.snippet)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    let Some((end, _)) = text.char_indices().nth(SNIPPET_CHARS) else {
+        return text;
+    };
+    let end = text[..end]
+        .rfind(' ')
+        .filter(|space| *space > end / 2)
+        .unwrap_or(end);
     format!("{}…", &text[..end])
 }

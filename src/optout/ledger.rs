@@ -49,38 +49,73 @@ impl Ledger {
         lock(&self.0).earlier(target)
     }
 
-    pub fn reserve(&self, target: &OneClick, thread: &ThreadId, force: bool) -> Result<Reservation<'_>, Outcome> {
+    pub fn reserve(
+        &self,
+        target: &OneClick,
+        thread: &ThreadId,
+        force: bool,
+    ) -> Result<Reservation<'_>, Outcome> {
         let mut book = lock(&self.0);
         if let Some(duplicate) = book.earlier(target).filter(|_| !force) {
             return Err(duplicate);
         }
         book.attempts.retain(|attempt| attempt.elapsed() < HOUR);
-        if let Some(oldest) = book.attempts.front().filter(|_| book.attempts.len() >= MOST_AN_HOUR) {
-            let minutes = HOUR.saturating_sub(oldest.elapsed()).as_secs().div_ceil(60).max(1);
-            let reason =
-                format!("Nothing was sent: the limit is {MOST_AN_HOUR} opt-outs an hour. Try again in {minutes} min.");
+        if let Some(oldest) = book
+            .attempts
+            .front()
+            .filter(|_| book.attempts.len() >= MOST_AN_HOUR)
+        {
+            let minutes = HOUR
+                .saturating_sub(oldest.elapsed())
+                .as_secs()
+                .div_ceil(60)
+                .max(1);
+            let reason = format!(
+                "Nothing was sent: the limit is {MOST_AN_HOUR} opt-outs an hour. Try again in {minutes} min."
+            );
             return Err(Outcome::Refused { reason });
         }
         let (target, thread) = (target.clone(), thread.clone());
-        let entry = Arc::new(Entry { target, thread, contact: Contact::default(), status: OnceLock::new() });
+        let entry = Arc::new(Entry {
+            target,
+            thread,
+            contact: Contact::default(),
+            status: OnceLock::new(),
+        });
         book.attempts.push_back(Instant::now());
         book.entries.push(entry.clone());
-        Ok(Reservation { ledger: self, entry })
+        Ok(Reservation {
+            ledger: self,
+            entry,
+        })
     }
 }
 
 impl Book {
     fn earlier(&self, target: &OneClick) -> Option<Outcome> {
-        let of_sender = || self.entries.iter().filter(|entry| entry.target.sender() == target.sender());
+        let of_sender = || {
+            self.entries
+                .iter()
+                .filter(|entry| entry.target.sender() == target.sender())
+        };
         let same_endpoint = of_sender().rfind(|entry| entry.target.endpoint() == target.endpoint());
         let entry = same_endpoint.or_else(|| of_sender().next_back())?;
-        let answer = entry.status.get().map_or("no answer".into(), |status| format!("HTTP {}", status.as_u16()));
-        let endpoint = if same_endpoint.is_some() { "" } else { " This message names a different endpoint." };
+        let answer = entry.status.get().map_or("no answer".into(), |status| {
+            format!("HTTP {}", status.as_u16())
+        });
+        let endpoint = if same_endpoint.is_some() {
+            ""
+        } else {
+            " This message names a different endpoint."
+        };
         let reason = format!(
             "This sender was already contacted for thread {} ({answer}).{endpoint} Use force to send another request.",
             entry.thread
         );
-        Some(Outcome::Duplicate { of: entry.thread.clone(), reason })
+        Some(Outcome::Duplicate {
+            of: entry.thread.clone(),
+            reason,
+        })
     }
 }
 
@@ -108,7 +143,9 @@ impl Reservation<'_> {
 impl Drop for Reservation<'_> {
     fn drop(&mut self) {
         if !self.entry.contact.was_made() {
-            lock(&self.ledger.0).entries.retain(|entry| !Arc::ptr_eq(entry, &self.entry));
+            lock(&self.ledger.0)
+                .entries
+                .retain(|entry| !Arc::ptr_eq(entry, &self.entry));
         }
     }
 }

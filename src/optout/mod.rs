@@ -70,7 +70,10 @@ impl OptOut {
     }
 
     fn over(network: impl Network + 'static) -> Self {
-        Self { network: Box::new(network), ledger: Ledger::default() }
+        Self {
+            network: Box::new(network),
+            ledger: Ledger::default(),
+        }
     }
 
     /// The `Duplicate` that [`Self::request`] would give without `force`.
@@ -83,23 +86,36 @@ impl OptOut {
             Ok(reservation) => reservation,
             Err(outcome) => return outcome,
         };
-        let late = |_| Err(Stop::Failed(format!("no answer came within {} seconds", PATIENCE.as_secs())));
-        let attempt = tokio::time::timeout(PATIENCE, self.follow(target.endpoint().clone(), &reservation));
+        let late = |_| {
+            Err(Stop::Failed(format!(
+                "no answer came within {} seconds",
+                PATIENCE.as_secs()
+            )))
+        };
+        let attempt = tokio::time::timeout(
+            PATIENCE,
+            self.follow(target.endpoint().clone(), &reservation),
+        );
         match attempt.await.unwrap_or_else(late) {
             Ok((endpoint, status)) => {
                 reservation.answered(status);
-                Outcome::Answered { url: endpoint.shortened(), status: status.as_u16() }
+                Outcome::Answered {
+                    url: endpoint.shortened(),
+                    status: status.as_u16(),
+                }
             }
-            Err(Stop::Refused(why)) if reservation.contact().was_made() => {
-                Outcome::Failed { reason: format!("The request arrived, but its redirect was not followed: {why}.") }
-            }
-            Err(Stop::Failed(why)) if reservation.contact().was_made() => {
-                Outcome::Failed { reason: format!("The request may have reached the sender, but {why}.") }
-            }
-            Err(Stop::Failed(why)) => {
-                Outcome::Failed { reason: format!("The request did not reach the sender: {why}.") }
-            }
-            Err(Stop::Refused(why)) => Outcome::Refused { reason: format!("Nothing was sent: {why}.") },
+            Err(Stop::Refused(why)) if reservation.contact().was_made() => Outcome::Failed {
+                reason: format!("The request arrived, but its redirect was not followed: {why}."),
+            },
+            Err(Stop::Failed(why)) if reservation.contact().was_made() => Outcome::Failed {
+                reason: format!("The request may have reached the sender, but {why}."),
+            },
+            Err(Stop::Failed(why)) => Outcome::Failed {
+                reason: format!("The request did not reach the sender: {why}."),
+            },
+            Err(Stop::Refused(why)) => Outcome::Refused {
+                reason: format!("Nothing was sent: {why}."),
+            },
         }
     }
 
@@ -111,7 +127,11 @@ impl OptOut {
         let mut method = Method::POST;
         for _ in 0..=MOST_REDIRECTS {
             let addresses = self.checked_addresses(&endpoint).await?;
-            let sent = self.network.send(compose(&method, &endpoint)?, addresses, reservation.contact());
+            let sent = self.network.send(
+                compose(&method, &endpoint)?,
+                addresses,
+                reservation.contact(),
+            );
             let answer = sent.await.map_err(Stop::Failed)?;
             let location = match (answer.status.as_u16(), answer.location) {
                 (307 | 308, Some(location)) => location,
@@ -124,26 +144,46 @@ impl OptOut {
             let refused = |fault| Stop::Refused(format!("that URL {fault}"));
             endpoint = endpoint.redirected(&location).map_err(refused)?;
         }
-        Err(Stop::Refused(format!("the limit is {MOST_REDIRECTS} redirects")))
+        Err(Stop::Refused(format!(
+            "the limit is {MOST_REDIRECTS} redirects"
+        )))
     }
 
     /// One bad address refuses them all, and is not named: that would tell the sender about the user's network.
     async fn checked_addresses(&self, endpoint: &Endpoint) -> Result<Vec<SocketAddr>, Stop> {
-        let addresses = self.network.resolve(endpoint.host()).await.map_err(Stop::Failed)?;
+        let addresses = self
+            .network
+            .resolve(endpoint.host())
+            .await
+            .map_err(Stop::Failed)?;
         if addresses.is_empty() {
-            return Err(Stop::Failed(format!("DNS has no address for {}", endpoint.host())));
+            return Err(Stop::Failed(format!(
+                "DNS has no address for {}",
+                endpoint.host()
+            )));
         }
         if !addresses.iter().copied().all(address::is_global) {
-            return Err(Stop::Refused(format!("{} leads to an address off the public internet", endpoint.host())));
+            return Err(Stop::Refused(format!(
+                "{} leads to an address off the public internet",
+                endpoint.host()
+            )));
         }
-        Ok(addresses.into_iter().map(|address| SocketAddr::new(address, 443)).collect())
+        Ok(addresses
+            .into_iter()
+            .map(|address| SocketAddr::new(address, 443))
+            .collect())
     }
 }
 
 fn compose(method: &Method, endpoint: &Endpoint) -> Result<Request<Bytes>, Stop> {
-    let request = Request::builder().method(method).uri(endpoint.as_str()).header(USER_AGENT, AGENT);
+    let request = Request::builder()
+        .method(method)
+        .uri(endpoint.as_str())
+        .header(USER_AGENT, AGENT);
     let request = match *method {
-        Method::POST => request.header(CONTENT_TYPE, "application/x-www-form-urlencoded").body(BODY.into()),
+        Method::POST => request
+            .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
+            .body(BODY.into()),
         _ => request.body(Bytes::new()),
     };
     request.map_err(|_| Stop::Refused("the URL cannot be written as a request".into()))

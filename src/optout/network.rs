@@ -26,7 +26,12 @@ type Sent = Result<Answer, tower::BoxError>;
 pub trait Network: Send + Sync {
     async fn resolve(&self, host: &str) -> Result<Vec<IpAddr>, String>;
 
-    async fn send(&self, request: Request<Bytes>, to: Vec<SocketAddr>, contact: Contact) -> Result<Answer, String>;
+    async fn send(
+        &self,
+        request: Request<Bytes>,
+        to: Vec<SocketAddr>,
+        contact: Contact,
+    ) -> Result<Answer, String>;
 }
 
 /// All that is taken from a reply. Its body is never read.
@@ -46,7 +51,9 @@ struct Pinned(Vec<SocketAddr>);
 
 impl Live {
     pub fn new(proxy: &Proxy) -> Self {
-        Self { dialer: Dialer::new(proxy) }
+        Self {
+            dialer: Dialer::new(proxy),
+        }
     }
 }
 
@@ -54,8 +61,12 @@ impl Live {
 impl Network for Live {
     async fn resolve(&self, host: &str) -> Result<Vec<IpAddr>, String> {
         // Made anew each time, because a laptop changes networks while the server runs.
-        let resolver = tokio::task::spawn_blocking(|| TokioResolver::builder_tokio()?.build()).await;
-        let resolver = resolver.ok().and_then(Result::ok).ok_or("the system's DNS settings could not be read")?;
+        let resolver =
+            tokio::task::spawn_blocking(|| TokioResolver::builder_tokio()?.build()).await;
+        let resolver = resolver
+            .ok()
+            .and_then(Result::ok)
+            .ok_or("the system's DNS settings could not be read")?;
         // The final dot keeps the local search domains from being tried.
         match resolver.lookup_ip(format!("{host}.")).await {
             Ok(found) => Ok(found.iter().collect()),
@@ -64,7 +75,12 @@ impl Network for Live {
         }
     }
 
-    async fn send(&self, request: Request<Bytes>, to: Vec<SocketAddr>, contact: Contact) -> Result<Answer, String> {
+    async fn send(
+        &self,
+        request: Request<Bytes>,
+        to: Vec<SocketAddr>,
+        contact: Contact,
+    ) -> Result<Answer, String> {
         let dialer = self.dialer.clone().map_err(clause)?;
         let host = request.uri().host().unwrap_or_default().to_owned();
         let sent = if dialer.is_proxied(request.uri()) {
@@ -76,7 +92,12 @@ impl Network for Live {
     }
 }
 
-async fn direct(dialer: Dialer, request: Request<Bytes>, to: Vec<SocketAddr>, contact: Contact) -> Sent {
+async fn direct(
+    dialer: Dialer,
+    request: Request<Bytes>,
+    to: Vec<SocketAddr>,
+    contact: Contact,
+) -> Sent {
     let client = reqwest::Client::builder()
         .tls_backend_preconfigured(dialer.tls().await?)
         .dns_resolver(Pinned(to))
@@ -89,12 +110,20 @@ async fn direct(dialer: Dialer, request: Request<Bytes>, to: Vec<SocketAddr>, co
             connection
         }))
         .build()?;
-    let reply = client.execute(request.try_into()?).await.map_err(reqwest::Error::without_url)?;
+    let reply = client
+        .execute(request.try_into()?)
+        .await
+        .map_err(reqwest::Error::without_url)?;
     Ok(Answer::of(reply.status(), reply.headers()))
 }
 
 /// reqwest can only tunnel to a name, so this asks the proxy for each checked address in turn.
-async fn tunnelled(dialer: Dialer, request: Request<Bytes>, to: Vec<SocketAddr>, contact: Contact) -> Sent {
+async fn tunnelled(
+    dialer: Dialer,
+    request: Request<Bytes>,
+    to: Vec<SocketAddr>,
+    contact: Contact,
+) -> Sent {
     let connector = tower::service_fn(move |uri: Uri| {
         let (dialer, to, contact) = (dialer.clone(), to.clone(), contact.clone());
         let connect = async move {
@@ -109,14 +138,19 @@ async fn tunnelled(dialer: Dialer, request: Request<Bytes>, to: Vec<SocketAddr>,
         };
         connect.boxed()
     });
-    let reply = Client::builder(TokioExecutor::new()).build(connector).request(request.map(Full::new)).await?;
+    let reply = Client::builder(TokioExecutor::new())
+        .build(connector)
+        .request(request.map(Full::new))
+        .await?;
     Ok(Answer::of(reply.status(), reply.headers()))
 }
 
 fn explain(host: &str, cause: &(dyn std::error::Error + 'static)) -> String {
     match find_cause::<Error>(cause) {
         Some(known) => clause(known.clone()),
-        None if certificate_fault(host, cause).is_some() => format!("the certificate of {host} is not trusted"),
+        None if certificate_fault(host, cause).is_some() => {
+            format!("the certificate of {host} is not trusted")
+        }
         None => format!("the connection to {host} failed ({})", root_cause(cause)),
     }
 }
@@ -127,7 +161,12 @@ fn clause(error: Error) -> String {
 
 impl Answer {
     fn of(status: StatusCode, headers: &HeaderMap) -> Self {
-        Self { status, location: headers.get(LOCATION).map(|url| String::from_utf8_lossy(url.as_bytes()).into_owned()) }
+        Self {
+            status,
+            location: headers
+                .get(LOCATION)
+                .map(|url| String::from_utf8_lossy(url.as_bytes()).into_owned()),
+        }
     }
 }
 
@@ -144,8 +183,16 @@ impl Network for InMemory {
         Ok(vec![Ipv4Addr::new(192, 31, 196, 1).into()])
     }
 
-    async fn send(&self, _: Request<Bytes>, _: Vec<SocketAddr>, _: Contact) -> Result<Answer, String> {
-        Ok(Answer { status: StatusCode::OK, location: None })
+    async fn send(
+        &self,
+        _: Request<Bytes>,
+        _: Vec<SocketAddr>,
+        _: Contact,
+    ) -> Result<Answer, String> {
+        Ok(Answer {
+            status: StatusCode::OK,
+            location: None,
+        })
     }
 }
 
@@ -155,33 +202,61 @@ mod tests {
     use crate::egress::testing::Server;
 
     async fn post(dialer: Dialer, host: &str, to: SocketAddr) -> (Result<Answer, String>, bool) {
-        let request = Request::post(format!("https://{host}/redirect")).body("body".into()).unwrap();
+        let request = Request::post(format!("https://{host}/redirect"))
+            .body("body".into())
+            .unwrap();
         let contact = Contact::default();
-        (Live { dialer: Ok(dialer) }.send(request, vec![to], contact.clone()).await, contact.was_made())
+        (
+            Live { dialer: Ok(dialer) }
+                .send(request, vec![to], contact.clone())
+                .await,
+            contact.was_made(),
+        )
     }
 
     #[tokio::test]
     async fn the_connection_goes_to_the_given_address_with_or_without_a_proxy() {
         for proxied in [false, true] {
             let server = Server::start("lists.example", &["h2", "http/1.1"]).await;
-            let dialer = || if proxied { server.proxied_dialer("") } else { server.direct_dialer() };
+            let dialer = || {
+                if proxied {
+                    server.proxied_dialer("")
+                } else {
+                    server.direct_dialer()
+                }
+            };
 
             let (answer, contacted) = post(dialer(), "lists.example", server.address).await;
             let answer = answer.unwrap();
-            assert_eq!((answer.status.as_u16(), answer.location.as_deref(), contacted), (302, Some("/next"), true));
+            assert_eq!(
+                (
+                    answer.status.as_u16(),
+                    answer.location.as_deref(),
+                    contacted
+                ),
+                (302, Some("/next"), true)
+            );
             let seen = server.seen();
             assert_eq!(seen.requests.len(), 1);
             assert!(
-                !["authorization", "cookie", "referer"].iter().any(|name| seen.requests[0].headers.contains_key(*name))
+                !["authorization", "cookie", "referer"]
+                    .iter()
+                    .any(|name| seen.requests[0].headers.contains_key(*name))
             );
             assert_eq!(
-                seen.tunnels.iter().filter(|head| head.starts_with(&format!("CONNECT {} ", server.address))).count(),
+                seen.tunnels
+                    .iter()
+                    .filter(|head| head.starts_with(&format!("CONNECT {} ", server.address)))
+                    .count(),
                 usize::from(proxied)
             );
 
             let (answer, contacted) = post(dialer(), "other.example", server.address).await;
             let reason = answer.err().unwrap();
-            assert!(!contacted && reason.contains("certificate") && !reason.contains("127.0.0.1"), "{reason}");
+            assert!(
+                !contacted && reason.contains("certificate") && !reason.contains("127.0.0.1"),
+                "{reason}"
+            );
         }
     }
 }

@@ -37,10 +37,15 @@ impl OneClick {
         if sender.is_empty() {
             return Err("The message has no sender address to record the opt-out under.".into());
         }
-        let first_usable = options.https_urls.iter().map(|url| Endpoint::check(Url::parse(url))).reduce(Result::or);
+        let first_usable = options
+            .https_urls
+            .iter()
+            .map(|url| Endpoint::check(Url::parse(url)))
+            .reduce(Result::or);
         let endpoint = first_usable.unwrap_or(Err("is missing"));
         Ok(Self {
-            endpoint: endpoint.map_err(|fault| format!("The opt-out URL {fault}, so it is not contacted."))?,
+            endpoint: endpoint
+                .map_err(|fault| format!("The opt-out URL {fault}, so it is not contacted."))?,
             sender,
         })
     }
@@ -67,7 +72,9 @@ impl Endpoint {
         Err(match url.host() {
             _ if url.scheme() != "https" => "is not https",
             _ if url.port().is_some() => "names a port other than 443",
-            _ if !url.username().is_empty() || url.password().is_some() => "holds a user name or password",
+            _ if !url.username().is_empty() || url.password().is_some() => {
+                "holds a user name or password"
+            }
             _ if url.as_str().len() > LONGEST_URL => "is too long",
             Some(Host::Domain(name)) if is_domain_name(name) => return Ok(Self(url)),
             _ => "has no public domain name for its host",
@@ -97,7 +104,11 @@ impl Endpoint {
 /// A name of one label belongs to the local network.
 fn is_domain_name(name: &str) -> bool {
     let name = name.strip_suffix('.').unwrap_or(name);
-    let is_label =
-        |label: &str| !label.is_empty() && label.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_".contains(&c));
+    let is_label = |label: &str| {
+        !label.is_empty()
+            && label
+                .bytes()
+                .all(|c| c.is_ascii_alphanumeric() || b"-_".contains(&c))
+    };
     name.len() <= LONGEST_HOST && name.contains('.') && name.split('.').all(is_label)
 }

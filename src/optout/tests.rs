@@ -32,10 +32,19 @@ impl Network for Script {
             std::future::pending::<()>().await;
         }
         let mut dns = self.dns.lock().unwrap();
-        Ok(if dns.is_empty() { vec![PUBLIC.parse().unwrap()] } else { dns.remove(0) })
+        Ok(if dns.is_empty() {
+            vec![PUBLIC.parse().unwrap()]
+        } else {
+            dns.remove(0)
+        })
     }
 
-    async fn send(&self, request: Request<Bytes>, to: Vec<SocketAddr>, contact: Contact) -> Result<Answer, String> {
+    async fn send(
+        &self,
+        request: Request<Bytes>,
+        to: Vec<SocketAddr>,
+        contact: Contact,
+    ) -> Result<Answer, String> {
         let query = request.uri().query().unwrap_or_default().to_owned();
         tokio::task::yield_now().await;
         if query == "unreachable" {
@@ -46,23 +55,39 @@ impl Network for Script {
         if query == "stall" {
             std::future::pending::<()>().await;
         }
-        let (status, location) =
-            query.split_once("&to=").map_or((&*query, None), |(status, to)| (status, Some(to.into())));
-        Ok(Answer { status: status.strip_prefix("status=").unwrap_or("200").parse().unwrap(), location })
+        let (status, location) = query
+            .split_once("&to=")
+            .map_or((&*query, None), |(status, to)| (status, Some(to.into())));
+        Ok(Answer {
+            status: status
+                .strip_prefix("status=")
+                .unwrap_or("200")
+                .parse()
+                .unwrap(),
+            location,
+        })
     }
 }
 
 impl Script {
     fn start(dns: &[&[&str]]) -> (Self, OptOut) {
         let script = Self::default();
-        *script.dns.lock().unwrap() =
-            dns.iter().map(|all| all.iter().map(|one| one.parse().unwrap()).collect()).collect();
+        *script.dns.lock().unwrap() = dns
+            .iter()
+            .map(|all| all.iter().map(|one| one.parse().unwrap()).collect())
+            .collect();
         (script.clone(), OptOut::over(script))
     }
 
     fn requests(&self) -> Vec<String> {
-        let line =
-            |(request, _): &Sent| format!("{} {} {}", request.method(), request.uri().path(), request.body().len());
+        let line = |(request, _): &Sent| {
+            format!(
+                "{} {} {}",
+                request.method(),
+                request.uri().path(),
+                request.body().len()
+            )
+        };
         self.sent.lock().unwrap().iter().map(line).collect()
     }
 }
@@ -70,7 +95,8 @@ impl Script {
 fn signed(url: &str, sender: &str) -> Vec<(&'static str, String)> {
     let results = "mx.google.com; dkim=pass header.i=@lists.example header.s=s header.b=AbCdEfGh; \
                    dmarc=pass header.from=lists.example";
-    let signature = "v=1; d=lists.example; s=s; h=from:list-unsubscribe:list-unsubscribe-post; b=AbCdEfGhIjKl";
+    let signature =
+        "v=1; d=lists.example; s=s; h=from:list-unsubscribe:list-unsubscribe-post; b=AbCdEfGhIjKl";
     vec![
         ("Authentication-Results", results.into()),
         ("DKIM-Signature", signature.into()),
@@ -89,16 +115,26 @@ fn thread(name: &str) -> ThreadId {
 }
 
 async fn ask(opt_out: &OptOut, url: &str) -> Outcome {
-    opt_out.request(&vet(url).unwrap(), &thread("first"), false).await
+    opt_out
+        .request(&vet(url).unwrap(), &thread("first"), false)
+        .await
 }
 
 #[test]
 fn a_target_needs_the_one_click_header_a_signature_and_a_sender() {
     for (missing, _) in signed(URL, "news") {
-        let headers: Headers = signed(URL, "news").into_iter().filter(|(name, _)| *name != missing).collect();
+        let headers: Headers = signed(URL, "news")
+            .into_iter()
+            .filter(|(name, _)| *name != missing)
+            .collect();
         assert!(OneClick::vet(&headers).is_err(), "{missing}");
     }
-    let target = OneClick::vet(&signed("https://Lists.example:443/u#top", "NEWS").into_iter().collect()).unwrap();
+    let target = OneClick::vet(
+        &signed("https://Lists.example:443/u#top", "NEWS")
+            .into_iter()
+            .collect(),
+    )
+    .unwrap();
     assert_eq!((target.url(), target.sender()), (URL, "news@lists.example"));
 }
 
@@ -112,17 +148,40 @@ fn a_url_must_be_https_on_port_443_at_a_domain_name_without_credentials() {
         assert!(vet(&format!("https://{host}/u")).is_err(), "{host}");
     }
     assert!(vet("http://lists.example/u").is_err());
-    assert_eq!(vet("https://127.0.0.1/u>, <https://lists.example/u").unwrap().url(), URL);
+    assert_eq!(
+        vet("https://127.0.0.1/u>, <https://lists.example/u")
+            .unwrap()
+            .url(),
+        URL
+    );
 }
 
 #[tokio::test]
 async fn the_request_is_the_fixed_body_sent_to_the_checked_addresses() {
     let (script, opt_out) = Script::start(&[&[PUBLIC, "2620:4f:8000::1"]]);
-    assert_eq!(ask(&opt_out, URL).await, Outcome::Answered { url: URL.into(), status: 200 });
+    assert_eq!(
+        ask(&opt_out, URL).await,
+        Outcome::Answered {
+            url: URL.into(),
+            status: 200
+        }
+    );
     let (request, to) = script.sent.lock().unwrap().pop().unwrap();
-    assert_eq!((request.method(), &request.body()[..]), (&Method::POST, &b"List-Unsubscribe=One-Click"[..]));
-    assert_eq!(request.headers().keys().collect::<Vec<_>>(), ["user-agent", "content-type"]);
-    assert_eq!(to, ["192.31.196.1:443".parse().unwrap(), "[2620:4f:8000::1]:443".parse().unwrap()]);
+    assert_eq!(
+        (request.method(), &request.body()[..]),
+        (&Method::POST, &b"List-Unsubscribe=One-Click"[..])
+    );
+    assert_eq!(
+        request.headers().keys().collect::<Vec<_>>(),
+        ["user-agent", "content-type"]
+    );
+    assert_eq!(
+        to,
+        [
+            "192.31.196.1:443".parse().unwrap(),
+            "[2620:4f:8000::1]:443".parse().unwrap()
+        ]
+    );
 }
 
 #[tokio::test]
@@ -133,20 +192,41 @@ async fn every_special_purpose_range_is_refused_from_end_to_end() {
         ::/128 ::1/128 ::/96 ::ffff:0:0/96 ::ffff:0:0:0/96 ::ffff:192.31.196.1/128 64:ff9b:1::/48 100::/64 \
         100:0:0:1::/64 2001::/23 2001::/32 2001:2::/48 2001:10::/28 2001:db8::/32 3ffe::/16 3fff::/20 5f00::/16 \
         fc00::/7 fe80::/10 fec0::/10 ff00::/8";
-    let ends =
-        ranges.split(' ').map(|range| range.parse::<IpNet>().unwrap()).flat_map(|it| [it.network(), it.broadcast()]);
+    let ends = ranges
+        .split(' ')
+        .map(|range| range.parse::<IpNet>().unwrap())
+        .flat_map(|it| [it.network(), it.broadcast()]);
     let with_disguises = |address: IpAddr| match address {
         IpAddr::V6(_) => vec![address.to_string()],
         IpAddr::V4(v4) => {
-            let six_to_four = format!("2002:{:x}:{:x}::1", v4.to_bits() >> 16, v4.to_bits() & 0xffff);
-            let prefixes = ["", "::ffff:", "::ffff:0:", "64:ff9b::", "2620:4f:8000::5efe:"];
-            prefixes.iter().map(|prefix| format!("{prefix}{v4}")).chain([six_to_four]).collect()
+            let six_to_four = format!(
+                "2002:{:x}:{:x}::1",
+                v4.to_bits() >> 16,
+                v4.to_bits() & 0xffff
+            );
+            let prefixes = [
+                "",
+                "::ffff:",
+                "::ffff:0:",
+                "64:ff9b::",
+                "2620:4f:8000::5efe:",
+            ];
+            prefixes
+                .iter()
+                .map(|prefix| format!("{prefix}{v4}"))
+                .chain([six_to_four])
+                .collect()
         }
     };
     for address in ends.flat_map(with_disguises) {
         let (script, opt_out) = Script::start(&[&[PUBLIC, &address]]);
-        let reason = "Nothing was sent: lists.example leads to an address off the public internet.".into();
-        assert_eq!(ask(&opt_out, URL).await, Outcome::Refused { reason }, "{address}");
+        let reason =
+            "Nothing was sent: lists.example leads to an address off the public internet.".into();
+        assert_eq!(
+            ask(&opt_out, URL).await,
+            Outcome::Refused { reason },
+            "{address}"
+        );
         assert!(script.requests().is_empty());
     }
 }
@@ -157,31 +237,61 @@ fn the_neighbours_of_special_ranges_are_global() {
         169.253.255.255 169.255.0.0 172.15.255.255 172.32.0.0 192.0.1.0 192.0.3.0 192.167.255.255 192.169.0.0 \
         198.17.255.255 198.20.0.0 223.255.255.255 2001:200:: 2001:db9:: 64:ff9b::192.31.196.1 2002:c01f:c401::1";
     for neighbour in neighbours.split(' ') {
-        assert!(address::is_global(neighbour.parse().unwrap()), "{neighbour}");
+        assert!(
+            address::is_global(neighbour.parse().unwrap()),
+            "{neighbour}"
+        );
     }
 }
 
 #[tokio::test]
 async fn only_307_and_308_repeat_the_post() {
-    for (status, next) in
-        [(301, "GET /b 0"), (302, "GET /b 0"), (303, "GET /b 0"), (307, "POST /b 26"), (308, "POST /b 26")]
-    {
+    for (status, next) in [
+        (301, "GET /b 0"),
+        (302, "GET /b 0"),
+        (303, "GET /b 0"),
+        (307, "POST /b 26"),
+        (308, "POST /b 26"),
+    ] {
         let (script, opt_out) = Script::start(&[]);
         let outcome = ask(&opt_out, &format!("{URL}?status={status}&to=/b")).await;
-        assert_eq!(outcome, Outcome::Answered { url: "https://lists.example/b".into(), status: 200 });
+        assert_eq!(
+            outcome,
+            Outcome::Answered {
+                url: "https://lists.example/b".into(),
+                status: 200
+            }
+        );
         assert_eq!(script.requests(), ["POST /u 26", next]);
     }
 }
 
 #[tokio::test]
 async fn each_redirect_is_checked_as_the_first_hop_is() {
-    let targets =
-        ["http://lists.example/", "https://127.0.0.1/", "//lists.example:22/", "file:///etc/passwd", "/rebound"];
+    let targets = [
+        "http://lists.example/",
+        "https://127.0.0.1/",
+        "//lists.example:22/",
+        "file:///etc/passwd",
+        "/rebound",
+    ];
     for to in targets {
-        let (script, opt_out) = Script::start(&[&[PUBLIC], &[if to == "/rebound" { "10.0.0.1" } else { PUBLIC }]]);
-        assert!(matches!(ask(&opt_out, &format!("{URL}?status=307&to={to}")).await, Outcome::Failed { .. }), "{to}");
+        let (script, opt_out) = Script::start(&[
+            &[PUBLIC],
+            &[if to == "/rebound" { "10.0.0.1" } else { PUBLIC }],
+        ]);
+        assert!(
+            matches!(
+                ask(&opt_out, &format!("{URL}?status=307&to={to}")).await,
+                Outcome::Failed { .. }
+            ),
+            "{to}"
+        );
         assert_eq!(script.requests().len(), 1);
-        assert!(matches!(ask(&opt_out, URL).await, Outcome::Duplicate { .. }));
+        assert!(matches!(
+            ask(&opt_out, URL).await,
+            Outcome::Duplicate { .. }
+        ));
     }
 }
 
@@ -189,8 +299,18 @@ async fn each_redirect_is_checked_as_the_first_hop_is() {
 async fn three_redirects_are_followed_and_no_more() {
     for (redirects, answered) in [(3, true), (4, false)] {
         let (script, opt_out) = Script::start(&[]);
-        let outcome = ask(&opt_out, &format!("{URL}{}", "?status=302&to=/r".repeat(redirects))).await;
-        assert_eq!((matches!(outcome, Outcome::Answered { .. }), script.requests().len()), (answered, 4));
+        let outcome = ask(
+            &opt_out,
+            &format!("{URL}{}", "?status=302&to=/r".repeat(redirects)),
+        )
+        .await;
+        assert_eq!(
+            (
+                matches!(outcome, Outcome::Answered { .. }),
+                script.requests().len()
+            ),
+            (answered, 4)
+        );
     }
 }
 
@@ -212,10 +332,20 @@ async fn a_sender_is_contacted_once_unless_forced() {
     let other = vet("https://lists.example/other").unwrap();
     let outcome = opt_out.request(&other, &thread("second"), false).await;
     assert_eq!(opt_out.earlier(&other).as_ref(), Some(&outcome));
-    let Outcome::Duplicate { of, reason } = outcome else { panic!("{outcome:?}") };
-    assert!(of == thread("first") && reason.contains("different endpoint") && reason.contains("HTTP 200"), "{reason}");
+    let Outcome::Duplicate { of, reason } = outcome else {
+        panic!("{outcome:?}")
+    };
+    assert!(
+        of == thread("first")
+            && reason.contains("different endpoint")
+            && reason.contains("HTTP 200"),
+        "{reason}"
+    );
 
-    assert!(matches!(opt_out.request(&other, &thread("second"), true).await, Outcome::Answered { .. }));
+    assert!(matches!(
+        opt_out.request(&other, &thread("second"), true).await,
+        Outcome::Answered { .. }
+    ));
     assert_eq!(script.requests().len(), 2);
 }
 
@@ -223,7 +353,11 @@ async fn a_sender_is_contacted_once_unless_forced() {
 async fn only_a_request_that_may_have_arrived_is_remembered() {
     let (script, opt_out) = Script::start(&[&["10.0.0.1"], &[]]);
     assert!(matches!(ask(&opt_out, URL).await, Outcome::Refused { .. }));
-    for url in [URL, "https://lists.example/u?unreachable", "https://slow.lists.example/u"] {
+    for url in [
+        URL,
+        "https://lists.example/u?unreachable",
+        "https://slow.lists.example/u",
+    ] {
         assert!(
             matches!(ask(&opt_out, url).await, Outcome::Failed { reason } if reason.contains("did not reach")),
             "{url}"
@@ -236,8 +370,16 @@ async fn only_a_request_that_may_have_arrived_is_remembered() {
     assert!(
         matches!(stalled, Outcome::Failed { reason } if reason.contains("may have") && reason.contains("10 seconds"))
     );
-    opt_out.request(&vet(&format!("{URL}?unreachable")).unwrap(), &thread("forced"), true).await;
-    assert!(matches!(ask(&opt_out, URL).await, Outcome::Duplicate { of, .. } if of == thread("first")));
+    opt_out
+        .request(
+            &vet(&format!("{URL}?unreachable")).unwrap(),
+            &thread("forced"),
+            true,
+        )
+        .await;
+    assert!(
+        matches!(ask(&opt_out, URL).await, Outcome::Duplicate { of, .. } if of == thread("first"))
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -245,10 +387,19 @@ async fn force_does_not_lift_the_hourly_limit() {
     let (script, opt_out) = Script::start(&[]);
     let (target, thread) = (vet(URL).unwrap(), thread("first"));
     let outcomes = join_all((0..101).map(|_| opt_out.request(&target, &thread, true))).await;
-    assert_eq!(outcomes.iter().filter(|outcome| matches!(outcome, Outcome::Refused { .. })).count(), 1);
+    assert_eq!(
+        outcomes
+            .iter()
+            .filter(|outcome| matches!(outcome, Outcome::Refused { .. }))
+            .count(),
+        1
+    );
     assert_eq!(script.requests().len(), 100);
     tokio::time::advance(Duration::from_secs(3600)).await;
-    assert!(matches!(opt_out.request(&target, &thread, true).await, Outcome::Answered { .. }));
+    assert!(matches!(
+        opt_out.request(&target, &thread, true).await,
+        Outcome::Answered { .. }
+    ));
 }
 
 proptest! {

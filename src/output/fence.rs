@@ -28,19 +28,28 @@ pub fn remove_tags(text: &str) -> String {
     let mut bracket = None;
     for (seen, span) in glyphs(text) {
         if !seen.is_alphanumeric() {
-            bracket = if seen == '<' { bracket.or(Some(span.start)) } else { bracket };
+            bracket = if seen == '<' {
+                bracket.or(Some(span.start))
+            } else {
+                bracket
+            };
             continue;
         }
         if recent.len() == LETTERS.len() {
             recent.pop_front();
         }
         recent.push_back((seen, span.start, bracket.take()));
-        if recent.len() < LETTERS.len() || !spells_the_name(recent.iter().map(|(letter, ..)| *letter)) {
+        if recent.len() < LETTERS.len()
+            || !spells_the_name(recent.iter().map(|(letter, ..)| *letter))
+        {
             continue;
         }
         let (_, start, opening) = recent[0];
-        let next = glyphs(&text[span.end..]).find(|(seen, _)| !seen.is_whitespace() && !matches!(seen, '/' | '\\'));
-        let closing = next.filter(|(seen, _)| *seen == '>').map(|(_, after)| span.end + after.end);
+        let next = glyphs(&text[span.end..])
+            .find(|(seen, _)| !seen.is_whitespace() && !matches!(seen, '/' | '\\'));
+        let closing = next
+            .filter(|(seen, _)| *seen == '>')
+            .map(|(_, after)| span.end + after.end);
         if opening.is_some() || closing.is_some() {
             kept.push_str(&text[done..opening.unwrap_or(start)]);
             kept.push_str(REMOVED);
@@ -53,14 +62,16 @@ pub fn remove_tags(text: &str) -> String {
 
 fn spells_the_name(letters: impl Iterator<Item = char>) -> bool {
     let mut unlisted = 0;
-    letters.zip(LETTERS.chars()).all(|(seen, wanted)| match (seen.to_ascii_lowercase(), wanted) {
-        ('0', 'o') | ('1' | 'i', 'l') => true,
-        (seen, _) if seen.is_ascii() => seen == wanted,
-        _ => {
-            unlisted += 1;
-            unlisted <= MAX_UNLISTED
-        }
-    })
+    letters
+        .zip(LETTERS.chars())
+        .all(|(seen, wanted)| match (seen.to_ascii_lowercase(), wanted) {
+            ('0', 'o') | ('1' | 'i', 'l') => true,
+            (seen, _) if seen.is_ascii() => seen == wanted,
+            _ => {
+                unlisted += 1;
+                unlisted <= MAX_UNLISTED
+            }
+        })
 }
 
 /// Each character or escape of the text, as the ASCII that it may be read as, with its place.
@@ -73,7 +84,10 @@ fn glyphs(text: &str) -> impl Iterator<Item = (char, Range<usize>)> {
         let escaped = match first {
             '&' => entity(tail),
             '%' => hex(tail.trim_start_matches("25"), 2),
-            '\\' => tail.strip_prefix('u').and_then(|tail| hex(tail, 4)).or_else(|| hex(tail.strip_prefix('x')?, 2)),
+            '\\' => tail
+                .strip_prefix('u')
+                .and_then(|tail| hex(tail, 4))
+                .or_else(|| hex(tail.strip_prefix('x')?, 2)),
             _ => None,
         };
         let (meant, after) = escaped.unwrap_or((first, tail));
@@ -86,9 +100,18 @@ fn glyphs(text: &str) -> impl Iterator<Item = (char, Range<usize>)> {
 fn entity(text: &str) -> Option<(char, &str)> {
     let text = text.trim_start_matches("amp;");
     let (meant, rest) = if let Some(number) = text.strip_prefix('#') {
-        let (digits, radix) = number.strip_prefix(['x', 'X']).map_or((number, 10), |digits| (digits, 16));
-        let (digits, rest) = digits.split_at(digits.find(|c: char| !c.is_digit(radix)).unwrap_or(digits.len()));
-        (char::from_u32(u32::from_str_radix(digits, radix).ok()?)?, rest)
+        let (digits, radix) = number
+            .strip_prefix(['x', 'X'])
+            .map_or((number, 10), |digits| (digits, 16));
+        let (digits, rest) = digits.split_at(
+            digits
+                .find(|c: char| !c.is_digit(radix))
+                .unwrap_or(digits.len()),
+        );
+        (
+            char::from_u32(u32::from_str_radix(digits, radix).ok()?)?,
+            rest,
+        )
     } else {
         named_entity(text)?
     };
@@ -96,8 +119,14 @@ fn entity(text: &str) -> Option<(char, &str)> {
 }
 
 fn named_entity(text: &str) -> Option<(char, &str)> {
-    let (name, rest) = text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(text.len()));
-    let whole = html_escape::decode_html_entities(&format!("&{name};")).chars().next().filter(|c| *c != '&');
+    let (name, rest) = text.split_at(
+        text.find(|c: char| !c.is_ascii_alphanumeric())
+            .unwrap_or(text.len()),
+    );
+    let whole = html_escape::decode_html_entities(&format!("&{name};"))
+        .chars()
+        .next()
+        .filter(|c| *c != '&');
     match (text.get(..2).map(str::to_ascii_lowercase).as_deref(), whole) {
         (Some("lt"), _) if name.len() == 2 || whole.is_none() => Some(('<', &text[2..])),
         (Some("gt"), _) if name.len() == 2 || whole.is_none() => Some(('>', &text[2..])),

@@ -7,8 +7,12 @@ pub fn defuse(text: &str) -> String {
     }
     // `![endif]` is an image if a line such as `[endif]: url` defines it.
     let defines_endif = text.match_indices("]:").any(|(end, _)| {
-        let label = text[..end].trim_end_matches(|c: char| c.is_whitespace() || c == '>').as_bytes();
-        label.last_chunk::<5>().is_some_and(|word| word.eq_ignore_ascii_case(b"endif"))
+        let label = text[..end]
+            .trim_end_matches(|c: char| c.is_whitespace() || c == '>')
+            .as_bytes();
+        label
+            .last_chunk::<5>()
+            .is_some_and(|word| word.eq_ignore_ascii_case(b"endif"))
     });
     // `![CDATA[…]]` has brackets in it, so it is an image only with a target after it.
     let last_target = text.rfind("](").max(text.rfind("]["));
@@ -18,8 +22,11 @@ pub fn defuse(text: &str) -> String {
     let mut done = 0;
     for (index, _) in text.match_indices("![") {
         let (before, after) = (&text[..index], &text[index + "![".len()..]);
-        let is_endif = (after.starts_with("endif]-->") || after.starts_with("endif]>")) && !defines_endif;
-        let is_cdata = after.starts_with("CDATA[") && last_target < Some(index) && last_cdata_end > Some(index);
+        let is_endif =
+            (after.starts_with("endif]-->") || after.starts_with("endif]>")) && !defines_endif;
+        let is_cdata = after.starts_with("CDATA[")
+            && last_target < Some(index)
+            && last_cdata_end > Some(index);
         if !(before.ends_with('<') && (is_endif || is_cdata)) {
             defused.push_str(&text[done..=index]);
             defused.push('\\');

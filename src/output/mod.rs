@@ -25,7 +25,11 @@ pub struct Reply {
 impl Reply {
     pub fn success(value: &impl Serialize) -> Self {
         match serde_json::to_value(value) {
-            Ok(json) => Self { json: clean_json(json), is_error: false, image: None },
+            Ok(json) => Self {
+                json: clean_json(json),
+                is_error: false,
+                image: None,
+            },
             Err(cause) => Self::failure(&Error::internal(format!(
                 "The result could not be written as JSON: {cause}. Please report this as a bug."
             ))),
@@ -33,15 +37,23 @@ impl Reply {
     }
 
     pub fn failure(error: &Error) -> Self {
-        let mut details = json!({ "code": error.code, "message": error.message, "retryable": error.retryable });
+        let mut details =
+            json!({ "code": error.code, "message": error.message, "retryable": error.retryable });
         if let Some(seconds) = error.retry_after_seconds() {
             details["retryAfterSeconds"] = seconds.into();
         }
-        Self { json: clean_json(json!({ "error": details })), is_error: true, image: None }
+        Self {
+            json: clean_json(json!({ "error": details })),
+            is_error: true,
+            image: None,
+        }
     }
 
     pub fn with_image(self, mime_type: &'static str, bytes: &[u8]) -> Self {
-        Self { image: Some(ContentBlock::image(STANDARD.encode(bytes), mime_type)), ..self }
+        Self {
+            image: Some(ContentBlock::image(STANDARD.encode(bytes), mime_type)),
+            ..self
+        }
     }
 
     pub fn is_error(&self) -> bool {
@@ -54,7 +66,10 @@ impl Reply {
     }
 
     pub fn into_mcp(self) -> CallToolResult {
-        let content = [ContentBlock::text(fence::around(&self.json))].into_iter().chain(self.image).collect();
+        let content = [ContentBlock::text(fence::around(&self.json))]
+            .into_iter()
+            .chain(self.image)
+            .collect();
         if self.is_error {
             // A client checks a structured copy against the tool's output schema, which an error does not fit.
             return CallToolResult::error(content);

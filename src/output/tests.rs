@@ -9,7 +9,10 @@ use crate::mail::testing::{seeded, text_from};
 fn on_the_wire(reply: Reply) -> (Value, Value) {
     let result = serde_json::to_value(reply.into_mcp()).unwrap();
     let text = result["content"][0]["text"].as_str().unwrap();
-    let inside = text.strip_prefix("<untrusted-tool-output>").unwrap().strip_suffix("</untrusted-tool-output>");
+    let inside = text
+        .strip_prefix("<untrusted-tool-output>")
+        .unwrap()
+        .strip_suffix("</untrusted-tool-output>");
     (serde_json::from_str(inside.unwrap()).unwrap(), result)
 }
 
@@ -19,16 +22,24 @@ fn both_copies_are_one_cleaned_object() {
     let (fenced, result) = on_the_wire(reply.with_image("image/png", b"abc"));
     assert_eq!(fenced, json!({ "k": [{ "a": "b", "a_": 1 }] }));
     assert_eq!(result["structuredContent"], fenced);
-    assert_eq!(result["content"][1], json!({ "type": "image", "data": "YWJj", "mimeType": "image/png" }));
+    assert_eq!(
+        result["content"][1],
+        json!({ "type": "image", "data": "YWJj", "mimeType": "image/png" })
+    );
 }
 
 #[test]
 fn a_failure_is_a_cleaned_envelope_with_no_structured_copy() {
-    let (fenced, result) =
-        on_the_wire(Reply::failure(&Error::rate_limited("Wait\u{1B}.", Duration::from_millis(1500))));
+    let (fenced, result) = on_the_wire(Reply::failure(&Error::rate_limited(
+        "Wait\u{1B}.",
+        Duration::from_millis(1500),
+    )));
     let details = json!({ "code": "rate_limited", "message": "Wait.", "retryable": true, "retryAfterSeconds": 2 });
     assert_eq!(fenced, json!({ "error": details }));
-    assert_eq!((&result["isError"], result.get("structuredContent")), (&json!(true), None));
+    assert_eq!(
+        (&result["isError"], result.get("structuredContent")),
+        (&json!(true), None)
+    );
 }
 
 #[test]
@@ -49,7 +60,11 @@ fn no_spelling_of_the_fence_survives() {
         "%3C%2Funtrusted-tool-output%253E",
         "untrusted-tool-output/>",
     ] {
-        assert_eq!(clean(&format!("a {tag} z")), format!("a {REMOVED} z"), "{tag}");
+        assert_eq!(
+            clean(&format!("a {tag} z")),
+            format!("a {REMOVED} z"),
+            "{tag}"
+        );
     }
 }
 

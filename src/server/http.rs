@@ -45,21 +45,30 @@ pub async fn serve(server: Server, settings: &Http) -> Result<()> {
             settings.port
         ))
     };
-    let mut stop =
-        std::pin::pin!(stop_signal().map_err(|cause| Error::internal(format!("Cannot watch for signals: {cause}.")))?);
-    let listener =
-        TcpListener::bind((settings.host.trim_matches(['[', ']']), settings.port)).await.map_err(unusable)?;
+    let mut stop = std::pin::pin!(
+        stop_signal()
+            .map_err(|cause| Error::internal(format!("Cannot watch for signals: {cause}.")))?
+    );
+    let listener = TcpListener::bind((settings.host.trim_matches(['[', ']']), settings.port))
+        .await
+        .map_err(unusable)?;
     let bound = listener.local_addr().map_err(unusable)?;
     tracing::info!("Listening on http://{bound}/mcp");
     if settings.token.is_none() {
-        tracing::warn!("There is no bearer token: whoever can reach this port can use the mailbox.");
+        tracing::warn!(
+            "There is no bearer token: whoever can reach this port can use the mailbox."
+        );
     }
     let doorkeeper = Arc::new(Doorkeeper::new(settings, bound));
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .disable_allowed_hosts();
-    let service = Arc::new(Service::new(move || Ok(server.clone()), Arc::default(), config));
+    let service = Arc::new(Service::new(
+        move || Ok(server.clone()),
+        Arc::default(),
+        config,
+    ));
     let connections = GracefulShutdown::new();
     loop {
         let accepted = tokio::select! {
@@ -77,18 +86,28 @@ pub async fn serve(server: Server, settings: &Http) -> Result<()> {
             async move { Ok::<_, Infallible>(respond(&doorkeeper, &service, request).await) }
         });
         tokio::spawn(
-            connections
-                .watch(http1::Builder::new().timer(TokioTimer::new()).serve_connection(TokioIo::new(stream), respond)),
+            connections.watch(
+                http1::Builder::new()
+                    .timer(TokioTimer::new())
+                    .serve_connection(TokioIo::new(stream), respond),
+            ),
         );
     }
     drop(listener);
-    if tokio::time::timeout(TIME_TO_FINISH, connections.shutdown()).await.is_err() {
+    if tokio::time::timeout(TIME_TO_FINISH, connections.shutdown())
+        .await
+        .is_err()
+    {
         tracing::warn!("Stopping with calls still under way.");
     }
     Ok(())
 }
 
-async fn respond(doorkeeper: &Doorkeeper, service: &Service, request: Request<Incoming>) -> Response<Body> {
+async fn respond(
+    doorkeeper: &Doorkeeper,
+    service: &Service,
+    request: Request<Incoming>,
+) -> Response<Body> {
     if let Err(refusal) = doorkeeper.admit(request.method(), request.headers()) {
         return refuse(refusal);
     }
@@ -104,7 +123,9 @@ async fn respond(doorkeeper: &Doorkeeper, service: &Service, request: Request<In
             Err(refusal) => refuse(refusal),
         }
     };
-    response.headers_mut().extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
+    response
+        .headers_mut()
+        .extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
     response
 }
 
@@ -113,20 +134,39 @@ async fn read_whole(request: Request<Incoming>) -> Result<Request<Full<Bytes>>, 
     let body = match Limited::new(body, LARGEST_REQUEST).collect().await {
         Ok(body) => body.to_bytes(),
         Err(cause) if cause.is::<LengthLimitError>() => {
-            return Err((StatusCode::PAYLOAD_TOO_LARGE, "A request may be at most 1 MiB."));
+            return Err((
+                StatusCode::PAYLOAD_TOO_LARGE,
+                "A request may be at most 1 MiB.",
+            ));
         }
-        Err(_) => return Err((StatusCode::BAD_REQUEST, "The request's body could not be read.")),
+        Err(_) => {
+            return Err((
+                StatusCode::BAD_REQUEST,
+                "The request's body could not be read.",
+            ));
+        }
     };
     let mended = serde_json::from_slice(&body).ok().and_then(without_nulls);
-    Ok(Request::from_parts(head, Full::new(mended.map_or(body, |message| message.to_string().into()))))
+    Ok(Request::from_parts(
+        head,
+        Full::new(mended.map_or(body, |message| message.to_string().into())),
+    ))
 }
 
 fn preflight(request: &Request<Incoming>) -> Response<Body> {
     let mut response = Response::new(Body::default());
     *response.status_mut() = StatusCode::NO_CONTENT;
-    let asked = request.headers().get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
-    response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_METHODS, HeaderValue::from_static("POST"));
-    response.headers_mut().extend(asked.map(|names| (header::ACCESS_CONTROL_ALLOW_HEADERS, names)));
+    let asked = request
+        .headers()
+        .get(header::ACCESS_CONTROL_REQUEST_HEADERS)
+        .cloned();
+    response.headers_mut().insert(
+        header::ACCESS_CONTROL_ALLOW_METHODS,
+        HeaderValue::from_static("POST"),
+    );
+    response
+        .headers_mut()
+        .extend(asked.map(|names| (header::ACCESS_CONTROL_ALLOW_HEADERS, names)));
     response
 }
 
@@ -134,9 +174,14 @@ fn refuse((status, message): Refusal) -> Response<Body> {
     let body = json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32000, "message": message}});
     let mut response = Response::new(Full::from(body.to_string()).boxed());
     *response.status_mut() = status;
-    response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    response.headers_mut().insert(
+        header::CONTENT_TYPE,
+        HeaderValue::from_static("application/json"),
+    );
     if status == StatusCode::UNAUTHORIZED {
-        response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        response
+            .headers_mut()
+            .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     }
     response
 }
@@ -144,7 +189,10 @@ fn refuse((status, message): Refusal) -> Response<Body> {
 #[cfg(unix)]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

@@ -19,13 +19,19 @@ pub fn over(
     input: impl AsyncRead + Send + Unpin + 'static,
     output: impl AsyncWrite + Send + Unpin + 'static,
 ) -> impl Transport<RoleServer, Error = std::io::Error> {
-    Lines { inner: AsyncRwTransport::new_server(input, output).with_max_line_length(LARGEST_REQUEST), has_asked: false }
+    Lines {
+        inner: AsyncRwTransport::new_server(input, output).with_max_line_length(LARGEST_REQUEST),
+        has_asked: false,
+    }
 }
 
 impl<T: Transport<RoleServer>> Transport<RoleServer> for Lines<T> {
     type Error = T::Error;
 
-    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
         self.has_asked |= matches!(message, JsonRpcMessage::Request(_));
         self.inner.send(message)
     }
@@ -33,7 +39,12 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Lines<T> {
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
             let message = self.inner.receive().await?;
-            if self.has_asked || matches!(message, JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_)) {
+            if self.has_asked
+                || matches!(
+                    message,
+                    JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_)
+                )
+            {
                 return Some(mended(&message).unwrap_or(message));
             }
         }
@@ -46,7 +57,8 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Lines<T> {
 
 /// A tool call that rmcp could not read arrives as a custom request.
 fn mended(message: &ClientJsonRpcMessage) -> Option<ClientJsonRpcMessage> {
-    if !matches!(message, JsonRpcMessage::Request(asked) if matches!(asked.request, ClientRequest::CustomRequest(_))) {
+    if !matches!(message, JsonRpcMessage::Request(asked) if matches!(asked.request, ClientRequest::CustomRequest(_)))
+    {
         return None;
     }
     serde_json::from_value(without_nulls(serde_json::to_value(message).ok()?)?).ok()

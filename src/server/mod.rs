@@ -10,9 +10,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse, GetPromptResult,
-    Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, Prompt,
-    PromptMessage, Role, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
+    GetPromptResult, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, Prompt, PromptMessage, Role, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -38,7 +38,10 @@ type Context = RequestContext<RoleServer>;
 
 impl Server {
     pub fn new(toolbox: Arc<Toolbox>) -> Self {
-        Self { toolbox, parked: Arc::default() }
+        Self {
+            toolbox,
+            parked: Arc::default(),
+        }
     }
 
     /// Serves one client until its input closes.
@@ -49,7 +52,9 @@ impl Server {
         output: Box<dyn AsyncWrite + Send + Unpin>,
     ) -> Result<()> {
         let failed = || {
-            Error::internal("The connection to the client failed. Start mailwarden from an MCP client, or see --help.")
+            Error::internal(
+                "The connection to the client failed. Start mailwarden from an MCP client, or see --help.",
+            )
         };
         match self.serve(lines::over(input, output)).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|_| failed()),
@@ -76,7 +81,10 @@ impl Server {
                 .toolbox
                 .mailbox()
                 .await
-                .sweep_snoozed(&Call::unattended("sweep_snoozed"), sweep::Request::default())
+                .sweep_snoozed(
+                    &Call::unattended("sweep_snoozed"),
+                    sweep::Request::default(),
+                )
                 .await;
             for error in swept.map_or_else(|error| vec![error.message], |report| report.errors) {
                 tracing::warn!("The automatic sweep failed: {}", output::line(&error));
@@ -101,11 +109,16 @@ impl Server {
                         // Progress that cannot be delivered is no reason to stop the work.
                         let _ = context
                             .peer
-                            .notify_progress(ProgressNotificationParam::new(token, reported).with_message(message))
+                            .notify_progress(
+                                ProgressNotificationParam::new(token, reported)
+                                    .with_message(message),
+                            )
                             .await;
                     }
                 }
-                Update::Event(Event::Question(question, answer)) if asking::takes_round_trips(context) => {
+                Update::Event(Event::Question(question, answer))
+                    if asking::takes_round_trips(context) =>
+                {
                     return self
                         .parked
                         .park(running, request, &question, answer)
@@ -130,17 +143,42 @@ fn invalid_params(message: &str) -> ErrorData {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_prompts().build())
-            .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
-            .with_instructions(self.toolbox.instructions())
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_tools()
+                .enable_prompts()
+                .build(),
+        )
+        .with_server_info(Implementation::new(
+            env!("CARGO_PKG_NAME"),
+            env!("CARGO_PKG_VERSION"),
+        ))
+        .with_instructions(self.toolbox.instructions())
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.toolbox.offered().into_iter().map(|tool| tool.to_mcp()).collect()))
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(
+            self.toolbox
+                .offered()
+                .into_iter()
+                .map(|tool| tool.to_mcp())
+                .collect(),
+        ))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
-        let tool = self.toolbox.find(&request.name).map_err(|error| invalid_params(&error.message))?;
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: Context,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let tool = self
+            .toolbox
+            .find(&request.name)
+            .map_err(|error| invalid_params(&error.message))?;
         let running = match &request.request_state {
             Some(state) => self.parked.resume(state, &request),
             None => Ok(self.toolbox.start(
@@ -151,7 +189,12 @@ impl ServerHandler for Server {
         };
         Ok(match running {
             // Dropping a running call cancels it.
-            Ok(running) => context.ct.run_until_cancelled(self.attend(running, &request, &context)).await,
+            Ok(running) => {
+                context
+                    .ct
+                    .run_until_cancelled(self.attend(running, &request, &context))
+                    .await
+            }
             Err(error) => Some(failure(&error)),
         }
         .unwrap_or_else(|| failure(&Error::forbidden("The call was cancelled."))))
@@ -163,17 +206,29 @@ impl ServerHandler for Server {
         _: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
         let prompts = self.toolbox.prompts().into_iter();
-        let listed = prompts
-            .map(|(prompt, _)| Prompt::new(prompt.name, Some(prompt.description), None).with_title(prompt.title));
+        let listed = prompts.map(|(prompt, _)| {
+            Prompt::new(prompt.name, Some(prompt.description), None).with_title(prompt.title)
+        });
         Ok(ListPromptsResult::with_all_items(listed.collect()))
     }
 
-    async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Result<GetPromptResponse, ErrorData> {
-        let found = self.toolbox.prompts().into_iter().find(|(prompt, _)| prompt.name == request.name);
-        let (prompt, text) =
-            found.ok_or_else(|| invalid_params(&format!("There is no prompt {}.", quoted(&request.name))))?;
-        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)])
-            .with_description(prompt.description)
-            .into())
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: Context,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let found = self
+            .toolbox
+            .prompts()
+            .into_iter()
+            .find(|(prompt, _)| prompt.name == request.name);
+        let (prompt, text) = found.ok_or_else(|| {
+            invalid_params(&format!("There is no prompt {}.", quoted(&request.name)))
+        })?;
+        Ok(
+            GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)])
+                .with_description(prompt.description)
+                .into(),
+        )
     }
 }

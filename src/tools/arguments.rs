@@ -11,16 +11,32 @@ pub fn fit(
     changes_things: bool,
 ) -> Result<(Map<String, Value>, Vec<String>)> {
     let none = Map::new();
-    let properties = schema.get("properties").and_then(Value::as_object).unwrap_or(&none);
-    let required = || schema.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+    let properties = schema
+        .get("properties")
+        .and_then(Value::as_object)
+        .unwrap_or(&none);
+    let required = || {
+        schema
+            .get("required")
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+    };
     let (mut fitted, mut ignored) = (Map::new(), Vec::new());
     for (name, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
         let Some(property) = properties.get(&name) else {
             if let Some(real) = lookalike(&name, properties.keys().map(String::as_str)) {
-                return Err(Error::invalid(format!("There is no argument {}. Use {real}.", quoted(&name))));
+                return Err(Error::invalid(format!(
+                    "There is no argument {}. Use {real}.",
+                    quoted(&name)
+                )));
             }
             // Ignoring this one would make the very change that the caller only wanted to see.
-            if changes_things && lookalike(&name, ["dryRun"].into_iter()).is_some() && value != false {
+            if changes_things
+                && lookalike(&name, ["dryRun"].into_iter()).is_some()
+                && value != false
+            {
                 return Err(Error::invalid(format!(
                     "This tool has no dry run, so nothing was done. Call it without {}.",
                     quoted(&name)
@@ -30,7 +46,10 @@ pub fn fit(
             continue;
         };
         // Models fill in an optional token or cursor with an empty string.
-        if value == "" && property.get("minLength").is_none() && required().all(|other| other != name) {
+        if value == ""
+            && property.get("minLength").is_none()
+            && required().all(|other| other != name)
+        {
             continue;
         }
         let value = coerce(property, value)
@@ -38,7 +57,9 @@ pub fn fit(
         fitted.insert(name, value);
     }
     match required().find(|name| !fitted.contains_key(*name)) {
-        Some(missing) => Err(Error::invalid(format!("The argument {missing} is missing. Give it and call again."))),
+        Some(missing) => Err(Error::invalid(format!(
+            "The argument {missing} is missing. Give it and call again."
+        ))),
         None => Ok((fitted, ignored)),
     }
 }
@@ -49,35 +70,60 @@ fn coerce(property: &Value, value: Value) -> Result<Value, String> {
     match (property["type"].as_str().unwrap_or_default(), value) {
         ("boolean", Value::Bool(flag)) => Ok(flag.into()),
         ("boolean", value) => {
-            let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_ascii_lowercase());
+            let text = value.as_str().map_or_else(
+                || value.to_string(),
+                |text| text.trim().to_ascii_lowercase(),
+            );
             let known = [("true", true), ("1", true), ("false", false), ("0", false)]
                 .into_iter()
                 .find(|(word, _)| *word == text);
-            known.map(|(_, flag)| flag.into()).ok_or_else(|| "true or false".to_owned())
+            known
+                .map(|(_, flag)| flag.into())
+                .ok_or_else(|| "true or false".to_owned())
         }
         ("integer", value) => {
-            let (least, most) = (bound("minimum").unwrap_or(0), bound("maximum").unwrap_or(u32::MAX.into()));
-            let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-            let whole = number.filter(|number| number.fract() == 0.0 && (least as f64..=most as f64).contains(number));
-            whole.map(|number| (number as u64).into()).ok_or_else(|| format!("a whole number from {least} to {most}"))
+            let (least, most) = (
+                bound("minimum").unwrap_or(0),
+                bound("maximum").unwrap_or(u32::MAX.into()),
+            );
+            let number = value
+                .as_f64()
+                .or_else(|| value.as_str()?.trim().parse().ok());
+            let whole = number.filter(|number| {
+                number.fract() == 0.0 && (least as f64..=most as f64).contains(number)
+            });
+            whole
+                .map(|number| (number as u64).into())
+                .ok_or_else(|| format!("a whole number from {least} to {most}"))
         }
         ("array", value) => {
             let items = match value {
                 Value::Array(items) => items,
-                Value::String(text) if text.trim_start().starts_with('[') => match serde_json::from_str(&text) {
-                    Ok(items) => items,
-                    // Some labels are named like "[Imap]/Sent", but a list that is only broken must not become a label.
-                    Err(_) if !text.contains(['"', '\'', ',']) && !text.trim_end().ends_with(']') => vec![text.into()],
-                    Err(_) => return Err("a list in valid JSON".to_owned()),
-                },
+                Value::String(text) if text.trim_start().starts_with('[') => {
+                    match serde_json::from_str(&text) {
+                        Ok(items) => items,
+                        // Some labels are named like "[Imap]/Sent", but a list that is only broken must not become a label.
+                        Err(_)
+                            if !text.contains(['"', '\'', ','])
+                                && !text.trim_end().ends_with(']') =>
+                        {
+                            vec![text.into()]
+                        }
+                        Err(_) => return Err("a list in valid JSON".to_owned()),
+                    }
+                }
                 single => vec![single],
             };
-            let (least, most) = (bound("minItems").unwrap_or(0), bound("maxItems").unwrap_or(u64::MAX));
+            let (least, most) = (
+                bound("minItems").unwrap_or(0),
+                bound("maxItems").unwrap_or(u64::MAX),
+            );
             if !(least..=most).contains(&(items.len() as u64)) {
                 return Err(format!("a list of {least} to {most} items"));
             }
             let item = |item| {
-                coerce(&property["items"], item).map_err(|wanted| format!("a list in which each item is {wanted}"))
+                coerce(&property["items"], item)
+                    .map_err(|wanted| format!("a list in which each item is {wanted}"))
             };
             items.into_iter().map(item).collect()
         }
@@ -85,10 +131,16 @@ fn coerce(property: &Value, value: Value) -> Result<Value, String> {
         (_, Value::String(text)) => match property["enum"].as_array() {
             Some(choices) => {
                 let choices: Vec<_> = choices.iter().filter_map(Value::as_str).collect();
-                let chosen = choices.iter().find(|choice| choice.eq_ignore_ascii_case(text.trim()));
-                chosen.map(|choice| (*choice).into()).ok_or_else(|| format!("one of {}", choices.join(", ")))
+                let chosen = choices
+                    .iter()
+                    .find(|choice| choice.eq_ignore_ascii_case(text.trim()));
+                chosen
+                    .map(|choice| (*choice).into())
+                    .ok_or_else(|| format!("one of {}", choices.join(", ")))
             }
-            None if bound("minLength").is_some() && text.trim().is_empty() => Err("text that is not blank".to_owned()),
+            None if bound("minLength").is_some() && text.trim().is_empty() => {
+                Err("text that is not blank".to_owned())
+            }
             None => Ok(text.into()),
         },
         _ => Err("text".to_owned()),
@@ -103,10 +155,13 @@ fn lookalike<'a>(name: &str, real: impl Iterator<Item = &'a str>) -> Option<&'a 
         let real = words(real);
         let (a, b) = (given.concat(), real.concat());
         let edits = strsim::damerau_levenshtein(&a, &b);
-        let shares_start = !given.is_empty() && (given.starts_with(&real) || real.starts_with(&given));
+        let shares_start =
+            !given.is_empty() && (given.starts_with(&real) || real.starts_with(&given));
         (edits <= a.len().min(b.len()) / 4 && edits <= 2 || shares_start).then_some(edits)
     };
-    real.filter_map(|real| Some((distance(real)?, real))).min().map(|(_, real)| real)
+    real.filter_map(|real| Some((distance(real)?, real)))
+        .min()
+        .map(|(_, real)| real)
 }
 
 fn words(name: &str) -> Vec<String> {
@@ -132,16 +187,21 @@ mod tests {
 
     fn fit_to(tool: &str, given: Value) -> Result<(Value, Vec<String>)> {
         let tool = CATALOG.iter().find(|row| row.name == tool).unwrap();
-        fit(&tool.input_schema(), into_object(given), true).map(|(fitted, ignored)| (fitted.into(), ignored))
+        fit(&tool.input_schema(), into_object(given), true)
+            .map(|(fitted, ignored)| (fitted.into(), ignored))
     }
 
     #[test]
     fn values_that_arrive_as_strings_get_their_types() {
         let given = json!({"query": 2027, "add": "[\"A\", \"B\"]", "remove": "INBOX", "maxMessages": " 50", "dryRun": "True", "threadIds": null});
-        let fitted =
-            json!({"query": "2027", "add": ["A", "B"], "remove": ["INBOX"], "maxMessages": 50, "dryRun": true});
+        let fitted = json!({"query": "2027", "add": ["A", "B"], "remove": ["INBOX"], "maxMessages": 50, "dryRun": true});
         assert_eq!(fit_to("bulk_modify", given).unwrap().0, fitted);
-        assert_eq!(fit_to("search", json!({"query": "", "pageToken": ""})).unwrap().0, json!({"query": ""}));
+        assert_eq!(
+            fit_to("search", json!({"query": "", "pageToken": ""}))
+                .unwrap()
+                .0,
+            json!({"query": ""})
+        );
     }
 
     #[test]
@@ -154,7 +214,13 @@ mod tests {
             ("add", json!([{}])),
             ("query", json!(" ")),
         ] {
-            assert!(fit_to("bulk_modify", json!({name: value})).unwrap_err().message.contains(name), "{name}: {value}");
+            assert!(
+                fit_to("bulk_modify", json!({name: value}))
+                    .unwrap_err()
+                    .message
+                    .contains(name),
+                "{name}: {value}"
+            );
         }
     }
 
@@ -169,7 +235,10 @@ mod tests {
             ("threadId", "threadIds"),
         ] {
             assert!(
-                fit_to("bulk_modify", json!({wrong: true})).unwrap_err().message.ends_with(&format!("Use {right}.")),
+                fit_to("bulk_modify", json!({wrong: true}))
+                    .unwrap_err()
+                    .message
+                    .ends_with(&format!("Use {right}.")),
                 "{wrong}"
             );
         }
@@ -178,13 +247,20 @@ mod tests {
     #[test]
     fn what_a_client_adds_is_ignored_and_named() {
         assert_eq!(
-            fit_to("create_filter", json!({"toolCallId": "x", "forward": "y"})).unwrap().1,
+            fit_to("create_filter", json!({"toolCallId": "x", "forward": "y"}))
+                .unwrap()
+                .1,
             ["toolCallId", "forward"]
         );
     }
 
     #[test]
     fn a_dry_run_of_a_tool_without_one_is_refused() {
-        assert!(fit_to("trash", json!({"threadId": "a", "dryRun": true})).unwrap_err().message.contains("no dry run"));
+        assert!(
+            fit_to("trash", json!({"threadId": "a", "dryRun": true}))
+                .unwrap_err()
+                .message
+                .contains("no dry run")
+        );
     }
 }

@@ -20,10 +20,14 @@ impl Toolbox {
             }
             Tier::Filters => "The filter tools make standing rules for future mail, with label actions only.",
         });
-        let mut paragraphs: Vec<String> = [PREAMBLE].into_iter().chain(tiers).map(str::to_owned).collect();
-        let impossible = CATALOG
-            .iter()
-            .filter(|tool| self.tiers.has(tool.tier) && tool.needs.is_some_and(|needs| !self.mailbox.can(needs)));
+        let mut paragraphs: Vec<String> = [PREAMBLE]
+            .into_iter()
+            .chain(tiers)
+            .map(str::to_owned)
+            .collect();
+        let impossible = CATALOG.iter().filter(|tool| {
+            self.tiers.has(tool.tier) && tool.needs.is_some_and(|needs| !self.mailbox.can(needs))
+        });
         let impossible: Vec<_> = impossible.map(|tool| tool.name).collect();
         if !impossible.is_empty() {
             paragraphs.push(format!(

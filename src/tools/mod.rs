@@ -39,7 +39,10 @@ pub struct Running {
     cancel: CancellationToken,
 }
 
-#[expect(clippy::large_enum_variant, reason = "each is matched at once, and none is stored")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "each is matched at once, and none is stored"
+)]
 pub enum Update {
     Event(Event),
     Done(Reply),
@@ -68,14 +71,24 @@ impl Toolbox {
     }
 
     pub fn offered(&self) -> Vec<&'static Tool> {
-        CATALOG.iter().filter(|tool| self.allow(tool).is_ok()).collect()
+        CATALOG
+            .iter()
+            .filter(|tool| self.allow(tool).is_ok())
+            .collect()
     }
 
     pub fn find(&self, name: &str) -> Result<&'static Tool> {
-        CATALOG.iter().find(|tool| tool.name == name).ok_or_else(|| {
-            let offered: Vec<_> = self.offered().iter().map(|tool| tool.name).collect();
-            Error::invalid(format!("There is no tool {}. Use one of: {}.", quoted(name), offered.join(", ")))
-        })
+        CATALOG
+            .iter()
+            .find(|tool| tool.name == name)
+            .ok_or_else(|| {
+                let offered: Vec<_> = self.offered().iter().map(|tool| tool.name).collect();
+                Error::invalid(format!(
+                    "There is no tool {}. Use one of: {}.",
+                    quoted(name),
+                    offered.join(", ")
+                ))
+            })
     }
 
     pub fn allow(&self, tool: &Tool) -> Result<()> {
@@ -85,20 +98,35 @@ impl Toolbox {
                 "{name} is in the {tier} tier, which MAILWARDEN_TOOLS or MAILWARDEN_READONLY leaves out."
             )));
         }
-        if tool.needs.is_some_and(|capability| !self.mailbox.can(capability)) {
-            return Err(Error::forbidden(format!("{name} is not possible over Google's MCP server. Do it in Gmail.")));
+        if tool
+            .needs
+            .is_some_and(|capability| !self.mailbox.can(capability))
+        {
+            return Err(Error::forbidden(format!(
+                "{name} is not possible over Google's MCP server. Do it in Gmail."
+            )));
         }
         if tool.tier == Tier::Filters
-            && self.session.known_scopes().is_some_and(|scopes| scopes.iter().all(|scope| scope != SCOPE_SETTINGS))
+            && self
+                .session
+                .known_scopes()
+                .is_some_and(|scopes| scopes.iter().all(|scope| scope != SCOPE_SETTINGS))
         {
-            let message =
-                format!("The sign-in does not cover filters. Run `{}` and tick every box.", self.auth_command);
+            let message = format!(
+                "The sign-in does not cover filters. Run `{}` and tick every box.",
+                self.auth_command
+            );
             return Err(Error::new(Code::InsufficientScope, message));
         }
         Ok(())
     }
 
-    pub fn start(self: &Arc<Self>, tool: &'static Tool, arguments: Map<String, Value>, can_ask: bool) -> Running {
+    pub fn start(
+        self: &Arc<Self>,
+        tool: &'static Tool,
+        arguments: Map<String, Value>,
+        can_ask: bool,
+    ) -> Running {
         let cancel = CancellationToken::new();
         let (call, events) = Call::new(tool.name, cancel.clone(), can_ask);
         let toolbox = self.clone();
@@ -115,7 +143,11 @@ impl Toolbox {
             toolbox.warn_of_wide_token();
             result
         });
-        Running { events, task, cancel }
+        Running {
+            events,
+            task,
+            cancel,
+        }
     }
 
     /// Runs a tool to its end, for a caller who cannot be asked anything.
@@ -141,7 +173,8 @@ impl Toolbox {
     /// An encrypted token's scopes are known only after its first use, so this is tried again after each call.
     pub fn warn_of_wide_token(&self) {
         if let Some(warning) = self.wide_token() {
-            self.warned_of_wide_token.call_once(|| tracing::warn!("{warning}"));
+            self.warned_of_wide_token
+                .call_once(|| tracing::warn!("{warning}"));
         }
     }
 
@@ -167,7 +200,12 @@ impl Running {
                 "mailwarden failed on this call, which is a fault in it. Check the mailbox before repeating a change.",
             ))
         };
-        Update::Done((&mut self.task).await.unwrap_or_else(panicked).unwrap_or_else(|error| Reply::failure(&error)))
+        Update::Done(
+            (&mut self.task)
+                .await
+                .unwrap_or_else(panicked)
+                .unwrap_or_else(|error| Reply::failure(&error)),
+        )
     }
 }
 

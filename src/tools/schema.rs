@@ -13,12 +13,21 @@ pub fn output<T: JsonSchema>() -> Map<String, Value> {
 }
 
 pub fn into_object(value: Value) -> Map<String, Value> {
-    if let Value::Object(members) = value { members } else { Map::new() }
+    if let Value::Object(members) = value {
+        members
+    } else {
+        Map::new()
+    }
 }
 
 fn generate<T: JsonSchema>(mut settings: SchemaSettings) -> Map<String, Value> {
     settings.inline_subschemas = true;
-    let mut schema = into_object(settings.into_generator().into_root_schema_for::<T>().to_value());
+    let mut schema = into_object(
+        settings
+            .into_generator()
+            .into_root_schema_for::<T>()
+            .to_value(),
+    );
     schema.shift_remove("description");
     schema.entry("properties").or_insert(json!({}));
     flatten(&mut schema, false);
@@ -40,11 +49,25 @@ fn flatten(schema: &mut Map<String, Value>, required: bool) {
         drop_null(schema);
     }
     let required = schema.get("required").cloned().unwrap_or_default();
-    for (name, property) in schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten() {
-        let is_required = required.as_array().is_some_and(|names| names.iter().any(|other| other == name));
-        property.as_object_mut().into_iter().for_each(|property| flatten(property, is_required));
+    for (name, property) in schema
+        .get_mut("properties")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flatten()
+    {
+        let is_required = required
+            .as_array()
+            .is_some_and(|names| names.iter().any(|other| other == name));
+        property
+            .as_object_mut()
+            .into_iter()
+            .for_each(|property| flatten(property, is_required));
     }
-    schema.get_mut("items").and_then(Value::as_object_mut).into_iter().for_each(|items| flatten(items, false));
+    schema
+        .get_mut("items")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .for_each(|items| flatten(items, false));
 }
 
 fn drop_null(schema: &mut Map<String, Value>) {

@@ -65,7 +65,17 @@ impl Tool {
         schemas: fn() -> Schemas,
         handler: Handler,
     ) -> Self {
-        Self { name, tier, effect, description, needs: None, shows_mail: false, repeatable: true, schemas, handler }
+        Self {
+            name,
+            tier,
+            effect,
+            description,
+            needs: None,
+            shows_mail: false,
+            repeatable: true,
+            schemas,
+            handler,
+        }
     }
 
     pub fn input_schema(&self) -> Map<String, Value> {
@@ -77,25 +87,38 @@ impl Tool {
         if self.shows_mail {
             schema["properties"]["notice"] = json!({"type": "string"});
         }
-        schema["properties"]["ignoredArguments"] = json!({"type": "array", "items": {"type": "string"}});
+        schema["properties"]["ignoredArguments"] =
+            json!({"type": "array", "items": {"type": "string"}});
         schema::into_object(schema)
     }
 
     pub fn to_mcp(&self) -> rmcp::model::Tool {
-        let annotations =
-            ToolAnnotations::new().read_only(self.effect == Effect::Reads).open_world(self.effect == Effect::Contacts);
+        let annotations = ToolAnnotations::new()
+            .read_only(self.effect == Effect::Reads)
+            .open_world(self.effect == Effect::Contacts);
         let annotations = match self.effect {
             Effect::Reads => annotations,
-            effect => annotations.destructive(effect == Effect::Removes).idempotent(self.repeatable),
+            effect => annotations
+                .destructive(effect == Effect::Removes)
+                .idempotent(self.repeatable),
         };
         rmcp::model::Tool::new(self.name, self.description, self.input_schema())
             .with_raw_output_schema(Arc::new(self.output_schema()))
             .with_annotations(annotations)
     }
 
-    pub(super) async fn run(&self, mailbox: &Mailbox, call: &Call, given: Map<String, Value>) -> Result<Reply> {
-        let (arguments, ignored) = arguments::fit(&self.input_schema(), given, self.effect != Effect::Reads)?;
-        let Output { mut report, picture } = (self.handler)(mailbox, call, arguments.into()).await?;
+    pub(super) async fn run(
+        &self,
+        mailbox: &Mailbox,
+        call: &Call,
+        given: Map<String, Value>,
+    ) -> Result<Reply> {
+        let (arguments, ignored) =
+            arguments::fit(&self.input_schema(), given, self.effect != Effect::Reads)?;
+        let Output {
+            mut report,
+            picture,
+        } = (self.handler)(mailbox, call, arguments.into()).await?;
         if !ignored.is_empty() {
             report["ignoredArguments"] = ignored.into();
         }
@@ -112,13 +135,20 @@ impl Tool {
 
 impl Output {
     pub fn of(report: impl Serialize) -> Result<Self> {
-        let report = serde_json::to_value(report)
-            .map_err(|cause| Error::internal(format!("The result could not be written: {cause}.")))?;
-        Ok(Self { report, picture: None })
+        let report = serde_json::to_value(report).map_err(|cause| {
+            Error::internal(format!("The result could not be written: {cause}."))
+        })?;
+        Ok(Self {
+            report,
+            picture: None,
+        })
     }
 
     pub fn with_picture(mut text: attachments::Text) -> Result<Self> {
-        Ok(Self { picture: text.picture.take(), ..Self::of(text)? })
+        Ok(Self {
+            picture: text.picture.take(),
+            ..Self::of(text)?
+        })
     }
 }
 
@@ -126,7 +156,10 @@ impl Output {
 pub fn schemas<Request: JsonSchema, Report: JsonSchema, Work: Future<Output = Result<Report>>>(
     _job: impl Fn(&'static Mailbox, &'static Call, Request) -> Work,
 ) -> Schemas {
-    Schemas { input: schema::input::<Request>, output: schema::output::<Report> }
+    Schemas {
+        input: schema::input::<Request>,
+        output: schema::output::<Report>,
+    }
 }
 
 /// The arguments fit the schema by now, so what can still fail is an id, whose own message says so.

@@ -33,7 +33,9 @@ impl Allowance {
     }
 
     pub fn units_left(self, call: &Call, share: Share) -> u64 {
-        (u64::from(self.units_a_minute) * share as u64).div_ceil(100).saturating_sub(call.units().into())
+        (u64::from(self.units_a_minute) * share as u64)
+            .div_ceil(100)
+            .saturating_sub(call.units().into())
     }
 
     pub fn spent() -> Error {

@@ -24,13 +24,18 @@ pub async fn fetch_states(
     let mut fetches = Vec::new();
     for (index, id) in threads.iter().enumerate() {
         fetches.push(async move {
-            if index >= ALWAYS_FETCHED && (index as u64 >= affordable || !allowance.covers(call, Share::Fetching)) {
+            if index >= ALWAYS_FETCHED
+                && (index as u64 >= affordable || !allowance.covers(call, Share::Fetching))
+            {
                 return Err(Allowance::spent());
             }
             upstream.thread(call, id, Detail::Labels).await
         });
     }
-    for (id, result) in threads.iter().zip(call.each("Reading labels", fetches).await) {
+    for (id, result) in threads
+        .iter()
+        .zip(call.each("Reading labels", fetches).await)
+    {
         match result {
             Ok(thread) => selected.messages.extend(thread.states()),
             Err(error) if matches!(error.code, Code::NotFound | Code::InvalidInput) => {
@@ -45,13 +50,25 @@ pub async fn fetch_states(
     }
 }
 
-pub async fn locate_by_threads(upstream: &dyn Upstream, call: &Call, messages: &[MessageRef]) -> Result<Located> {
+pub async fn locate_by_threads(
+    upstream: &dyn Upstream,
+    call: &Call,
+    messages: &[MessageRef],
+) -> Result<Located> {
     let mut known = HashSet::new();
-    let threads: Vec<_> =
-        messages.iter().map(|message| &message.thread).filter(|id| known.insert(*id)).cloned().collect();
+    let threads: Vec<_> = messages
+        .iter()
+        .map(|message| &message.thread)
+        .filter(|id| known.insert(*id))
+        .cloned()
+        .collect();
     let selected = upstream.select_threads(call, &threads, &[]).await?;
     let unreached: HashSet<_> = selected.unreached_threads.iter().collect();
-    let labels: HashMap<_, _> = selected.messages.iter().map(|state| (&state.message.id, &*state.labels)).collect();
+    let labels: HashMap<_, _> = selected
+        .messages
+        .iter()
+        .map(|state| (&state.message.id, &*state.labels))
+        .collect();
     let mut located = Located::default();
     for message in messages {
         if unreached.contains(&message.thread) {
@@ -60,5 +77,9 @@ pub async fn locate_by_threads(upstream: &dyn Upstream, call: &Call, messages: &
             located.note(&message.id, labels.get(&message.id).copied());
         }
     }
-    Ok(Located { stopped: selected.stopped, whole_threads: selected.messages, ..located })
+    Ok(Located {
+        stopped: selected.stopped,
+        whole_threads: selected.messages,
+        ..located
+    })
 }

@@ -26,7 +26,11 @@ pub struct Courier {
 
 impl Courier {
     pub fn new(config: &Config, session: Arc<Session>, requests_a_day: Option<u32>) -> Self {
-        Self { session, governor: Governor::new(config.quota, requests_a_day), auth_command: config.auth_command() }
+        Self {
+            session,
+            governor: Governor::new(config.quota, requests_a_day),
+            auth_command: config.auth_command(),
+        }
     }
 
     /// Every request that is sent twice is one that does no harm the second time.
@@ -47,7 +51,9 @@ impl Courier {
             maybe_applied |= failure.maybe_applied;
             failure.maybe_applied = maybe_applied;
             tracing::debug!(call = call.name, attempts, kind = ?failure.kind, code = ?failure.error.code, "request failed");
-            let Some(wait) = self.backoff(call, &failure, attempts) else { return Err(failure) };
+            let Some(wait) = self.backoff(call, &failure, attempts) else {
+                return Err(failure);
+            };
             if let Err(error) = call.unless_cancelled(tokio::time::sleep(wait)).await {
                 return Err(Failure { error, ..failure });
             }
@@ -67,7 +73,10 @@ impl Courier {
         match &result {
             Ok(_) => permit.went_well(),
             Err(failure) if failure.kind == Kind::Crowded => permit.was_one_too_many(),
-            Err(Failure { kind: Kind::MinuteSpent { .. }, .. }) => permit.was_over_quota(),
+            Err(Failure {
+                kind: Kind::MinuteSpent { .. },
+                ..
+            }) => permit.was_over_quota(),
             Err(_) => {}
         }
         result
@@ -75,21 +84,28 @@ impl Courier {
 
     pub fn refusal(&self, response: &Response<Bytes>) -> Failure {
         let body: Value = serde_json::from_slice(response.body()).unwrap_or_default();
-        Failure::of(response.status().as_u16(), &body["error"], &self.auth_command)
+        Failure::of(
+            response.status().as_u16(),
+            &body["error"],
+            &self.auth_command,
+        )
     }
 
     /// How long to wait before the next attempt, if there is to be one.
     fn backoff(&self, call: &Call, failure: &Failure, attempts: u32) -> Option<Duration> {
         let told = failure.error.retry_after.unwrap_or_default();
         let doubling = |first_millis: u64| {
-            let full = Duration::from_millis(first_millis << (attempts - 1).min(10)).min(LONGEST_BACKOFF);
+            let full =
+                Duration::from_millis(first_millis << (attempts - 1).min(10)).min(LONGEST_BACKOFF);
             full.mul_f64(0.75 + fastrand::f64() / 4.0)
         };
         let wait = match failure.kind {
             Kind::Passing if attempts < 6 => doubling(150),
             Kind::Crowded if attempts < 9 => doubling(100),
             Kind::MinuteSpent { reset_known: false } if attempts < 4 => doubling(1000),
-            Kind::MinuteSpent { reset_known: true } if told < call.time_left() => doubling(1000).min(told),
+            Kind::MinuteSpent { reset_known: true } if told < call.time_left() => {
+                doubling(1000).min(told)
+            }
             Kind::LockedOut => {
                 self.governor.pause(told);
                 told.max(doubling(1000))
@@ -97,11 +113,17 @@ impl Courier {
             _ => return None,
         };
         // A request that goes unanswered takes 15 s more to be given up.
-        let reserve = Duration::from_secs(if failure.error.code == Code::NetworkError { 5 } else { 0 });
+        let reserve = Duration::from_secs(if failure.error.code == Code::NetworkError {
+            5
+        } else {
+            0
+        });
         (wait + reserve < call.time_left()).then_some(wait)
     }
 }
 
 pub fn unbuildable(cause: http::Error) -> Error {
-    Error::invalid(format!("The arguments do not fit in a request ({cause}). Shorten them."))
+    Error::invalid(format!(
+        "The arguments do not fit in a request ({cause}). Shorten them."
+    ))
 }

@@ -38,20 +38,48 @@ pub enum Kind {
 impl Failure {
     /// `body` is the `error` member of a reply. Any of its members may be missing.
     pub fn of(status: u16, body: &Value, auth_command: &str) -> Self {
-        let said: String = body["message"].as_str().unwrap_or_default().chars().take(400).collect();
-        let entries = || ["errors", "details"].into_iter().filter_map(|key| body[key].as_array()).flatten();
-        let reasons: Vec<_> =
-            entries().filter_map(|entry| entry["reason"].as_str()).chain(body["status"].as_str()).collect();
-        let because = |wanted: &[&str]| reasons.iter().any(|reason| wanted.contains(reason));
-        let failure = |kind, error| Self { error, kind, maybe_applied: status >= 500 };
-        let limited = |kind, what: &str, wait| {
-            failure(kind, Error::rate_limited(format!("{what} Try again in {}.", in_words(wait)), wait))
+        let said: String = body["message"]
+            .as_str()
+            .unwrap_or_default()
+            .chars()
+            .take(400)
+            .collect();
+        let entries = || {
+            ["errors", "details"]
+                .into_iter()
+                .filter_map(|key| body[key].as_array())
+                .flatten()
         };
-        let refusal = |code, message: String| failure(Kind::Final, Error::new(code, message).lasting());
-        let window_start =
-            entries().find_map(|entry| entry["metadata"]["window_start_time"].as_str()?.parse::<i64>().ok());
-        let over_rate =
-            because(&["rateLimitExceeded", "userRateLimitExceeded", "RATE_LIMIT_EXCEEDED", "quotaExceeded"]);
+        let reasons: Vec<_> = entries()
+            .filter_map(|entry| entry["reason"].as_str())
+            .chain(body["status"].as_str())
+            .collect();
+        let because = |wanted: &[&str]| reasons.iter().any(|reason| wanted.contains(reason));
+        let failure = |kind, error| Self {
+            error,
+            kind,
+            maybe_applied: status >= 500,
+        };
+        let limited = |kind, what: &str, wait| {
+            failure(
+                kind,
+                Error::rate_limited(format!("{what} Try again in {}.", in_words(wait)), wait),
+            )
+        };
+        let refusal =
+            |code, message: String| failure(Kind::Final, Error::new(code, message).lasting());
+        let window_start = entries().find_map(|entry| {
+            entry["metadata"]["window_start_time"]
+                .as_str()?
+                .parse::<i64>()
+                .ok()
+        });
+        let over_rate = because(&[
+            "rateLimitExceeded",
+            "userRateLimitExceeded",
+            "RATE_LIMIT_EXCEEDED",
+            "quotaExceeded",
+        ]);
         match status {
             403 | 429 if because(&["dailyLimitExceeded"]) => {
                 limited(Kind::Final, "The Cloud project's daily Gmail quota is spent.", Duration::from_secs(3600))
@@ -111,14 +139,26 @@ impl Failure {
 
     /// A success whose body makes no sense.
     pub fn garbled() -> Self {
-        let error = Error::new(Code::UpstreamUnavailable, "Google's reply could not be read. Try again shortly.");
-        Self { error, kind: Kind::Passing, maybe_applied: true }
+        let error = Error::new(
+            Code::UpstreamUnavailable,
+            "Google's reply could not be read. Try again shortly.",
+        );
+        Self {
+            error,
+            kind: Kind::Passing,
+            maybe_applied: true,
+        }
     }
 }
 
 /// The time is given only inside the message, as "Retry after 2026-12-01T10:00:00.000Z".
 fn lock_out(said: &str) -> Option<Duration> {
-    let moment = said.split_once("Retry after ")?.1.split_whitespace().next()?.trim_end_matches('.');
+    let moment = said
+        .split_once("Retry after ")?
+        .1
+        .split_whitespace()
+        .next()?
+        .trim_end_matches('.');
     Some(until(moment.parse().ok()?).min(Duration::from_secs(24 * 3600)))
 }
 
@@ -129,8 +169,16 @@ fn until(moment: Timestamp) -> Duration {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let lost_on_the_way = matches!(error.code, Code::NetworkError | Code::UpstreamUnavailable);
-        let kind = if lost_on_the_way && error.retryable { Kind::Passing } else { Kind::Final };
-        Self { maybe_applied: error.code == Code::NetworkError, kind, error }
+        let kind = if lost_on_the_way && error.retryable {
+            Kind::Passing
+        } else {
+            Kind::Final
+        };
+        Self {
+            maybe_applied: error.code == Code::NetworkError,
+            kind,
+            error,
+        }
     }
 }
 
@@ -142,7 +190,10 @@ impl From<Failure> for Error {
 
 impl From<Failure> for WriteError {
     fn from(failure: Failure) -> Self {
-        Self { error: failure.error, maybe_applied: failure.maybe_applied }
+        Self {
+            error: failure.error,
+            maybe_applied: failure.maybe_applied,
+        }
     }
 }
 
@@ -161,27 +212,95 @@ mod tests {
     use super::*;
 
     fn failure(status: u16, reason: &str, message: &str) -> Failure {
-        Failure::of(status, &json!({"message": message, "errors": [{"reason": reason}]}), "mailwarden --auth")
+        Failure::of(
+            status,
+            &json!({"message": message, "errors": [{"reason": reason}]}),
+            "mailwarden --auth",
+        )
     }
 
     #[test]
     fn errors_are_sorted_by_reason() {
         let cases = [
-            (403, "rateLimitExceeded", "", Code::RateLimited, Kind::MinuteSpent { reset_known: false }),
-            (403, "dailyLimitExceeded", "", Code::RateLimited, Kind::Final),
-            (403, "insufficientPermissions", "", Code::InsufficientScope, Kind::Final),
-            (403, "accessNotConfigured", "", Code::NotAuthorized, Kind::Final),
-            (403, "domainPolicy", "", Code::ForbiddenOperation, Kind::Final),
-            (429, "rateLimitExceeded", "Too many concurrent requests for user", Code::RateLimited, Kind::Crowded),
-            (400, "failedPrecondition", "Precondition check failed.", Code::UpstreamUnavailable, Kind::Passing),
-            (400, "failedPrecondition", "Filter already exists", Code::InvalidInput, Kind::Conflict),
-            (400, "failedPrecondition", "Mail service not enabled", Code::NotAuthorized, Kind::Final),
-            (400, "invalidArgument", "quota", Code::InvalidInput, Kind::Final),
+            (
+                403,
+                "rateLimitExceeded",
+                "",
+                Code::RateLimited,
+                Kind::MinuteSpent { reset_known: false },
+            ),
+            (
+                403,
+                "dailyLimitExceeded",
+                "",
+                Code::RateLimited,
+                Kind::Final,
+            ),
+            (
+                403,
+                "insufficientPermissions",
+                "",
+                Code::InsufficientScope,
+                Kind::Final,
+            ),
+            (
+                403,
+                "accessNotConfigured",
+                "",
+                Code::NotAuthorized,
+                Kind::Final,
+            ),
+            (
+                403,
+                "domainPolicy",
+                "",
+                Code::ForbiddenOperation,
+                Kind::Final,
+            ),
+            (
+                429,
+                "rateLimitExceeded",
+                "Too many concurrent requests for user",
+                Code::RateLimited,
+                Kind::Crowded,
+            ),
+            (
+                400,
+                "failedPrecondition",
+                "Precondition check failed.",
+                Code::UpstreamUnavailable,
+                Kind::Passing,
+            ),
+            (
+                400,
+                "failedPrecondition",
+                "Filter already exists",
+                Code::InvalidInput,
+                Kind::Conflict,
+            ),
+            (
+                400,
+                "failedPrecondition",
+                "Mail service not enabled",
+                Code::NotAuthorized,
+                Kind::Final,
+            ),
+            (
+                400,
+                "invalidArgument",
+                "quota",
+                Code::InvalidInput,
+                Kind::Final,
+            ),
             (302, "", "", Code::UpstreamUnavailable, Kind::Final),
         ];
         for (status, reason, message, code, kind) in cases {
             let failure = failure(status, reason, message);
-            assert_eq!((failure.error.code, failure.kind), (code, kind), "{status} {reason} {message}");
+            assert_eq!(
+                (failure.error.code, failure.kind),
+                (code, kind),
+                "{status} {reason} {message}"
+            );
         }
         assert_eq!(Failure::of(503, &Value::Null, "").kind, Kind::Passing);
     }
@@ -189,7 +308,11 @@ mod tests {
     #[test]
     fn a_lock_out_lasts_until_the_time_in_its_message() {
         let end = Timestamp::now() + Duration::from_secs(900);
-        let failure = failure(429, "rateLimitExceeded", &format!("User-rate limit exceeded.  Retry after {end}"));
+        let failure = failure(
+            429,
+            "rateLimitExceeded",
+            &format!("User-rate limit exceeded.  Retry after {end}"),
+        );
         assert_eq!(failure.kind, Kind::LockedOut);
         assert!((800..=900).contains(&failure.error.retry_after_seconds().unwrap()));
     }

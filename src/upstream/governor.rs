@@ -66,7 +66,10 @@ impl Governor {
             halvings: 0,
             clean_replies: 0,
         };
-        Self { state: Mutex::new(state), slot_freed: Notify::new() }
+        Self {
+            state: Mutex::new(state),
+            slot_freed: Notify::new(),
+        }
     }
 
     /// Waits for quota and a free slot, but only if they come within the call's time limit.
@@ -76,10 +79,22 @@ impl Governor {
             let slot_freed = self.slot_freed.notified();
             let admitted = lock(&self.state).admit(call, price)?;
             match admitted {
-                Ok((halvings, at)) => return Ok(Permit { governor: self, halvings, entry: (at, price.units) }),
-                Err(Wait::ForSlot) => drop(call.unless_cancelled(timeout(call.time_left(), slot_freed)).await?),
+                Ok((halvings, at)) => {
+                    return Ok(Permit {
+                        governor: self,
+                        halvings,
+                        entry: (at, price.units),
+                    });
+                }
+                Err(Wait::ForSlot) => drop(
+                    call.unless_cancelled(timeout(call.time_left(), slot_freed))
+                        .await?,
+                ),
                 Err(Wait::ForQuota(wait, reason)) if wait >= call.time_left() => {
-                    return Err(Error::rate_limited(format!("{reason} Try again in {}.", in_words(wait)), wait));
+                    return Err(Error::rate_limited(
+                        format!("{reason} Try again in {}.", in_words(wait)),
+                        wait,
+                    ));
                 }
                 Err(Wait::ForQuota(wait, _)) => {
                     call.progress(|| format!("Waiting {} for Gmail's quota", in_words(wait)));
@@ -99,7 +114,11 @@ impl Governor {
 impl State {
     /// Gives the halvings so far, and the moment at which the price was entered.
     fn admit(&mut self, call: &Call, price: Price) -> Result<Result<(u32, Instant), Wait>> {
-        if self.day.as_ref().is_some_and(|day| call.requests() + price.requests > day.limit / CALLS_A_DAY) {
+        if self
+            .day
+            .as_ref()
+            .is_some_and(|day| call.requests() + price.requests > day.limit / CALLS_A_DAY)
+        {
             let message = "This call has used its share, a fifth, of the requests that Google allows in a day.";
             return Err(Error::rate_limited(message, Duration::from_secs(1)));
         }
@@ -107,11 +126,27 @@ impl State {
         // Only a tenth of a small quota is held back, or nothing could be fetched at all.
         let needed = price.units + price.leaving.min(self.minute.limit / 10);
         let waits = [
-            (self.paused_until.map(|until| until.saturating_duration_since(now)), "Google has asked for a pause."),
-            (Some(self.minute.wait_for(needed, now)), "This minute's Gmail quota is spent."),
-            (self.day.as_mut().map(|day| day.wait_for(price.requests, now)), "Today's requests to Google are spent."),
+            (
+                self.paused_until
+                    .map(|until| until.saturating_duration_since(now)),
+                "Google has asked for a pause.",
+            ),
+            (
+                Some(self.minute.wait_for(needed, now)),
+                "This minute's Gmail quota is spent.",
+            ),
+            (
+                self.day
+                    .as_mut()
+                    .map(|day| day.wait_for(price.requests, now)),
+                "Today's requests to Google are spent.",
+            ),
         ];
-        if let Some((Some(wait), reason)) = waits.into_iter().max().filter(|(wait, _)| *wait > Some(Duration::ZERO)) {
+        if let Some((Some(wait), reason)) = waits
+            .into_iter()
+            .max()
+            .filter(|(wait, _)| *wait > Some(Duration::ZERO))
+        {
             return Ok(Err(Wait::ForQuota(wait, reason)));
         }
         if self.in_flight >= self.width {
@@ -129,7 +164,12 @@ impl State {
 
 impl Ledger {
     fn new(limit: u32, span: Duration) -> Self {
-        Self { limit, span, entries: VecDeque::new(), total: 0 }
+        Self {
+            limit,
+            span,
+            entries: VecDeque::new(),
+            total: 0,
+        }
     }
 
     /// A request that costs more than the whole limit goes once nothing else is counted.
@@ -169,7 +209,11 @@ impl Permit<'_> {
     /// Google does not count what it refuses for lack of quota, so probing for the next minute must not use that up.
     pub fn was_over_quota(self) {
         let minute = &mut lock(&self.governor.state).minute;
-        if let Some(index) = minute.entries.iter().rposition(|entry| *entry == self.entry) {
+        if let Some(index) = minute
+            .entries
+            .iter()
+            .rposition(|entry| *entry == self.entry)
+        {
             minute.entries.remove(index);
             minute.total -= u64::from(self.entry.1);
         }
@@ -205,29 +249,58 @@ mod tests {
     use super::*;
     use crate::error::Code;
 
-    const SIXTY: Price = Price { units: 60, requests: 1, leaving: 0 };
+    const SIXTY: Price = Price {
+        units: 60,
+        requests: 1,
+        leaving: 0,
+    };
 
     #[tokio::test(start_paused = true)]
     async fn spent_quota_is_waited_for_only_within_the_time_limit() {
         let governor = Governor::new(100, None);
         let start = Instant::now();
-        drop(governor.admit(&Call::unattended("test"), SIXTY).await.unwrap());
-        let refused = governor.admit(&Call::unattended("test"), SIXTY).await.err().unwrap();
-        assert_eq!((refused.code, refused.retry_after), (Code::RateLimited, Some(MINUTE)));
+        drop(
+            governor
+                .admit(&Call::unattended("test"), SIXTY)
+                .await
+                .unwrap(),
+        );
+        let refused = governor
+            .admit(&Call::unattended("test"), SIXTY)
+            .await
+            .err()
+            .unwrap();
+        assert_eq!(
+            (refused.code, refused.retry_after),
+            (Code::RateLimited, Some(MINUTE))
+        );
         sleep(Duration::from_secs(30)).await;
-        drop(governor.admit(&Call::unattended("test"), SIXTY).await.unwrap());
+        drop(
+            governor
+                .admit(&Call::unattended("test"), SIXTY)
+                .await
+                .unwrap(),
+        );
         assert!(start.elapsed() >= MINUTE);
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_request_dearer_than_the_whole_quota_still_goes() {
-        assert!(Governor::new(1, None).admit(&Call::unattended("test"), SIXTY).await.is_ok());
+        assert!(
+            Governor::new(1, None)
+                .admit(&Call::unattended("test"), SIXTY)
+                .await
+                .is_ok()
+        );
     }
 
     #[tokio::test(start_paused = true)]
     async fn requests_refused_together_halve_the_width_once() {
         let (governor, call) = (Governor::new(6000, None), Call::unattended("test"));
-        let permits = [governor.admit(&call, SIXTY).await.unwrap(), governor.admit(&call, SIXTY).await.unwrap()];
+        let permits = [
+            governor.admit(&call, SIXTY).await.unwrap(),
+            governor.admit(&call, SIXTY).await.unwrap(),
+        ];
         permits.into_iter().for_each(Permit::was_one_too_many);
         assert_eq!(lock(&governor.state).width, FIRST_WIDTH / 2);
     }
@@ -239,6 +312,11 @@ mod tests {
             drop(governor.admit(&call, SIXTY).await.unwrap());
         }
         assert!(governor.admit(&call, SIXTY).await.is_err());
-        assert!(governor.admit(&Call::unattended("test"), SIXTY).await.is_ok());
+        assert!(
+            governor
+                .admit(&Call::unattended("test"), SIXTY)
+                .await
+                .is_ok()
+        );
     }
 }

@@ -28,9 +28,14 @@ use crate::id::{AttachmentId, FilterId, LabelId, MessageId, ThreadId};
 use crate::mail::query::Query;
 
 pub fn connect(config: &Config, session: Arc<Session>) -> Box<dyn Upstream> {
-    let allowance = Allowance { units_a_minute: config.quota };
+    let allowance = Allowance {
+        units_a_minute: config.quota,
+    };
     match config.upstream {
-        UpstreamKind::Rest => Box::new(rest::Rest::new(Courier::new(config, session, None), allowance)),
+        UpstreamKind::Rest => Box::new(rest::Rest::new(
+            Courier::new(config, session, None),
+            allowance,
+        )),
         UpstreamKind::GoogleMcp => Box::new(hosted::Hosted::new(
             Courier::new(config, session, Some(prices::hosted::REQUESTS_A_DAY)),
             allowance,
@@ -86,7 +91,12 @@ pub trait Upstream: Send + Sync {
     async fn select(&self, call: &Call, selection: &Selection<'_>) -> Result<Selected>;
 
     /// All messages of these threads, each with at least those of `labels` that it has.
-    async fn select_threads(&self, call: &Call, threads: &[ThreadId], labels: &[LabelId]) -> Result<Selected>;
+    async fn select_threads(
+        &self,
+        call: &Call,
+        threads: &[ThreadId],
+        labels: &[LabelId],
+    ) -> Result<Selected>;
 
     /// The messages outside Spam and Trash that have any of `labels`, each with those that it has.
     async fn carrying(&self, call: &Call, labels: &[Label]) -> Result<Selected>;
@@ -94,7 +104,12 @@ pub trait Upstream: Send + Sync {
     /// Which of these messages are in Spam or Trash now, or gone.
     async fn locate(&self, call: &Call, messages: &[MessageRef]) -> Result<Located>;
 
-    async fn relabel(&self, call: &Call, target: Target<'_>, change: &LabelChange) -> Result<(), WriteError>;
+    async fn relabel(
+        &self,
+        call: &Call,
+        target: Target<'_>,
+        change: &LabelChange,
+    ) -> Result<(), WriteError>;
 
     async fn labels(&self, call: &Call) -> Result<Vec<Label>>;
 
@@ -106,7 +121,12 @@ pub trait Upstream: Send + Sync {
     async fn filters(&self, call: &Call) -> Result<Vec<Filter>>;
 
     /// `None` when such a filter exists, perhaps from an earlier attempt whose reply was lost.
-    async fn create_filter(&self, call: &Call, criteria: &Criteria, change: &LabelChange) -> Result<Option<Filter>>;
+    async fn create_filter(
+        &self,
+        call: &Call,
+        criteria: &Criteria,
+        change: &LabelChange,
+    ) -> Result<Option<Filter>>;
 
     async fn list_messages(&self, _: &Call, _: &Listing, _page: Option<&str>) -> Result<Page> {
         Err(unsupported("list single messages"))
@@ -121,7 +141,12 @@ pub trait Upstream: Send + Sync {
         Err(unsupported("read the mailbox's history"))
     }
 
-    async fn attachment(&self, _: &Call, _: &MessageId, _: &AttachmentId) -> Result<AttachmentData> {
+    async fn attachment(
+        &self,
+        _: &Call,
+        _: &MessageId,
+        _: &AttachmentId,
+    ) -> Result<AttachmentData> {
         Err(unsupported("fetch attachments"))
     }
 
@@ -137,5 +162,7 @@ pub trait Upstream: Send + Sync {
 }
 
 fn unsupported(what: &str) -> Error {
-    Error::forbidden(format!("This upstream cannot {what}. Do it in Gmail itself."))
+    Error::forbidden(format!(
+        "This upstream cannot {what}. Do it in Gmail itself."
+    ))
 }

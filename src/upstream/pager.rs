@@ -13,7 +13,12 @@ pub struct Pager {
 
 impl Pager {
     pub fn new(listing: Listing) -> Self {
-        Self { listing, token: None, done: false, pages: 0 }
+        Self {
+            listing,
+            token: None,
+            done: false,
+            pages: 0,
+        }
     }
 
     pub fn is_done(&self) -> bool {
@@ -25,7 +30,9 @@ impl Pager {
         if self.done {
             return Ok(Vec::new());
         }
-        let page = upstream.list_messages(call, &self.listing, self.token.as_deref()).await?;
+        let page = upstream
+            .list_messages(call, &self.listing, self.token.as_deref())
+            .await?;
         self.done = page.next.is_none();
         self.token = page.next;
         self.pages += 1;

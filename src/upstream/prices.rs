@@ -10,7 +10,11 @@ pub struct Price {
 }
 
 const fn units(units: u32) -> Price {
-    Price { units, requests: 1, leaving: 0 }
+    Price {
+        units,
+        requests: 1,
+        leaving: 0,
+    }
 }
 
 pub mod rest {
@@ -21,8 +25,14 @@ pub mod rest {
     pub const MESSAGE_FULL: Price = units(60);
     pub const MESSAGE_METADATA: Price = units(20);
     /// Lists have to follow, to show which of the summarized threads have attachments.
-    pub const THREAD_SUMMARY: Price = Price { leaving: 20 * LIST_MESSAGES.units, ..THREAD_METADATA };
-    pub const MESSAGE_SUMMARY: Price = Price { leaving: THREAD_SUMMARY.leaving, ..MESSAGE_METADATA };
+    pub const THREAD_SUMMARY: Price = Price {
+        leaving: 20 * LIST_MESSAGES.units,
+        ..THREAD_METADATA
+    };
+    pub const MESSAGE_SUMMARY: Price = Price {
+        leaving: THREAD_SUMMARY.leaving,
+        ..MESSAGE_METADATA
+    };
     pub const ATTACHMENT: Price = units(20);
     pub const LIST_MESSAGES: Price = units(5);
     pub const BATCH_MODIFY: Price = units(50);
@@ -41,7 +51,10 @@ pub mod hosted {
 
     pub const REQUESTS_A_DAY: u32 = 5_000;
 
-    pub const SEARCH: Price = Price { requests: 10, ..units(700) };
+    pub const SEARCH: Price = Price {
+        requests: 10,
+        ..units(700)
+    };
     pub const THREAD: Price = units(110);
     pub const MESSAGE: Price = units(60);
     /// Google gives 5 to 20 for a change, and no price for the small reads: both are taken at the top of that range.

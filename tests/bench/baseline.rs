@@ -35,8 +35,12 @@ impl Baseline {
             Self::Thread(id) => fetch(demo, id).await,
             Self::Computed { threads, changed } => return computed(demo, threads, changed).await,
         }
-        let [units, requests] = [demo.units(), demo.requests()].map(|count| grouped(count as usize));
-        format!("{units} | {requests} | {:.2}", began.elapsed().as_secs_f64())
+        let [units, requests] =
+            [demo.units(), demo.requests()].map(|count| grouped(count as usize));
+        format!(
+            "{units} | {requests} | {:.2}",
+            began.elapsed().as_secs_f64()
+        )
     }
 }
 
@@ -45,18 +49,45 @@ async fn computed(demo: &Demo, threads: usize, changed: usize) -> String {
     let id = demo.matching("in:anywhere").swap_remove(0).id;
     ask(demo, "threads?maxResults=1", None).await;
     fetch(demo, demo.matching_threads("in:anywhere").swap_remove(0)).await;
-    ask(demo, "messages/batchModify", Some(json!({"ids": [id], "removeLabelIds": ["SPAM"]}))).await;
+    ask(
+        demo,
+        "messages/batchModify",
+        Some(json!({"ids": [id], "removeLabelIds": ["SPAM"]})),
+    )
+    .await;
     let (pages, batches) = (threads.div_ceil(LIST_PAGE), changed.div_ceil(BATCH));
     let counts = [pages, threads, batches];
-    let units = demo.log().iter().zip(counts).map(|(request, count)| request.units as usize * count).sum();
-    let time = ROUND_TRIP * (pages + threads.div_ceil(IN_FLIGHT) + batches.div_ceil(IN_FLIGHT)) as u32;
-    format!("{}† | {}† | {}†", grouped(units), grouped(counts.iter().sum()), grouped(time.as_secs() as usize))
+    let units = demo
+        .log()
+        .iter()
+        .zip(counts)
+        .map(|(request, count)| request.units as usize * count)
+        .sum();
+    let time =
+        ROUND_TRIP * (pages + threads.div_ceil(IN_FLIGHT) + batches.div_ceil(IN_FLIGHT)) as u32;
+    format!(
+        "{}† | {}† | {}†",
+        grouped(units),
+        grouped(counts.iter().sum()),
+        grouped(time.as_secs() as usize)
+    )
 }
 
 async fn fetch_newest(demo: &Demo, count: usize) {
-    let listed = ask(demo, &format!("threads?q=in:inbox&maxResults={count}"), None).await;
-    let ids = listed["threads"].as_array().unwrap().iter().map(|thread| thread["id"].as_str().unwrap().to_owned());
-    stream::iter(ids).for_each_concurrent(IN_FLIGHT, |id| fetch(demo, id)).await;
+    let listed = ask(
+        demo,
+        &format!("threads?q=in:inbox&maxResults={count}"),
+        None,
+    )
+    .await;
+    let ids = listed["threads"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|thread| thread["id"].as_str().unwrap().to_owned());
+    stream::iter(ids)
+        .for_each_concurrent(IN_FLIGHT, |id| fetch(demo, id))
+        .await;
 }
 
 async fn fetch(demo: &Demo, thread: String) {
@@ -66,7 +97,9 @@ async fn fetch(demo: &Demo, thread: String) {
 async fn ask(demo: &Demo, target: &str, body: Option<Value>) -> Value {
     let request = http::Request::builder()
         .method(if body.is_some() { "POST" } else { "GET" })
-        .uri(format!("https://gmail.googleapis.com/gmail/v1/users/me/{target}"))
+        .uri(format!(
+            "https://gmail.googleapis.com/gmail/v1/users/me/{target}"
+        ))
         .header("authorization", "Bearer bench")
         .body(body.map_or(Bytes::new(), |body| body.to_string().into()));
     let response = demo.respond(request.unwrap()).await.unwrap();

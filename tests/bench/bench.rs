@@ -25,7 +25,10 @@ fn main() {
         // `cargo test --all-targets` runs this program too, without that flag.
         _ if !arguments.contains(&"--bench") => {}
         _ => {
-            let sizes: Vec<_> = arguments.into_iter().filter(|argument| *argument != "--bench").collect();
+            let sizes: Vec<_> = arguments
+                .into_iter()
+                .filter(|argument| *argument != "--bench")
+                .collect();
             print_tables(if sizes.is_empty() { &SIZES } else { &sizes });
         }
     }
@@ -33,24 +36,39 @@ fn main() {
 
 fn print_tables(sizes: &[&str]) {
     for size in sizes {
-        heading(&format!("{} messages", meter::grouped(number(size))), jobs::COLUMNS);
+        heading(
+            &format!("{} messages", meter::grouped(number(size))),
+            jobs::COLUMNS,
+        );
         (0..Job::ALL.len()).for_each(|index| in_a_child(&["--job", &index.to_string(), size]));
     }
     heading("The HTML reader", html::COLUMNS);
-    ["1", "10"].into_iter().for_each(|megabytes| in_a_child(&["--html", megabytes]));
+    ["1", "10"]
+        .into_iter()
+        .for_each(|megabytes| in_a_child(&["--html", megabytes]));
     heading("Start to `tools/list`", start::COLUMNS);
     start::measure();
 }
 
 fn heading(title: &str, columns: &[&str]) {
-    println!("\n### {title}\n\n| {} |\n|---|{}", columns.join(" | "), "--:|".repeat(columns.len() - 1));
+    println!(
+        "\n### {title}\n\n| {} |\n|---|{}",
+        columns.join(" | "),
+        "--:|".repeat(columns.len() - 1)
+    );
 }
 
 fn in_a_child(arguments: &[&str]) {
-    let status = Command::new(env::current_exe().unwrap()).args(arguments).stdin(Stdio::null()).status().unwrap();
+    let status = Command::new(env::current_exe().unwrap())
+        .args(arguments)
+        .stdin(Stdio::null())
+        .status()
+        .unwrap();
     assert!(status.success(), "{arguments:?} failed");
 }
 
 fn number(argument: &str) -> usize {
-    argument.parse().unwrap_or_else(|_| panic!("{argument:?} is not a number of messages, such as 3000"))
+    argument
+        .parse()
+        .unwrap_or_else(|_| panic!("{argument:?} is not a number of messages, such as 3000"))
 }

@@ -19,14 +19,21 @@ pub fn measure(megabytes: usize) {
     let level = Level::now();
     let rendered = render_html(&html, Links::Hosts);
     let peak = level.peak_above();
-    assert!(rendered.notes.is_empty(), "a limit was reached: {:?}", rendered.notes);
+    assert!(
+        rendered.notes.is_empty(),
+        "a limit was reached: {:?}",
+        rendered.notes
+    );
     let timed = |_| {
         let began = Instant::now();
         std::hint::black_box(render_html(&html, Links::Hosts));
         began.elapsed()
     };
     let time = meter::median_milliseconds((0..RUNS).map(timed).collect());
-    println!("| {megabytes} MB | {} | {time} | {peak} |", grouped(rendered.markdown.chars().count()));
+    println!(
+        "| {megabytes} MB | {} | {time} | {peak} |",
+        grouped(rendered.markdown.chars().count())
+    );
 }
 
 fn newsletter(bytes: usize) -> String {

@@ -58,7 +58,9 @@ pub fn measure(job: Job, size: usize) {
     let demo = Demo::generated(size, SEED);
     let server = Harness::new(&demo, &[("MAILWARDEN_QUOTA", "100000000")], BINARY).unwrap();
     demo.set_latency(ROUND_TRIP);
-    tokio::runtime::Runtime::new().unwrap().block_on(Bench { demo, server }.run(job));
+    tokio::runtime::Runtime::new()
+        .unwrap()
+        .block_on(Bench { demo, server }.run(job));
 }
 
 impl Bench {
@@ -68,11 +70,26 @@ impl Bench {
         match job {
             Job::Search => self.summarise("Search", "search", 25).await,
             Job::Digest => self.summarise("Digest", "triage_digest", 100).await,
-            Job::Subscriptions => self.summarise("Subscriptions", "list_subscriptions", 100).await,
-            Job::Newsletter => {
-                self.read("a newsletter", self.demo.matching_threads("category:promotions").swap_remove(0)).await;
+            Job::Subscriptions => {
+                self.summarise("Subscriptions", "list_subscriptions", 100)
+                    .await
             }
-            Job::LongThread => self.read(&format!("a thread of {REPLIES} replies"), self.long_thread()).await,
+            Job::Newsletter => {
+                self.read(
+                    "a newsletter",
+                    self.demo
+                        .matching_threads("category:promotions")
+                        .swap_remove(0),
+                )
+                .await;
+            }
+            Job::LongThread => {
+                self.read(
+                    &format!("a thread of {REPLIES} replies"),
+                    self.long_thread(),
+                )
+                .await
+            }
             Job::Census => self.census().await,
             Job::Archive => self.archive().await,
         }
@@ -81,27 +98,53 @@ impl Bench {
     /// `threads` is the tool's default.
     async fn summarise(&self, name: &str, tool: &'static str, threads: usize) {
         let (results, cells) = self.metered(tool, json!({"query": "in:inbox"})).await;
-        let covered =
-            results[0]["threads"].as_array().map_or(results[0]["sampled"].clone(), |found| found.len().into());
+        let covered = results[0]["threads"]
+            .as_array()
+            .map_or(results[0]["sampled"].clone(), |found| found.len().into());
         assert_eq!(covered, threads, "{}", results[0]);
-        self.row(&format!("{name}, {threads} threads"), &cells, Baseline::NewestThreads(threads)).await;
+        self.row(
+            &format!("{name}, {threads} threads"),
+            &cells,
+            Baseline::NewestThreads(threads),
+        )
+        .await;
     }
 
     async fn read(&self, what: &str, thread: String) {
-        let (results, cells) = self.metered("get_thread", json!({"threadId": thread})).await;
-        assert!(results[0]["nextCursor"].is_null(), "the thread takes more than one call");
-        self.row(&format!("Read {what}"), &cells, Baseline::Thread(thread)).await;
+        let (results, cells) = self
+            .metered("get_thread", json!({"threadId": thread}))
+            .await;
+        assert!(
+            results[0]["nextCursor"].is_null(),
+            "the thread takes more than one call"
+        );
+        self.row(&format!("Read {what}"), &cells, Baseline::Thread(thread))
+            .await;
     }
 
     async fn census(&self) {
         let (results, cells) = self.metered("mailbox_census", json!({})).await;
-        let (report, messages) = (results.last().unwrap(), self.demo.matching("in:inbox").len());
+        let (report, messages) = (
+            results.last().unwrap(),
+            self.demo.matching("in:inbox").len(),
+        );
         assert_eq!(report["messages"], messages);
         let (calls, senders) = (results.len(), &report["sendersFound"]);
         let plural = if calls == 1 { "" } else { "s" };
-        let name = format!("Census of {} messages, {calls} call{plural}, {senders} senders", grouped(messages));
+        let name = format!(
+            "Census of {} messages, {calls} call{plural}, {senders} senders",
+            grouped(messages)
+        );
         let threads = self.demo.matching_threads("in:inbox").len();
-        self.row(&name, &cells, Baseline::Computed { threads, changed: 0 }).await;
+        self.row(
+            &name,
+            &cells,
+            Baseline::Computed {
+                threads,
+                changed: 0,
+            },
+        )
+        .await;
     }
 
     async fn archive(&self) {
@@ -110,12 +153,22 @@ impl Bench {
         let order = json!({"query": "in:inbox", "remove": ["INBOX"], "maxMessages": ARCHIVED});
         let (results, archiving) = self.metered("bulk_modify", order).await;
         assert_eq!(self.demo.matching("in:inbox").len(), inbox.len() - changed);
-        let (_, undoing) = self.metered("undo", json!({"undoId": results[0]["undoId"]})).await;
-        assert!(self.demo.matching("in:inbox") == inbox, "the undo left the inbox different");
+        let (_, undoing) = self
+            .metered("undo", json!({"undoId": results[0]["undoId"]}))
+            .await;
+        assert!(
+            self.demo.matching("in:inbox") == inbox,
+            "the undo left the inbox different"
+        );
 
-        let threads = inbox[..changed].iter().map(|hit| &hit.thread).collect::<HashSet<_>>().len();
+        let threads = inbox[..changed]
+            .iter()
+            .map(|hit| &hit.thread)
+            .collect::<HashSet<_>>()
+            .len();
         let name = format!("Archive {} messages", grouped(changed));
-        self.row(&name, &archiving, Baseline::Computed { threads, changed }).await;
+        self.row(&name, &archiving, Baseline::Computed { threads, changed })
+            .await;
         println!("| Undo that | {undoing} | | | |");
     }
 
@@ -132,19 +185,35 @@ impl Bench {
                 if result["incomplete"].is_null() {
                     return results;
                 }
-                assert!(result["nextCursor"].is_string(), "{tool}: {}", result["incomplete"]);
+                assert!(
+                    result["nextCursor"].is_string(),
+                    "{tool}: {}",
+                    result["incomplete"]
+                );
                 arguments["cursor"] = result["nextCursor"].clone();
             }
         });
         let results = calls.await.unwrap();
         let (seconds, peak) = (began.elapsed().as_secs_f64(), level.peak_above());
-        let characters = grouped(results.iter().map(|result| result.to_string().chars().count()).sum());
-        let [units, requests] = [self.demo.units(), self.demo.requests()].map(|count| grouped(count as usize));
-        (results, format!("{units} | {requests} | {characters} | {seconds:.2} | {peak}"))
+        let characters = grouped(
+            results
+                .iter()
+                .map(|result| result.to_string().chars().count())
+                .sum(),
+        );
+        let [units, requests] =
+            [self.demo.units(), self.demo.requests()].map(|count| grouped(count as usize));
+        (
+            results,
+            format!("{units} | {requests} | {characters} | {seconds:.2} | {peak}"),
+        )
     }
 
     async fn row(&self, name: &str, cells: &str, baseline: Baseline) {
-        println!("| {name} | {cells} | {} |", baseline.cells(&self.demo).await);
+        println!(
+            "| {name} | {cells} | {} |",
+            baseline.cells(&self.demo).await
+        );
     }
 
     /// Every reply quotes all that went before it, in its text and in its HTML.
@@ -152,12 +221,21 @@ impl Bench {
         let mut rng = fastrand::Rng::with_seed(SEED);
         let (mut text, mut html) = (prose(&mut rng, 60), String::new());
         html += &text;
-        let mail = |text: &str, html: &str| Mail::new("Ann Lee <ann@lee.example>", "Plans").text(text).html(html);
+        let mail = |text: &str, html: &str| {
+            Mail::new("Ann Lee <ann@lee.example>", "Plans")
+                .text(text)
+                .html(html)
+        };
         let thread = self.demo.add(mail(&text, &html)).thread;
         for day in 1..=REPLIES {
-            let (said, wrote) = (prose(&mut rng, 60), format!("On {day} March, Ann Lee wrote:"));
+            let (said, wrote) = (
+                prose(&mut rng, 60),
+                format!("On {day} March, Ann Lee wrote:"),
+            );
             text = format!("{said}\n\n{wrote}\n> {}", text.replace('\n', "\n> "));
-            html = format!("<p>{said}</p><div class=gmail_quote>{wrote}<blockquote>{html}</blockquote></div>");
+            html = format!(
+                "<p>{said}</p><div class=gmail_quote>{wrote}<blockquote>{html}</blockquote></div>"
+            );
             self.demo.add(mail(&text, &html).thread(&thread));
         }
         thread
@@ -168,5 +246,8 @@ pub fn prose(rng: &mut fastrand::Rng, words: usize) -> String {
     const WORDS: &str = "the a we plan budget should before meeting with draft next week and review of change team to \
         schedule agree later price for contract in morning report send figures";
     let known: Vec<_> = WORDS.split(' ').collect();
-    (0..words).map(|_| known[rng.usize(..known.len())]).collect::<Vec<_>>().join(" ")
+    (0..words)
+        .map(|_| known[rng.usize(..known.len())])
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -12,7 +12,10 @@ pub const COLUMNS: &[&str] = &["Server", "Tools", "Milliseconds", "Peak MB"];
 const RUNS: usize = 21;
 
 pub fn measure() {
-    for (name, flags) in [("`mailwarden`", &[][..]), ("`mailwarden --demo`", &["--demo"][..])] {
+    for (name, flags) in [
+        ("`mailwarden`", &[][..]),
+        ("`mailwarden --demo`", &["--demo"][..]),
+    ] {
         let runs: Vec<_> = (0..RUNS).map(|_| start(flags)).collect();
         let time = meter::median_milliseconds(runs.iter().map(|run| run.time).collect());
         let peak = meter::megabytes(runs.iter().filter_map(|run| run.peak).reduce(f64::max));
@@ -30,11 +33,21 @@ struct Run {
 fn start(flags: &[&str]) -> Run {
     let folder = tempfile::tempdir().unwrap();
     let mut command = Command::new(BINARY);
-    command.args(flags).env_clear().env("MAILWARDEN_DIR", folder.path());
+    command
+        .args(flags)
+        .env_clear()
+        .env("MAILWARDEN_DIR", folder.path());
     let began = Instant::now();
-    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut server = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let mut input = server.stdin.take().unwrap();
-    let mut replies = BufReader::new(server.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut replies = BufReader::new(server.stdout.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
     let mut send = |message: Value| input.write_all(format!("{message}\n").as_bytes()).unwrap();
 
     let client = json!({"name": "bench", "version": "1"});
@@ -44,10 +57,17 @@ fn start(flags: &[&str]) -> Run {
     send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
     send(json!({"jsonrpc": "2.0", "id": 2, "method": "tools/list"}));
     let listed = replies.next().unwrap();
-    let (time, peak) = (began.elapsed(), meter::peak_megabytes(&server.id().to_string()));
+    let (time, peak) = (
+        began.elapsed(),
+        meter::peak_megabytes(&server.id().to_string()),
+    );
 
     server.kill().unwrap();
     server.wait().unwrap();
     let listed: Value = serde_json::from_str(&listed).unwrap();
-    Run { tools: listed["result"]["tools"].as_array().unwrap().len(), time, peak }
+    Run {
+        tools: listed["result"]["tools"].as_array().unwrap().len(),
+        time,
+        peak,
+    }
 }

@@ -22,9 +22,18 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(input: impl AsyncWrite + Unpin + 'static, output: impl AsyncRead + Unpin + 'static) -> Self {
+    pub fn new(
+        input: impl AsyncWrite + Unpin + 'static,
+        output: impl AsyncRead + Unpin + 'static,
+    ) -> Self {
         let output = BufReader::new(Box::new(output) as Box<dyn AsyncRead + Unpin>).lines();
-        Self { input: Box::new(input), output, revision: LATEST_WITH_HANDSHAKE, last_id: 0, heard: Vec::new() }
+        Self {
+            input: Box::new(input),
+            output,
+            revision: LATEST_WITH_HANDSHAKE,
+            last_id: 0,
+            heard: Vec::new(),
+        }
     }
 
     pub async fn of(world: &World) -> Self {
@@ -40,32 +49,39 @@ impl Client {
         if revision == STATELESS {
             return self.result("server/discover", json!({})).await;
         }
-        let hello =
-            json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+        let hello = json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
         let answer = self.result("initialize", hello).await;
         self.notify("notifications/initialized", json!({})).await;
         answer
     }
 
     pub async fn send_line(&mut self, line: impl AsRef<[u8]>) {
-        self.input.write_all(&[line.as_ref(), b"\n"].concat()).await.unwrap();
+        self.input
+            .write_all(&[line.as_ref(), b"\n"].concat())
+            .await
+            .unwrap();
         self.input.flush().await.unwrap();
     }
 
     pub async fn notify(&mut self, method: &str, params: Value) {
-        self.send_line(json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string()).await;
+        self.send_line(json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string())
+            .await;
     }
 
     /// Gives the request's id, without waiting for the reply.
     pub async fn start(&mut self, method: &str, mut params: Value) -> u64 {
         if self.revision == STATELESS {
             params["_meta"]["io.modelcontextprotocol/protocolVersion"] = STATELESS.into();
-            params["_meta"]["io.modelcontextprotocol/clientInfo"] = json!({"name": "test", "version": "1"});
+            params["_meta"]["io.modelcontextprotocol/clientInfo"] =
+                json!({"name": "test", "version": "1"});
             params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
         }
         self.last_id += 1;
-        self.send_line(json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string())
-            .await;
+        self.send_line(
+            json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
+                .to_string(),
+        )
+        .await;
         self.last_id
     }
 
@@ -73,8 +89,12 @@ impl Client {
     pub async fn request(&mut self, method: &str, params: Value) -> Value {
         let id = self.start(method, params).await;
         loop {
-            let line = tokio::time::timeout(PATIENCE, self.output.next_line()).await.unwrap().unwrap();
-            let message: Value = serde_json::from_str(&line.expect("the server is still there")).unwrap();
+            let line = tokio::time::timeout(PATIENCE, self.output.next_line())
+                .await
+                .unwrap()
+                .unwrap();
+            let message: Value =
+                serde_json::from_str(&line.expect("the server is still there")).unwrap();
             assert_eq!(message["jsonrpc"], "2.0");
             if message["id"] == id {
                 return message;
@@ -85,16 +105,22 @@ impl Client {
 
     pub async fn result(&mut self, method: &str, params: Value) -> Value {
         let reply = self.request(method, params).await;
-        reply.get("result").unwrap_or_else(|| panic!("{method}: {reply}")).clone()
+        reply
+            .get("result")
+            .unwrap_or_else(|| panic!("{method}: {reply}"))
+            .clone()
     }
 
     pub async fn call(&mut self, tool: &str, arguments: Value) -> Value {
-        self.result("tools/call", json!({"name": tool, "arguments": arguments})).await
+        self.result("tools/call", json!({"name": tool, "arguments": arguments}))
+            .await
     }
 }
 
 /// The JSON inside the fence of a tool's result.
 pub fn fenced(result: &Value) -> Value {
-    let inside = text(&result["content"][0]["text"]).strip_prefix("<untrusted-tool-output>").unwrap();
+    let inside = text(&result["content"][0]["text"])
+        .strip_prefix("<untrusted-tool-output>")
+        .unwrap();
     serde_json::from_str(inside.strip_suffix("</untrusted-tool-output>").unwrap()).unwrap()
 }

@@ -9,7 +9,10 @@ use crate::support::World;
 /// Every tool with its tier, as `tools/list` gives it.
 pub static TOOLS: LazyLock<Vec<(&str, Value)>> = LazyLock::new(|| {
     let tools = World::new(&[]).server.tools();
-    tools.into_iter().map(|(tier, tool)| (tier, serde_json::to_value(tool).unwrap())).collect()
+    tools
+        .into_iter()
+        .map(|(tier, tool)| (tier, serde_json::to_value(tool).unwrap()))
+        .collect()
 });
 
 pub fn assert_fits(name: &str, result: &Value) {
@@ -43,20 +46,33 @@ fn check(schema: &Value, value: &Value) -> Result<(), String> {
         schema[keyword].is_null() || one_or_many(&schema[keyword]).iter().any(fits)
     };
     let fits = any("type", &|wanted| wanted == kind)
-        && ["enum", "const"].iter().all(|keyword| any(keyword, &|choice| choice == value))
-        && ["anyOf", "oneOf"].iter().all(|keyword| any(keyword, &|branch| check(branch, value).is_ok()));
+        && ["enum", "const"]
+            .iter()
+            .all(|keyword| any(keyword, &|choice| choice == value))
+        && ["anyOf", "oneOf"]
+            .iter()
+            .all(|keyword| any(keyword, &|branch| check(branch, value).is_ok()));
     if !fits {
         return Err(format!("{value} is not {schema}"));
     }
-    let (Some(fields), Some(declared)) = (value.as_object(), schema["properties"].as_object()) else {
-        return value.as_array().into_iter().flatten().try_for_each(|item| check(&schema["items"], item));
+    let (Some(fields), Some(declared)) = (value.as_object(), schema["properties"].as_object())
+    else {
+        return value
+            .as_array()
+            .into_iter()
+            .flatten()
+            .try_for_each(|item| check(&schema["items"], item));
     };
-    let mut required = one_or_many(&schema["required"]).iter().filter_map(Value::as_str);
+    let mut required = one_or_many(&schema["required"])
+        .iter()
+        .filter_map(Value::as_str);
     if let Some(missing) = required.find(|name| !fields.contains_key(*name)) {
         return Err(format!("{missing} is missing"));
     }
     fields.iter().try_for_each(|(name, field)| {
-        let schema = declared.get(name).ok_or_else(|| format!("{name} is not declared"))?;
+        let schema = declared
+            .get(name)
+            .ok_or_else(|| format!("{name} is not declared"))?;
         check(schema, field).map_err(|fault| format!("{name}: {fault}"))
     })
 }
@@ -66,7 +82,12 @@ fn a_missing_mistyped_or_undeclared_field_is_noticed() {
     use serde_json::json;
     let schema = json!({"required": ["ids"], "properties": {"ids": {"type": "array", "items": {"type": "string"}}}});
     assert_eq!(check(&schema, &json!({"ids": ["a"]})), Ok(()));
-    for wrong in [json!({}), json!({"ids": [1]}), json!({"ids": null}), json!({"ids": [], "more": true})] {
+    for wrong in [
+        json!({}),
+        json!({"ids": [1]}),
+        json!({"ids": null}),
+        json!({"ids": [], "more": true}),
+    ] {
         assert!(check(&schema, &wrong).is_err(), "{wrong}");
     }
 }

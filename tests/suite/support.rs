@@ -21,7 +21,10 @@ impl World {
     /// A second one over the same mailbox stands for another process. Quota is ample unless `settings` limit it.
     pub fn over(demo: &Demo, settings: &[(&str, &str)]) -> Self {
         let settings = [&[("MAILWARDEN_QUOTA", "100000000")], settings].concat();
-        Self { demo: demo.clone(), server: Harness::new(demo, &settings, BINARY).unwrap() }
+        Self {
+            demo: demo.clone(),
+            server: Harness::new(demo, &settings, BINARY).unwrap(),
+        }
     }
 
     /// The result of a call that has to succeed, and to fit its tool's output schema.
@@ -43,8 +46,15 @@ impl World {
 
     /// Adds threads of one message each, and gives their ids, newest first.
     pub fn fill(&self, count: usize, labels: &[&str]) -> Vec<String> {
-        let add =
-            |_| self.demo.add(Mail::new("Ann Lee <ann@lee.example>", "Hello").text("Hello.").labels(labels)).thread;
+        let add = |_| {
+            self.demo
+                .add(
+                    Mail::new("Ann Lee <ann@lee.example>", "Hello")
+                        .text("Hello.")
+                        .labels(labels),
+                )
+                .thread
+        };
         let mut threads: Vec<_> = (0..count).map(add).collect();
         threads.reverse();
         threads
@@ -64,15 +74,22 @@ pub fn thread_ids(page: &Value) -> Vec<String> {
 
 /// One text field of every row.
 pub fn column(rows: &Value, field: &str) -> Vec<String> {
-    items(rows).iter().map(|row| text(&row[field]).to_owned()).collect()
+    items(rows)
+        .iter()
+        .map(|row| text(&row[field]).to_owned())
+        .collect()
 }
 
 #[track_caller]
 pub fn items(value: &Value) -> &[Value] {
-    value.as_array().unwrap_or_else(|| panic!("{value} is no list"))
+    value
+        .as_array()
+        .unwrap_or_else(|| panic!("{value} is no list"))
 }
 
 #[track_caller]
 pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_else(|| panic!("{value} is no text"))
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is no text"))
 }

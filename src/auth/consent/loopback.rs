@@ -39,11 +39,18 @@ impl Loopback {
     pub fn serve(listeners: Vec<TcpListener>, redirect: Redirect) -> Self {
         let (sender, answers) = mpsc::channel(1);
         let outcome = watch::Sender::new(None);
-        let desk = Desk { redirect, answers: sender, outcome: outcome.subscribe() };
+        let desk = Desk {
+            redirect,
+            answers: sender,
+            outcome: outcome.subscribe(),
+        };
         Self {
             answers,
             outcome,
-            servers: listeners.into_iter().map(|listener| desk.clone().accept(listener)).collect(),
+            servers: listeners
+                .into_iter()
+                .map(|listener| desk.clone().accept(listener))
+                .collect(),
         }
     }
 
@@ -76,39 +83,66 @@ impl Desk {
             };
             let desk = self.clone();
             let service = service_fn(move |request| desk.clone().respond(request));
-            let connection = http1::Builder::new().keep_alive(false).serve_connection(TokioIo::new(stream), service);
+            let connection = http1::Builder::new()
+                .keep_alive(false)
+                .serve_connection(TokioIo::new(stream), service);
             connections.spawn(shutdown.watch(connection));
         }
         shutdown.shutdown().await;
     }
 
-    async fn respond(self, request: Request<Incoming>) -> Result<Response<Full<Bytes>>, Infallible> {
-        let stray = |text: &str| Page::new("This is not the sign-in that mailwarden is waiting for", [text.to_owned()]);
-        let (status, page) = match self.redirect.read(request.uri().query().unwrap_or_default()) {
+    async fn respond(
+        self,
+        request: Request<Incoming>,
+    ) -> Result<Response<Full<Bytes>>, Infallible> {
+        let stray = |text: &str| {
+            Page::new(
+                "This is not the sign-in that mailwarden is waiting for",
+                [text.to_owned()],
+            )
+        };
+        let (status, page) = match self
+            .redirect
+            .read(request.uri().query().unwrap_or_default())
+        {
             Ok(answer) => {
                 // A reload brings the same answer again, and only needs the same page.
                 let _ = self.answers.try_send(answer);
                 (StatusCode::OK, self.outcome().await)
             }
-            Err(Stray::NoAnswer) => (StatusCode::NOT_FOUND, stray("Open the link that the terminal shows.")),
-            Err(Stray::OtherSignIn) => {
-                (StatusCode::BAD_REQUEST, stray("Open the newest link that the terminal shows."))
-            }
+            Err(Stray::NoAnswer) => (
+                StatusCode::NOT_FOUND,
+                stray("Open the link that the terminal shows."),
+            ),
+            Err(Stray::OtherSignIn) => (
+                StatusCode::BAD_REQUEST,
+                stray("Open the newest link that the terminal shows."),
+            ),
         };
         let mut response = Response::new(page.html().into());
         *response.status_mut() = status;
         let headers = [
             (CONTENT_TYPE, "text/html; charset=utf-8"),
-            (CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'unsafe-inline'"),
+            (
+                CONTENT_SECURITY_POLICY,
+                "default-src 'none'; style-src 'unsafe-inline'",
+            ),
             (CACHE_CONTROL, "no-store"),
             (REFERRER_POLICY, "no-referrer"),
         ];
-        response.headers_mut().extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
+        response
+            .headers_mut()
+            .extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
         Ok(response)
     }
 
     async fn outcome(mut self) -> Page {
-        let page = self.outcome.wait_for(Option::is_some).await.ok().and_then(|page| page.clone());
+        let page = self
+            .outcome
+            .wait_for(Option::is_some)
+            .await
+            .ok()
+            .and_then(|page| page.clone());
         page.unwrap_or_else(|| Page::new("The sign-in was stopped", []))
     }
 }

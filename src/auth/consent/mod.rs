@@ -42,12 +42,25 @@ pub struct Granted {
 
 impl Consent {
     /// Starts listening for the browser's return.
-    pub async fn begin(credentials: &Credentials, scopes: Vec<&'static str>, port: Option<u16>) -> Result<Self> {
+    pub async fn begin(
+        credentials: &Credentials,
+        scopes: Vec<&'static str>,
+        port: Option<u16>,
+    ) -> Result<Self> {
         let (uri, listeners) = redirect::listen(credentials, port).await?;
-        let redirect = Redirect { uri, state: URL_SAFE_NO_PAD.encode(random([0; 16])?) };
+        let redirect = Redirect {
+            uri,
+            state: URL_SAFE_NO_PAD.encode(random([0; 16])?),
+        };
         let verifier = URL_SAFE_NO_PAD.encode(random([0; 32])?).into();
         let loopback = Loopback::serve(listeners, redirect.clone());
-        Ok(Self { client: credentials.client.clone(), scopes, redirect, verifier, loopback })
+        Ok(Self {
+            client: credentials.client.clone(),
+            scopes,
+            redirect,
+            verifier,
+            loopback,
+        })
     }
 
     pub fn url(&self) -> String {
@@ -93,10 +106,18 @@ impl Consent {
             ("client_id", &self.client.id),
             ("client_secret", self.client.secret.expose_secret()),
         ];
-        let spent =
-            || failed(format!("Google did not accept the code, which is incomplete, used or expired. {again}."));
-        let reply = endpoint.post("token", &form, "invalid_grant").await?.ok_or_else(spent)?;
-        let access_token = files::text(&reply, "access_token").ok_or_else(garbled)?.into();
+        let spent = || {
+            failed(format!(
+                "Google did not accept the code, which is incomplete, used or expired. {again}."
+            ))
+        };
+        let reply = endpoint
+            .post("token", &form, "invalid_grant")
+            .await?
+            .ok_or_else(spent)?;
+        let access_token = files::text(&reply, "access_token")
+            .ok_or_else(garbled)?
+            .into();
         let refresh_token = files::text(&reply, "refresh_token").ok_or_else(|| {
             failed(format!(
                 "Google granted no lasting access. {again}, after removing the app at \
@@ -104,14 +125,21 @@ impl Consent {
             ))
         })?;
         // OAuth lets a server leave the scopes out when it granted those asked for.
-        let scopes = scopes_in(&reply).unwrap_or_else(|| self.scopes.iter().map(|&scope| scope.into()).collect());
+        let scopes = scopes_in(&reply)
+            .unwrap_or_else(|| self.scopes.iter().map(|&scope| scope.into()).collect());
         let token = Token {
             client: self.client.clone(),
             refresh_token: refresh_token.into(),
             scopes: Some(scopes),
             email: None,
         };
-        Ok(Granted { token, access_token, lasts: reply["refresh_token_expires_in"].as_u64().map(Duration::from_secs) })
+        Ok(Granted {
+            token,
+            access_token,
+            lasts: reply["refresh_token_expires_in"]
+                .as_u64()
+                .map(Duration::from_secs),
+        })
     }
 
     /// Shows `page` to a browser that is waiting, and stops listening.
@@ -127,7 +155,9 @@ fn explain(reason: &str, again: &str) -> String {
              test user at https://console.cloud.google.com/auth/audience."
         ),
         "admin_policy_enforced" => super::oauth::BLOCKED_BY_ADMIN.into(),
-        "org_internal" => format!("The app is internal to another organisation. {again}, and choose an account in it."),
+        "org_internal" => format!(
+            "The app is internal to another organisation. {again}, and choose an account in it."
+        ),
         other => format!("Google ended the sign-in with {}. {again}.", quoted(other)),
     }
 }

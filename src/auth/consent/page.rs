@@ -14,11 +14,18 @@ pub struct Page {
 
 impl Page {
     pub fn new(heading: impl Into<String>, paragraphs: impl IntoIterator<Item = String>) -> Self {
-        Self { heading: heading.into(), paragraphs: paragraphs.into_iter().collect() }
+        Self {
+            heading: heading.into(),
+            paragraphs: paragraphs.into_iter().collect(),
+        }
     }
 
     pub(super) fn html(&self) -> String {
-        let paragraphs: String = self.paragraphs.iter().map(|text| format!("<p>{}</p>", encode_text(text))).collect();
+        let paragraphs: String = self
+            .paragraphs
+            .iter()
+            .map(|text| format!("<p>{}</p>", encode_text(text)))
+            .collect();
         format!(
             "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\">\
              <meta name=\"viewport\" content=\"width=device-width\"><title>mailwarden</title><style>{STYLE}</style>\

@@ -39,27 +39,45 @@ impl Redirect {
         let query = query.split_once('#').map_or(query, |(query, _)| query);
         let field = |name: &str| {
             let mut fields = url::form_urlencoded::parse(query.as_bytes());
-            fields.find(|(found, value)| found == name && !value.is_empty()).map(|(_, value)| value.into_owned())
+            fields
+                .find(|(found, value)| found == name && !value.is_empty())
+                .map(|(_, value)| value.into_owned())
         };
-        let answer = field("error").map(Answer::Refused).or_else(|| Some(Answer::Code(field("code")?.into())));
+        let answer = field("error")
+            .map(Answer::Refused)
+            .or_else(|| Some(Answer::Code(field("code")?.into())));
         let answer = answer.ok_or(Stray::NoAnswer)?;
-        let is_ours = field("state").unwrap_or_default().as_bytes().ct_eq(self.state.as_bytes());
-        if is_ours.into() { Ok(answer) } else { Err(Stray::OtherSignIn) }
+        let is_ours = field("state")
+            .unwrap_or_default()
+            .as_bytes()
+            .ct_eq(self.state.as_bytes());
+        if is_ours.into() {
+            Ok(answer)
+        } else {
+            Err(Stray::OtherSignIn)
+        }
     }
 }
 
 /// Returns the redirect URI, with the loopback sockets that it leads to.
-pub async fn listen(credentials: &Credentials, port: Option<u16>) -> Result<(String, Vec<TcpListener>)> {
+pub async fn listen(
+    credentials: &Credentials,
+    port: Option<u16>,
+) -> Result<(String, Vec<TcpListener>)> {
     if credentials.kind == ClientKind::Desktop {
         let (listener, port) = bind(V4, port.unwrap_or(0), "Choose another with --port").await?;
         return Ok((format!("http://127.0.0.1:{port}"), vec![listener]));
     }
     let mut outcome = Err(unregistered(port));
     for uri in &credentials.redirect_uris {
-        let Some((addresses, registered)) = loopback_of(uri) else { continue };
+        let Some((addresses, registered)) = loopback_of(uri) else {
+            continue;
+        };
         if outcome.is_err() && port.is_none_or(|port| port == registered) {
             // Google compares the URI letter by letter, so it is used as it was registered.
-            outcome = bind_all(addresses, registered).await.map(|listeners| (uri.clone(), listeners));
+            outcome = bind_all(addresses, registered)
+                .await
+                .map(|listeners| (uri.clone(), listeners));
         }
     }
     outcome
@@ -80,7 +98,12 @@ fn loopback_of(uri: &str) -> Option<(&'static [IpAddr], u16)> {
 async fn bind_all(addresses: &[IpAddr], port: u16) -> Result<Vec<TcpListener>> {
     let mut listeners = Vec::new();
     for &address in addresses {
-        match bind(address, port, "It is in the Web client's redirect URI: free it, or use a Desktop app client").await
+        match bind(
+            address,
+            port,
+            "It is in the Web client's redirect URI: free it, or use a Desktop app client",
+        )
+        .await
         {
             Ok((listener, _)) => listeners.push(listener),
             Err(error) if listeners.is_empty() => return Err(error),
@@ -92,8 +115,13 @@ async fn bind_all(addresses: &[IpAddr], port: u16) -> Result<Vec<TcpListener>> {
 
 async fn bind(address: IpAddr, port: u16, fix: &str) -> Result<(TcpListener, u16)> {
     let bound = TcpListener::bind((address, port)).await;
-    let bound = bound.and_then(|listener| listener.local_addr().map(|local| (listener, local.port())));
-    bound.map_err(|cause| Error::invalid(format!("Port {port} cannot be opened for the sign-in: {cause}. {fix}.")))
+    let bound =
+        bound.and_then(|listener| listener.local_addr().map(|local| (listener, local.port())));
+    bound.map_err(|cause| {
+        Error::invalid(format!(
+            "Port {port} cannot be opened for the sign-in: {cause}. {fix}."
+        ))
+    })
 }
 
 fn unregistered(port: Option<u16>) -> Error {

@@ -48,32 +48,62 @@ struct Grant {
 impl Session {
     pub fn stored(config: &Config, egress: Egress) -> Self {
         let endpoint = Endpoint::new(config, egress);
-        Self { endpoint, source: Source::File(TokenFile::of(config)), state: Mutex::default() }
+        Self {
+            endpoint,
+            source: Source::File(TokenFile::of(config)),
+            state: Mutex::default(),
+        }
     }
 
     pub fn demo(egress: Egress) -> Self {
-        let client = Client { id: "demo-client".into(), secret: "demo-secret".into() };
-        let token = Token { client, refresh_token: "demo-refresh-token".into(), scopes: None, email: None };
-        let endpoint = Endpoint { egress, auth_command: "mailwarden --auth".into() };
-        Self { endpoint, source: Source::Fixed(Grant::new(Contents::Plain(token))), state: Mutex::default() }
+        let client = Client {
+            id: "demo-client".into(),
+            secret: "demo-secret".into(),
+        };
+        let token = Token {
+            client,
+            refresh_token: "demo-refresh-token".into(),
+            scopes: None,
+            email: None,
+        };
+        let endpoint = Endpoint {
+            egress,
+            auth_command: "mailwarden --auth".into(),
+        };
+        Self {
+            endpoint,
+            source: Source::Fixed(Grant::new(Contents::Plain(token))),
+            state: Mutex::default(),
+        }
     }
 
     /// A 401 is met with a new access token, once. A second one is the caller's to explain.
     pub async fn send(&self, request: Request<Bytes>) -> Result<Response<Bytes>> {
         let (grant, token) = self.open().await?;
         let access = self.access(&grant, &token, None).await?;
-        let reply = self.endpoint.egress.send(with_bearer(request.clone(), access.token())?).await?;
+        let reply = self
+            .endpoint
+            .egress
+            .send(with_bearer(request.clone(), access.token())?)
+            .await?;
         if reply.status() != StatusCode::UNAUTHORIZED {
             return Ok(reply);
         }
         let renewed = self.access(&grant, &token, Some(&access)).await?;
-        self.endpoint.egress.send(with_bearer(request, renewed.token())?).await
+        self.endpoint
+            .egress
+            .send(with_bearer(request, renewed.token())?)
+            .await
     }
 
     /// What Google last reported, or else what the file says. Never decrypts or connects.
     pub fn known_scopes(&self) -> Option<Vec<String>> {
         let grant = self.current().ok()?;
-        grant.access.landed().and_then(|access| access.scopes.clone()).or_else(|| grant.known_token()?.scopes)
+        grant
+            .access
+            .landed()
+            .and_then(|access| access.scopes.clone())
+            .or_else(|| grant.known_token()?.scopes)
     }
 
     /// The address stored with the token.
@@ -94,15 +124,23 @@ impl Session {
         let grant = self.current()?;
         let token = match &grant.contents {
             Contents::Plain(token) => token.clone(),
-            Contents::Encrypted(locked) => grant.opened.get(|_| true, || locked.clone().open()).await?,
+            Contents::Encrypted(locked) => {
+                grant.opened.get(|_| true, || locked.clone().open()).await?
+            }
         };
         lock(&self.state).adopt(grant.clone());
         Ok((grant, token))
     }
 
-    async fn access(&self, grant: &Grant, token: &Token, rejected: Option<&Arc<Access>>) -> Result<Arc<Access>> {
-        let usable =
-            |access: &Arc<Access>| !access.is_expired() && rejected.is_none_or(|old| !Arc::ptr_eq(old, access));
+    async fn access(
+        &self,
+        grant: &Grant,
+        token: &Token,
+        rejected: Option<&Arc<Access>>,
+    ) -> Result<Arc<Access>> {
+        let usable = |access: &Arc<Access>| {
+            !access.is_expired() && rejected.is_none_or(|old| !Arc::ptr_eq(old, access))
+        };
         let renew = || {
             let (endpoint, token) = (self.endpoint.clone(), token.clone());
             async move { endpoint.refresh(&token).await.map(Arc::new) }
@@ -131,7 +169,10 @@ impl State {
     fn adopt(&mut self, grant: Arc<Grant>) {
         let same = |owner: &Arc<Grant>| {
             Arc::ptr_eq(owner, &grant)
-                || owner.known_token().zip(grant.known_token()).is_some_and(|(old, new)| old.is_for_mailbox_of(&new))
+                || owner
+                    .known_token()
+                    .zip(grant.known_token())
+                    .is_some_and(|(old, new)| old.is_for_mailbox_of(&new))
         };
         self.generation += u64::from(!self.owner.as_ref().is_none_or(same));
         self.owner = Some(grant);
@@ -140,7 +181,11 @@ impl State {
 
 impl Grant {
     fn new(contents: Contents) -> Arc<Self> {
-        Arc::new(Self { contents, opened: Flight::new(), access: Flight::new() })
+        Arc::new(Self {
+            contents,
+            opened: Flight::new(),
+            access: Flight::new(),
+        })
     }
 
     fn known_token(&self) -> Option<Token> {

@@ -18,7 +18,9 @@ fn start(settings: &[(&str, &str)]) -> (World, Session) {
 }
 
 fn profile() -> Request<Bytes> {
-    Request::get("https://gmail.googleapis.com/gmail/v1/users/me/profile").body(Bytes::new()).unwrap()
+    Request::get("https://gmail.googleapis.com/gmail/v1/users/me/profile")
+        .body(Bytes::new())
+        .unwrap()
 }
 
 async fn mailbox(session: &Session) -> Result<String> {
@@ -37,7 +39,10 @@ async fn a_burst_of_requests_shares_one_refresh() {
     world.sign_in("first", ANN);
     for round in 1..=2 {
         let answers = join_all((0..20).map(|_| mailbox(&session))).await;
-        assert!(answers.iter().all(|answer| answer.as_deref() == Ok(ANN)), "{answers:?}");
+        assert!(
+            answers.iter().all(|answer| answer.as_deref() == Ok(ANN)),
+            "{answers:?}"
+        );
         assert_eq!(world.google().count("/token"), round);
         world.google().access_tokens.clear();
     }
@@ -56,8 +61,14 @@ async fn a_refresh_outlives_the_call_that_started_it() {
 async fn an_access_token_is_renewed_before_it_expires() {
     let (world, session) = start(&[]);
     world.sign_in("first", ANN);
-    world.google().token_reply = Some((200, json!({"access_token": "brief", "expires_in": 30}).to_string()));
-    world.google().access_tokens.insert("brief".into(), ANN.into());
+    world.google().token_reply = Some((
+        200,
+        json!({"access_token": "brief", "expires_in": 30}).to_string(),
+    ));
+    world
+        .google()
+        .access_tokens
+        .insert("brief".into(), ANN.into());
     mailbox(&session).await.unwrap();
     mailbox(&session).await.unwrap();
     assert_eq!(world.google().count("/token"), 2);
@@ -78,14 +89,20 @@ async fn signing_in_and_out_needs_no_restart() {
     let (world, session) = start(&[("MAILWARDEN_ACCOUNT", "work")]);
     let error = mailbox(&session).await.unwrap_err();
     assert_eq!(error.code, Code::NotAuthorized);
-    assert!(error.message.contains("`mailwarden --auth --account work`"), "{error}");
+    assert!(
+        error.message.contains("`mailwarden --auth --account work`"),
+        "{error}"
+    );
 
     world.sign_in("first", ANN);
     assert_eq!(mailbox(&session).await.unwrap(), ANN);
     world.sign_in("second", BOB);
     assert_eq!(mailbox(&session).await.unwrap(), BOB);
     TokenFile::of(&world.config).remove().unwrap();
-    assert_eq!(mailbox(&session).await.unwrap_err().code, Code::NotAuthorized);
+    assert_eq!(
+        mailbox(&session).await.unwrap_err().code,
+        Code::NotAuthorized
+    );
 }
 
 #[tokio::test]
@@ -94,7 +111,13 @@ async fn each_refusal_of_the_token_endpoint_has_its_code_and_no_secret() {
     world.sign_in("refresh-token-value", ANN);
     let named = |name: &str| json!({"error": name, "error_description": CLIENT_SECRET}).to_string();
     for (status, body, code, retryable, hint) in [
-        (400, named("invalid_grant"), Code::NeedsReauth, false, "`mailwarden --auth`"),
+        (
+            400,
+            named("invalid_grant"),
+            Code::NeedsReauth,
+            false,
+            "`mailwarden --auth`",
+        ),
         (
             400,
             r#"{"error":"invalid_grant","error_subtype":"invalid_rapt"}"#.into(),
@@ -102,14 +125,56 @@ async fn each_refusal_of_the_token_endpoint_has_its_code_and_no_secret() {
             false,
             "Workspace",
         ),
-        (401, named("invalid_client"), Code::NeedsReauth, false, "credentials.json"),
-        (400, named("admin_policy_enforced"), Code::NotAuthorized, false, "administrator"),
-        (400, named("something_new"), Code::NotAuthorized, false, "something_new"),
-        (400, named("refresh-token-value"), Code::UpstreamUnavailable, true, "400"),
-        (503, named("invalid_grant"), Code::UpstreamUnavailable, true, "503"),
+        (
+            401,
+            named("invalid_client"),
+            Code::NeedsReauth,
+            false,
+            "credentials.json",
+        ),
+        (
+            400,
+            named("admin_policy_enforced"),
+            Code::NotAuthorized,
+            false,
+            "administrator",
+        ),
+        (
+            400,
+            named("something_new"),
+            Code::NotAuthorized,
+            false,
+            "something_new",
+        ),
+        (
+            400,
+            named("refresh-token-value"),
+            Code::UpstreamUnavailable,
+            true,
+            "400",
+        ),
+        (
+            503,
+            named("invalid_grant"),
+            Code::UpstreamUnavailable,
+            true,
+            "503",
+        ),
         (429, String::new(), Code::RateLimited, true, "429"),
-        (200, "<html>".into(), Code::UpstreamUnavailable, true, "usable token"),
-        (200, "{}".into(), Code::UpstreamUnavailable, true, "usable token"),
+        (
+            200,
+            "<html>".into(),
+            Code::UpstreamUnavailable,
+            true,
+            "usable token",
+        ),
+        (
+            200,
+            "{}".into(),
+            Code::UpstreamUnavailable,
+            true,
+            "usable token",
+        ),
         (
             200,
             json!({"access_token": "a", "expires_in": CLIENT_SECRET}).to_string(),
@@ -121,7 +186,10 @@ async fn each_refusal_of_the_token_endpoint_has_its_code_and_no_secret() {
         world.google().token_reply = Some((status, body));
         let error = mailbox(&session).await.unwrap_err();
         assert_eq!((error.code, error.retryable), (code, retryable), "{error}");
-        assert!(error.message.contains(hint) && !error.message.contains("-value"), "{error}");
+        assert!(
+            error.message.contains(hint) && !error.message.contains("-value"),
+            "{error}"
+        );
     }
     world.google().token_reply = None;
     assert_eq!(mailbox(&session).await.unwrap(), ANN);
@@ -141,7 +209,10 @@ async fn scopes_are_known_without_decrypting_or_connecting() {
     assert!(world.google().log.is_empty());
 
     mailbox(&session).await.unwrap();
-    assert_eq!(session.known_scopes().unwrap(), [SCOPE_MODIFY, SCOPE_SETTINGS]);
+    assert_eq!(
+        session.known_scopes().unwrap(),
+        [SCOPE_MODIFY, SCOPE_SETTINGS]
+    );
 }
 
 #[tokio::test]
@@ -170,6 +241,9 @@ async fn the_generation_changes_with_the_mailbox_and_not_with_the_token() {
 async fn the_demo_reads_no_token_file() {
     let world = World::new(&[]);
     world.sign_in("first", ANN);
-    world.google().grants.insert("demo-refresh-token".into(), BOB.into());
+    world
+        .google()
+        .grants
+        .insert("demo-refresh-token".into(), BOB.into());
     assert_eq!(mailbox(&Session::demo(world.egress())).await.unwrap(), BOB);
 }

@@ -50,7 +50,11 @@ impl Client {
 
     pub(super) fn config_path(self, system: System, env: &Environment) -> Result<PathBuf> {
         let folder = |variable: &str, default: &[&str]| -> Result<PathBuf> {
-            Ok(env.path(variable)?.unwrap_or_else(|| default.iter().fold(env.home(), |path, name| path.join(name))))
+            Ok(env.path(variable)?.unwrap_or_else(|| {
+                default
+                    .iter()
+                    .fold(env.home(), |path, name| path.join(name))
+            }))
         };
         let applications = || match system {
             System::Linux => folder("XDG_CONFIG_HOME", &[".config"]),
@@ -60,24 +64,39 @@ impl Client {
         Ok(match self {
             Self::ClaudeDesktop => {
                 let packaged = match system {
-                    System::Windows => packaged_claude(&folder("LOCALAPPDATA", &["AppData", "Local"])?),
+                    System::Windows => {
+                        packaged_claude(&folder("LOCALAPPDATA", &["AppData", "Local"])?)
+                    }
                     System::Linux | System::Mac => None,
                 };
-                packaged.unwrap_or(applications()?.join("Claude")).join("claude_desktop_config.json")
+                packaged
+                    .unwrap_or(applications()?.join("Claude"))
+                    .join("claude_desktop_config.json")
             }
             Self::ClaudeCode => folder("CLAUDE_CONFIG_DIR", &[])?.join(".claude.json"),
             Self::Cursor => env.home().join(".cursor").join("mcp.json"),
             Self::Vscode => applications()?.join("Code").join("User").join("mcp.json"),
             Self::Codex => folder("CODEX_HOME", &[".codex"])?.join("config.toml"),
-            Self::Gemini => folder("GEMINI_CLI_HOME", &[])?.join(".gemini").join("settings.json"),
+            Self::Gemini => folder("GEMINI_CLI_HOME", &[])?
+                .join(".gemini")
+                .join("settings.json"),
         })
     }
 }
 
 /// Installed as an MSIX package, Claude Desktop has a private copy of its folder, and reads only that.
 fn packaged_claude(local_app_data: &Path) -> Option<PathBuf> {
-    let packages = fs::read_dir(local_app_data.join("Packages")).ok()?.flatten();
-    let packages = packages.filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"));
-    let folders = packages.map(|package| package.path().join("LocalCache").join("Roaming").join("Claude"));
+    let packages = fs::read_dir(local_app_data.join("Packages"))
+        .ok()?
+        .flatten();
+    let packages =
+        packages.filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"));
+    let folders = packages.map(|package| {
+        package
+            .path()
+            .join("LocalCache")
+            .join("Roaming")
+            .join("Claude")
+    });
     folders.filter(|folder| folder.is_dir()).min()
 }

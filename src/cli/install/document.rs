@@ -36,24 +36,55 @@ pub struct Merged {
 }
 
 pub fn merged(client: Client, text: &str, entry: &Entry) -> Result<Merged, String> {
-    if client == Client::Codex { merged_toml(client, text, entry) } else { merged_json(client, text, entry) }
+    if client == Client::Codex {
+        merged_toml(client, text, entry)
+    } else {
+        merged_json(client, text, entry)
+    }
 }
 
 fn merged_json(client: Client, text: &str, entry: &Entry) -> Result<Merged, String> {
-    let (written, shown) = if text.contains(SURROGATE.1) { (SURROGATE.0, SURROGATE.0) } else { SURROGATE };
+    let (written, shown) = if text.contains(SURROGATE.1) {
+        (SURROGATE.0, SURROGATE.0)
+    } else {
+        SURROGATE
+    };
     let root = CstRootNode::parse(&text.replace(written, shown), &JSONC).map_err(|cause| {
-        format!("it is not valid JSON (line {}, column {})", cause.line_display(), cause.column_display())
+        format!(
+            "it is not valid JSON (line {}, column {})",
+            cause.line_display(),
+            cause.column_display()
+        )
     })?;
-    let notes = merge(client, &mut root.object_value_or_create().ok_or("it is not a JSON object")?, entry)?;
-    Ok(Merged { text: root.to_string().replace(shown, written), notes })
+    let notes = merge(
+        client,
+        &mut root
+            .object_value_or_create()
+            .ok_or("it is not a JSON object")?,
+        entry,
+    )?;
+    Ok(Merged {
+        text: root.to_string().replace(shown, written),
+        notes,
+    })
 }
 
 fn merged_toml(client: Client, text: &str, entry: &Entry) -> Result<Merged, String> {
     let mut document: DocumentMut = text.parse().map_err(|cause: toml_edit::TomlError| {
-        let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        format!("it is not valid TOML (line {})", before.matches('\n').count() + 1)
+        let before = cause
+            .span()
+            .and_then(|span| text.get(..span.start))
+            .unwrap_or_default();
+        format!(
+            "it is not valid TOML (line {})",
+            before.matches('\n').count() + 1
+        )
     })?;
-    let last_comments = document.trailing().as_str().unwrap_or_default().replace("\r\n", "\n");
+    let last_comments = document
+        .trailing()
+        .as_str()
+        .unwrap_or_default()
+        .replace("\r\n", "\n");
     document.set_trailing("");
     let before = document.to_string();
     let notes = merge(client, &mut Toml(document.as_table_mut()), entry)?;
@@ -61,12 +92,20 @@ fn merged_toml(client: Client, text: &str, entry: &Entry) -> Result<Merged, Stri
     // A setting that is commented out at the end belongs to the table before it, and not to a new one.
     let edited = match after.strip_prefix(&before) {
         Some(added) if !added.is_empty() && last_comments.contains('#') => {
-            format!("{before}{}\n\n{}", last_comments.trim_end(), added.trim_start())
+            format!(
+                "{before}{}\n\n{}",
+                last_comments.trim_end(),
+                added.trim_start()
+            )
         }
         _ => after + &last_comments,
     };
     // toml_edit writes every line end as a bare newline.
-    let text = if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited };
+    let text = if text.contains("\r\n") {
+        edited.replace("\r\n", "\n").replace('\n', "\r\n")
+    } else {
+        edited
+    };
     Ok(Merged { text, notes })
 }
 
@@ -75,11 +114,22 @@ fn merge(client: Client, root: &mut dyn Table, entry: &Entry) -> Result<Vec<Stri
     let before = root.get(client.servers_key()).unwrap_or_default();
     let mut servers = root.child(client.servers_key())?;
     let mut server = servers.child(&entry.name)?;
-    if server.names().iter().any(|name| matches!(name.as_str(), "url" | "httpUrl")) {
-        return Err(format!("its \"{}\" entry connects to a URL, and has to be renamed or removed", entry.name));
+    if server
+        .names()
+        .iter()
+        .any(|name| matches!(name.as_str(), "url" | "httpUrl"))
+    {
+        return Err(format!(
+            "its \"{}\" entry connects to a URL, and has to be renamed or removed",
+            entry.name
+        ));
     }
     let mut args = entry.args.clone();
-    args.extend(earlier::account(&before, entry).into_iter().flat_map(|name| ["--account".to_owned(), name]));
+    args.extend(
+        earlier::account(&before, entry)
+            .into_iter()
+            .flat_map(|name| ["--account".to_owned(), name]),
+    );
     if client.names_the_transport() {
         server.update("type", "stdio".into())?;
     }
@@ -87,7 +137,9 @@ fn merge(client: Client, root: &mut dyn Table, entry: &Entry) -> Result<Vec<Stri
     server.update("args", args.into())?;
     for setting in &entry.settings {
         if !setting.is_default || before[&entry.name]["env"].get(setting.variable).is_some() {
-            server.child("env")?.update(setting.variable, setting.value.as_str().into())?;
+            server
+                .child("env")?
+                .update(setting.variable, setting.value.as_str().into())?;
         }
     }
     Ok(earlier::notes(&before, entry))
@@ -102,7 +154,8 @@ trait Table {
 
     fn child(&mut self, name: &str) -> Result<Box<dyn Table + '_>, String> {
         self.check_unique(name)?;
-        self.get_or_add_table(name).ok_or_else(|| format!("its \"{name}\" is not a set of keys and values"))
+        self.get_or_add_table(name)
+            .ok_or_else(|| format!("its \"{name}\" is not a set of keys and values"))
     }
 
     /// A value that is already right keeps its spelling and its comments.
@@ -117,13 +170,20 @@ trait Table {
     /// Of a repeated JSON key, this would edit one and the client would read the other.
     fn check_unique(&self, name: &str) -> Result<(), String> {
         let count = self.names().iter().filter(|found| *found == name).count();
-        if count > 1 { Err(format!("it has \"{name}\" twice")) } else { Ok(()) }
+        if count > 1 {
+            Err(format!("it has \"{name}\" twice"))
+        } else {
+            Ok(())
+        }
     }
 }
 
 impl Table for CstObject {
     fn names(&self) -> Vec<String> {
-        self.properties().iter().filter_map(|property| property.decoded_name()).collect()
+        self.properties()
+            .iter()
+            .filter_map(|property| property.decoded_name())
+            .collect()
     }
 
     fn get(&self, name: &str) -> Option<Value> {
@@ -132,7 +192,11 @@ impl Table for CstObject {
 
     fn set(&mut self, name: &str, value: &Value) {
         let value: CstInputValue = match value.as_array() {
-            Some(items) => items.iter().filter_map(Value::as_str).collect::<Vec<_>>().into(),
+            Some(items) => items
+                .iter()
+                .filter_map(Value::as_str)
+                .collect::<Vec<_>>()
+                .into(),
             None => value.as_str().unwrap_or_default().into(),
         };
         match CstObject::get(self, name) {
@@ -143,7 +207,11 @@ impl Table for CstObject {
 
     fn get_or_add_table(&mut self, name: &str) -> Option<Box<dyn Table + '_>> {
         let is_null = Table::get(self, name) == Some(Value::Null);
-        Some(Box::new(if is_null { self.object_value_or_set(name) } else { self.object_value_or_create(name)? }))
+        Some(Box::new(if is_null {
+            self.object_value_or_set(name)
+        } else {
+            self.object_value_or_create(name)?
+        }))
     }
 }
 
@@ -186,7 +254,10 @@ impl Table for Toml<'_> {
 /// Null stands for what is never looked at: numbers, dates, and anything but a string in an array.
 fn as_json(item: &Item) -> Value {
     match (item.as_table_like(), item.as_array(), item.as_bool()) {
-        (Some(table), ..) => table.iter().map(|(name, item)| (name, as_json(item))).collect(),
+        (Some(table), ..) => table
+            .iter()
+            .map(|(name, item)| (name, as_json(item)))
+            .collect(),
         (_, Some(items), _) => items.iter().map(toml_edit::Value::as_str).collect(),
         (.., Some(switch)) => switch.into(),
         _ => item.as_str().into(),

@@ -18,19 +18,31 @@ pub fn account(servers: &Value, entry: &Entry) -> Option<String> {
 pub fn notes(servers: &Value, entry: &Entry) -> Vec<String> {
     let earlier = &servers[&entry.name];
     let is_left_out = |name: &&str| name.starts_with(PREFIX) && !entry.sets(name);
-    let in_env = members(&earlier["env"]).map(|(name, _)| name).filter(is_left_out);
+    let in_env = members(&earlier["env"])
+        .map(|(name, _)| name)
+        .filter(is_left_out);
     let kept = account(servers, entry).map(|name| format!("--account {name}"));
     let kept = kept.into_iter().chain(in_env.map(str::to_owned));
     // As in `env MAILWARDEN_READONLY=1 npx mailwarden`, or after `docker run -e`.
-    let assigned = args(earlier).flat_map(str::split_whitespace).filter_map(|word| Some(word.split_once('=')?.0));
+    let assigned = args(earlier)
+        .flat_map(str::split_whitespace)
+        .filter_map(|word| Some(word.split_once('=')?.0));
     let lost = assigned.filter(is_left_out).map(str::to_owned);
-    let others = members(servers).filter(|(name, server)| *name != entry.name && runs_the_npm_package(server));
+    let others = members(servers)
+        .filter(|(name, server)| *name != entry.name && runs_the_npm_package(server));
     let is_off = earlier["enabled"] == false || earlier["disabled"] == true;
     [
         listing("Still in force from the earlier entry", kept),
-        listing("Lost with the earlier command line, and to be added to the entry's env", lost),
-        listing("Still running the TypeScript mailwarden", others.map(|(name, _)| format!("\"{name}\""))),
-        is_off.then(|| "The entry is switched off in that file. Switch it on to use it.".to_owned()),
+        listing(
+            "Lost with the earlier command line, and to be added to the entry's env",
+            lost,
+        ),
+        listing(
+            "Still running the TypeScript mailwarden",
+            others.map(|(name, _)| format!("\"{name}\"")),
+        ),
+        is_off
+            .then(|| "The entry is switched off in that file. Switch it on to use it.".to_owned()),
     ]
     .into_iter()
     .flatten()
@@ -38,7 +50,9 @@ pub fn notes(servers: &Value, entry: &Entry) -> Vec<String> {
 }
 
 fn runs_the_npm_package(server: &Value) -> bool {
-    args(server).chain(server["command"].as_str()).any(|word| word.contains("npx"))
+    args(server)
+        .chain(server["command"].as_str())
+        .any(|word| word.contains("npx"))
         && args(server).any(|arg| arg.split('@').next() == Some("mailwarden"))
 }
 
@@ -48,9 +62,17 @@ fn listing(title: &str, items: impl Iterator<Item = String>) -> Option<String> {
 }
 
 fn args(server: &Value) -> impl Iterator<Item = &str> {
-    server["args"].as_array().into_iter().flatten().filter_map(Value::as_str)
+    server["args"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
 }
 
 fn members(object: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    object.as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), value))
+    object
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, value)| (name.as_str(), value))
 }

@@ -22,12 +22,17 @@ impl ConfigFile {
     pub fn read(path: &Path) -> io::Result<Self> {
         // Not `canonicalize`: the file that a link names need not exist yet.
         let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-        let path = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default();
+        let path = std::iter::successors(Some(path.to_owned()), follow)
+            .take(MAX_LINKS)
+            .last()
+            .unwrap_or_default();
         let bytes = contents(&path)?;
         let saved = bytes.as_deref().unwrap_or_default();
         let text = saved_text(saved);
         // Writing back a guess or a repair could change other entries. UTF-16 always has zero bytes here.
-        if str::from_utf8(saved).is_err() && (!saved.contains(&0) || text.contains(char::REPLACEMENT_CHARACTER)) {
+        if str::from_utf8(saved).is_err()
+            && (!saved.contains(&0) || text.contains(char::REPLACEMENT_CHARACTER))
+        {
             return Err(io::Error::other("it is neither UTF-8 nor UTF-16"));
         }
         Ok(Self { text, path, bytes })
@@ -51,7 +56,9 @@ impl ConfigFile {
         }
         // Some clients write to this file all the time that they run.
         if contents(&self.path)? != self.bytes {
-            return Err(io::Error::other("another program is changing it, and has to be closed"));
+            return Err(io::Error::other(
+                "another program is changing it, and has to be closed",
+            ));
         }
         replacement.persist(&self.path)?;
         Ok(backup)
@@ -78,7 +85,8 @@ impl ConfigFile {
         let folder = self.path.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let mut file = NamedTempFile::with_prefix_in(".mailwarden-", folder)?;
-        file.write_all(bytes).and_then(|()| file.as_file().sync_all())?;
+        file.write_all(bytes)
+            .and_then(|()| file.as_file().sync_all())?;
         Ok(file)
     }
 }

@@ -28,16 +28,24 @@ pub fn run(
     mbox: Option<&Path>,
     print_only: bool,
 ) -> Result<()> {
-    let program = std::env::current_exe()
-        .map_err(|cause| Error::internal(format!("This program cannot find its own path: {cause}.")))?;
+    let program = std::env::current_exe().map_err(|cause| {
+        Error::internal(format!("This program cannot find its own path: {cause}."))
+    })?;
     let entry = Entry::new(&program, config, env, demo, mbox)?;
     let path = client.config_path(System::THIS, env)?;
     if print_only {
         aside(&format!("This entry belongs in {}.", path.display()));
         entry.advice.iter().for_each(|advice| aside(advice));
-        return deliver(&document::merged(client, "", &entry).map_err(Error::internal)?.text);
+        return deliver(
+            &document::merged(client, "", &entry)
+                .map_err(Error::internal)?
+                .text,
+        );
     }
-    install(client, &path, &entry)?.iter().chain(&entry.advice).try_for_each(|line| deliver(&output::line(line)))
+    install(client, &path, &entry)?
+        .iter()
+        .chain(&entry.advice)
+        .try_for_each(|line| deliver(&output::line(line)))
 }
 
 /// Gives the sentences that say what was done.
@@ -54,11 +62,17 @@ fn install(client: Client, path: &Path, entry: &Entry) -> Result<Vec<String>> {
     if merged.text == file.text && file.is_plain_utf8() {
         said.push(format!("\"{name}\" is already up to date in {shown}."));
     } else {
-        let backup = file.replace(&merged.text).map_err(|cause| refuse(cause.to_string()))?;
-        said.push(format!("Wrote \"{name}\" to {shown}. Restart the client to load it."));
+        let backup = file
+            .replace(&merged.text)
+            .map_err(|cause| refuse(cause.to_string()))?;
+        said.push(format!(
+            "Wrote \"{name}\" to {shown}. Restart the client to load it."
+        ));
         said.extend(backup.map(|backup| format!("The file as it was is in {}.", backup.display())));
         if !file.is_plain_utf8() {
-            said.push("It is now UTF-8 with no byte order mark, which every client reads.".to_owned());
+            said.push(
+                "It is now UTF-8 with no byte order mark, which every client reads.".to_owned(),
+            );
         }
     }
     said.extend(merged.notes);

@@ -27,7 +27,13 @@ impl Home {
 
     fn entry(&self, variables: &[(&str, &str)], mbox: Option<&Path>) -> Result<Entry> {
         let env = self.env(variables);
-        Entry::new(Path::new(PROGRAM), &Config::read(&env, None)?, &env, false, mbox)
+        Entry::new(
+            Path::new(PROGRAM),
+            &Config::read(&env, None)?,
+            &env,
+            false,
+            mbox,
+        )
     }
 
     fn install(&self, client: Client, variables: &[(&str, &str)]) -> Result<String> {
@@ -56,34 +62,89 @@ impl Home {
 #[test]
 fn each_client_has_its_place_on_each_system() {
     let home = Home::new();
-    let moved = ["XDG_CONFIG_HOME", "APPDATA", "CODEX_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME"];
+    let moved = [
+        "XDG_CONFIG_HOME",
+        "APPDATA",
+        "CODEX_HOME",
+        "CLAUDE_CONFIG_DIR",
+        "GEMINI_CLI_HOME",
+    ];
     let moved = home.env(&moved.map(|variable| (variable, "~/m")));
     let desktop = "Library/Application Support/Claude/claude_desktop_config.json";
     for (client, system, usual, when_moved) in [
         (Client::ClaudeDesktop, System::Mac, desktop, desktop),
-        (Client::Vscode, System::Linux, ".config/Code/User/mcp.json", "m/Code/User/mcp.json"),
-        (Client::Vscode, System::Windows, "AppData/Roaming/Code/User/mcp.json", "m/Code/User/mcp.json"),
-        (Client::ClaudeCode, System::Linux, ".claude.json", "m/.claude.json"),
-        (Client::Cursor, System::Windows, ".cursor/mcp.json", ".cursor/mcp.json"),
-        (Client::Codex, System::Mac, ".codex/config.toml", "m/config.toml"),
-        (Client::Gemini, System::Linux, ".gemini/settings.json", "m/.gemini/settings.json"),
+        (
+            Client::Vscode,
+            System::Linux,
+            ".config/Code/User/mcp.json",
+            "m/Code/User/mcp.json",
+        ),
+        (
+            Client::Vscode,
+            System::Windows,
+            "AppData/Roaming/Code/User/mcp.json",
+            "m/Code/User/mcp.json",
+        ),
+        (
+            Client::ClaudeCode,
+            System::Linux,
+            ".claude.json",
+            "m/.claude.json",
+        ),
+        (
+            Client::Cursor,
+            System::Windows,
+            ".cursor/mcp.json",
+            ".cursor/mcp.json",
+        ),
+        (
+            Client::Codex,
+            System::Mac,
+            ".codex/config.toml",
+            "m/config.toml",
+        ),
+        (
+            Client::Gemini,
+            System::Linux,
+            ".gemini/settings.json",
+            "m/.gemini/settings.json",
+        ),
     ] {
-        assert_eq!(client.config_path(system, &home.env(&[])), Ok(home.join(usual)));
-        assert_eq!(client.config_path(system, &moved), Ok(home.join(when_moved)));
+        assert_eq!(
+            client.config_path(system, &home.env(&[])),
+            Ok(home.join(usual))
+        );
+        assert_eq!(
+            client.config_path(system, &moved),
+            Ok(home.join(when_moved))
+        );
     }
     let packaged = home.join("AppData/Local/Packages/Claude_abc/LocalCache/Roaming/Claude");
     fs::create_dir_all(&packaged).unwrap();
-    assert!(Client::ClaudeDesktop.config_path(System::Windows, &moved).unwrap().starts_with(packaged));
+    assert!(
+        Client::ClaudeDesktop
+            .config_path(System::Windows, &moved)
+            .unwrap()
+            .starts_with(packaged)
+    );
 }
 
 #[test]
 fn a_repeat_changes_nothing() {
     for client in Client::value_variants() {
         let home = Home::new();
-        home.install(*client, &[("MAILWARDEN_TOOLS", "read")]).unwrap();
+        home.install(*client, &[("MAILWARDEN_TOOLS", "read")])
+            .unwrap();
         let first = home.text();
-        assert!(first.contains(client.servers_key()) && first.ends_with('\n'), "{first}");
-        assert!(home.install(*client, &[("MAILWARDEN_TOOLS", "read")]).unwrap().contains("already up to date"));
+        assert!(
+            first.contains(client.servers_key()) && first.ends_with('\n'),
+            "{first}"
+        );
+        assert!(
+            home.install(*client, &[("MAILWARDEN_TOOLS", "read")])
+                .unwrap()
+                .contains("already up to date")
+        );
         assert_eq!((home.text(), home.file_count()), (first, 1));
     }
 }
@@ -108,7 +169,10 @@ fn settings_are_carried_over_but_no_secret_or_default() {
         "MAILWARDEN_PROTECT": "subject:\"a\\b\"",
         "MAILWARDEN_DOWNLOAD_DIR": home.join("in"),
     });
-    assert_eq!(home.servers(), json!({ "mailwarden-work-dot-eu": { "command": PROGRAM, "args": [], "env": env } }));
+    assert_eq!(
+        home.servers(),
+        json!({ "mailwarden-work-dot-eu": { "command": PROGRAM, "args": [], "env": env } })
+    );
     let advice = home.entry(&variables, None).unwrap().advice.concat();
     assert!(advice.contains("MAILWARDEN_TOKEN_PASSPHRASE is a secret") && !advice.contains("hush"));
 }
@@ -116,9 +180,14 @@ fn settings_are_carried_over_but_no_secret_or_default() {
 #[test]
 fn the_demo_has_an_entry_of_its_own() {
     let home = Home::new();
-    let entry = home.entry(&[("MAILWARDEN_ACCOUNT", "work")], Some(home.0.path())).unwrap();
+    let entry = home
+        .entry(&[("MAILWARDEN_ACCOUNT", "work")], Some(home.0.path()))
+        .unwrap();
     assert_eq!(entry.name, "mailwarden-demo");
-    assert_eq!(entry.args, ["--demo", "--mbox", home.0.path().to_str().unwrap()]);
+    assert_eq!(
+        entry.args,
+        ["--demo", "--mbox", home.0.path().to_str().unwrap()]
+    );
     assert!(home.entry(&[], Some(&home.join("missing"))).is_err());
 }
 
@@ -127,8 +196,13 @@ fn an_earlier_entry_keeps_its_account_and_its_other_keys() {
     let env = json!({ "MAILWARDEN_READONLY": "1", "MAILWARDEN_TOKEN_PASSPHRASE": "hush" });
     let mut entry = json!({ "command": "npx", "args": ["mailwarden", "--account=w"], "env": env, "timeout": 9 });
     let home = Home::with(json!({ "mcpServers": { "mailwarden": entry } }).to_string());
-    let said = home.install(Client::Gemini, &[("MAILWARDEN_READONLY", "0")]).unwrap();
-    assert!(said.ends_with("earlier entry: --account w, MAILWARDEN_TOKEN_PASSPHRASE."), "{said}");
+    let said = home
+        .install(Client::Gemini, &[("MAILWARDEN_READONLY", "0")])
+        .unwrap();
+    assert!(
+        said.ends_with("earlier entry: --account w, MAILWARDEN_TOKEN_PASSPHRASE."),
+        "{said}"
+    );
     entry["command"] = PROGRAM.into();
     entry["args"] = json!(["--account", "w"]);
     entry["env"]["MAILWARDEN_READONLY"] = "0".into();
@@ -145,9 +219,16 @@ fn what_an_earlier_entry_loses_or_leaves_running_is_said() {
     let toml = "[mcp_servers]\n\
                 mailwarden = { command = 'sh', args = ['-c', 'MAILWARDEN_PROTECT=hush npx mailwarden'], enabled = false }\n\
                 gmail = { command = 'npx', args = ['mailwarden'] }\n";
-    for (client, before) in [(Client::Cursor, json.to_string().as_str()), (Client::Codex, toml)] {
+    for (client, before) in [
+        (Client::Cursor, json.to_string().as_str()),
+        (Client::Codex, toml),
+    ] {
         let said = Home::with(before).install(client, &[]).unwrap();
-        for note in ["env: MAILWARDEN_PROTECT.", "TypeScript mailwarden: \"gmail\".", "switched off"] {
+        for note in [
+            "env: MAILWARDEN_PROTECT.",
+            "TypeScript mailwarden: \"gmail\".",
+            "switched off",
+        ] {
             assert!(said.contains(note) && !said.contains("hush"), "{said}");
         }
     }
@@ -158,16 +239,28 @@ fn half_an_emoji_elsewhere_in_the_file_stays_as_it_is() {
     let line = r#"  "history": ["cut \ud83d", "\ude00", "\ud83d\ude00", "C:\\udata"],"#;
     let home = Home::with(format!("{{\n{line}\n  \"mcpServers\": {{}}\n}}\n"));
     home.install(Client::ClaudeCode, &[]).unwrap();
-    assert!(home.text().contains(line) && home.text().contains("\"mailwarden\""), "{}", home.text());
+    assert!(
+        home.text().contains(line) && home.text().contains("\"mailwarden\""),
+        "{}",
+        home.text()
+    );
 }
 
 #[test]
 fn comments_at_the_end_of_a_toml_file_stay_with_their_table() {
-    for before in ["#:schema a.json", "[tui]\n# theme = 'dark'\n", "a = 1\r\n\r\n# b = 2\r\n"] {
+    for before in [
+        "#:schema a.json",
+        "[tui]\n# theme = 'dark'\n",
+        "a = 1\r\n\r\n# b = 2\r\n",
+    ] {
         let home = Home::with(before);
         home.install(Client::Codex, &[]).unwrap();
         assert!(home.text().starts_with(before), "{}", home.text());
-        assert!(home.install(Client::Codex, &[]).unwrap().contains("already up to date"));
+        assert!(
+            home.install(Client::Codex, &[])
+                .unwrap()
+                .contains("already up to date")
+        );
     }
 }
 
@@ -177,22 +270,42 @@ fn comments_and_line_ends_stay() {
     let toml = "# top\r\n[mcp_servers.mailwarden]\r\n# how\r\ncommand = 'npx' # mine\r\n\r\n[other]\r\na = 1\r\n";
     for (client, before) in [(Client::Vscode, json), (Client::Codex, toml)] {
         let home = Home::with(before);
-        home.install(client, &[("MAILWARDEN_TOOLS", "read")]).unwrap();
+        home.install(client, &[("MAILWARDEN_TOOLS", "read")])
+            .unwrap();
         let after = home.text();
-        assert!(before.split_inclusive('\n').all(|line| line.contains("npx") || after.contains(line)), "{after}");
-        assert!(after.contains(" mine\r\n") && after.contains("MAILWARDEN_TOOLS"), "{after}");
+        assert!(
+            before
+                .split_inclusive('\n')
+                .all(|line| line.contains("npx") || after.contains(line)),
+            "{after}"
+        );
+        assert!(
+            after.contains(" mine\r\n") && after.contains("MAILWARDEN_TOOLS"),
+            "{after}"
+        );
         assert_eq!(after.matches('\n').count(), after.matches("\r\n").count());
     }
 }
 
 #[test]
 fn every_toml_notation_takes_the_entry() {
-    for before in ["", "mcp_servers = { x = { command = 'y' } }", "mcp_servers.x.command = 'y'\n[z]\n"] {
+    for before in [
+        "",
+        "mcp_servers = { x = { command = 'y' } }",
+        "mcp_servers.x.command = 'y'\n[z]\n",
+    ] {
         let home = Home::with(before);
-        home.install(Client::Codex, &[("MAILWARDEN_TOOLS", "read")]).unwrap();
+        home.install(Client::Codex, &[("MAILWARDEN_TOOLS", "read")])
+            .unwrap();
         let after: toml_edit::DocumentMut = home.text().parse().unwrap();
-        assert_eq!(after["mcp_servers"]["mailwarden"]["command"].as_str(), Some(PROGRAM));
-        assert_eq!(after["mcp_servers"]["mailwarden"]["env"]["MAILWARDEN_TOOLS"].as_str(), Some("read"));
+        assert_eq!(
+            after["mcp_servers"]["mailwarden"]["command"].as_str(),
+            Some(PROGRAM)
+        );
+        assert_eq!(
+            after["mcp_servers"]["mailwarden"]["env"]["MAILWARDEN_TOOLS"].as_str(),
+            Some("read")
+        );
         assert_eq!(after["mcp_servers"].get("x").is_some(), !before.is_empty());
     }
 }
@@ -200,33 +313,70 @@ fn every_toml_notation_takes_the_entry() {
 #[test]
 fn a_file_saved_on_windows_is_read_and_no_backup_is_overwritten() {
     let text = "\u{FEFF}{\"mcpServers\": {\"é\": {}}}";
-    for before in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+    for before in [
+        text.as_bytes().to_vec(),
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ] {
         let home = Home::with(&before);
         home.install(Client::Cursor, &[]).unwrap();
         let between = home.text();
-        home.install(Client::Cursor, &[("MAILWARDEN_ACCOUNT", "work")]).unwrap();
-        assert!(home.servers().as_object().unwrap().keys().eq(["é", "mailwarden", "mailwarden-work"]));
+        home.install(Client::Cursor, &[("MAILWARDEN_ACCOUNT", "work")])
+            .unwrap();
+        assert!(home.servers().as_object().unwrap().keys().eq([
+            "é",
+            "mailwarden",
+            "mailwarden-work"
+        ]));
         assert_eq!(fs::read(home.join("config.bak")).unwrap(), before);
-        assert_eq!(fs::read_to_string(home.join("config.bak.1")).unwrap(), between);
+        assert_eq!(
+            fs::read_to_string(home.join("config.bak.1")).unwrap(),
+            between
+        );
     }
 }
 
 #[test]
 fn a_file_that_cannot_be_edited_safely_is_left_alone() {
     for (client, before, fault) in [
-        (Client::Cursor, &b"{\"a\": \"hush\"\n\"b\": 1}"[..], "not valid JSON"),
+        (
+            Client::Cursor,
+            &b"{\"a\": \"hush\"\n\"b\": 1}"[..],
+            "not valid JSON",
+        ),
         (Client::Cursor, b"[]", "not a JSON object"),
         (Client::Cursor, b"{\"mcpServers\": []}", "not a set of keys"),
-        (Client::Cursor, b"{\"mcpServers\": {}, \"mcpServers\": {}}", "twice"),
-        (Client::Cursor, b"{\"mcpServers\": {\"mailwarden\": {\"url\": \"hush\"}}}", "connects to a URL"),
+        (
+            Client::Cursor,
+            b"{\"mcpServers\": {}, \"mcpServers\": {}}",
+            "twice",
+        ),
+        (
+            Client::Cursor,
+            b"{\"mcpServers\": {\"mailwarden\": {\"url\": \"hush\"}}}",
+            "connects to a URL",
+        ),
         (Client::Cursor, b"{\"\xE9\": 1}", "neither UTF-8 nor UTF-16"),
-        (Client::Cursor, b"\xFF\xFE\"\0\x3D\xD8\"\0", "neither UTF-8 nor UTF-16"),
-        (Client::Codex, b"a = 1\nkey = hush", "not valid TOML (line 2)"),
+        (
+            Client::Cursor,
+            b"\xFF\xFE\"\0\x3D\xD8\"\0",
+            "neither UTF-8 nor UTF-16",
+        ),
+        (
+            Client::Codex,
+            b"a = 1\nkey = hush",
+            "not valid TOML (line 2)",
+        ),
     ] {
         let home = Home::with(before);
         let message = home.install(client, &[]).unwrap_err().message;
-        assert!(message.contains(fault) && !message.contains("hush"), "{message}");
-        assert_eq!((fs::read(home.join("config")).unwrap(), home.file_count()), (before.to_vec(), 1));
+        assert!(
+            message.contains(fault) && !message.contains("hush"),
+            "{message}"
+        );
+        assert_eq!(
+            (fs::read(home.join("config")).unwrap(), home.file_count()),
+            (before.to_vec(), 1)
+        );
     }
 }
 

@@ -12,12 +12,22 @@ use crate::demo::wire::{merged, strings};
 fn label(labels: &Labels, key: Key) -> Outcome<Value> {
     let label = labels.get(key)?;
     let kind = if key < FIRST_USER { "SYSTEM" } else { "USER" };
-    Ok(json!({"labelId": label.id, "name": label.name, "labelType": kind, "colorPreset": label.preset}))
+    Ok(
+        json!({"labelId": label.id, "name": label.name, "labelType": kind, "colorPreset": label.preset}),
+    )
 }
 
 pub fn list_labels(state: &mut State, _: &Value) -> Outcome<Value> {
-    let (labels, mut counts) = (&state.store.labels, counts::by_label(&state.store, |_| true));
-    let counted = |(key, _)| Ok(merged(label(labels, key)?, json!(counts.remove(&key).unwrap_or_default())));
+    let (labels, mut counts) = (
+        &state.store.labels,
+        counts::by_label(&state.store, |_| true),
+    );
+    let counted = |(key, _)| {
+        Ok(merged(
+            label(labels, key)?,
+            json!(counts.remove(&key).unwrap_or_default()),
+        ))
+    };
     Ok(json!({"labels": labels.iter().map(counted).collect::<Outcome<Value>>()?}))
 }
 
@@ -33,8 +43,13 @@ pub fn create_label(state: &mut State, given: &Value) -> Outcome<Value> {
 }
 
 pub fn update_label(state: &mut State, given: &Value) -> Outcome<Value> {
-    let key = state.store.labels.by_id(text(given, "labelId").unwrap_or_default())?;
-    write_label(&mut state.store.labels, given, |labels, fields| labels.patch(key, fields).map(|()| key))
+    let key = state
+        .store
+        .labels
+        .by_id(text(given, "labelId").unwrap_or_default())?;
+    write_label(&mut state.store.labels, given, |labels, fields| {
+        labels.patch(key, fields).map(|()| key)
+    })
 }
 
 /// `write` takes the label's fields as REST has them.
@@ -49,7 +64,13 @@ fn write_label(
     }
     // How this server spells visibilities is not documented, so any value that speaks of hiding hides.
     let visibility = |name, hidden, shown| {
-        text(given, name).map(|value| if value.to_lowercase().contains("hide") { hidden } else { shown })
+        text(given, name).map(|value| {
+            if value.to_lowercase().contains("hide") {
+                hidden
+            } else {
+                shown
+            }
+        })
     };
     let fields = json!({
         "name": given["displayName"],
@@ -80,10 +101,16 @@ fn filter(stored: &Value) -> Value {
 }
 
 pub fn list_filters(state: &mut State, given: &Value) -> Outcome<Value> {
-    let start =
-        text(given, "pageToken").map_or(Ok(0), str::parse).map_err(|_| Failure::invalid("Invalid pageToken"))?;
+    let start = text(given, "pageToken")
+        .map_or(Ok(0), str::parse)
+        .map_err(|_| Failure::invalid("Invalid pageToken"))?;
     let filters = &state.store.filters;
-    let page: Vec<Value> = filters.iter().skip(start).take(page_size(state, given)?).map(filter).collect();
+    let page: Vec<Value> = filters
+        .iter()
+        .skip(start)
+        .take(page_size(state, given)?)
+        .map(filter)
+        .collect();
     let next = Some(start + page.len()).filter(|next| *next < filters.len());
     Ok(json!({"filters": page, "nextPageToken": next.map(|next| next.to_string())}))
 }
@@ -103,5 +130,8 @@ pub fn create_filter(state: &mut State, given: &Value) -> Outcome<Value> {
     for name in ["from", "to", "subject", "hasAttachment", "size"] {
         criteria[name] = asked[name].clone();
     }
-    state.store.create_filter(&json!({"criteria": criteria, "action": given["action"]})).map(|stored| filter(&stored))
+    state
+        .store
+        .create_filter(&json!({"criteria": criteria, "action": given["action"]}))
+        .map(|stored| filter(&stored))
 }

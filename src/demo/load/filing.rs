@@ -27,43 +27,86 @@ impl Letter {
         let root = raw::parse(&bytes);
         let headers = &root.headers;
         let gmail_thread = headers.get("X-GM-THRID").and_then(|id| id.parse().ok());
-        let received = headers.get("Received").and_then(|trace| trace.rsplit(';').next());
-        let [written, received] = [headers.get("Date"), received].map(|date| date.and_then(parse_date));
+        let received = headers
+            .get("Received")
+            .and_then(|trace| trace.rsplit(';').next());
+        let [written, received] =
+            [headers.get("Date"), received].map(|date| date.and_then(parse_date));
         // Takeout's separator has Gmail's own time. Other programs put the time of the export there.
-        let times = [arrived.filter(|_| gmail_thread.is_some()), written, received, arrived, Some(saved)];
+        let times = [
+            arrived.filter(|_| gmail_thread.is_some()),
+            written,
+            received,
+            arrived,
+            Some(saved),
+        ];
         let now = Timestamp::now().as_millisecond();
         Self {
-            has_mail_headers: ["From", "To", "Subject", "Date", "Message-ID", "Received", "Content-Type"]
-                .iter()
-                .any(|name| headers.get(name).is_some()),
+            has_mail_headers: [
+                "From",
+                "To",
+                "Subject",
+                "Date",
+                "Message-ID",
+                "Received",
+                "Content-Type",
+            ]
+            .iter()
+            .any(|name| headers.get(name).is_some()),
             index: Index::of_part(&root, bytes.len()),
-            time: times.into_iter().flatten().find(|time| *time <= now).unwrap_or(now),
+            time: times
+                .into_iter()
+                .flatten()
+                .find(|time| *time <= now)
+                .unwrap_or(now),
             labels: labels(headers, gmail_thread.is_some()),
             gmail_thread,
             id: message_ids(headers, "Message-ID").next(),
-            answers: ["In-Reply-To", "References"].iter().flat_map(|name| message_ids(headers, name)).collect(),
+            answers: ["In-Reply-To", "References"]
+                .iter()
+                .flat_map(|name| message_ids(headers, name))
+                .collect(),
             bytes,
         }
     }
 }
 
 fn parse_date(text: &str) -> Option<i64> {
-    DateTime::parse_rfc822(text).filter(DateTime::is_valid).map(|date| date.to_timestamp() * 1000)
+    DateTime::parse_rfc822(text)
+        .filter(DateTime::is_valid)
+        .map(|date| date.to_timestamp() * 1000)
 }
 
 fn message_ids<'a>(headers: &'a Headers, name: &'a str) -> impl Iterator<Item = String> {
     let bracketed = headers.all(name).flat_map(|value| value.split('<').skip(1));
-    bracketed.filter_map(|rest| Some(rest.split_once('>')?.0.to_owned())).filter(|id| !id.is_empty())
+    bracketed
+        .filter_map(|rest| Some(rest.split_once('>')?.0.to_owned()))
+        .filter(|id| !id.is_empty())
 }
 
 fn labels(headers: &Headers, is_takeout: bool) -> Vec<String> {
-    let Some(list) = headers.get("X-Gmail-Labels").or(is_takeout.then_some("")).map(words::decode) else {
+    let Some(list) = headers
+        .get("X-Gmail-Labels")
+        .or(is_takeout.then_some(""))
+        .map(words::decode)
+    else {
         return labels_from_flags(headers);
     };
-    let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(list.as_bytes());
+    let reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(list.as_bytes());
     let records: Vec<csv::StringRecord> = reader.into_records().flatten().collect();
-    let mut labels: Vec<String> = records.iter().flatten().filter_map(|name| takeout_label(name.trim())).collect();
-    if labels.iter().any(|label| ["trash", "spam"].iter().any(|place| label.eq_ignore_ascii_case(place))) {
+    let mut labels: Vec<String> = records
+        .iter()
+        .flatten()
+        .filter_map(|name| takeout_label(name.trim()))
+        .collect();
+    if labels.iter().any(|label| {
+        ["trash", "spam"]
+            .iter()
+            .any(|place| label.eq_ignore_ascii_case(place))
+    }) {
         labels.retain(|label| !label.eq_ignore_ascii_case("inbox"));
     }
     labels
@@ -71,10 +114,19 @@ fn labels(headers: &Headers, is_takeout: bool) -> Vec<String> {
 
 /// Thunderbird keeps its flags as bits, and leaves a deleted message in the file. Other programs use letters.
 fn labels_from_flags(headers: &Headers) -> Vec<String> {
-    let bits = headers.get("X-Mozilla-Status").and_then(|hex| u16::from_str_radix(hex, 16).ok()).unwrap_or_default();
-    let has = |bit: u16, header, letter| bits & bit != 0 || headers.get(header).is_some_and(|set| set.contains(letter));
+    let bits = headers
+        .get("X-Mozilla-Status")
+        .and_then(|hex| u16::from_str_radix(hex, 16).ok())
+        .unwrap_or_default();
+    let has = |bit: u16, header, letter| {
+        bits & bit != 0 || headers.get(header).is_some_and(|set| set.contains(letter))
+    };
     let labels = [
-        Some(if has(8, "X-Status", 'D') { "TRASH" } else { "INBOX" }),
+        Some(if has(8, "X-Status", 'D') {
+            "TRASH"
+        } else {
+            "INBOX"
+        }),
         (!has(1, "Status", 'R')).then_some("UNREAD"),
         has(4, "X-Status", 'F').then_some("STARRED"),
     ];
@@ -85,12 +137,15 @@ fn labels_from_flags(headers: &Headers) -> Vec<String> {
 fn takeout_label(name: &str) -> Option<String> {
     match name.to_lowercase().as_str() {
         // States and groupings that are no labels in the API.
-        "" | "opened" | "archived" | "category purchases" | "category travel" | "category bills" => None,
+        "" | "opened" | "archived" | "category purchases" | "category travel"
+        | "category bills" => None,
         "drafts" => Some("DRAFT".into()),
         "bin" => Some("TRASH".into()),
-        "category personal" | "category social" | "category promotions" | "category updates" | "category forums" => {
-            Some(name.replace(' ', "_"))
-        }
+        "category personal"
+        | "category social"
+        | "category promotions"
+        | "category updates"
+        | "category forums" => Some(name.replace(' ', "_")),
         _ => Some(name.into()),
     }
 }
@@ -99,9 +154,19 @@ fn takeout_label(name: &str) -> Option<String> {
 pub fn file(store: &mut Store, mut letters: Vec<Letter>) {
     // Takeout writes a message into the file of each label that it has.
     let mut exported = HashSet::new();
-    letters.retain(|Letter { gmail_thread, time, id, bytes, .. }| {
-        gmail_thread.is_none_or(|thread| exported.insert((thread, *time, id.clone(), bytes.trim_ascii_end().len())))
-    });
+    letters.retain(
+        |Letter {
+             gmail_thread,
+             time,
+             id,
+             bytes,
+             ..
+         }| {
+            gmail_thread.is_none_or(|thread| {
+                exported.insert((thread, *time, id.clone(), bytes.trim_ascii_end().len()))
+            })
+        },
+    );
     letters.sort_by_key(|letter| letter.time);
     let mut gmail_threads: HashMap<u64, Slot> = HashMap::new();
     let (mut mentioned, mut seen) = (HashMap::<String, Slot>::new(), HashSet::new());

@@ -21,9 +21,18 @@ pub fn split(file: &[u8]) -> Vec<Entry> {
             let words: Vec<&str> = envelope.split_whitespace().collect();
             let arrived = arrival(&words);
             let follows_gap = current.bytes.is_empty() || gap_at_end(&current.bytes) > 0;
-            if arrived.is_some() || follows_gap && is_sender(&words) && lines.peek().is_some_and(|next| is_field(next))
+            if arrived.is_some()
+                || follows_gap
+                    && is_sender(&words)
+                    && lines.peek().is_some_and(|next| is_field(next))
             {
-                let finished = std::mem::replace(&mut current, Entry { bytes: Vec::new(), arrived });
+                let finished = std::mem::replace(
+                    &mut current,
+                    Entry {
+                        bytes: Vec::new(),
+                        arrived,
+                    },
+                );
                 entries.extend((is_mbox || !finished.bytes.is_empty()).then_some(finished));
                 is_mbox = true;
                 continue;
@@ -31,11 +40,15 @@ pub fn split(file: &[u8]) -> Vec<Entry> {
         }
         let quotes = line.iter().take_while(|byte| **byte == b'>').count();
         let is_escaped = is_mbox && quotes > 0 && line[quotes..].starts_with(b"From ");
-        current.bytes.extend_from_slice(&line[usize::from(is_escaped)..]);
+        current
+            .bytes
+            .extend_from_slice(&line[usize::from(is_escaped)..]);
     }
     entries.extend((is_mbox || !current.bytes.is_empty()).then_some(current));
     for entry in entries.iter_mut().filter(|_| is_mbox) {
-        entry.bytes.truncate(entry.bytes.len() - gap_at_end(&entry.bytes));
+        entry
+            .bytes
+            .truncate(entry.bytes.len() - gap_at_end(&entry.bytes));
         entry.bytes.shrink_to_fit();
     }
     entries
@@ -51,20 +64,27 @@ fn gap_at_end(bytes: &[u8]) -> usize {
 }
 
 fn is_sender(words: &[&str]) -> bool {
-    words.first().is_none_or(|word| word.contains('@') || matches!(*word, "-" | "MAILER-DAEMON" | "MAILER_DAEMON"))
+    words.first().is_none_or(|word| {
+        word.contains('@') || matches!(*word, "-" | "MAILER-DAEMON" | "MAILER_DAEMON")
+    })
 }
 
 fn is_field(line: &[u8]) -> bool {
-    line.split(u8::is_ascii_whitespace).next().is_some_and(|word| word.contains(&b':'))
+    line.split(u8::is_ascii_whitespace)
+        .next()
+        .is_some_and(|word| word.contains(&b':'))
 }
 
 /// `sender Tue Mar 3 09:15:00 2020`. Some programs leave the seconds out, or put a zone before or after the year.
 fn arrival(words: &[&str]) -> Option<i64> {
     let is_year = |word: &str| word.len() == 4 && word.bytes().all(|byte| byte.is_ascii_digit());
     let is_offset = |word: &str| word.starts_with(['+', '-']);
-    let is_zone = |word: &str| is_offset(word) || word.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_zone =
+        |word: &str| is_offset(word) || word.bytes().all(|byte| byte.is_ascii_uppercase());
     let (month, day, time, zone, year) = match *words {
-        [.., month, day, time, zone, year] | [.., month, day, time, year, zone] if is_zone(zone) && is_year(year) => {
+        [.., month, day, time, zone, year] | [.., month, day, time, year, zone]
+            if is_zone(zone) && is_year(year) =>
+        {
             (month, day, time, zone, year)
         }
         [.., month, day, time, year] => (month, day, time, "UTC", year),
@@ -72,7 +92,14 @@ fn arrival(words: &[&str]) -> Option<i64> {
     };
     // A zone's name is ambiguous, and this time is only the last resort for such a file.
     let offset = if is_offset(zone) { zone } else { "+0000" };
-    let seconds = if time.matches(':').count() == 1 { ":00" } else { "" };
-    let parsed = Timestamp::strptime("%b %d %H:%M:%S %z %Y", format!("{month} {day} {time}{seconds} {offset} {year}"));
+    let seconds = if time.matches(':').count() == 1 {
+        ":00"
+    } else {
+        ""
+    };
+    let parsed = Timestamp::strptime(
+        "%b %d %H:%M:%S %z %Y",
+        format!("{month} {day} {time}{seconds} {offset} {year}"),
+    );
     parsed.ok().map(Timestamp::as_millisecond)
 }

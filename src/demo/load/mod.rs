@@ -22,7 +22,11 @@ impl Demo {
     /// A message that cannot be understood is loaded as plain text, with a warning.
     pub fn load(path: &Path) -> Result<Self> {
         let files = mail_files(path)?;
-        let sizes = files.iter().map(|file| fs::metadata(file).map(|found| found.len()).map_err(unreadable(file)));
+        let sizes = files.iter().map(|file| {
+            fs::metadata(file)
+                .map(|found| found.len())
+                .map_err(unreadable(file))
+        });
         if sizes.sum::<Result<u64>>()? > MOST_BYTES {
             return Err(too_large(path));
         }
@@ -30,17 +34,26 @@ impl Demo {
         for file in &files {
             letters.extend(read_letters(file)?);
         }
-        let malformed = letters.iter().filter(|letter| !letter.has_mail_headers).count();
+        let malformed = letters
+            .iter()
+            .filter(|letter| !letter.has_mail_headers)
+            .count();
         if malformed == letters.len() {
-            return Err(Error::invalid(format!("{path:?} holds no mail. {EXPECTED}")));
+            return Err(Error::invalid(format!(
+                "{path:?} holds no mail. {EXPECTED}"
+            )));
         }
         if malformed > 0 {
-            tracing::warn!("{malformed} of the messages in {path:?} have no mail headers, and are shown as plain text");
+            tracing::warn!(
+                "{malformed} of the messages in {path:?} have no mail headers, and are shown as plain text"
+            );
         }
         let mut state = State::default();
         filing::file(&mut state.store, letters);
         if state.store.labels.room().is_none() {
-            return Err(Error::invalid(format!("{path:?} has more than Gmail's 10,000 labels. Export fewer.")));
+            return Err(Error::invalid(format!(
+                "{path:?} has more than Gmail's 10,000 labels. Export fewer."
+            )));
         }
         Ok(Self::of(state))
     }
@@ -51,11 +64,14 @@ fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {
 }
 
 fn too_large(path: &Path) -> Error {
-    Error::invalid(format!("{path:?} is over the 1 GiB that the demo holds in memory. Export fewer labels."))
+    Error::invalid(format!(
+        "{path:?} is over the 1 GiB that the demo holds in memory. Export fewer labels."
+    ))
 }
 
 fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
 /// Sorted, so that ids are the same on every run. Links to folders are not followed, since they can loop.
@@ -68,7 +84,9 @@ fn mail_files(root: &Path) -> Result<Vec<PathBuf>> {
         for entry in fs::read_dir(&folder).map_err(unreadable(&folder))? {
             let path = entry.map_err(unreadable(&folder))?.path();
             // Apple Mail exports a folder that holds one file named `mbox`.
-            let is_mail = has_extension(&path, "eml") || has_extension(&path, "mbox") || path.ends_with("mbox");
+            let is_mail = has_extension(&path, "eml")
+                || has_extension(&path, "mbox")
+                || path.ends_with("mbox");
             if path.is_dir() && !path.is_symlink() {
                 folders.push(path);
             } else if is_mail && path.is_file() {
@@ -79,7 +97,9 @@ fn mail_files(root: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     if passed_over > 0 && !files.is_empty() {
-        tracing::warn!("{passed_over} of the files in {root:?} are neither .eml nor .mbox, and were not loaded");
+        tracing::warn!(
+            "{passed_over} of the files in {root:?} are neither .eml nor .mbox, and were not loaded"
+        );
     }
     files.sort();
     Ok(files)
@@ -87,11 +107,20 @@ fn mail_files(root: &Path) -> Result<Vec<PathBuf>> {
 
 fn read_letters(path: &Path) -> Result<Vec<Letter>> {
     let file = fs::File::open(path).map_err(unreadable(path))?;
-    let modified = file.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.try_into().ok());
+    let modified = file
+        .metadata()
+        .and_then(|found| found.modified())
+        .ok()
+        .and_then(|time| time.try_into().ok());
     let modified = modified.unwrap_or_else(Timestamp::now).as_millisecond();
     // A pipe has no size to check beforehand.
     let mut saved = Vec::new();
-    if file.take(MOST_BYTES + 1).read_to_end(&mut saved).map_err(unreadable(path))? as u64 > MOST_BYTES {
+    if file
+        .take(MOST_BYTES + 1)
+        .read_to_end(&mut saved)
+        .map_err(unreadable(path))? as u64
+        > MOST_BYTES
+    {
         return Err(too_large(path));
     }
     let bytes = with_line_feeds(without_editors_encoding(&saved));
@@ -99,22 +128,33 @@ fn read_letters(path: &Path) -> Result<Vec<Letter>> {
     if has_extension(path, "eml") {
         return Ok(vec![Letter::read(bytes.to_vec(), None, modified)]);
     }
-    Ok(mbox::split(bytes).into_iter().map(|entry| Letter::read(entry.bytes, entry.arrived, modified)).collect())
+    Ok(mbox::split(bytes)
+        .into_iter()
+        .map(|entry| Letter::read(entry.bytes, entry.arrived, modified))
+        .collect())
 }
 
 /// Only UTF-16 is converted: any other file is left as bytes, because each message declares its own charset.
 fn without_editors_encoding(saved: &[u8]) -> Cow<'_, [u8]> {
     match saved {
         [0xEF, 0xBB, 0xBF, rest @ ..] => Cow::Borrowed(rest),
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, _, ..] | [_, 0, ..] => Cow::Owned(charset::saved_text(saved).into()),
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, _, ..] | [_, 0, ..] => {
+            Cow::Owned(charset::saved_text(saved).into())
+        }
         _ => Cow::Borrowed(saved),
     }
 }
 
 /// Classic Mac OS ends lines with a CR alone. The first line tells, since elsewhere a lone CR may be a message's own.
 fn with_line_feeds(mut bytes: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
-    let first_end = bytes.trim_ascii_start().iter().skip_while(|byte| !matches!(byte, b'\r' | b'\n'));
-    if first_end.take_while(|byte| matches!(byte, b'\r' | b'\n')).all(|byte| *byte == b'\r') {
+    let first_end = bytes
+        .trim_ascii_start()
+        .iter()
+        .skip_while(|byte| !matches!(byte, b'\r' | b'\n'));
+    if first_end
+        .take_while(|byte| matches!(byte, b'\r' | b'\n'))
+        .all(|byte| *byte == b'\r')
+    {
         let mut rest = bytes.to_mut().iter_mut().peekable();
         while let Some(byte) = rest.next() {
             if *byte == b'\r' && rest.peek().is_none_or(|next| **next != b'\n') {

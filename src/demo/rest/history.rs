@@ -9,19 +9,37 @@ use crate::demo::failure::{Failure, Outcome};
 use crate::demo::labels::Key;
 use crate::demo::store::{Change, Store};
 
-const TYPES: [&str; 4] = ["messageAdded", "messageDeleted", "labelAdded", "labelRemoved"];
+const TYPES: [&str; 4] = [
+    "messageAdded",
+    "messageDeleted",
+    "labelAdded",
+    "labelRemoved",
+];
 
 pub fn list(state: &mut State, input: &Input) -> Outcome<Value> {
     let (store, params) = (&state.store, &input.params);
-    let start = params.get("pageToken").or(params.get("startHistoryId")).and_then(|start| start.parse().ok());
+    let start = params
+        .get("pageToken")
+        .or(params.get("startHistoryId"))
+        .and_then(|start| start.parse().ok());
     let start = start.ok_or_else(|| Failure::invalid("Missing or invalid startHistoryId"))?;
     let asked = params.all("historyTypes");
     if !asked.iter().all(|kind| TYPES.contains(kind)) {
         return Err(Failure::invalid("Invalid value at 'history_types'"));
     }
-    let types = if asked.is_empty() { &TYPES } else { asked.as_slice() };
+    let types = if asked.is_empty() {
+        &TYPES
+    } else {
+        asked.as_slice()
+    };
     let labels = store.labels.keys(&params.all("labelId"))?;
-    let concerns = |change: &Change, key| change.before.iter().chain([&change.after]).any(|set| set.contains(key));
+    let concerns = |change: &Change, key| {
+        change
+            .before
+            .iter()
+            .chain([&change.after])
+            .any(|set| set.contains(key))
+    };
     let mut records = store
         .history_since(start)?
         .filter(|(_, change)| labels.iter().all(|key| concerns(change, key)))
@@ -40,13 +58,24 @@ fn record(store: &Store, id: u64, change: &Change, types: &[&str]) -> Option<Val
         record["messagesAdded"] = json!([{"message": message}]);
         return types.contains(&"messageAdded").then_some(record);
     };
-    let only_in = |set: &[Key], other: &[Key]| store.labels.ids(set.iter().filter(|key| !other.contains(key)));
+    let only_in = |set: &[Key], other: &[Key]| {
+        store
+            .labels
+            .ids(set.iter().filter(|key| !other.contains(key)))
+    };
     let differences = [
         ("labelAdded", "labelsAdded", only_in(&change.after, before)),
-        ("labelRemoved", "labelsRemoved", only_in(before, &change.after)),
+        (
+            "labelRemoved",
+            "labelsRemoved",
+            only_in(before, &change.after),
+        ),
     ];
     let mut is_wanted = false;
-    for (_, member, ids) in differences.iter().filter(|(kind, _, ids)| types.contains(kind) && !ids.is_empty()) {
+    for (_, member, ids) in differences
+        .iter()
+        .filter(|(kind, _, ids)| types.contains(kind) && !ids.is_empty())
+    {
         record[member] = json!([{"message": message, "labelIds": ids}]);
         is_wanted = true;
     }

@@ -28,7 +28,13 @@ impl Format {
 
 impl Input {
     pub(super) fn format(&self) -> Outcome<Format> {
-        match self.params.get("format").unwrap_or("full").to_lowercase().as_str() {
+        match self
+            .params
+            .get("format")
+            .unwrap_or("full")
+            .to_lowercase()
+            .as_str()
+        {
             "minimal" => Ok(Format::Minimal),
             "metadata" => Ok(Format::Metadata),
             "full" => Ok(Format::Full),
@@ -38,7 +44,10 @@ impl Input {
     }
 
     fn label_changes(&self) -> (Vec<&str>, Vec<&str>) {
-        (strings(&self.body["addLabelIds"]), strings(&self.body["removeLabelIds"]))
+        (
+            strings(&self.body["addLabelIds"]),
+            strings(&self.body["removeLabelIds"]),
+        )
     }
 }
 
@@ -53,7 +62,11 @@ pub fn labelled(store: &Store, slot: Slot) -> Value {
 }
 
 pub fn thread_history_id(store: &Store, thread: Slot) -> Option<String> {
-    store.members(thread).map(|slot| store.history_id_of(slot)).max().map(|id| id.to_string())
+    store
+        .members(thread)
+        .map(|slot| store.history_id_of(slot))
+        .max()
+        .map(|id| id.to_string())
 }
 
 fn fetched(state: &State, slot: Slot, input: &Input) -> Outcome<Value> {
@@ -64,7 +77,8 @@ fn fetched(state: &State, slot: Slot, input: &Input) -> Outcome<Value> {
     match input.format()? {
         Format::Minimal => {}
         Format::Metadata => {
-            message["payload"] = payload::metadata(&store.bytes(slot), &input.params.all("metadataHeaders"));
+            message["payload"] =
+                payload::metadata(&store.bytes(slot), &input.params.all("metadataHeaders"));
         }
         Format::Full => message["payload"] = payload::full(&store.bytes(slot), slot, state.fetches),
         Format::Raw => message["raw"] = URL_SAFE.encode(store.bytes(slot)).into(),
@@ -88,7 +102,10 @@ pub fn get_thread(state: &mut State, input: &Input) -> Outcome<Value> {
     let store = &state.store;
     let thread = store.find_thread(&input.id)?;
     let mut reply = json!({"id": store.id(thread), "historyId": thread_history_id(store, thread)});
-    reply["messages"] = store.members(thread).map(|slot| fetched(state, slot, input)).collect::<Outcome<_>>()?;
+    reply["messages"] = store
+        .members(thread)
+        .map(|slot| fetched(state, slot, input))
+        .collect::<Outcome<_>>()?;
     Ok(reply)
 }
 
@@ -101,11 +118,14 @@ pub fn modify_message(state: &mut State, input: &Input) -> Outcome<Value> {
 pub fn batch_modify(state: &mut State, input: &Input) -> Outcome<Value> {
     let ids = strings(&input.body["ids"]);
     if !(1..=LARGEST_BATCH).contains(&ids.len()) {
-        return Err(Failure::invalid("The number of ids must be between 1 and 1000"));
+        return Err(Failure::invalid(
+            "The number of ids must be between 1 and 1000",
+        ));
     }
     let found = ids.into_iter().map(|id| state.store.find_message(id));
-    let slots: Vec<Slot> =
-        found.filter(|found| !matches!(found, Err(Failure { status: 404, .. }))).collect::<Outcome<_>>()?;
+    let slots: Vec<Slot> = found
+        .filter(|found| !matches!(found, Err(Failure { status: 404, .. })))
+        .collect::<Outcome<_>>()?;
     let (mut add, mut remove) = input.label_changes();
     if state.quirks.batch_ignores_trash && add.iter().chain(&remove).any(|id| *id == "TRASH") {
         add.retain(|id| *id != "TRASH");
@@ -134,5 +154,7 @@ pub fn untrash_thread(state: &mut State, input: &Input) -> Outcome<Value> {
 fn change_thread(store: &mut Store, id: &str, add: &[&str], remove: &[&str]) -> Outcome<Value> {
     let members: Vec<Slot> = store.members(store.find_thread(id)?).collect();
     store.modify(&members, add, remove)?;
-    Ok(json!({"id": id, "messages": members.iter().map(|slot| labelled(store, *slot)).collect::<Value>()}))
+    Ok(
+        json!({"id": id, "messages": members.iter().map(|slot| labelled(store, *slot)).collect::<Value>()}),
+    )
 }

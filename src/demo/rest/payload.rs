@@ -21,9 +21,16 @@ pub fn escaped_snippet(index: &Index) -> String {
 
 /// All of them when none is `wanted` by name.
 fn headers(part: &Part, wanted: &[&str]) -> Value {
-    let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(name));
+    let is_wanted = |name: &str| {
+        wanted.is_empty()
+            || wanted
+                .iter()
+                .any(|wanted| wanted.eq_ignore_ascii_case(name))
+    };
     let fields = part.headers.iter().filter(|(name, _)| is_wanted(name));
-    fields.map(|(name, value)| json!({"name": name, "value": decoded_header(name, value)})).collect()
+    fields
+        .map(|(name, value)| json!({"name": name, "value": decoded_header(name, value)}))
+        .collect()
 }
 
 pub fn metadata(message: &[u8], wanted: &[&str]) -> Value {
@@ -32,20 +39,30 @@ pub fn metadata(message: &[u8], wanted: &[&str]) -> Value {
 }
 
 pub fn full(message: &[u8], slot: Slot, fetch: u64) -> Value {
-    tree(&raw::parse(message), &|part| attachment_id(slot, &part.id, fetch))
+    tree(&raw::parse(message), &|part| {
+        attachment_id(slot, &part.id, fetch)
+    })
 }
 
 fn tree(part: &Part, id_of: &impl Fn(&Part) -> String) -> Value {
-    let is_text = part.mime_type.starts_with("text/") || part.mime_type == "message/delivery-status";
+    let is_text =
+        part.mime_type.starts_with("text/") || part.mime_type == "message/delivery-status";
     let is_inline = is_text && part.filename.is_empty() && part.size <= LARGEST_INLINE;
-    let mut json = json!({"partId": part.id, "mimeType": part.mime_type, "filename": part.filename});
+    let mut json =
+        json!({"partId": part.id, "mimeType": part.mime_type, "filename": part.filename});
     json["headers"] = headers(part, &[]);
     json["body"] = match is_inline.then(|| charset::text_of(part)).flatten() {
-        Some(text) => json!({"size": text.len(), "data": (!text.is_empty()).then(|| URL_SAFE.encode(&text))}),
+        Some(text) => {
+            json!({"size": text.len(), "data": (!text.is_empty()).then(|| URL_SAFE.encode(&text))})
+        }
         None if matches!(part.content, Content::Empty) => json!({"size": 0}),
         None => json!({"attachmentId": id_of(part), "size": part.size}),
     };
-    json["parts"] = part.children.iter().map(|child| tree(child, id_of)).collect();
+    json["parts"] = part
+        .children
+        .iter()
+        .map(|child| tree(child, id_of))
+        .collect();
     json
 }
 
@@ -53,16 +70,30 @@ fn tree(part: &Part, id_of: &impl Fn(&Part) -> String) -> Value {
 pub fn attachment_id(message: Slot, part: &str, fetch: u64) -> String {
     let mut rng = fastrand::Rng::with_seed(fetch);
     let filler: String = (0..240).map(|_| rng.alphanumeric()).collect();
-    format!("{ID_PREFIX}{}", URL_SAFE_NO_PAD.encode(format!("{filler} {message} {part}")))
+    format!(
+        "{ID_PREFIX}{}",
+        URL_SAFE_NO_PAD.encode(format!("{filler} {message} {part}"))
+    )
 }
 
 fn part_named_by(id: &str, message: Slot) -> Option<String> {
-    let decoded = String::from_utf8(URL_SAFE_NO_PAD.decode(id.strip_prefix(ID_PREFIX)?).ok()?).ok()?;
-    Some(decoded.split_once(' ')?.1.strip_prefix(&format!("{message} "))?.into())
+    let decoded =
+        String::from_utf8(URL_SAFE_NO_PAD.decode(id.strip_prefix(ID_PREFIX)?).ok()?).ok()?;
+    Some(
+        decoded
+            .split_once(' ')?
+            .1
+            .strip_prefix(&format!("{message} "))?
+            .into(),
+    )
 }
 
 fn find<'a>(part: &'a Part, id: &str) -> Option<&'a Part> {
-    if part.id == id { Some(part) } else { part.children.iter().find_map(|child| find(child, id)) }
+    if part.id == id {
+        Some(part)
+    } else {
+        part.children.iter().find_map(|child| find(child, id))
+    }
 }
 
 pub fn get_attachment(state: &mut State, input: &Input) -> Outcome<Value> {

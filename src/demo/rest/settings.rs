@@ -12,17 +12,24 @@ use crate::demo::wire::merged;
 fn label(labels: &Labels, key: Key) -> Outcome<Value> {
     let label = labels.get(key)?;
     let kind = if key < FIRST_USER { "system" } else { "user" };
-    Ok(merged(json!({"id": label.id, "name": label.name, "type": kind}), label.looks.clone()))
+    Ok(merged(
+        json!({"id": label.id, "name": label.name, "type": kind}),
+        label.looks.clone(),
+    ))
 }
 
 pub fn list_labels(state: &mut State, _: &Input) -> Outcome<Value> {
     let labels = &state.store.labels;
-    Ok(json!({"labels": labels.iter().map(|(key, _)| label(labels, key)).collect::<Outcome<Value>>()?}))
+    Ok(
+        json!({"labels": labels.iter().map(|(key, _)| label(labels, key)).collect::<Outcome<Value>>()?}),
+    )
 }
 
 pub fn get_label(state: &mut State, input: &Input) -> Outcome<Value> {
     let key = state.store.labels.by_id(&input.id)?;
-    let counts = counts::by_label(&state.store, |other| other == key).remove(&key).unwrap_or_default();
+    let counts = counts::by_label(&state.store, |other| other == key)
+        .remove(&key)
+        .unwrap_or_default();
     Ok(merged(label(&state.store.labels, key)?, json!(counts)))
 }
 
@@ -39,13 +46,19 @@ pub fn patch_label(state: &mut State, input: &Input) -> Outcome<Value> {
 }
 
 pub fn delete_label(state: &mut State, input: &Input) -> Outcome<Value> {
-    state.store.delete_label(state.store.labels.by_id(&input.id)?)?;
+    state
+        .store
+        .delete_label(state.store.labels.by_id(&input.id)?)?;
     Ok(Value::Null)
 }
 
 pub fn list_filters(state: &mut State, _: &Input) -> Outcome<Value> {
     let filters = &state.store.filters;
-    Ok(if filters.is_empty() { Value::Null } else { json!({"filter": filters}) })
+    Ok(if filters.is_empty() {
+        Value::Null
+    } else {
+        json!({"filter": filters})
+    })
 }
 
 pub fn get_filter(state: &mut State, input: &Input) -> Outcome<Value> {

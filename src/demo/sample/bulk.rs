@@ -32,19 +32,49 @@ pub struct Sender {
 
 /// Busiest first.
 const REGULARS: [(&str, &str, Kind, WayOut); 16] = [
-    ("Harbor Outfitters", "deals", Kind::Promotion, WayOut::OneClick),
+    (
+        "Harbor Outfitters",
+        "deals",
+        Kind::Promotion,
+        WayOut::OneClick,
+    ),
     ("Forgeline", "notifications", Kind::Builds, WayOut::None),
-    ("The Morning Ledger", "briefing", Kind::Newsletter, WayOut::OneClick),
+    (
+        "The Morning Ledger",
+        "briefing",
+        Kind::Newsletter,
+        WayOut::OneClick,
+    ),
     ("Circlely", "updates", Kind::Social, WayOut::OneClick),
     ("Maple Home", "offers", Kind::Promotion, WayOut::Link),
     ("Swiftpost", "no-reply", Kind::Parcels, WayOut::None),
     ("Allotment Society", "members", Kind::Forum, WayOut::Mailto),
     ("Pedal Depot", "news", Kind::Promotion, WayOut::OneClick),
-    ("Long Read Weekly", "editor", Kind::Newsletter, WayOut::OneClick),
-    ("Paper Crane Books", "hello", Kind::Promotion, WayOut::Mailto),
+    (
+        "Long Read Weekly",
+        "editor",
+        Kind::Newsletter,
+        WayOut::OneClick,
+    ),
+    (
+        "Paper Crane Books",
+        "hello",
+        Kind::Promotion,
+        WayOut::Mailto,
+    ),
     ("Worknet", "alerts", Kind::Social, WayOut::Link),
-    ("Field Notes Dispatch", "letters", Kind::Newsletter, WayOut::Link),
-    ("Sunday Kitchenware", "shop", Kind::Promotion, WayOut::OneClick),
+    (
+        "Field Notes Dispatch",
+        "letters",
+        Kind::Newsletter,
+        WayOut::Link,
+    ),
+    (
+        "Sunday Kitchenware",
+        "shop",
+        Kind::Promotion,
+        WayOut::OneClick,
+    ),
     ("Pixel Supply", "sale", Kind::Promotion, WayOut::OneClick),
     ("Town Library", "news", Kind::Newsletter, WayOut::Mailto),
     ("Cloudberry Hosting", "billing", Kind::Invoice, WayOut::None),
@@ -80,7 +110,12 @@ const TRADES: [(&str, Kind); 24] = [
 
 /// The regulars, then as many others as make `count`, while there are names for them.
 pub fn senders(count: usize) -> Vec<Sender> {
-    let regulars = REGULARS.map(|(name, mailbox, kind, way_out)| Sender { name: name.into(), mailbox, kind, way_out });
+    let regulars = REGULARS.map(|(name, mailbox, kind, way_out)| Sender {
+        name: name.into(),
+        mailbox,
+        kind,
+        way_out,
+    });
     let places: Vec<&str> = PLACES.split(' ').collect();
     // The two lists' lengths have no common factor, so stepping through both at once meets every pair once.
     let others = (0..places.len() * TRADES.len()).map(|number| {
@@ -92,9 +127,18 @@ pub fn senders(count: usize) -> Vec<Sender> {
             _ if number % 7 == 5 => ("list", WayOut::Mailto),
             _ => ("news", WayOut::OneClick),
         };
-        Sender { name: format!("{} {trade}", places[number % places.len()]), mailbox, kind, way_out }
+        Sender {
+            name: format!("{} {trade}", places[number % places.len()]),
+            mailbox,
+            kind,
+            way_out,
+        }
     });
-    regulars.into_iter().chain(others).take(count.max(REGULARS.len())).collect()
+    regulars
+        .into_iter()
+        .chain(others)
+        .take(count.max(REGULARS.len()))
+        .collect()
 }
 
 impl Kind {
@@ -134,12 +178,26 @@ impl Kind {
 
 impl Sender {
     pub fn mail(&self, edition: usize, serial: u32) -> Mail {
-        let Self { name, mailbox, kind, way_out } = self;
+        let Self {
+            name,
+            mailbox,
+            kind,
+            way_out,
+        } = self;
         let domain = format!("{}.example", name.to_lowercase().replace(' ', ""));
-        let number = serial + if matches!(kind, Kind::Invoice | Kind::Parcels) { 20_400 } else { 100 };
-        let fill = |text: &str| text.replace("{name}", name).replace("{n}", &number.to_string());
+        let number = serial
+            + if matches!(kind, Kind::Invoice | Kind::Parcels) {
+                20_400
+            } else {
+                100
+            };
+        let fill = |text: &str| {
+            text.replace("{name}", name)
+                .replace("{n}", &number.to_string())
+        };
         let (subject, text) = kind.editions()[edition];
-        let mut mail = Mail::new(&format!("\"{name}\" <{mailbox}@{domain}>"), &fill(subject)).text(&fill(text));
+        let mut mail = Mail::new(&format!("\"{name}\" <{mailbox}@{domain}>"), &fill(subject))
+            .text(&fill(text));
         match kind {
             Kind::Promotion | Kind::Newsletter | Kind::Social => {
                 mail = mail.text(&fill(&format!(
@@ -150,16 +208,27 @@ impl Sender {
             }
             Kind::Builds | Kind::Parcels => mail = mail.header("Auto-Submitted", "auto-generated"),
             Kind::Invoice => {
-                let items = [("Standing charge", 2_400), ("Usage", 150 + serial * 137 % 900)];
+                let items = [
+                    ("Standing charge", 2_400),
+                    ("Usage", 150 + serial * 137 % 900),
+                ];
                 mail = documents::with_invoice(mail, name, number, &items);
             }
             Kind::Forum => mail = mail.header("Precedence", "list"),
         }
-        let (page, address) = (format!("https://{domain}/unsubscribe?u=5d41402a"), format!("mailto:leave@{domain}"));
+        let (page, address) = (
+            format!("https://{domain}/unsubscribe?u=5d41402a"),
+            format!("mailto:leave@{domain}"),
+        );
         let mail = match way_out {
-            WayOut::OneClick => mail.one_click(&page).header("List-Unsubscribe", &format!("<{page}>, <{address}>")),
+            WayOut::OneClick => mail
+                .one_click(&page)
+                .header("List-Unsubscribe", &format!("<{page}>, <{address}>")),
             WayOut::Link => mail.header("List-Unsubscribe", &format!("<{page}>")),
-            WayOut::Mailto => mail.header("List-Unsubscribe", &format!("<{address}?subject=unsubscribe>")),
+            WayOut::Mailto => mail.header(
+                "List-Unsubscribe",
+                &format!("<{address}?subject=unsubscribe>"),
+            ),
             WayOut::None => return mail,
         };
         mail.header("List-Id", &format!("{name} <{mailbox}.{domain}>"))

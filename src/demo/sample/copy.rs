@@ -2,7 +2,8 @@
 
 type Editions = &'static [(&'static str, &'static str)];
 
-pub const FOOTER: &str = "You get this mail because you signed up with {name}. You can unsubscribe at any time.";
+pub const FOOTER: &str =
+    "You get this mail because you signed up with {name}. You can unsubscribe at any time.";
 
 pub const PROMOTIONS: Editions = &[
     (
@@ -76,7 +77,10 @@ pub const NEWSLETTERS: Editions = &[
 ];
 
 pub const BUILDS: Editions = &[
-    ("[atlas] Build {n} passed on main", "All 412 checks passed in 6 min 12 s.\n\nYou are watching this repository."),
+    (
+        "[atlas] Build {n} passed on main",
+        "All 412 checks passed in 6 min 12 s.\n\nYou are watching this repository.",
+    ),
     (
         "[atlas] Build {n} failed on main",
         "The step \"integration tests\" failed: checkout_keeps_the_basket timed out after 30 s.\n\nYou are watching \
@@ -86,13 +90,25 @@ pub const BUILDS: Editions = &[
         "[atlas] Review requested: Cache the price list (#{n})",
         "Priya Nair asked for your review. The change touches 4 files, with 86 additions and 12 deletions.",
     ),
-    ("[atlas] Release {n} is live", "The release reached production with no errors. It can be rolled back for a day."),
+    (
+        "[atlas] Release {n} is live",
+        "The release reached production with no errors. It can be rolled back for a day.",
+    ),
 ];
 
 pub const PARCELS: Editions = &[
-    ("Parcel {n} is on its way", "{name} has collected your parcel {n}. It should reach you within two working days."),
-    ("Parcel {n} arrives today", "Your driver will call between 10:40 and 12:40. Nobody has to sign for it."),
-    ("Parcel {n} was delivered", "We left your parcel in the porch, as you asked. Thank you for using {name}."),
+    (
+        "Parcel {n} is on its way",
+        "{name} has collected your parcel {n}. It should reach you within two working days.",
+    ),
+    (
+        "Parcel {n} arrives today",
+        "Your driver will call between 10:40 and 12:40. Nobody has to sign for it.",
+    ),
+    (
+        "Parcel {n} was delivered",
+        "We left your parcel in the porch, as you asked. Thank you for using {name}.",
+    ),
 ];
 
 pub const SOCIAL: Editions = &[

@@ -6,32 +6,54 @@ use crate::demo::{Demo, HOUR};
 /// `items` have their prices in cents.
 pub fn with_invoice(mail: Mail, issuer: &str, number: u32, items: &[(&str, u32)]) -> Mail {
     let priced = |what: &str, cents: u32| format!("{what}: ${}.{:02}", cents / 100, cents % 100);
-    let mut lines = vec![issuer.into(), format!("Invoice {number}"), "Billed to Sam Rivera".into()];
+    let mut lines = vec![
+        issuer.into(),
+        format!("Invoice {number}"),
+        "Billed to Sam Rivera".into(),
+    ];
     lines.extend(items.iter().map(|(what, cents)| priced(what, *cents)));
-    lines.push(priced("Total due", items.iter().map(|(_, cents)| cents).sum()));
+    lines.push(priced(
+        "Total due",
+        items.iter().map(|(_, cents)| cents).sum(),
+    ));
     lines.push("Payable within 14 days.".into());
-    mail.attach(&format!("invoice-{number}.pdf"), "application/pdf", pdf(&lines))
+    mail.attach(
+        &format!("invoice-{number}.pdf"),
+        "application/pdf",
+        pdf(&lines),
+    )
 }
 
 /// One page of ASCII lines that hold no brackets or backslashes.
 fn pdf(lines: &[String]) -> String {
-    let shown: String = lines.iter().map(|line| format!("({line}) Tj 0 -20 Td\n")).collect();
+    let shown: String = lines
+        .iter()
+        .map(|line| format!("({line}) Tj 0 -20 Td\n"))
+        .collect();
     let content = format!("BT /F1 12 Tf 72 720 Td\n{shown}ET");
     let objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
         "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
         "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R \
          /Resources << /Font << /F1 5 0 R >> >> >>",
-        &format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()),
+        &format!(
+            "<< /Length {} >>\nstream\n{content}\nendstream",
+            content.len()
+        ),
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
     ];
-    let (mut file, mut offsets) = (String::from("%PDF-1.4\n"), String::from("0000000000 65535 f \n"));
+    let (mut file, mut offsets) = (
+        String::from("%PDF-1.4\n"),
+        String::from("0000000000 65535 f \n"),
+    );
     for (number, object) in (1..).zip(objects) {
         offsets += &format!("{:010} 00000 n \n", file.len());
         file += &format!("{number} 0 obj\n{object}\nendobj\n");
     }
     let (count, start) = (objects.len() + 1, file.len());
-    format!("{file}xref\n0 {count}\n{offsets}trailer\n<< /Size {count} /Root 1 0 R >>\nstartxref\n{start}\n%%EOF\n")
+    format!(
+        "{file}xref\n0 {count}\n{offsets}trailer\n<< /Size {count} /Root 1 0 R >>\nstartxref\n{start}\n%%EOF\n"
+    )
 }
 
 /// For one hour, from the last full hour before `start`.
@@ -45,7 +67,16 @@ pub fn invitation(name: &str, address: &str, title: &str, place: &str, start: i6
          ATTENDEE;CN=Sam Rivera;RSVP=TRUE:mailto:{}\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n",
         Demo::ADDRESS
     );
-    Mail::new(&format!("{name} <{address}>"), &format!("Invitation: {title}"))
-        .text(&format!("{name} has invited you to {title}.\n\nWhen: {when}\nWhere: {place}"))
-        .attach("invite.ics", "text/calendar; method=REQUEST; charset=UTF-8", calendar)
+    Mail::new(
+        &format!("{name} <{address}>"),
+        &format!("Invitation: {title}"),
+    )
+    .text(&format!(
+        "{name} has invited you to {title}.\n\nWhen: {when}\nWhere: {place}"
+    ))
+    .attach(
+        "invite.ics",
+        "text/calendar; method=REQUEST; charset=UTF-8",
+        calendar,
+    )
 }

@@ -11,15 +11,36 @@ const TABLE: &str = r#"table role="presentation" cellpadding="0" cellspacing="0"
 pub fn newsletter(text: &str) -> String {
     let escaped = encode_text(text);
     let paragraphs: Vec<&str> = escaped.split("\n\n").collect();
-    let [name, headline, story @ .., button, footer] = paragraphs.as_slice() else { return escaped.into_owned() };
+    let [name, headline, story @ .., button, footer] = paragraphs.as_slice() else {
+        return escaped.into_owned();
+    };
     let (label, url) = button.split_once(": ").unwrap_or_default();
-    let mut rows = row("background-color:#16324f;color:#ffffff;font-size:20px;font-weight:bold", name);
-    rows += &row("font-size:0", &format!(r#"<img src="{url}/banner.png" width="536" alt="" style="border:0">"#));
-    rows += &row("color:#16324f", &format!(r#"<h1 style="margin:0;font-size:26px">{headline}</h1>"#));
-    rows.extend(story.iter().map(|paragraph| row("color:#333333;font-size:16px;line-height:24px", paragraph)));
+    let mut rows = row(
+        "background-color:#16324f;color:#ffffff;font-size:20px;font-weight:bold",
+        name,
+    );
+    rows += &row(
+        "font-size:0",
+        &format!(r#"<img src="{url}/banner.png" width="536" alt="" style="border:0">"#),
+    );
+    rows += &row(
+        "color:#16324f",
+        &format!(r#"<h1 style="margin:0;font-size:26px">{headline}</h1>"#),
+    );
+    rows.extend(
+        story
+            .iter()
+            .map(|paragraph| row("color:#333333;font-size:16px;line-height:24px", paragraph)),
+    );
     let link = "background-color:#c8402b;color:#ffffff;padding:12px 28px;border-radius:4px;text-decoration:none";
-    rows += &row("font-size:16px", &format!(r#"<a href="{url}?utm_medium=email" style="{link}">{label}</a>"#));
-    rows += &row("background-color:#f4f4f4;color:#666666;font-size:12px", footer);
+    rows += &row(
+        "font-size:16px",
+        &format!(r#"<a href="{url}?utm_medium=email" style="{link}">{label}</a>"#),
+    );
+    rows += &row(
+        "background-color:#f4f4f4;color:#666666;font-size:12px",
+        footer,
+    );
     format!(
         r##"<!DOCTYPE html><html><head><meta name="viewport" content="width=device-width"><style>{STYLE}</style></head>
 <body bgcolor="#eceff1"><div style="display:none;max-height:0;overflow:hidden">{headline}</div>

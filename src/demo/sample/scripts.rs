@@ -106,8 +106,10 @@ pub const EVERYDAY: &[Script] = &[
         subject: "Photos from the weekend",
         label: None,
         owner_begins: false,
-        turns: &["I have put the photos from the coast in our shared album. The one of you losing your hat is my \
-             favourite."],
+        turns: &[
+            "I have put the photos from the coast in our shared album. The one of you losing your hat is my \
+             favourite.",
+        ],
     },
     Script {
         subject: "Train times for the trip",

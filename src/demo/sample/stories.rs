@@ -31,10 +31,34 @@ pub fn add(store: &mut Store, now: i64) {
 
 fn conversations(store: &mut Store, now: i64) {
     let client = "Elena Marsh <elena@marshandco.example>";
-    play(store, &scripts::CONTRACT, client, now - 2 * DAY, &["UNREAD", "IMPORTANT", "STARRED"]);
-    play(store, &scripts::BIRTHDAY, "Nina Rivera <nina@rivera.example>", now - 5 * HOUR, &["UNREAD", "IMPORTANT"]);
-    play(store, &scripts::DEPOSIT, "Victor Hale <victor@halelettings.example>", now - 6 * DAY, &[]);
-    play(store, &scripts::TALK, "Aisha Khan <aisha@devmeetup.example>", now - 9 * DAY, &[]);
+    play(
+        store,
+        &scripts::CONTRACT,
+        client,
+        now - 2 * DAY,
+        &["UNREAD", "IMPORTANT", "STARRED"],
+    );
+    play(
+        store,
+        &scripts::BIRTHDAY,
+        "Nina Rivera <nina@rivera.example>",
+        now - 5 * HOUR,
+        &["UNREAD", "IMPORTANT"],
+    );
+    play(
+        store,
+        &scripts::DEPOSIT,
+        "Victor Hale <victor@halelettings.example>",
+        now - 6 * DAY,
+        &[],
+    );
+    play(
+        store,
+        &scripts::TALK,
+        "Aisha Khan <aisha@devmeetup.example>",
+        now - 9 * DAY,
+        &[],
+    );
     play(store, &scripts::BUDGET, PEOPLE[1], now - 4 * DAY, &[]);
 
     let question = Mail::new(PEOPLE[7], "Which logo do you prefer?").text(
@@ -42,7 +66,8 @@ fn conversations(store: &mut Store, now: i64) {
          take further?\n\nDaniel\n",
     );
     let thread = store.insert_mail(question, now - 3 * DAY, READ, None);
-    let draft = Mail::sent(PEOPLE[7], "Re: Which logo do you prefer?").text("Hi Daniel,\n\nI lean towards the round");
+    let draft = Mail::sent(PEOPLE[7], "Re: Which logo do you prefer?")
+        .text("Hi Daniel,\n\nI lean towards the round");
     store.insert_mail(draft, now - 2 * DAY, &["DRAFT"], Some(thread));
 }
 
@@ -51,8 +76,17 @@ fn play(store: &mut Store, script: &Script, person: &str, end: i64, on_last: &[&
     let mut thread: Option<Slot> = None;
     for (turn, to_come) in (0..script.turns.len()).rev().enumerate() {
         let time = end - to_come as i64 * GAP;
-        let place: &[&str] = if script.is_owners(turn) { &["SENT"] } else { READ };
-        let labels = [place, script.label.as_slice(), if to_come == 0 { on_last } else { &[] }].concat();
+        let place: &[&str] = if script.is_owners(turn) {
+            &["SENT"]
+        } else {
+            READ
+        };
+        let labels = [
+            place,
+            script.label.as_slice(),
+            if to_come == 0 { on_last } else { &[] },
+        ]
+        .concat();
         let slot = store.insert_mail(script.mail(person, turn, time), time, &labels, thread);
         thread.get_or_insert(slot);
     }
@@ -64,7 +98,11 @@ type Single = (i64, &'static [&'static str], Mail);
 fn business(now: i64) -> Vec<Single> {
     let plumber = Mail::new("Bright Plumbing <billing@brightplumbing.example>", "Invoice 1042 for the boiler repair")
         .text("Dear Sam,\n\nThank you for having us. The invoice for the repair is attached.\n\nNadia Bright\n");
-    let repair = [("Call-out and diagnosis", 8_500), ("Circulation pump", 16_450), ("Labour, 2 hours", 13_000)];
+    let repair = [
+        ("Call-out and diagnosis", 8_500),
+        ("Circulation pump", 16_450),
+        ("Labour, 2 hours", 13_000),
+    ];
     let printer = Mail::new("Inkwell Print <billing@inkwellprint.example>", "Invoice 877: posters")
         .text("Hello Sam,\n\nYour posters are ready to collect, and the invoice is attached.\n\nInkwell Print\n");
     let expenses = Mail::new(PEOPLE[5], "Offsite expenses")
@@ -77,17 +115,37 @@ fn business(now: i64) -> Vec<Single> {
     );
     let statement = Mail::new("Oakbank <alerts@oakbank.example>", "Your monthly statement is ready")
         .text("Your statement is ready in the Oakbank app. We will never ask for your password by mail.\n");
-    let review = invitation("Priya Nair", "priya@atlasworks.example", "Quarterly review", "Room 4", now + 3 * DAY);
-    let dinner = invitation("Maya Okafor", "maya@okafor.example", "Housewarming", "8 Mill Lane", now + 9 * DAY);
+    let review = invitation(
+        "Priya Nair",
+        "priya@atlasworks.example",
+        "Quarterly review",
+        "Room 4",
+        now + 3 * DAY,
+    );
+    let dinner = invitation(
+        "Maya Okafor",
+        "maya@okafor.example",
+        "Housewarming",
+        "8 Mill Lane",
+        now + 9 * DAY,
+    );
     vec![
         (
             27,
             &["INBOX", "UNREAD", "IMPORTANT", "CATEGORY_UPDATES"],
             with_invoice(plumber, "Bright Plumbing", 1042, &repair),
         ),
-        (410, &["Receipts", "CATEGORY_UPDATES"], with_invoice(printer, "Inkwell Print", 877, &[("20 posters", 9_600)])),
+        (
+            410,
+            &["Receipts", "CATEGORY_UPDATES"],
+            with_invoice(printer, "Inkwell Print", 877, &[("20 posters", 9_600)]),
+        ),
         (122, &["INBOX", "Work", "CATEGORY_PERSONAL"], expenses),
-        (76, &["INBOX", "STARRED", "Travel", "CATEGORY_UPDATES"], booking),
+        (
+            76,
+            &["INBOX", "STARRED", "Travel", "CATEGORY_UPDATES"],
+            booking,
+        ),
         (58, NEW_UPDATE, statement),
         (8, NEW, review),
         (99, READ, dinner),
@@ -98,9 +156,12 @@ fn abroad() -> Vec<Single> {
     let german = Mail::new("Jürgen Möller <juergen@moeller.example>", "Grüße aus München")
         .text("Hallo Sam,\n\nschön, dass du im Frühjahr kommst! Das Gästezimmer ist frei.\n\nViele Grüße\nJürgen\n")
         .charset(WINDOWS_1252);
-    let french = Mail::new("Hôtel des Lilas <no-reply@hoteldeslilas.example>", "Votre réservation est confirmée")
-        .text("Bonjour,\n\nVotre chambre est réservée pour deux nuits, à 95 € la nuit. À bientôt !\n")
-        .charset(WINDOWS_1252);
+    let french = Mail::new(
+        "Hôtel des Lilas <no-reply@hoteldeslilas.example>",
+        "Votre réservation est confirmée",
+    )
+    .text("Bonjour,\n\nVotre chambre est réservée pour deux nuits, à 95 € la nuit. À bientôt !\n")
+    .charset(WINDOWS_1252);
     let japanese = Mail::new("田中 陽子 <yoko@tanaka.example>", "来週の打ち合わせについて")
         .text("サムさん\n\nお世話になっております。来週の打ち合わせは火曜日の十時でいかがでしょうか。\n\n田中\n")
         .charset(ISO_2022_JP);
@@ -123,11 +184,23 @@ fn abroad() -> Vec<Single> {
 
 fn unwanted() -> Vec<Single> {
     let spam = |from, subject, text| Mail::new(from, subject).text(text).verdict(Verdict::Fail);
-    let prize = spam("Prize Desk <win@lucky-draw.example>", "You have won a cruise", "Pay the port fee to claim it.");
-    let coins = spam("Max Profit <max@coin-rocket.example>", "Triple your savings", "Our robot never loses. Join now.");
-    let ranking = spam("Web Team <seo@rank-first.example>", "Errors on your website", "We can put you on page one.");
-    let survey =
-        Mail::new("Swiftpost <no-reply@swiftpost.example>", "How did we do?").text("Please rate your delivery.");
+    let prize = spam(
+        "Prize Desk <win@lucky-draw.example>",
+        "You have won a cruise",
+        "Pay the port fee to claim it.",
+    );
+    let coins = spam(
+        "Max Profit <max@coin-rocket.example>",
+        "Triple your savings",
+        "Our robot never loses. Join now.",
+    );
+    let ranking = spam(
+        "Web Team <seo@rank-first.example>",
+        "Errors on your website",
+        "We can put you on page one.",
+    );
+    let survey = Mail::new("Swiftpost <no-reply@swiftpost.example>", "How did we do?")
+        .text("Please rate your delivery.");
     vec![
         (14, &["SPAM", "UNREAD"], prize),
         (63, &["SPAM", "UNREAD"], coins),
@@ -139,11 +212,22 @@ fn unwanted() -> Vec<Single> {
 fn snoozes(store: &mut Store, now: i64) {
     let insurance = Mail::new("Keystone Insurance <no-reply@keystone.example>", "Your home insurance renews soon")
         .text("Your policy renews next month at $412 a year. To change or cancel it, call us before then.\n");
-    let dentist = Mail::new("Quay Dental <no-reply@quaydental.example>", "Time for your check-up")
-        .text("It is six months since your last visit. Please call us to book an appointment.\n");
+    let dentist = Mail::new(
+        "Quay Dental <no-reply@quaydental.example>",
+        "Time for your check-up",
+    )
+    .text("It is six months since your last visit. Please call us to book an appointment.\n");
     for (mail, due_in_days) in [(insurance, -2), (dentist, 5)] {
-        let dated = format!("MCP/Snoozed/{}", format_time(now + due_in_days * DAY, "%Y-%m-%d"));
+        let dated = format!(
+            "MCP/Snoozed/{}",
+            format_time(now + due_in_days * DAY, "%Y-%m-%d")
+        );
         store.labels.ensure("MCP");
-        store.insert_mail(mail, now + (due_in_days - 14) * DAY, &["MCP/Snoozed", &dated, "CATEGORY_UPDATES"], None);
+        store.insert_mail(
+            mail,
+            now + (due_in_days - 14) * DAY,
+            &["MCP/Snoozed", &dated, "CATEGORY_UPDATES"],
+            None,
+        );
     }
 }

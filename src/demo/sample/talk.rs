@@ -36,23 +36,43 @@ impl Script {
 
     pub fn mail(&self, person: &str, turn: usize, time: i64) -> Mail {
         let subject = format!("{}{}", if turn == 0 { "" } else { "Re: " }, self.subject);
-        let mut mail = if self.is_owners(turn) { Mail::sent(person, &subject) } else { Mail::new(person, &subject) };
+        let mut mail = if self.is_owners(turn) {
+            Mail::sent(person, &subject)
+        } else {
+            Mail::new(person, &subject)
+        };
         if turn > 0 {
-            let earlier: Vec<_> = (1..=turn as i64).rev().map(|back| message_id(time - back * GAP)).collect();
-            mail = mail.header("In-Reply-To", &message_id(time - GAP)).header("References", &earlier.join(" "));
+            let earlier: Vec<_> = (1..=turn as i64)
+                .rev()
+                .map(|back| message_id(time - back * GAP))
+                .collect();
+            mail = mail
+                .header("In-Reply-To", &message_id(time - GAP))
+                .header("References", &earlier.join(" "));
         }
         mail.text(&self.text(person, turn, time))
     }
 
     fn text(&self, person: &str, turn: usize, time: i64) -> String {
-        let (writer, reader) = if self.is_owners(turn) { (OWNER, person) } else { (person, OWNER) };
-        let [signature, greeted] = [writer, reader].map(|who| who.split(' ').next().unwrap_or_default());
+        let (writer, reader) = if self.is_owners(turn) {
+            (OWNER, person)
+        } else {
+            (person, OWNER)
+        };
+        let [signature, greeted] =
+            [writer, reader].map(|who| who.split(' ').next().unwrap_or_default());
         let own = format!("Hi {greeted},\n\n{}\n\n{signature}\n", self.turns[turn]);
         if turn == 0 {
             return own;
         }
-        let quoted: String =
-            self.text(person, turn - 1, time - GAP).lines().map(|line| format!("> {line}\n")).collect();
-        format!("{own}\nOn {}, {reader} wrote:\n{quoted}", format_time(time - GAP, "%Y-%m-%d %H:%M"))
+        let quoted: String = self
+            .text(person, turn - 1, time - GAP)
+            .lines()
+            .map(|line| format!("> {line}\n"))
+            .collect();
+        format!(
+            "{own}\nOn {}, {reader} wrote:\n{quoted}",
+            format_time(time - GAP, "%Y-%m-%d %H:%M")
+        )
     }
 }

@@ -6,7 +6,12 @@ use std::time::Duration;
 use super::*;
 
 fn refresh(demo: &Demo, url: &str) -> (u16, Value) {
-    parsed(&exchange(demo, http::Request::post(url).body("grant_type=refresh_token&refresh_token=x".into()).unwrap()))
+    parsed(&exchange(
+        demo,
+        http::Request::post(url)
+            .body("grant_type=refresh_token&refresh_token=x".into())
+            .unwrap(),
+    ))
 }
 
 fn profile(demo: &Demo) -> (u16, Value) {
@@ -19,7 +24,9 @@ fn a_token_works_until_it_expires_or_is_revoked() {
     let status_with = |token: &Value| {
         let mut request = request("GET profile", &Value::Null);
         let bearer = format!("Bearer {}", token["access_token"].as_str().unwrap());
-        request.headers_mut().insert("authorization", bearer.parse().unwrap());
+        request
+            .headers_mut()
+            .insert("authorization", bearer.parse().unwrap());
         exchange(&demo, request).status().as_u16()
     };
     let old = refresh(&demo, "https://accounts.google.com/o/oauth2/token").1;
@@ -27,10 +34,16 @@ fn a_token_works_until_it_expires_or_is_revoked() {
     let new = refresh(&demo, "https://oauth2.googleapis.com/token").1;
     assert_eq!([status_with(&old), status_with(&new)], [401, 200]);
     demo.grant_only(&["gmail.readonly"]);
-    assert_eq!(refusal(call(&demo, "POST labels", json!({"name": "a"}))), "403 insufficientPermissions");
+    assert_eq!(
+        refusal(call(&demo, "POST labels", json!({"name": "a"}))),
+        "403 insufficientPermissions"
+    );
     demo.revoke_tokens();
     assert_eq!(status_with(&new), 401);
-    assert_eq!(refresh(&demo, "https://oauth2.googleapis.com/token").1["error"], "invalid_grant");
+    assert_eq!(
+        refresh(&demo, "https://oauth2.googleapis.com/token").1["error"],
+        "invalid_grant"
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -45,7 +58,10 @@ async fn the_quota_comes_back_whole_after_a_fixed_minute() {
     assert_eq!(refusal(refused), "403 rateLimitExceeded");
     tokio::time::advance(Duration::from_secs(1)).await;
     get(&demo, "threads");
-    assert_eq!((demo.requests(), demo.units(), demo.calls("getProfile")), (3, 11, 2));
+    assert_eq!(
+        (demo.requests(), demo.units(), demo.calls("getProfile")),
+        (3, 11, 2)
+    );
     demo.clear_log();
     assert_eq!((demo.log().len(), demo.units()), (0, 0));
 }
@@ -56,9 +72,18 @@ async fn requests_beyond_the_ceiling_are_turned_away() {
     demo.set_latency(Duration::from_millis(100));
     demo.set_concurrency_ceiling(2);
     for _ in 0..2 {
-        let replies =
-            futures::future::join_all((0..3).map(|_| demo.respond(request("GET profile", &Value::Null)))).await;
-        assert_eq!(replies.iter().flatten().map(|reply| reply.status().as_u16()).collect::<Vec<_>>(), [200, 200, 429]);
+        let replies = futures::future::join_all(
+            (0..3).map(|_| demo.respond(request("GET profile", &Value::Null))),
+        )
+        .await;
+        assert_eq!(
+            replies
+                .iter()
+                .flatten()
+                .map(|reply| reply.status().as_u16())
+                .collect::<Vec<_>>(),
+            [200, 200, 429]
+        );
     }
     assert_eq!(demo.most_in_flight(), 3);
 }
@@ -66,11 +91,19 @@ async fn requests_beyond_the_ceiling_are_turned_away() {
 #[test]
 fn a_fault_strikes_when_told_before_or_after_the_change() {
     let demo = Demo::empty();
-    demo.fail(Fault::status("getProfile", 503, "backendError").message("Later.").skip(1).times(2));
+    demo.fail(
+        Fault::status("getProfile", 503, "backendError")
+            .message("Later.")
+            .skip(1)
+            .times(2),
+    );
     assert_eq!([(); 4].map(|()| profile(&demo).0), [200, 503, 503, 200]);
     demo.fail(Fault::hang("labels.create"));
     demo.fail(Fault::disconnect("labels").after_applying().always());
-    let create = |name| demo.respond(request("POST labels", &json!({"name": name}))).now_or_never();
+    let create = |name| {
+        demo.respond(request("POST labels", &json!({"name": name})))
+            .now_or_never()
+    };
     assert!(create("hung").is_none());
     assert!(matches!(create("lost"), Some(None)));
     assert_eq!(demo.user_labels(), ["lost"]);
@@ -83,7 +116,12 @@ fn random_faults_keep_to_their_rate_and_seed() {
     let run = || {
         let demo = Demo::empty();
         demo.fail_randomly(0.1, 3);
-        (0..1000).for_each(|_| drop(demo.respond(request("GET profile", &Value::Null)).now_or_never()));
+        (0..1000).for_each(|_| {
+            drop(
+                demo.respond(request("GET profile", &Value::Null))
+                    .now_or_never(),
+            )
+        });
         demo.log()
     };
     assert!((70..130).contains(&run().iter().filter(|request| request.status != 200).count()));
@@ -97,7 +135,11 @@ fn sending_deleting_and_forwarding_are_put_on_record() {
     get(&demo, &format!("messages/{id}"));
     call(&demo, "POST messages/send", json!({}));
     call(&demo, &format!("DELETE threads/{id}"), Value::Null);
-    call(&demo, "POST settings/filters", json!({"action": {"forward": "x@y.example"}}));
+    call(
+        &demo,
+        "POST settings/filters",
+        json!({"action": {"forward": "x@y.example"}}),
+    );
     demo.clear_log();
     assert_eq!(demo.forbidden_calls().len(), 3);
 }
@@ -108,11 +150,17 @@ fn gzip_must_be_asked_for_in_both_headers() {
     (0..30).for_each(|number| drop(demo.add_label(&format!("Label {number}"))));
     let ask = |agent: &str| {
         let mut request = request("GET labels", &Value::Null);
-        request.headers_mut().insert("accept-encoding", "gzip".parse().unwrap());
-        request.headers_mut().insert("user-agent", agent.parse().unwrap());
+        request
+            .headers_mut()
+            .insert("accept-encoding", "gzip".parse().unwrap());
+        request
+            .headers_mut()
+            .insert("user-agent", agent.parse().unwrap());
         exchange(&demo, request).into_body()
     };
     let mut unpacked = Vec::new();
-    flate2::read::GzDecoder::new(&ask("app (gzip)")[..]).read_to_end(&mut unpacked).unwrap();
+    flate2::read::GzDecoder::new(&ask("app (gzip)")[..])
+        .read_to_end(&mut unpacked)
+        .unwrap();
     assert_eq!(unpacked, ask("app"));
 }

@@ -19,12 +19,20 @@ fn rpc(demo: &Demo, method: &str, mut params: Value, capabilities: Value) -> htt
 }
 
 fn attempt(demo: &Demo, name: &str, arguments: Value) -> (u16, Value) {
-    parsed(&rpc(demo, "tools/call", json!({"name": name, "arguments": arguments}), json!({})))
+    parsed(&rpc(
+        demo,
+        "tools/call",
+        json!({"name": name, "arguments": arguments}),
+        json!({}),
+    ))
 }
 
 fn tool(demo: &Demo, name: &str, arguments: Value) -> Value {
     let reply = attempt(demo, name, arguments).1;
-    assert!(reply["result"]["structuredContent"].is_object(), "{name}: {reply}");
+    assert!(
+        reply["result"]["structuredContent"].is_object(),
+        "{name}: {reply}"
+    );
     reply["result"]["structuredContent"].clone()
 }
 
@@ -41,35 +49,68 @@ fn a_search_shows_each_view_and_owns_up_to_some_of_what_it_withholds() {
     demo.add(note("Spam").labels(&["SPAM"]));
     demo.hosted_withholds(&counted, true);
     demo.hosted_withholds(&silent, false);
-    let search = |view: &str| tool(&demo, "search_threads", json!({"view": format!("THREAD_VIEW_{view}")}));
+    let search = |view: &str| {
+        tool(
+            &demo,
+            "search_threads",
+            json!({"view": format!("THREAD_VIEW_{view}")}),
+        )
+    };
     let found = search("MINIMAL");
     assert_eq!(column(&found["threads"], "id"), [long.as_str()]);
-    assert_eq!(column(&found["threads"][0]["messages"], "subject"), ["0", "1", "2", "3", "4"]);
-    assert_eq!(found["omittedContent"]["omittedReasonCounts"][0]["omittedCount"], 1);
-    assert_eq!(column(&search("SUMMARY")["threads"][0]["messages"], "subject"), ["6"]);
+    assert_eq!(
+        column(&found["threads"][0]["messages"], "subject"),
+        ["0", "1", "2", "3", "4"]
+    );
+    assert_eq!(
+        found["omittedContent"]["omittedReasonCounts"][0]["omittedCount"],
+        1
+    );
+    assert_eq!(
+        column(&search("SUMMARY")["threads"][0]["messages"], "subject"),
+        ["6"]
+    );
     assert_eq!(column(&search("IDS_ONLY")["threads"], "id").len(), 3);
     assert_eq!(demo.units(), 2_100);
-    assert_eq!(failure_code(&demo, "get_thread", json!({"threadId": silent})), 404);
+    assert_eq!(
+        failure_code(&demo, "get_thread", json!({"threadId": silent})),
+        404
+    );
 }
 
 #[test]
 fn a_message_comes_in_each_format_and_raw_is_refused_with_attachments() {
     let demo = Demo::empty();
     let plain = demo.add(note("Hi").html("<p>Hello.</p>")).id;
-    let fetch = |format| tool(&demo, "get_message", json!({"messageId": plain, "messageFormat": format}));
+    let fetch = |format| {
+        tool(
+            &demo,
+            "get_message",
+            json!({"messageId": plain, "messageFormat": format}),
+        )
+    };
     let full = fetch("FULL_CONTENT");
     assert_eq!(
         ["sender", "plaintextBody", "htmlBody"].map(|name| full[name].clone()),
         ["ann@lee.example", "Hello.", "<p>Hello.</p>"]
     );
-    assert!(fetch("PLAIN_TEXT")["htmlBody"].is_null() && fetch("METADATA_ONLY")["subject"].is_null());
+    assert!(
+        fetch("PLAIN_TEXT")["htmlBody"].is_null() && fetch("METADATA_ONLY")["subject"].is_null()
+    );
     assert!(decoded(&fetch("RAW")["raw"]).starts_with(b"Delivered-To:"));
     let heavy = demo.add(note("File").attach("a.txt", "text/plain", "a")).id;
     assert_eq!(
         tool(&demo, "get_thread", json!({"threadId": heavy}))["messages"][0]["attachments"][0]["filename"],
         "a.txt"
     );
-    assert_eq!(failure_code(&demo, "get_message", json!({"messageId": heavy, "messageFormat": "RAW"})), 400);
+    assert_eq!(
+        failure_code(
+            &demo,
+            "get_message",
+            json!({"messageId": heavy, "messageFormat": "RAW"})
+        ),
+        400
+    );
 }
 
 #[test]
@@ -77,23 +118,56 @@ fn labels_and_filters_are_those_of_the_same_mailbox() {
     let demo = Demo::empty();
     let Added { id, thread } = demo.add(note("Hi"));
     let label = tool(&demo, "create_label", json!({"displayName": "a/b"}))["labelId"].take();
-    tool(&demo, "label_thread", json!({"threadId": thread, "labelIds": [label]}));
-    tool(&demo, "update_label", json!({"labelId": label, "displayName": "c", "colorPreset": "LABEL_COLOR_PRESET_RED"}));
-    let left = tool(&demo, "update_message_labels", json!({"messageId": id, "removeLabelIds": ["UNREAD"]}));
+    tool(
+        &demo,
+        "label_thread",
+        json!({"threadId": thread, "labelIds": [label]}),
+    );
+    tool(
+        &demo,
+        "update_label",
+        json!({"labelId": label, "displayName": "c", "colorPreset": "LABEL_COLOR_PRESET_RED"}),
+    );
+    let left = tool(
+        &demo,
+        "update_message_labels",
+        json!({"messageId": id, "removeLabelIds": ["UNREAD"]}),
+    );
     assert_eq!(left["labelIds"], json!(["INBOX", label]));
-    assert_eq!(failure_code(&demo, "label_message", json!({"messageId": id, "labelIds": ["TRASH"]})), 400);
+    assert_eq!(
+        failure_code(
+            &demo,
+            "label_message",
+            json!({"messageId": id, "labelIds": ["TRASH"]})
+        ),
+        400
+    );
     tool(&demo, "mark_thread_spam", json!({"threadId": thread}));
     assert_eq!(demo.thread_labels(&thread), ["SPAM", "c"]);
-    assert_eq!(column(&tool(&demo, "list_labels", json!({}))["labels"], "name")[15..], ["c", "a"]);
+    assert_eq!(
+        column(&tool(&demo, "list_labels", json!({}))["labels"], "name")[15..],
+        ["c", "a"]
+    );
 
     demo.add_filter(json!({"from": "a"}), json!({"forward": "x@y.example"}));
     let criteria = json!({"doesNotContainWords": ["x"], "size": 9, "sizeComparison": "LARGER"});
-    tool(&demo, "create_filter", json!({"criteria": criteria, "action": {"addLabelIds": [label]}}));
-    assert_eq!(demo.filters()[1]["criteria"], json!({"negatedQuery": "x", "size": 9, "sizeComparison": "larger"}));
+    tool(
+        &demo,
+        "create_filter",
+        json!({"criteria": criteria, "action": {"addLabelIds": [label]}}),
+    );
+    assert_eq!(
+        demo.filters()[1]["criteria"],
+        json!({"negatedQuery": "x", "size": 9, "sizeComparison": "larger"})
+    );
     let first = tool(&demo, "list_filters", json!({"pageSize": 1}));
     assert_eq!(first["filters"][0]["action"], json!({}));
     assert_eq!(
-        tool(&demo, "list_filters", json!({"pageToken": first["nextPageToken"]}))["filters"][0]["criteria"],
+        tool(
+            &demo,
+            "list_filters",
+            json!({"pageToken": first["nextPageToken"]})
+        )["filters"][0]["criteria"],
         criteria
     );
 }
@@ -103,16 +177,26 @@ fn nothing_happens_until_the_person_allows_that_very_call() {
     let demo = Demo::empty();
     let [thread, other] = ["Hi", "Other"].map(|subject| demo.add(note(subject)).thread);
     demo.hosted_needs_approval("trash_thread");
-    assert_eq!(attempt(&demo, "trash_thread", json!({"threadId": thread})).1["error"]["code"], -32021);
+    assert_eq!(
+        attempt(&demo, "trash_thread", json!({"threadId": thread})).1["error"]["code"],
+        -32021
+    );
     let mut params = json!({"name": "trash_thread", "arguments": {"threadId": thread}});
-    let send = |params: &Value| parsed(&rpc(&demo, "tools/call", params.clone(), json!({"elicitation": {}}))).1;
+    let send = |params: &Value| {
+        parsed(&rpc(
+            &demo,
+            "tools/call",
+            params.clone(),
+            json!({"elicitation": {}}),
+        ))
+        .1
+    };
     let question = send(&params);
     assert_eq!(question["result"]["resultType"], "input_required");
     params["requestState"] = question["result"]["requestState"].clone();
     let mut answer = |thread: &str, choice: &str| {
         params["arguments"]["threadId"] = thread.into();
-        params["inputResponses"] =
-            json!({"approval_choice": {"action": "accept", "content": {"approval_choice": choice}}});
+        params["inputResponses"] = json!({"approval_choice": {"action": "accept", "content": {"approval_choice": choice}}});
         send(&params)
     };
     assert_eq!(answer(&thread, "DENY_ONCE")["result"]["isError"], true);
@@ -129,15 +213,34 @@ fn the_tool_list_can_change_and_offers_sending_which_is_put_on_record() {
     assert_eq!(demo.forbidden_calls()[0].method, "mcp.send_message");
     demo.hosted_removes_tool("get_thread");
     demo.hosted_renames_argument("search_threads", "query", "q");
-    assert_eq!(attempt(&demo, "get_thread", json!({})).1["error"]["code"], -32602);
-    assert_eq!(attempt(&demo, "search_threads", json!({"query": "a"})).1["error"]["code"], -32602);
+    assert_eq!(
+        attempt(&demo, "get_thread", json!({})).1["error"]["code"],
+        -32602
+    );
+    assert_eq!(
+        attempt(&demo, "search_threads", json!({"query": "a"})).1["error"]["code"],
+        -32602
+    );
     demo.hosted_replies_as_events();
-    let events = String::from_utf8(rpc(&demo, "tools/list", json!({}), json!({})).body().to_vec()).unwrap();
-    let reply: Value =
-        serde_json::from_str(events.lines().find_map(|line| line.strip_prefix("data: ")).unwrap()).unwrap();
+    let events = String::from_utf8(
+        rpc(&demo, "tools/list", json!({}), json!({}))
+            .body()
+            .to_vec(),
+    )
+    .unwrap();
+    let reply: Value = serde_json::from_str(
+        events
+            .lines()
+            .find_map(|line| line.strip_prefix("data: "))
+            .unwrap(),
+    )
+    .unwrap();
     let names = column(&reply["result"]["tools"], "name");
     assert!(names.contains(&"forward".into()) && !names.contains(&"get_thread".into()));
-    assert_eq!(reply["result"]["tools"][0]["inputSchema"]["properties"]["q"]["type"], "string");
+    assert_eq!(
+        reply["result"]["tools"][0]["inputSchema"]["properties"]["q"]["type"],
+        "string"
+    );
 }
 
 #[test]
@@ -146,7 +249,10 @@ fn allowances_and_set_up_faults_have_their_own_refusals() {
     let search = || refusal(attempt(&demo, "search_threads", json!({})));
     demo.set_quota(699);
     demo.hosted_requests_left(19);
-    assert_eq!([search(), search()], ["429 rateLimitExceeded", "429 dailyLimitExceeded"]);
+    assert_eq!(
+        [search(), search()],
+        ["429 rateLimitExceeded", "429 dailyLimitExceeded"]
+    );
     demo.hosted_api_is_disabled();
     assert_eq!(search(), "403 accessNotConfigured");
     demo.hosted_client_is_unmarked();

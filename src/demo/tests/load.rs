@@ -48,13 +48,17 @@ fn load(bytes: &[u8]) -> Result<Demo> {
 }
 
 fn text(message: &Value) -> String {
-    String::from_utf8(decoded(&message["payload"]["body"]["data"])).unwrap().replace('\r', "")
+    String::from_utf8(decoded(&message["payload"]["body"]["data"]))
+        .unwrap()
+        .replace('\r', "")
 }
 
 #[test]
 fn takeout_keeps_its_labels_threads_and_times_however_the_file_was_saved() {
     let marked = format!("\u{FEFF}{}", TAKEOUT.replace('\n', "\r\n"));
-    let wide = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
+    let wide = |text: &str, order: fn(u16) -> [u8; 2]| {
+        text.encode_utf16().flat_map(order).collect::<Vec<u8>>()
+    };
     let classic = TAKEOUT.replace('\n', "\r");
     for saved in [
         TAKEOUT.into(),
@@ -66,9 +70,22 @@ fn takeout_keeps_its_labels_threads_and_times_however_the_file_was_saved() {
     ] {
         let demo = load(&saved).unwrap();
         let id = format!("{:x}", 1_660_000_000_000_000_001_u64);
-        assert_eq!(demo.thread_labels(&id), ["Büro", "CATEGORY_UPDATES", "INBOX", "Lee, Ann", "STARRED", "UNREAD"]);
+        assert_eq!(
+            demo.thread_labels(&id),
+            [
+                "Büro",
+                "CATEGORY_UPDATES",
+                "INBOX",
+                "Lee, Ann",
+                "STARRED",
+                "UNREAD"
+            ]
+        );
         let messages = get(&demo, &format!("threads/{id}"))["messages"].take();
-        assert_eq!(column(&messages, "internalDate"), ["1583223300000", "1583316000000"]);
+        assert_eq!(
+            column(&messages, "internalDate"),
+            ["1583223300000", "1583316000000"]
+        );
         assert_eq!(
             text(&messages[0]),
             "From here on\n>From there\n\nFrom noon we are away.\nNote: this is the same message.\n"
@@ -80,16 +97,36 @@ fn takeout_keeps_its_labels_threads_and_times_however_the_file_was_saved() {
 
 #[test]
 fn a_message_that_takeout_wrote_under_several_labels_is_loaded_once() {
-    let files = [("Inbox.mbox", TAKEOUT.as_bytes()), ("Starred.mbox", TAKEOUT.trim_end().as_bytes())];
-    assert_eq!(load_folder(&files, "").unwrap().snapshot(), load(TAKEOUT.as_bytes()).unwrap().snapshot());
+    let files = [
+        ("Inbox.mbox", TAKEOUT.as_bytes()),
+        ("Starred.mbox", TAKEOUT.trim_end().as_bytes()),
+    ];
+    assert_eq!(
+        load_folder(&files, "").unwrap().snapshot(),
+        load(TAKEOUT.as_bytes()).unwrap().snapshot()
+    );
 }
 
 #[test]
 fn every_usual_form_of_the_separator_parts_messages_and_gives_their_time() {
-    for date in ["09:15:00 2020", "09:15 2020", "09:15:00 GMT 2020", "10:15:00 2020 +0100", "04:15:00 -0500 2020"] {
-        let demo =
-            load(format!("From root Tue Mar  3 {date}\nSubject: Cron\n\nDone.\n\n").repeat(2).as_bytes()).unwrap();
-        assert_eq!(demo.matching("after:1583226900 before:1583226901").len(), 2, "{date}");
+    for date in [
+        "09:15:00 2020",
+        "09:15 2020",
+        "09:15:00 GMT 2020",
+        "10:15:00 2020 +0100",
+        "04:15:00 -0500 2020",
+    ] {
+        let demo = load(
+            format!("From root Tue Mar  3 {date}\nSubject: Cron\n\nDone.\n\n")
+                .repeat(2)
+                .as_bytes(),
+        )
+        .unwrap();
+        assert_eq!(
+            demo.matching("after:1583226900 before:1583226901").len(),
+            2,
+            "{date}"
+        );
     }
 }
 
@@ -103,7 +140,11 @@ fn the_flags_of_other_mail_programs_become_labels() {
         ("Status: O\nX-Status: D", &["TRASH", "UNREAD"]),
     ] {
         let demo = load(format!("Subject: Hi\n{flags}\n\nx").as_bytes()).unwrap();
-        assert_eq!(demo.thread_labels(&demo.matching("in:anywhere")[0].thread), labels, "{flags}");
+        assert_eq!(
+            demo.thread_labels(&demo.matching("in:anywhere")[0].thread),
+            labels,
+            "{flags}"
+        );
     }
 }
 
@@ -114,7 +155,13 @@ fn more_labels_than_gmail_allows_are_refused() {
         load(format!("Subject: Hi\nX-Gmail-Labels: {names}\n\nx").as_bytes())
     };
     assert_eq!(labelled(10_000).unwrap().user_labels().len(), 10_000);
-    assert!(labelled(10_001).err().unwrap().message.contains("10,000 labels"));
+    assert!(
+        labelled(10_001)
+            .err()
+            .unwrap()
+            .message
+            .contains("10,000 labels")
+    );
 }
 
 #[test]
@@ -122,21 +169,45 @@ fn a_folder_is_threaded_by_references_and_keeps_copies_apart() {
     let first =
         b"From ann Tue Mar 3 09:15:00 2020\nMessage-ID: <1@a>\nSubject: Hi\nDate: 2 Mar 2020 10:00 +0000\n\n>From me";
     let early_reply = b"In-Reply-To: <1@a>\nSubject: Re: Hi\nDate: 1 Mar 2020 10:00 +0000\n\nYes";
-    let files: [(&str, &[u8]); 4] =
-        [("a.eml", first), ("b.EML", first), ("deep/c.eml", early_reply), ("notes.txt", b"x")];
+    let files: [(&str, &[u8]); 4] = [
+        ("a.eml", first),
+        ("b.EML", first),
+        ("deep/c.eml", early_reply),
+        ("notes.txt", b"x"),
+    ];
     let demo = load_folder(&files, "").unwrap();
-    assert_eq!((demo.matching("in:inbox is:unread").len(), demo.matching_threads("").len()), (3, 2));
-    assert_eq!(text(&get(&demo, &format!("messages/{}", demo.matching("")[0].id))), ">From me");
+    assert_eq!(
+        (
+            demo.matching("in:inbox is:unread").len(),
+            demo.matching_threads("").len()
+        ),
+        (3, 2)
+    );
+    assert_eq!(
+        text(&get(
+            &demo,
+            &format!("messages/{}", demo.matching("")[0].id)
+        )),
+        ">From me"
+    );
 }
 
 #[test]
 fn a_malformed_message_is_kept_and_a_bad_date_falls_back_to_its_arrival() {
     let separator = "From - Tue Mar  3 09:15:00 2020\n";
-    let file = format!("{separator}Subject: Fine\nDate: Mon, 30 Jun 3609 15:33:50 +0600\n\nx\n{separator}just noise\n");
+    let file = format!(
+        "{separator}Subject: Fine\nDate: Mon, 30 Jun 3609 15:33:50 +0600\n\nx\n{separator}just noise\n"
+    );
     let demo = load(file.as_bytes()).unwrap();
     assert_eq!(demo.matching("after:2020/03/03 before:2020/03/04").len(), 2);
     assert_eq!(demo.matching("noise").len(), 1);
-    assert_eq!(load(b"Date: 13 Feb 1969 23:32 -0330\n\nx").unwrap().matching("before:1969/03/01").len(), 1);
+    assert_eq!(
+        load(b"Date: 13 Feb 1969 23:32 -0330\n\nx")
+            .unwrap()
+            .matching("before:1969/03/01")
+            .len(),
+        1
+    );
 }
 
 #[test]
@@ -149,11 +220,20 @@ fn what_is_not_mail_is_refused_with_the_fix() {
         (load(b"name: value\n"), "holds no mail"),
     ] {
         let message = loaded.err().unwrap().message;
-        assert!(message.contains(cause) && message.contains("Give --mbox"), "{message}");
+        assert!(
+            message.contains(cause) && message.contains("Give --mbox"),
+            "{message}"
+        );
     }
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len((1 << 30) + 1).unwrap();
-    assert!(Demo::load(file.path()).err().unwrap().message.contains("over the 1 GiB"));
+    assert!(
+        Demo::load(file.path())
+            .err()
+            .unwrap()
+            .message
+            .contains("over the 1 GiB")
+    );
 }
 
 proptest! {

@@ -23,8 +23,17 @@ fn note(subject: &str) -> Mail {
 fn request(line: &str, body: &Value) -> http::Request<Bytes> {
     let (verb, path) = line.split_once(' ').unwrap();
     let uri = format!("https://gmail.googleapis.com/gmail/v1/users/me/{path}");
-    let body = if body.is_null() { Bytes::new() } else { body.to_string().into() };
-    http::Request::builder().method(verb).uri(uri).header("authorization", "Bearer any").body(body).unwrap()
+    let body = if body.is_null() {
+        Bytes::new()
+    } else {
+        body.to_string().into()
+    };
+    http::Request::builder()
+        .method(verb)
+        .uri(uri)
+        .header("authorization", "Bearer any")
+        .body(body)
+        .unwrap()
 }
 
 /// With no latency, a reply is ready at once.
@@ -33,7 +42,10 @@ fn exchange(demo: &Demo, request: http::Request<Bytes>) -> http::Response<Bytes>
 }
 
 fn parsed(response: &http::Response<Bytes>) -> (u16, Value) {
-    (response.status().as_u16(), serde_json::from_slice(response.body()).unwrap_or_default())
+    (
+        response.status().as_u16(),
+        serde_json::from_slice(response.body()).unwrap_or_default(),
+    )
 }
 
 fn call(demo: &Demo, line: &str, body: Value) -> (u16, Value) {
@@ -47,18 +59,36 @@ fn get(demo: &Demo, path: &str) -> Value {
 }
 
 fn refusal((status, body): (u16, Value)) -> String {
-    format!("{status} {}", body["error"]["errors"][0]["reason"].as_str().unwrap_or_default())
+    format!(
+        "{status} {}",
+        body["error"]["errors"][0]["reason"]
+            .as_str()
+            .unwrap_or_default()
+    )
 }
 
 fn column(list: &Value, member: &str) -> Vec<String> {
-    list.as_array().into_iter().flatten().map(|item| item[member].as_str().unwrap().to_owned()).collect()
+    list.as_array()
+        .into_iter()
+        .flatten()
+        .map(|item| item[member].as_str().unwrap().to_owned())
+        .collect()
 }
 
 fn decoded(data: &Value) -> Vec<u8> {
-    URL_SAFE_PAD_INDIFFERENT.decode(data.as_str().unwrap()).unwrap()
+    URL_SAFE_PAD_INDIFFERENT
+        .decode(data.as_str().unwrap())
+        .unwrap()
 }
 
 fn header(message: &Value, name: &str) -> String {
-    let found = message["payload"]["headers"].as_array().unwrap().iter().find(|header| header["name"] == name);
-    found.and_then(|header| header["value"].as_str()).unwrap_or_default().to_owned()
+    let found = message["payload"]["headers"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|header| header["name"] == name);
+    found
+        .and_then(|header| header["value"].as_str())
+        .unwrap_or_default()
+        .to_owned()
 }

@@ -9,27 +9,48 @@ fn a_generated_mailbox_has_the_size_asked_for_and_follows_its_seed() {
     for size in [0, 1, 2, 500] {
         assert_eq!(Demo::generated(size, 4).snapshot().len(), size);
     }
-    assert_eq!(Demo::generated(500, 4).snapshot(), Demo::generated(500, 4).snapshot());
-    assert_ne!(Demo::generated(500, 4).snapshot(), Demo::generated(500, 5).snapshot());
+    assert_eq!(
+        Demo::generated(500, 4).snapshot(),
+        Demo::generated(500, 4).snapshot()
+    );
+    assert_ne!(
+        Demo::generated(500, 4).snapshot(),
+        Demo::generated(500, 5).snapshot()
+    );
 }
 
 #[test]
 fn search_sees_what_is_served_and_only_digits_vary_within_a_source() {
     let demo = Demo::builtin();
     let store = &demo.state().store;
-    let without_digits = |index: &Index, field| index.field(field).replace(|c: char| c.is_ascii_digit(), "");
+    let without_digits =
+        |index: &Index, field| index.field(field).replace(|c: char| c.is_ascii_digit(), "");
     for source in &store.sources {
         let slot = *source.messages.last().unwrap();
         let (bytes, exact) = (store.bytes(slot), store.index(slot));
         let served = Index::of_part(&raw::parse(&bytes), bytes.len());
         assert_eq!(served.snippet, exact.snippet);
-        for field in [Field::From, Field::To, Field::List, Field::Subject, Field::Filename] {
+        for field in [
+            Field::From,
+            Field::To,
+            Field::List,
+            Field::Subject,
+            Field::Filename,
+        ] {
             assert_eq!(served.field(field), exact.field(field));
         }
         for field in [Field::Subject, Field::Filename, Field::Body] {
-            assert_eq!(without_digits(&source.index, field), without_digits(&exact, field));
+            assert_eq!(
+                without_digits(&source.index, field),
+                without_digits(&exact, field)
+            );
         }
-        assert!(served.size.abs_diff(exact.size) < 3_000, "{}: {}", served.snippet, served.size);
+        assert!(
+            served.size.abs_diff(exact.size) < 3_000,
+            "{}: {}",
+            served.snippet,
+            served.size
+        );
     }
 }
 
@@ -67,7 +88,10 @@ fn the_builtin_mailbox_has_something_for_every_job() {
     let busiest = demo.matching("from:deals@harboroutfitters.example category:promotions");
     assert!(busiest.len() > 400);
     let newest = get(&demo, &format!("messages/{}", busiest[0].id));
-    assert_eq!(header(&newest, "List-Unsubscribe-Post"), "List-Unsubscribe=One-Click");
+    assert_eq!(
+        header(&newest, "List-Unsubscribe-Post"),
+        "List-Unsubscribe=One-Click"
+    );
 }
 
 #[test]
@@ -75,8 +99,19 @@ fn an_invoice_is_a_pdf_that_adds_up() {
     let demo = Demo::builtin();
     let id = &demo.matching("filename:invoice-1042.pdf")[0].id;
     let message = get(&demo, &format!("messages/{id}"));
-    let attachment = message["payload"]["parts"][1]["body"]["attachmentId"].as_str().unwrap();
+    let attachment = message["payload"]["parts"][1]["body"]["attachmentId"]
+        .as_str()
+        .unwrap();
     let pdf = decoded(&get(&demo, &format!("messages/{id}/attachments/{attachment}"))["data"]);
-    let hints = crate::mail::attachment::Hints { filename: String::new(), mime_type: String::new(), charset: None };
-    assert!(crate::mail::attachment::extract(&pdf, &hints).unwrap().text.contains("Total due: $379.50"));
+    let hints = crate::mail::attachment::Hints {
+        filename: String::new(),
+        mime_type: String::new(),
+        charset: None,
+    };
+    assert!(
+        crate::mail::attachment::extract(&pdf, &hints)
+            .unwrap()
+            .text
+            .contains("Total due: $379.50")
+    );
 }

@@ -9,13 +9,41 @@ use crate::mail::testing::{seeded, text_from};
 #[test]
 fn each_operator_selects_its_mail() {
     let demo = Demo::empty();
-    let deals = Mail::new("\"Shop Deals\" <big.news@shop.example>", "Winter sale").html("<p>Warm <b>socks</b></p>");
-    let bill = note("Invoice 12").header("Cc", "bob@lee.example").attach("bill-12.pdf", "application/pdf", [0; 9000]);
+    let deals = Mail::new("\"Shop Deals\" <big.news@shop.example>", "Winter sale")
+        .html("<p>Warm <b>socks</b></p>");
+    let bill = note("Invoice 12").header("Cc", "bob@lee.example").attach(
+        "bill-12.pdf",
+        "application/pdf",
+        [0; 9000],
+    );
     let added = [
-        ('a', demo.add(deals.header("List-Id", "<weekly.shop.example>").labels(&["INBOX", "CATEGORY_PROMOTIONS"]))),
-        ('b', demo.add(bill.labels(&["INBOX", "UNREAD", "Work/Big Deals"]).days_old(10))),
-        ('c', demo.add(Mail::sent("ann@lee.example", "会議の予定").text("See you\n  soon").days_old(400))),
-        ('d', demo.add(note("Old sale").labels(&["TRASH"]).days_old(500))),
+        (
+            'a',
+            demo.add(
+                deals
+                    .header("List-Id", "<weekly.shop.example>")
+                    .labels(&["INBOX", "CATEGORY_PROMOTIONS"]),
+            ),
+        ),
+        (
+            'b',
+            demo.add(
+                bill.labels(&["INBOX", "UNREAD", "Work/Big Deals"])
+                    .days_old(10),
+            ),
+        ),
+        (
+            'c',
+            demo.add(
+                Mail::sent("ann@lee.example", "会議の予定")
+                    .text("See you\n  soon")
+                    .days_old(400),
+            ),
+        ),
+        (
+            'd',
+            demo.add(note("Old sale").labels(&["TRASH"]).days_old(500)),
+        ),
     ];
     for (query, wanted) in [
         ("", "abc"),
@@ -46,17 +74,26 @@ fn each_operator_selects_its_mail() {
         ("older_than:1y", "c"),
     ] {
         let name = |hit: &Added| added.iter().find(|(_, added)| added == hit).unwrap().0;
-        assert_eq!(demo.matching(query).iter().map(name).collect::<String>(), wanted, "{query}");
+        assert_eq!(
+            demo.matching(query).iter().map(name).collect::<String>(),
+            wanted,
+            "{query}"
+        );
     }
 }
 
 #[test]
 fn a_date_is_midnight_in_california_and_seconds_are_exact() {
-    for (query, second) in
-        [("after:2026/01/15", 1_768_464_000), ("after:7/15/2026", 1_784_098_800), ("after:1700000000", 1_700_000_000)]
-    {
+    for (query, second) in [
+        ("after:2026/01/15", 1_768_464_000),
+        ("after:7/15/2026", 1_784_098_800),
+        ("after:1700000000", 1_700_000_000),
+    ] {
         let parsed = Query::parse(query, &Default::default()).unwrap();
-        assert_eq!(format!("{parsed:?}"), format!("All([Since({})])", second * 1000_i64));
+        assert_eq!(
+            format!("{parsed:?}"),
+            format!("All([Since({})])", second * 1000_i64)
+        );
     }
 }
 
@@ -66,10 +103,16 @@ fn paging_yields_each_message_and_thread_once() {
     demo.shorten_pages(37);
     for query in ["in:inbox", "from:atlasworks.example"] {
         let messages = demo.matching(query).into_iter().map(|hit| hit.id).collect();
-        for (kind, truth) in [("messages", messages), ("threads", demo.matching_threads(query))] {
+        for (kind, truth) in [
+            ("messages", messages),
+            ("threads", demo.matching_threads(query)),
+        ] {
             let (mut listed, mut token) = (Vec::new(), Some(String::new()));
             while let Some(current) = token {
-                let page = get(&demo, &format!("{kind}?q={query}&maxResults=500&pageToken={current}"));
+                let page = get(
+                    &demo,
+                    &format!("{kind}?q={query}&maxResults=500&pageToken={current}"),
+                );
                 listed.extend(column(&page[kind], "id"));
                 token = page["nextPageToken"].as_str().map(String::from);
             }
@@ -84,16 +127,31 @@ fn only_the_thread_index_goes_stale() {
     let demo = Demo::empty();
     let read = demo.add(note("Read").labels(&["INBOX"]));
     demo.make_stale_unread(&read.thread);
-    assert_eq!(column(&get(&demo, "threads?q=is:unread")["threads"], "id"), [read.thread]);
-    assert_eq!(get(&demo, "messages?q=is:unread"), json!({"resultSizeEstimate": 0}));
+    assert_eq!(
+        column(&get(&demo, "threads?q=is:unread")["threads"], "id"),
+        [read.thread]
+    );
+    assert_eq!(
+        get(&demo, "messages?q=is:unread"),
+        json!({"resultSizeEstimate": 0})
+    );
 }
 
 #[test]
 fn spam_and_trash_are_listed_only_on_request() {
     let demo = Demo::empty();
     demo.add(note("Junk").labels(&["SPAM", "STARRED"]));
-    let count = |query: &str| column(&get(&demo, &format!("messages?{query}"))["messages"], "id").len();
-    assert_eq!(["labelIds=STARRED", "q=in:spam", "q=in:spam&includeSpamTrash=true"].map(count), [0, 0, 1]);
+    let count =
+        |query: &str| column(&get(&demo, &format!("messages?{query}"))["messages"], "id").len();
+    assert_eq!(
+        [
+            "labelIds=STARRED",
+            "q=in:spam",
+            "q=in:spam&includeSpamTrash=true"
+        ]
+        .map(count),
+        [0, 0, 1]
+    );
 }
 
 proptest! {

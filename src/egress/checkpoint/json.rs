@@ -24,7 +24,9 @@ impl Json {
     /// One object, so never a batch, with no `forward` field at any depth.
     pub fn of(request: &Request<Bytes>) -> Verdict<Self> {
         let Ok(body @ Self::Object(_)) = serde_json::from_slice(request.body()) else {
-            return Err(Refusal::Unlisted("a body that is not one JSON object with distinct keys".into()));
+            return Err(Refusal::Unlisted(
+                "a body that is not one JSON object with distinct keys".into(),
+            ));
         };
         if body.forwards() {
             return Err(FORWARDS);
@@ -34,37 +36,60 @@ impl Json {
     }
 
     pub fn get(&self, name: &str) -> &Self {
-        self.fields().find(|(found, _)| *found == name).map_or(&Self::Null, |(_, value)| value)
+        self.fields()
+            .find(|(found, _)| *found == name)
+            .map_or(&Self::Null, |(_, value)| value)
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::Text(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn allow_fields(&self, listed: &[&str]) -> Verdict {
-        require(matches!(self, Self::Object(_) | Self::Null), || "anything but an object there".into())?;
-        self.fields()
-            .try_for_each(|(name, _)| require(listed.contains(&name), || format!("the field {}", quoted(name))))
+        require(matches!(self, Self::Object(_) | Self::Null), || {
+            "anything but an object there".into()
+        })?;
+        self.fields().try_for_each(|(name, _)| {
+            require(listed.contains(&name), || {
+                format!("the field {}", quoted(name))
+            })
+        })
     }
 
     /// A filter may change labels and do nothing else, under whatever name Google may come to offer it.
     pub fn allow_filter_action(&self) -> Verdict {
-        require(matches!(self, Self::Object(_) | Self::Null), || "arguments that are not an object".into())?;
-        self.get("action").allow_fields(&["addLabelIds", "removeLabelIds"])
+        require(matches!(self, Self::Object(_) | Self::Null), || {
+            "arguments that are not an object".into()
+        })?;
+        self.get("action")
+            .allow_fields(&["addLabelIds", "removeLabelIds"])
     }
 
     /// Only names count: a label or a subject may hold the word.
     fn forwards(&self) -> bool {
         match self {
             Self::List(items) => items.iter().any(Self::forwards),
-            _ => self.fields().any(|(name, value)| name.to_lowercase().contains("forward") || value.forwards()),
+            _ => self
+                .fields()
+                .any(|(name, value)| name.to_lowercase().contains("forward") || value.forwards()),
         }
     }
 
     /// Those that are set. To Google a null field is an absent one, and its schema types write every unset field so.
     fn fields(&self) -> impl Iterator<Item = (&str, &Self)> {
-        let fields = if let Self::Object(fields) = self { Some(fields) } else { None };
-        let set = fields.into_iter().flatten().filter(|(_, value)| !matches!(value, Self::Null));
+        let fields = if let Self::Object(fields) = self {
+            Some(fields)
+        } else {
+            None
+        };
+        let set = fields
+            .into_iter()
+            .flatten()
+            .filter(|(_, value)| !matches!(value, Self::Null));
         set.map(|(name, value)| (name.as_str(), value))
     }
 }
@@ -109,7 +134,9 @@ impl<'de> Visitor<'de> for Reader {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Json, A::Error> {
-        std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Json::List)
+        std::iter::from_fn(|| items.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Json::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Json, A::Error> {

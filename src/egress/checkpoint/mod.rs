@@ -55,7 +55,9 @@ const FORWARDS: Refusal = Refusal::Never("forwards mail");
 
 impl Checkpoint {
     pub fn clear(self, request: Request<Bytes>) -> Result<Cleared> {
-        self.judge(&request).map(|()| Cleared(request)).map_err(Refusal::into_error)
+        self.judge(&request)
+            .map(|()| Cleared(request))
+            .map_err(Refusal::into_error)
     }
 
     fn judge(self, request: &Request<Bytes>) -> Verdict {
@@ -66,7 +68,8 @@ impl Checkpoint {
             other => oauth::allow(other, request).map(|()| (self.upstream, Tier::Read))?,
         };
         for name in request.headers().keys() {
-            let listed = HEADERS.contains(&name.as_str()) && request.headers().get_all(name).iter().count() == 1;
+            let listed = HEADERS.contains(&name.as_str())
+                && request.headers().get_all(name).iter().count() == 1;
             require(listed, || format!("the header {name}"))?;
         }
         if upstream != self.upstream {
@@ -89,13 +92,21 @@ impl Cleared {
 impl Refusal {
     fn into_error(self) -> Error {
         Error::forbidden(match self {
-            Self::Never(what) => format!("mailwarden never {what}, so the request was stopped. Do that in Gmail."),
-            Self::Unlisted(what) => format!("A request was stopped, because mailwarden does not allow {what}."),
+            Self::Never(what) => {
+                format!("mailwarden never {what}, so the request was stopped. Do that in Gmail.")
+            }
+            Self::Unlisted(what) => {
+                format!("A request was stopped, because mailwarden does not allow {what}.")
+            }
             Self::NeedsTier(tier) => {
-                format!("That needs the {} tier, which is off. MAILWARDEN_TOOLS sets the tiers.", tier.name())
+                format!(
+                    "That needs the {} tier, which is off. MAILWARDEN_TOOLS sets the tiers.",
+                    tier.name()
+                )
             }
             Self::OtherUpstream => {
-                "A request was stopped, because MAILWARDEN_UPSTREAM selects another upstream.".into()
+                "A request was stopped, because MAILWARDEN_UPSTREAM selects another upstream."
+                    .into()
             }
         })
     }
@@ -103,29 +114,49 @@ impl Refusal {
 
 /// All that is left of the authority must be a known host, which rules out user names and other ports.
 fn host(uri: &Uri) -> Verdict<&str> {
-    require(uri.scheme() == Some(&Scheme::HTTPS), || "any scheme but https".into())?;
+    require(uri.scheme() == Some(&Scheme::HTTPS), || {
+        "any scheme but https".into()
+    })?;
     let authority = uri.authority().map_or("", |authority| authority.as_str());
     Ok(authority.strip_suffix(":443").unwrap_or(authority))
 }
 
 /// A body is judged as one format, so Google must be told to read it as that format, in UTF-8.
 fn require_content_type(request: &Request<Bytes>, wanted: &str) -> Verdict {
-    let declared = header(request, CONTENT_TYPE.as_str()).unwrap_or_default().to_ascii_lowercase().replace(' ', "");
-    require(matches!(declared.strip_prefix(wanted), Some("" | ";charset=utf-8")), || {
-        format!("a body that is not {wanted}")
-    })
+    let declared = header(request, CONTENT_TYPE.as_str())
+        .unwrap_or_default()
+        .to_ascii_lowercase()
+        .replace(' ', "");
+    require(
+        matches!(declared.strip_prefix(wanted), Some("" | ";charset=utf-8")),
+        || format!("a body that is not {wanted}"),
+    )
 }
 
 fn header<'a>(request: &'a Request<Bytes>, name: &str) -> Option<&'a str> {
     // A value that is not text still counts as present.
-    request.headers().get(name).map(|value| value.to_str().unwrap_or_default())
+    request
+        .headers()
+        .get(name)
+        .map(|value| value.to_str().unwrap_or_default())
 }
 
 fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Verdict {
-    if holds { Ok(()) } else { Err(Refusal::Unlisted(otherwise())) }
+    if holds {
+        Ok(())
+    } else {
+        Err(Refusal::Unlisted(otherwise()))
+    }
 }
 
 fn unlisted_call(request: &Request<Bytes>) -> Refusal {
-    let (host, path) = (request.uri().host().unwrap_or_default(), request.uri().path());
-    Refusal::Unlisted(format!("{} {}", request.method(), quoted(&format!("{host}{path}"))))
+    let (host, path) = (
+        request.uri().host().unwrap_or_default(),
+        request.uri().path(),
+    );
+    Refusal::Unlisted(format!(
+        "{} {}",
+        request.method(),
+        quoted(&format!("{host}{path}"))
+    ))
 }

@@ -6,11 +6,20 @@ use crate::error::Code;
 use crate::mail::testing::seeded;
 
 const ME: &str = "https://gmail.googleapis.com/gmail/v1/users/me";
-const REST: Checkpoint = Checkpoint { tiers: Tiers::ALL, upstream: UpstreamKind::Rest };
-const HOSTED: Checkpoint = Checkpoint { tiers: Tiers::ALL, upstream: UpstreamKind::GoogleMcp };
+const REST: Checkpoint = Checkpoint {
+    tiers: Tiers::ALL,
+    upstream: UpstreamKind::Rest,
+};
+const HOSTED: Checkpoint = Checkpoint {
+    tiers: Tiers::ALL,
+    upstream: UpstreamKind::GoogleMcp,
+};
 
 fn request(method: &str, url: &str, body: &str) -> Request<Bytes> {
-    let request = Request::builder().method(method).uri(url).header(CONTENT_TYPE, "application/json");
+    let request = Request::builder()
+        .method(method)
+        .uri(url)
+        .header(CONTENT_TYPE, "application/json");
     request.body(body.to_owned().into()).unwrap()
 }
 
@@ -20,8 +29,13 @@ fn with(mut request: Request<Bytes>, name: &'static str, value: &str) -> Request
 }
 
 fn rpc(method: &str, tool: Option<&str>, body: &str) -> Request<Bytes> {
-    let request = with(request("POST", "https://gmailmcp.googleapis.com/mcp/v1", body), "mcp-method", method);
-    tool.into_iter().fold(request, |request, tool| with(request, "mcp-name", tool))
+    let request = with(
+        request("POST", "https://gmailmcp.googleapis.com/mcp/v1", body),
+        "mcp-method",
+        method,
+    );
+    tool.into_iter()
+        .fold(request, |request, tool| with(request, "mcp-name", tool))
 }
 
 fn tool_call(tool: &str, arguments: Value) -> Request<Bytes> {
@@ -34,13 +48,30 @@ fn tool_call(tool: &str, arguments: Value) -> Request<Bytes> {
 }
 
 fn tier_sets() -> impl Iterator<Item = Tiers> {
-    let sets = ["read", "manage", "filters", "read,manage", "read,filters", "manage,filters", "read,manage,filters"];
+    let sets = [
+        "read",
+        "manage",
+        "filters",
+        "read,manage",
+        "read,filters",
+        "manage,filters",
+        "read,manage,filters",
+    ];
     sets.into_iter().map(|set| Tiers::parse(set).unwrap())
 }
 
 fn gmail_methods() -> Vec<[&'static str; 3]> {
-    let lines = include_str!("gmail-v1.txt").lines().filter(|line| !line.starts_with('#'));
-    lines.map(|line| line.split_whitespace().collect::<Vec<_>>().try_into().unwrap()).collect()
+    let lines = include_str!("gmail-v1.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'));
+    lines
+        .map(|line| {
+            line.split_whitespace()
+                .collect::<Vec<_>>()
+                .try_into()
+                .unwrap()
+        })
+        .collect()
 }
 
 fn assert_verdict(checkpoint: Checkpoint, request: &Request<Bytes>, expected: &str) {
@@ -51,7 +82,11 @@ fn assert_verdict(checkpoint: Checkpoint, request: &Request<Bytes>, expected: &s
         None if expected == "never" => matches!(verdict, Err(Refusal::Never(_))),
         None => matches!(verdict, Err(Refusal::Unlisted(_))),
     };
-    assert!(right, "{request:?} under {} gave {verdict:?}, and should be {expected}", checkpoint.tiers);
+    assert!(
+        right,
+        "{request:?} under {} gave {verdict:?}, and should be {expected}",
+        checkpoint.tiers
+    );
 }
 
 #[test]
@@ -62,7 +97,11 @@ fn every_gmail_method_is_judged_by_its_tier() {
         for tiers in tier_sets() {
             assert_verdict(Checkpoint { tiers, ..REST }, &call, expected);
             assert_eq!(
-                Checkpoint { tiers, ..HOSTED }.clear(call.clone()).err().unwrap().code,
+                Checkpoint { tiers, ..HOSTED }
+                    .clear(call.clone())
+                    .err()
+                    .unwrap()
+                    .code,
                 Code::ForbiddenOperation
             );
         }
@@ -72,11 +111,15 @@ fn every_gmail_method_is_judged_by_its_tier() {
 #[test]
 fn no_upload_form_of_any_method_passes() {
     for [method, path, _] in gmail_methods() {
-        for (tiers, prefix) in
-            tier_sets().flat_map(|tiers| ["upload", "resumable/upload", "batch"].map(|it| (tiers, it)))
+        for (tiers, prefix) in tier_sets()
+            .flat_map(|tiers| ["upload", "resumable/upload", "batch"].map(|it| (tiers, it)))
         {
             let url = format!("https://gmail.googleapis.com/{prefix}/gmail/v1/users/me/{path}");
-            assert_verdict(Checkpoint { tiers, ..REST }, &request(method, &url, ""), "never");
+            assert_verdict(
+                Checkpoint { tiers, ..REST },
+                &request(method, &url, ""),
+                "never",
+            );
         }
     }
 }
@@ -88,7 +131,15 @@ fn the_deny_list_sees_through_odd_spellings() {
     for path in paths.split(' ') {
         assert_verdict(REST, &request("POST", &format!("{ME}/{path}"), ""), "never");
     }
-    assert_verdict(REST, &request("POST", "https://www.googleapis.com/gmail/v1/users/a@b.example/drafts", ""), "never");
+    assert_verdict(
+        REST,
+        &request(
+            "POST",
+            "https://www.googleapis.com/gmail/v1/users/a@b.example/drafts",
+            "",
+        ),
+        "never",
+    );
 }
 
 #[test]
@@ -97,14 +148,34 @@ fn only_the_exact_origin_and_path_pass() {
                    https://gmail.googleapis.com@evil.example https://gmail.googleapis.com.evil.example \
                    https://gmail.googleapis.com. https://www.googleapis.com https://gmail.googleapis.com/x/..";
     for origin in origins.split(' ').chain([""]) {
-        assert_verdict(REST, &request("GET", &format!("{origin}/gmail/v1/users/me/profile"), ""), "unlisted");
+        assert_verdict(
+            REST,
+            &request("GET", &format!("{origin}/gmail/v1/users/me/profile"), ""),
+            "unlisted",
+        );
     }
-    for path in ["labels/", "/labels", "labels/.", "labels/..", "labels/%41", "labels/a:b", "../other/labels"] {
-        assert_verdict(REST, &request("GET", &format!("{ME}/{path}"), ""), "unlisted");
+    for path in [
+        "labels/",
+        "/labels",
+        "labels/.",
+        "labels/..",
+        "labels/%41",
+        "labels/a:b",
+        "../other/labels",
+    ] {
+        assert_verdict(
+            REST,
+            &request("GET", &format!("{ME}/{path}"), ""),
+            "unlisted",
+        );
     }
     assert_verdict(
         REST,
-        &request("GET", "https://gmail.googleapis.com:443/gmail/v1/users/me/labels/a-b_c=", ""),
+        &request(
+            "GET",
+            "https://gmail.googleapis.com:443/gmail/v1/users/me/labels/a-b_c=",
+            "",
+        ),
         "read",
     );
 }
@@ -125,18 +196,49 @@ fn no_parameter_or_header_can_change_what_a_request_does() {
     }
     assert_verdict(
         REST,
-        &list("q=forward+%2Fmessages%2Fsend%26alt%3Dmedia&labelIds=A&labelIds=B&alt=json&fields=id"),
+        &list(
+            "q=forward+%2Fmessages%2Fsend%26alt%3Dmedia&labelIds=A&labelIds=B&alt=json&fields=id",
+        ),
         "read",
     );
-    assert_verdict(REST, &request("POST", &format!("{ME}/settings/filters?action.forward=a"), "{}"), "unlisted");
-    for name in
-        ["x-http-method-override", "x-http-method", "x-goog-upload-protocol", "host", "content-encoding", "cookie"]
-    {
+    assert_verdict(
+        REST,
+        &request(
+            "POST",
+            &format!("{ME}/settings/filters?action.forward=a"),
+            "{}",
+        ),
+        "unlisted",
+    );
+    for name in [
+        "x-http-method-override",
+        "x-http-method",
+        "x-goog-upload-protocol",
+        "host",
+        "content-encoding",
+        "cookie",
+    ] {
         assert_verdict(REST, &with(list(""), name, "POST"), "unlisted");
     }
-    assert_verdict(REST, &request("GET", &format!("{ME}/messages"), "{}"), "unlisted");
-    for media in ["application/x-protobuf", "application/json; charset=utf-7", "application/json+protobuf"] {
-        assert_verdict(REST, &with(request("POST", &format!("{ME}/labels"), "{}"), "content-type", media), "unlisted");
+    assert_verdict(
+        REST,
+        &request("GET", &format!("{ME}/messages"), "{}"),
+        "unlisted",
+    );
+    for media in [
+        "application/x-protobuf",
+        "application/json; charset=utf-7",
+        "application/json+protobuf",
+    ] {
+        assert_verdict(
+            REST,
+            &with(
+                request("POST", &format!("{ME}/labels"), "{}"),
+                "content-type",
+                media,
+            ),
+            "unlisted",
+        );
     }
 }
 
@@ -154,28 +256,65 @@ fn a_filter_cannot_forward_in_any_spelling() {
         (r#"{"action":[null,null,"a"]}"#, "unlisted"),
         (r#"{action:{forward:'a'}}"#, "unlisted"),
         (r#"{}{"action":{"forward":"a"}}"#, "unlisted"),
-        (r#"{"criteria":{"subject":"\"forward\":"},"action":{"addLabelIds":["forward"],"forward":null}}"#, "filters"),
+        (
+            r#"{"criteria":{"subject":"\"forward\":"},"action":{"addLabelIds":["forward"],"forward":null}}"#,
+            "filters",
+        ),
     ] {
-        assert_verdict(REST, &request("POST", &format!("{ME}/settings/filters"), body), expected);
-        let call = format!(r#"{{"method":"tools/call","params":{{"name":"create_filter","arguments":{body}}}}}"#);
-        assert_verdict(HOSTED, &rpc("tools/call", Some("create_filter"), &call), expected);
+        assert_verdict(
+            REST,
+            &request("POST", &format!("{ME}/settings/filters"), body),
+            expected,
+        );
+        let call = format!(
+            r#"{{"method":"tools/call","params":{{"name":"create_filter","arguments":{body}}}}}"#
+        );
+        assert_verdict(
+            HOSTED,
+            &rpc("tools/call", Some("create_filter"), &call),
+            expected,
+        );
     }
-    assert_verdict(REST, &request("POST", &format!("{ME}/labels"), r#"{"name":"To forward"}"#), "manage");
-    assert_verdict(REST, &request("POST", &format!("{ME}/labels"), r#"{"raw":"bWFpbA"}"#), "unlisted");
+    assert_verdict(
+        REST,
+        &request("POST", &format!("{ME}/labels"), r#"{"name":"To forward"}"#),
+        "manage",
+    );
+    assert_verdict(
+        REST,
+        &request("POST", &format!("{ME}/labels"), r#"{"raw":"bWFpbA"}"#),
+        "unlisted",
+    );
 }
 
 #[test]
 fn every_hosted_tool_is_judged_by_its_tier() {
     for (tools, expected) in [
-        ("search_threads get_thread get_message list_labels list_filters", "read"),
-        ("create_label update_label label_thread unlabel_thread label_message unlabel_message", "manage"),
-        ("update_message_labels trash_thread untrash_thread mark_thread_spam unmark_thread_spam", "manage"),
+        (
+            "search_threads get_thread get_message list_labels list_filters",
+            "read",
+        ),
+        (
+            "create_label update_label label_thread unlabel_thread label_message unlabel_message",
+            "manage",
+        ),
+        (
+            "update_message_labels trash_thread untrash_thread mark_thread_spam unmark_thread_spam",
+            "manage",
+        ),
         ("create_filter", "filters"),
-        ("send_message reply reply_all forward create_draft update_draft list_drafts Send_Message", "never"),
+        (
+            "send_message reply reply_all forward create_draft update_draft list_drafts Send_Message",
+            "never",
+        ),
         ("delete_thread GET_THREAD", "unlisted"),
     ] {
-        for call in tools.split(' ').map(|tool| tool_call(tool, json!({"query": "send forward"}))) {
-            tier_sets().for_each(|tiers| assert_verdict(Checkpoint { tiers, ..HOSTED }, &call, expected));
+        for call in tools
+            .split(' ')
+            .map(|tool| tool_call(tool, json!({"query": "send forward"})))
+        {
+            tier_sets()
+                .for_each(|tiers| assert_verdict(Checkpoint { tiers, ..HOSTED }, &call, expected));
             assert!(REST.judge(&call).is_err());
         }
     }
@@ -200,11 +339,16 @@ fn a_hosted_call_must_mean_one_thing() {
         r#"{"method":"tools/call","params":{"name":"trash_thread"}}"#,
         r#"{"method":"tools/list","params":{"name":"get_thread"}}"#,
     ] {
-        assert_verdict(HOSTED, &rpc("tools/call", Some("get_thread"), body), "unlisted");
+        assert_verdict(
+            HOSTED,
+            &rpc("tools/call", Some("get_thread"), body),
+            "unlisted",
+        );
     }
     let mut call = tool_call("get_thread", json!({}));
     assert_verdict(HOSTED, &with(call.clone(), "mcp-name", "reply"), "never");
-    call.headers_mut().append("mcp-name", "reply".parse().unwrap());
+    call.headers_mut()
+        .append("mcp-name", "reply".parse().unwrap());
     assert_verdict(HOSTED, &call, "unlisted");
 
     let mut elsewhere = plain("tools/list");
@@ -215,17 +359,36 @@ fn a_hosted_call_must_mean_one_thing() {
 #[test]
 fn oauth_passes_under_either_upstream_and_only_for_known_grants() {
     for (url, form, expected) in [
-        ("oauth2.googleapis.com/token", "grant_type=authorization_code&code=a&code_verifier=b", "read"),
-        ("accounts.google.com/o/oauth2/token", "grant_type=refresh_token&refresh_token=a", "read"),
+        (
+            "oauth2.googleapis.com/token",
+            "grant_type=authorization_code&code=a&code_verifier=b",
+            "read",
+        ),
+        (
+            "accounts.google.com/o/oauth2/token",
+            "grant_type=refresh_token&refresh_token=a",
+            "read",
+        ),
         ("oauth2.googleapis.com/revoke", "token=a", "read"),
         ("oauth2.googleapis.com/revoke?token=a", "", "unlisted"),
-        ("oauth2.googleapis.com/token", "grant_type=password", "unlisted"),
-        ("oauth2.googleapis.com/token", "grant_type=refresh_token&scope=a", "unlisted"),
+        (
+            "oauth2.googleapis.com/token",
+            "grant_type=password",
+            "unlisted",
+        ),
+        (
+            "oauth2.googleapis.com/token",
+            "grant_type=refresh_token&scope=a",
+            "unlisted",
+        ),
         ("oauth2.googleapis.com/device/code", "", "unlisted"),
         ("evil.example/token", "grant_type=refresh_token", "unlisted"),
     ] {
-        let call =
-            with(request("POST", &format!("https://{url}"), form), "content-type", "application/x-www-form-urlencoded");
+        let call = with(
+            request("POST", &format!("https://{url}"), form),
+            "content-type",
+            "application/x-www-form-urlencoded",
+        );
         for checkpoint in [REST, HOSTED] {
             assert_verdict(checkpoint, &call, expected);
         }

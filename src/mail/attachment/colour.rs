@@ -16,13 +16,18 @@ impl Rgb {
     /// `RRGGBB`, after a `#` or an alpha that Office ignores.
     pub fn from_hex(hex: &str) -> Option<Self> {
         let hex = hex.trim_start_matches('#');
-        let [_, rgb @ ..] = u32::from_str_radix(hex, 16).ok().filter(|_| matches!(hex.len(), 6 | 8))?.to_be_bytes();
+        let [_, rgb @ ..] = u32::from_str_radix(hex, 16)
+            .ok()
+            .filter(|_| matches!(hex.len(), 6 | 8))?
+            .to_be_bytes();
         Some(Self(rgb))
     }
 
     /// This colour painted over another.
     pub fn over(self, under: Self, opacity: f64) -> Self {
-        let mix = |i: usize| (f64::from(self.0[i]) * opacity + f64::from(under.0[i]) * (1.0 - opacity)).round() as u8;
+        let mix = |i: usize| {
+            (f64::from(self.0[i]) * opacity + f64::from(under.0[i]) * (1.0 - opacity)).round() as u8
+        };
         Self([mix(0), mix(1), mix(2)])
     }
 

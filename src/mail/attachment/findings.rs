@@ -63,7 +63,13 @@ impl Findings {
         self.show_marked(shown, text, Marks::default(), concealed);
     }
 
-    pub fn show_marked(&mut self, shown: &mut String, text: &str, marks: Marks, concealed: Option<Concealed>) {
+    pub fn show_marked(
+        &mut self,
+        shown: &mut String,
+        text: &str,
+        marks: Marks,
+        concealed: Option<Concealed>,
+    ) {
         match concealed {
             Some(reason) if !text.trim().is_empty() => self.withhold(text, reason),
             // A space keeps words apart, whatever its colour.
@@ -89,11 +95,22 @@ impl Findings {
 
     pub fn into_notes(mut self) -> Vec<String> {
         if !self.reasons.is_empty() {
-            let reasons: Vec<_> = self.reasons.iter().map(|reason| reason.describe()).collect();
-            self.notes.push(format!("Withheld, as a person would not see it: {}.", reasons.join("; ")));
+            let reasons: Vec<_> = self
+                .reasons
+                .iter()
+                .map(|reason| reason.describe())
+                .collect();
+            self.notes.push(format!(
+                "Withheld, as a person would not see it: {}.",
+                reasons.join("; ")
+            ));
         }
         if !self.unread.is_empty() {
-            let counts: Vec<_> = self.unread.iter().map(|(things, count)| format!("{things} ({count})")).collect();
+            let counts: Vec<_> = self
+                .unread
+                .iter()
+                .map(|(things, count)| format!("{things} ({count})"))
+                .collect();
             self.notes.push(format!("Not read: {}.", counts.join(", ")));
         }
         self.notes
@@ -112,7 +129,9 @@ pub fn comment(author: Option<&str>, text: &str) -> String {
 
 /// Where a link leads, to follow its text, unless the text is that address already.
 pub fn link_host(text: &str, target: &str) -> String {
-    let host = url::Url::parse(target).ok().and_then(|url| url.host_str().map(str::to_owned));
+    let host = url::Url::parse(target)
+        .ok()
+        .and_then(|url| url.host_str().map(str::to_owned));
     let text = text.trim();
     host.filter(|host| !text.is_empty() && text != target && text != host)
         .map_or_else(String::new, |host| format!(" ({host})"))

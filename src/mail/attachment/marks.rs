@@ -23,7 +23,10 @@ impl Marks {
         } else if is_struck {
             out.push_str("~~");
         }
-        out.extend(text.chars().map(|letter| pictured(letter).unwrap_or(letter)));
+        out.extend(
+            text.chars()
+                .map(|letter| pictured(letter).unwrap_or(letter)),
+        );
         if is_struck {
             out.push_str("~~");
         }
@@ -54,8 +57,12 @@ pub fn pictured(letter: char) -> Option<char> {
 /// The letter or sign that a picture font has at `code`.
 pub fn symbol(font: &str, code: u8) -> Option<char> {
     match (font, code) {
-        ("Symbol", b'a'..=b'z') => "αβχδεφγηιϕκλμνοπθρστυϖωξψζ".chars().nth(usize::from(code - b'a')),
-        ("Symbol", b'A'..=b'Z') => "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ".chars().nth(usize::from(code - b'A')),
+        ("Symbol", b'a'..=b'z') => "αβχδεφγηιϕκλμνοπθρστυϖωξψζ"
+            .chars()
+            .nth(usize::from(code - b'a')),
+        ("Symbol", b'A'..=b'Z') => "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ"
+            .chars()
+            .nth(usize::from(code - b'A')),
         ("Symbol", 0xB0..=0xBB) => "°±″≥×∝∂•÷≠≡≈".chars().nth(usize::from(code - 0xB0)),
         ("Symbol", 0xA3) => Some('≤'),
         ("Wingdings", 0x6F..=0x72) => Some('☐'),

@@ -41,8 +41,15 @@ pub struct Hints {
 
 impl Hints {
     pub fn of(part: &Part) -> Self {
-        let charset = part.headers.get("Content-Type").and_then(|value| params::get(value, "charset"));
-        Self { filename: body::file_name(part), mime_type: part.mime_type.clone(), charset }
+        let charset = part
+            .headers
+            .get("Content-Type")
+            .and_then(|value| params::get(value, "charset"));
+        Self {
+            filename: body::file_name(part),
+            mime_type: part.mime_type.clone(),
+            charset,
+        }
     }
 
     pub fn say_html(&self) -> bool {
@@ -56,7 +63,10 @@ impl Hints {
     }
 
     fn extension(&self) -> &str {
-        self.filename.trim().rsplit_once('.').map_or("", |(_, end)| end)
+        self.filename
+            .trim()
+            .rsplit_once('.')
+            .map_or("", |(_, end)| end)
     }
 }
 
@@ -74,9 +84,11 @@ pub struct Extracted {
 impl Extracted {
     /// Whether it is some kind of plain text, and has something in it like a tag.
     pub fn may_be_markup(&self) -> bool {
-        let opens_tag =
-            |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '!' | '/' | '?'));
-        matches!(self.kind.as_str(), "text" | "csv" | "ics" | "eml") && self.text.split('<').skip(1).any(opens_tag)
+        let opens_tag = |rest: &str| {
+            rest.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '!' | '/' | '?'))
+        };
+        matches!(self.kind.as_str(), "text" | "csv" | "ics" | "eml")
+            && self.text.split('<').skip(1).any(opens_tag)
     }
 }
 
@@ -89,7 +101,10 @@ pub fn extract(bytes: &[u8], hints: &Hints) -> Result<Extracted> {
     let (kind, mut text) = read(bytes, hints, 0, &mut findings)?;
     if text.len() > MAX_TEXT {
         text.truncate(text.floor_char_boundary(MAX_TEXT));
-        findings.note(format!("Only the first {} MB of text is read; download_attachment has it all.", MAX_TEXT / MB));
+        findings.note(format!(
+            "Only the first {} MB of text is read; download_attachment has it all.",
+            MAX_TEXT / MB
+        ));
     }
     let text = text.trim_start_matches('\n').trim_end().to_owned();
     if bytes.is_empty() {
@@ -97,15 +112,21 @@ pub fn extract(bytes: &[u8], hints: &Hints) -> Result<Extracted> {
     } else if text.is_empty() {
         findings.note("The file has no visible text.");
     }
-    Ok(Extracted { kind: kind.to_owned(), text, hidden_chars: findings.hidden_chars(), notes: findings.into_notes() })
+    Ok(Extracted {
+        kind: kind.to_owned(),
+        text,
+        hidden_chars: findings.hidden_chars(),
+        notes: findings.into_notes(),
+    })
 }
 
 /// The MIME type of a picture that can be shown to a model, or `None` for any other file.
 pub fn picture(bytes: &[u8]) -> Result<Option<&'static str>> {
     match Signature::of(bytes) {
-        Signature::Picture(_) if bytes.len() > MAX_PICTURE => {
-            Err(unreadable(format!("The picture is over the limit of {} MB", MAX_PICTURE / MB)))
-        }
+        Signature::Picture(_) if bytes.len() > MAX_PICTURE => Err(unreadable(format!(
+            "The picture is over the limit of {} MB",
+            MAX_PICTURE / MB
+        ))),
         Signature::Picture(mime_type) => Ok(Some(mime_type)),
         _ => Ok(None),
     }
@@ -124,7 +145,9 @@ pub fn check_size(bytes: u64) -> Result<()> {
 
 /// For a file that another program may well open.
 pub fn unreadable(cause: impl std::fmt::Display) -> Error {
-    Error::invalid(format!("{cause}. Save it with download_attachment for a person to open."))
+    Error::invalid(format!(
+        "{cause}. Save it with download_attachment for a person to open."
+    ))
 }
 
 /// `depth` counts the attached mails that this file lies within.
@@ -147,11 +170,15 @@ fn read(bytes: &[u8], hints: &Hints, depth: usize, findings: &mut Findings) -> R
 }
 
 fn unsupported(what: &str) -> Error {
-    unreadable(format!("The file is {what}, a type that cannot be read here"))
+    unreadable(format!(
+        "The file is {what}, a type that cannot be read here"
+    ))
 }
 
 fn corrupt(how: &str) -> Error {
-    Error::invalid(format!("The file is corrupt: {how}. Ask the sender for another copy."))
+    Error::invalid(format!(
+        "The file is corrupt: {how}. Ask the sender for another copy."
+    ))
 }
 
 fn locked() -> Error {

@@ -37,7 +37,10 @@ pub struct Relations(Vec<Relation>);
 
 impl Relations {
     pub fn of_kind<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a str> {
-        self.0.iter().filter(move |relation| relation.kind == kind).map(|relation| relation.target.as_str())
+        self.0
+            .iter()
+            .filter(move |relation| relation.kind == kind)
+            .map(|relation| relation.target.as_str())
     }
 
     /// Where an element's `r:id` leads.
@@ -46,7 +49,10 @@ impl Relations {
     }
 
     pub fn by_id(&self, id: &str) -> Option<&str> {
-        let index = self.0.binary_search_by(|relation| relation.id.as_str().cmp(id)).ok()?;
+        let index = self
+            .0
+            .binary_search_by(|relation| relation.id.as_str().cmp(id))
+            .ok()?;
         self.0.get(index).map(|relation| relation.target.as_str())
     }
 }
@@ -55,8 +61,14 @@ impl<'a> Package<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let archive = ZipArchive::new(Cursor::new(bytes)).map_err(zip_fault)?;
         let names = archive.file_names().enumerate();
-        let entries = names.filter_map(|(index, name)| Some((key(&name.ok()?), index))).collect();
-        Ok(Self { archive, entries, budget: MAX_UNPACKED })
+        let entries = names
+            .filter_map(|(index, name)| Some((key(&name.ok()?), index)))
+            .collect();
+        Ok(Self {
+            archive,
+            entries,
+            budget: MAX_UNPACKED,
+        })
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -69,7 +81,8 @@ impl<'a> Package<'a> {
 
     /// An empty element if there is no such part.
     pub fn optional(&mut self, name: Option<&str>) -> Result<Element> {
-        name.filter(|name| self.has(name)).map_or_else(|| Ok(Element::default()), |name| self.xml(name))
+        name.filter(|name| self.has(name))
+            .map_or_else(|| Ok(Element::default()), |name| self.xml(name))
     }
 
     pub fn related(&mut self, relations: &Relations, kind: &str) -> Result<Element> {
@@ -90,7 +103,11 @@ impl<'a> Package<'a> {
             Some(Relation {
                 kind: link.attribute("Type")?.rsplit('/').next()?.to_owned(),
                 id: link.attribute("Id")?.into_owned(),
-                target: if link.is("TargetMode", "External") { target.into_owned() } else { resolve(folder, &target) },
+                target: if link.is("TargetMode", "External") {
+                    target.into_owned()
+                } else {
+                    resolve(folder, &target)
+                },
             })
         };
         let mut relations: Vec<Relation> = list.children().filter_map(relation).collect();
@@ -99,10 +116,23 @@ impl<'a> Package<'a> {
     }
 
     /// A part that is over the budget is not begun, unless it is packed less tightly than `ratio`.
-    fn parse(&mut self, name: &str, ratio: u64, mut visit: impl FnMut(&Element) -> Then) -> Result<Element> {
-        let index = *self.entries.get(&key(name)).ok_or_else(|| corrupt("a part of it is missing"))?;
+    fn parse(
+        &mut self,
+        name: &str,
+        ratio: u64,
+        mut visit: impl FnMut(&Element) -> Then,
+    ) -> Result<Element> {
+        let index = *self
+            .entries
+            .get(&key(name))
+            .ok_or_else(|| corrupt("a part of it is missing"))?;
         let entry = self.archive.by_index(index).map_err(zip_fault)?;
-        let too_large = || unreadable(format!("The file unpacks to more than the limit of {} MB", MAX_UNPACKED >> 20));
+        let too_large = || {
+            unreadable(format!(
+                "The file unpacks to more than the limit of {} MB",
+                MAX_UNPACKED >> 20
+            ))
+        };
         let is_over = entry.size() > self.budget;
         if is_over && entry.size() > entry.compressed_size().saturating_mul(ratio) {
             return Err(too_large());
@@ -116,7 +146,8 @@ impl<'a> Package<'a> {
             is_stopped = matches!(then, Then::Stop);
             then
         });
-        let is_sound = is_stopped || parsed.is_err() || io::copy(&mut source, &mut io::sink()).is_ok();
+        let is_sound =
+            is_stopped || parsed.is_err() || io::copy(&mut source, &mut io::sink()).is_ok();
         let left = source.get_ref().limit();
         self.budget = self.budget.saturating_sub(allowed - left);
         match () {
@@ -128,11 +159,18 @@ impl<'a> Package<'a> {
 }
 
 /// Nearly every part is UTF-8, and is parsed as it is unpacked.
-fn parse_encoded(source: &mut impl BufRead, visit: impl FnMut(&Element) -> Then) -> Result<Element> {
+fn parse_encoded(
+    source: &mut impl BufRead,
+    visit: impl FnMut(&Element) -> Then,
+) -> Result<Element> {
     let start = source.fill_buf().map_err(|_| damaged_part())?;
     let declaration = start.iter().take(100).take_while(|byte| **byte != b'>');
-    let declaration: String = declaration.map(|byte| char::from(byte.to_ascii_lowercase())).collect();
-    if !declaration.contains('\0') && (declaration.contains("utf-8") || !declaration.contains("encoding")) {
+    let declaration: String = declaration
+        .map(|byte| char::from(byte.to_ascii_lowercase()))
+        .collect();
+    if !declaration.contains('\0')
+        && (declaration.contains("utf-8") || !declaration.contains("encoding"))
+    {
         return xml::parse(source, visit);
     }
     let mut bytes = Vec::new();
@@ -145,7 +183,11 @@ fn damaged_part() -> Error {
 }
 
 fn key(name: &str) -> String {
-    percent_decode_str(name).decode_utf8_lossy().replace('\\', "/").trim_start_matches('/').to_lowercase()
+    percent_decode_str(name)
+        .decode_utf8_lossy()
+        .replace('\\', "/")
+        .trim_start_matches('/')
+        .to_lowercase()
 }
 
 fn resolve(folder: &str, target: &str) -> String {
@@ -163,7 +205,9 @@ fn resolve(folder: &str, target: &str) -> String {
 
 fn zip_fault(fault: ZipError) -> Error {
     match fault {
-        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) | ZipError::InvalidPassword => locked(),
+        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) | ZipError::InvalidPassword => {
+            locked()
+        }
         _ => corrupt("its ZIP archive is cut short or damaged"),
     }
 }

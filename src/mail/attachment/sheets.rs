@@ -16,20 +16,33 @@ pub struct Sheets {
 impl Sheets {
     /// For a workbook with this many visible sheets.
     pub fn new(count: usize) -> Self {
-        Self { text: String::new(), left: count, spent: 0 }
+        Self {
+            text: String::new(),
+            left: count,
+            spent: 0,
+        }
     }
 
     /// The bytes that the next sheet may take.
     pub fn room(&self) -> usize {
         // Some is left over for names and marks.
         let free = (MAX_TEXT - (16 << 10)).saturating_sub(self.spent);
-        free - self.left.saturating_sub(1).saturating_mul(RESERVE).min(free / 2)
+        free - self
+            .left
+            .saturating_sub(1)
+            .saturating_mul(RESERVE)
+            .min(free / 2)
     }
 
     pub fn add(&mut self, name: &str, body: &str, is_cut: bool, findings: &mut Findings) {
-        let fitting = body.get(..body.floor_char_boundary(self.room())).unwrap_or_default();
+        let fitting = body
+            .get(..body.floor_char_boundary(self.room()))
+            .unwrap_or_default();
         let is_long = fitting.len() < body.len();
-        let kept = fitting.rsplit_once('\n').filter(|_| is_long).map_or(fitting, |(rows, _)| rows);
+        let kept = fitting
+            .rsplit_once('\n')
+            .filter(|_| is_long)
+            .map_or(fitting, |(rows, _)| rows);
         blank_line(&mut self.text);
         self.text.extend(["[Sheet: ", name, "]\n", kept.trim_end()]);
         if is_cut || is_long {

@@ -13,7 +13,11 @@ pub enum Signature {
 
 impl Signature {
     pub fn of(bytes: &[u8]) -> Self {
-        let at = |offset: usize, magic: &[u8]| bytes.get(offset..).is_some_and(|rest| rest.starts_with(magic));
+        let at = |offset: usize, magic: &[u8]| {
+            bytes
+                .get(offset..)
+                .is_some_and(|rest| rest.starts_with(magic))
+        };
         let starts = |magics: &[&[u8]]| magics.iter().any(|magic| at(0, magic));
         match () {
             () if at(0, b"\x89PNG\r\n\x1a\n") => Self::Picture("image/png"),
@@ -26,7 +30,9 @@ impl Signature {
             () if at(0, b"{\\rtf") => Self::Other("an RTF document"),
             () if starts(&[b"II*\0", b"MM\0*"]) => Self::Other("a TIFF picture"),
             () if at(0, b"BM") && at(6, b"\0\0\0\0") => Self::Other("a BMP picture"),
-            () if at(4, b"ftyphei") || at(4, b"ftypmif") || at(4, b"ftypavif") => Self::Other("a HEIC or AVIF picture"),
+            () if at(4, b"ftyphei") || at(4, b"ftypmif") || at(4, b"ftypavif") => {
+                Self::Other("a HEIC or AVIF picture")
+            }
             () if (at(0, b"\0") && at(4, b"ftyp"))
                 || starts(&[b"ID3\x03", b"ID3\x04", b"OggS\0"])
                 || at(8, b"WAVEfmt") =>
@@ -36,7 +42,9 @@ impl Signature {
             () if starts(&[b"\x1f\x8b", b"Rar!\x1a", b"7z\xbc\xaf", b"\xfd7zXZ"]) => {
                 Self::Other("a compressed archive")
             }
-            () if starts(&[b"\x7fELF", b"MZ\x90\0", b"\xcf\xfa\xed\xfe"]) => Self::Other("a program"),
+            () if starts(&[b"\x7fELF", b"MZ\x90\0", b"\xcf\xfa\xed\xfe"]) => {
+                Self::Other("a program")
+            }
             () if at(0, b"\x78\x9f\x3e\x22") => Self::Other("Outlook's winmail.dat"),
             () => Self::None,
         }
@@ -45,7 +53,13 @@ impl Signature {
 
 /// Viewers accept stray bytes before the header. A text that mentions it, or a mail that holds a PDF, is not one.
 fn is_pdf(bytes: &[u8]) -> bool {
-    let Some(start) = bytes.windows(5).take(1024).position(|window| window == b"%PDF-") else { return false };
+    let Some(start) = bytes
+        .windows(5)
+        .take(1024)
+        .position(|window| window == b"%PDF-")
+    else {
+        return false;
+    };
     let has_words_before = bytes.iter().take(start).any(u8::is_ascii_alphanumeric);
     !has_words_before || bytes.trim_ascii_end().ends_with(b"%%EOF")
 }

@@ -38,21 +38,41 @@ impl Table {
 
     /// Where the table proper starts: after any lone titles, and after pairs such as `Account, 12` above a heading.
     fn start(&self) -> usize {
-        let first = self.rows.iter().position(|row| row.len() > 1).unwrap_or(self.rows.len());
+        let first = self
+            .rows
+            .iter()
+            .position(|row| row.len() > 1)
+            .unwrap_or(self.rows.len());
         let is_label = |row: &Row| match row.as_slice() {
             [(left, _), (right, _)] => right.abs_diff(*left) == 1,
             other => other.len() == 1,
         };
-        let is_heading =
-            |row: &Row| row.len() > 3 && !row.iter().any(|(_, text)| text.starts_with(|c: char| c.is_ascii_digit()));
-        let wide = self.rows.iter().enumerate().take(first + MAX_LABELS).find(|(_, row)| !is_label(row));
-        wide.filter(|(_, row)| is_heading(row)).map_or(first, |(index, _)| index)
+        let is_heading = |row: &Row| {
+            row.len() > 3
+                && !row
+                    .iter()
+                    .any(|(_, text)| text.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        let wide = self
+            .rows
+            .iter()
+            .enumerate()
+            .take(first + MAX_LABELS)
+            .find(|(_, row)| !is_label(row));
+        wide.filter(|(_, row)| is_heading(row))
+            .map_or(first, |(index, _)| index)
     }
 
     /// The rows above the table proper become plain lines.
     pub fn render(&self) -> String {
         let (titles, rows) = self.rows.split_at(self.start());
-        let line = |row: &Row| row.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\t") + "\n";
+        let line = |row: &Row| {
+            row.iter()
+                .map(|(_, text)| text.as_str())
+                .collect::<Vec<_>>()
+                .join("\t")
+                + "\n"
+        };
         let mut out: String = titles.iter().map(line).collect();
         let used: BTreeSet<usize> = rows.iter().flatten().map(|(column, _)| *column).collect();
         let columns: Vec<usize> = used.into_iter().collect();
@@ -64,7 +84,12 @@ impl Table {
             for (column, text) in row {
                 let wanted = columns.partition_point(|used| used <= column);
                 out.push_str(&"|".repeat(wanted.saturating_sub(bars).max(1)));
-                out.push_str(&text.replace('|', "\\|").replace("\r\n", "\n").replace('\n', "<br>"));
+                out.push_str(
+                    &text
+                        .replace('|', "\\|")
+                        .replace("\r\n", "\n")
+                        .replace('\n', "<br>"),
+                );
                 bars = wanted;
             }
             if number == 0 {

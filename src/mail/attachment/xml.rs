@@ -28,7 +28,10 @@ pub struct Element {
 impl Default for Element {
     /// Stands in for a part that a file does not have.
     fn default() -> Self {
-        Self { tag: BytesStart::new(""), nodes: Vec::new() }
+        Self {
+            tag: BytesStart::new(""),
+            nodes: Vec::new(),
+        }
     }
 }
 
@@ -48,12 +51,16 @@ impl Element {
 
     fn attribute_where(&self, wanted: impl Fn(QName) -> bool) -> Option<Cow<'_, str>> {
         let mut attributes = self.tag.attributes();
-        let found = attributes.with_checks(false).map_while(|found| found.ok()).find(|found| wanted(found.key))?;
+        let found = attributes
+            .with_checks(false)
+            .map_while(|found| found.ok())
+            .find(|found| wanted(found.key))?;
         found.normalized_value(XmlVersion::Implicit1_0).ok()
     }
 
     pub fn is(&self, attribute: &str, value: &str) -> bool {
-        self.attribute(attribute).is_some_and(|found| found == value)
+        self.attribute(attribute)
+            .is_some_and(|found| found == value)
     }
 
     pub fn number<T: FromStr>(&self, attribute: &str) -> Option<T> {
@@ -61,7 +68,8 @@ impl Element {
     }
 
     pub fn flag(&self, attribute: &str) -> Option<bool> {
-        self.attribute(attribute).map(|value| !matches!(value.trim(), "0" | "false" | "off"))
+        self.attribute(attribute)
+            .map(|value| !matches!(value.trim(), "0" | "false" | "off"))
     }
 
     /// One of Office's switches, which is on if it has no value.
@@ -90,7 +98,8 @@ impl Element {
     }
 
     pub fn at(&self, path: &[&str]) -> Option<&Element> {
-        path.iter().try_fold(self, |element, name| element.child(name))
+        path.iter()
+            .try_fold(self, |element, name| element.child(name))
     }
 
     /// The children of the child with that name.
@@ -146,9 +155,18 @@ pub fn parse(source: impl BufRead, mut visit: impl FnMut(&Element) -> Then) -> R
     let mut buffer = Vec::new();
     loop {
         buffer.clear();
-        let text = match reader.read_event_into(&mut buffer).map_err(|_| malformed())? {
+        let text = match reader
+            .read_event_into(&mut buffer)
+            .map_err(|_| malformed())?
+        {
             Event::Start(tag) => {
-                open.push((Element { tag: tag.into_owned(), nodes: Vec::new() }, held));
+                open.push((
+                    Element {
+                        tag: tag.into_owned(),
+                        nodes: Vec::new(),
+                    },
+                    held,
+                ));
                 held += 1;
                 check_limits(open.len(), held)?;
                 continue;
@@ -156,7 +174,9 @@ pub fn parse(source: impl BufRead, mut visit: impl FnMut(&Element) -> Then) -> R
             Event::End(_) => {
                 let (mut element, before) = open.pop().ok_or_else(malformed)?;
                 element.nodes.shrink_to_fit();
-                let Some((parent, _)) = open.last_mut() else { return Ok(element) };
+                let Some((parent, _)) = open.last_mut() else {
+                    return Ok(element);
+                };
                 match visit(&element) {
                     Then::Keep => parent.nodes.push(Node::Element(element)),
                     Then::Discard => held = before,
@@ -190,15 +210,23 @@ fn closed(open: Vec<(Element, usize)>) -> Element {
         outer.nodes.push(Node::Element(inner));
         outer
     };
-    open.into_iter().rev().map(|(element, _)| element).reduce(enclose).unwrap_or_default()
+    open.into_iter()
+        .rev()
+        .map(|(element, _)| element)
+        .reduce(enclose)
+        .unwrap_or_default()
 }
 
 fn check_limits(depth: usize, elements: usize) -> Result<()> {
     if depth > MAX_DEPTH {
-        return Err(unreadable(format!("The file's markup nests deeper than the limit of {MAX_DEPTH} levels")));
+        return Err(unreadable(format!(
+            "The file's markup nests deeper than the limit of {MAX_DEPTH} levels"
+        )));
     }
     if elements > MAX_ELEMENTS {
-        return Err(unreadable(format!("The file's markup has more than the limit of {MAX_ELEMENTS} elements")));
+        return Err(unreadable(format!(
+            "The file's markup has more than the limit of {MAX_ELEMENTS} elements"
+        )));
     }
     Ok(())
 }

@@ -12,14 +12,19 @@ pub struct Check {
 
 impl Check {
     pub fn property(&self, name: &str) -> Option<&str> {
-        self.properties.iter().find(|(found, _)| found == name).map(|(_, value)| value.as_str())
+        self.properties
+            .iter()
+            .find(|(found, _)| found == name)
+            .map(|(_, value)| value.as_str())
     }
 
     /// The domain that the result is about.
     pub fn domain(&self) -> Option<&str> {
         let identity = match self.method.as_str() {
             "dmarc" => self.property("header.from"),
-            "dkim" => self.property("header.d").or_else(|| self.property("header.i")),
+            "dkim" => self
+                .property("header.d")
+                .or_else(|| self.property("header.i")),
             "spf" => self.property("smtp.mailfrom"),
             _ => None,
         };
@@ -29,13 +34,19 @@ impl Check {
     fn parse(clause: &[Token<'_>]) -> Option<Self> {
         let mut pairs = words(clause).filter_map(|word| {
             // A quoted string is never a name.
-            let Token::Atom(start) = word.first()? else { return None };
+            let Token::Atom(start) = word.first()? else {
+                return None;
+            };
             let (name, value) = start.split_once('=')?;
             let rest: String = word[1..].iter().map(|token| token.content()).collect();
             Some((name.to_ascii_lowercase(), format!("{value}{rest}")))
         });
         let (method, result) = pairs.next()?;
-        Some(Self { method, result: result.to_ascii_lowercase(), properties: pairs.collect() })
+        Some(Self {
+            method,
+            result: result.to_ascii_lowercase(),
+            properties: pairs.collect(),
+        })
     }
 }
 
@@ -53,9 +64,14 @@ pub fn of_gmail(headers: &Headers) -> Vec<Check> {
         Token::Special(text) => matches!(*text, "(" | ")" | "\""),
         _ => false,
     });
-    clauses.filter_map(Check::parse).filter(|check| !tampered || check.result != "pass").collect()
+    clauses
+        .filter_map(Check::parse)
+        .filter(|check| !tampered || check.result != "pass")
+        .collect()
 }
 
 fn words<'a>(clause: &'a [Token<'a>]) -> impl Iterator<Item = &'a [Token<'a>]> {
-    clause.split(|token| matches!(token, Token::Space | Token::Comment(_))).filter(|word| !word.is_empty())
+    clause
+        .split(|token| matches!(token, Token::Space | Token::Comment(_)))
+        .filter(|word| !word.is_empty())
 }

@@ -8,18 +8,34 @@ const BOTH: &str = "From : List-Unsubscribe : list-unsubscribe-post";
 
 fn verdict(results: &str) -> SenderAuth {
     let results = format!("mx.google.com; {results}");
-    sender_auth(&[("Authentication-Results", &*results), ("From", "a@shop.example")].into_iter().collect())
+    sender_auth(
+        &[
+            ("Authentication-Results", &*results),
+            ("From", "a@shop.example"),
+        ]
+        .into_iter()
+        .collect(),
+    )
 }
 
 fn signature(covered: &str, start: &str) -> (&'static str, String) {
-    ("DKIM-Signature", format!("v=1; d=Shop.example; s=k1; h={covered}; bh=Ab/d; b={start} rest=="))
+    (
+        "DKIM-Signature",
+        format!("v=1; d=Shop.example; s=k1; h={covered}; bh=Ab/d; b={start} rest=="),
+    )
 }
 
 fn vouches(results: &str, added: &[(&'static str, String)]) -> bool {
     let own = [
-        ("Authentication-Results", format!("mx.google.com; {results}")),
+        (
+            "Authentication-Results",
+            format!("mx.google.com; {results}"),
+        ),
         ("List-Unsubscribe", "<https://shop.example/u>".to_owned()),
-        ("List-Unsubscribe-Post", "List-Unsubscribe=One-Click".to_owned()),
+        (
+            "List-Unsubscribe-Post",
+            "List-Unsubscribe=One-Click".to_owned(),
+        ),
     ];
     vouches_for_one_click(&added.iter().cloned().chain(own).collect()).is_ok()
 }
@@ -27,13 +43,28 @@ fn vouches(results: &str, added: &[(&'static str, String)]) -> bool {
 #[test]
 fn dmarc_decides_and_else_a_pass_for_the_senders_domain() {
     for (results, expected) in [
-        ("spf=fail; DMARC=Pass (p=NONE) header.from=shop.example", SenderAuth::Pass),
-        (&format!("{DKIM_PASS}; dmarc=fail header.from=shop.example"), SenderAuth::Fail),
+        (
+            "spf=fail; DMARC=Pass (p=NONE) header.from=shop.example",
+            SenderAuth::Pass,
+        ),
+        (
+            &format!("{DKIM_PASS}; dmarc=fail header.from=shop.example"),
+            SenderAuth::Fail,
+        ),
         (DKIM_PASS, SenderAuth::Pass),
-        ("spf=pass (google.com: fine) smtp.mailfrom=\"b+x=y@mail.shop.example\"", SenderAuth::Pass),
-        ("dkim=pass header.i=@other.example; spf=pass smtp.mailfrom=b@other.example", SenderAuth::None),
+        (
+            "spf=pass (google.com: fine) smtp.mailfrom=\"b+x=y@mail.shop.example\"",
+            SenderAuth::Pass,
+        ),
+        (
+            "dkim=pass header.i=@other.example; spf=pass smtp.mailfrom=b@other.example",
+            SenderAuth::None,
+        ),
         ("dmarc=pass header.from=other.example", SenderAuth::None),
-        ("spf=softfail smtp.mailfrom=b@shop.example", SenderAuth::None),
+        (
+            "spf=softfail smtp.mailfrom=b@shop.example",
+            SenderAuth::None,
+        ),
     ] {
         assert_eq!(verdict(results), expected, "{results}");
     }
@@ -54,11 +85,24 @@ fn the_senders_text_in_the_header_passes_nothing() {
 
 #[test]
 fn only_the_topmost_header_counts_and_only_from_gmail() {
-    let pass = |server| ("Authentication-Results", format!("{server}; dmarc=pass header.from=shop.example"));
+    let pass = |server| {
+        (
+            "Authentication-Results",
+            format!("{server}; dmarc=pass header.from=shop.example"),
+        )
+    };
     let from = |address: &str| ("From", address.to_owned());
     for fields in [
-        [pass("mx.google.com.evil.example"), pass("mx.google.com"), from("a@shop.example")],
-        [pass("mx.google.com"), from("a@bank.example"), from("a@shop.example")],
+        [
+            pass("mx.google.com.evil.example"),
+            pass("mx.google.com"),
+            from("a@shop.example"),
+        ],
+        [
+            pass("mx.google.com"),
+            from("a@bank.example"),
+            from("a@shop.example"),
+        ],
     ] {
         assert_eq!(sender_auth(&fields.into_iter().collect()), SenderAuth::None);
     }
@@ -68,9 +112,15 @@ fn only_the_topmost_header_counts_and_only_from_gmail() {
 fn one_click_needs_the_passing_signature_to_cover_both_headers() {
     let sound = signature(BOTH, "Ab /d");
     let narrow = signature("from:list-unsubscribe", "Ab/d");
-    assert!(vouches(DKIM_PASS, &[signature("from", "Zz"), sound.clone()]));
+    assert!(vouches(
+        DKIM_PASS,
+        &[signature("from", "Zz"), sound.clone()]
+    ));
     assert!(!vouches(DKIM_PASS, &[]));
-    assert!(!vouches(DKIM_PASS, &[narrow.clone(), signature(BOTH, "Zz")]));
+    assert!(!vouches(
+        DKIM_PASS,
+        &[narrow.clone(), signature(BOTH, "Zz")]
+    ));
     assert!(!vouches(DKIM_PASS, &[sound.clone(), narrow]));
     for results in [
         &format!("{DKIM_PASS}; dmarc=fail"),
@@ -83,7 +133,15 @@ fn one_click_needs_the_passing_signature_to_cover_both_headers() {
 
 #[test]
 fn an_unsigned_header_above_the_signed_one_is_not_vouched_for() {
-    let with = |url: &str| vouches(DKIM_PASS, &[("List-Unsubscribe", url.to_owned()), signature(BOTH, "Ab/d")]);
+    let with = |url: &str| {
+        vouches(
+            DKIM_PASS,
+            &[
+                ("List-Unsubscribe", url.to_owned()),
+                signature(BOTH, "Ab/d"),
+            ],
+        )
+    };
     assert!(!with("<https://evil.example/u>"));
     assert!(with("<https://shop.example/u>"));
 }

@@ -30,21 +30,34 @@ impl<'a> Layout<'a> {
 
     /// Every plain and HTML text, shown or not. The main text comes before what a mailing list adds below it.
     pub(super) fn texts(&self) -> impl Iterator<Item = &'a Part> {
-        self.unshown.iter().filter(|part| merit(part) != Merit::Other).chain(&self.shown).copied()
+        self.unshown
+            .iter()
+            .filter(|part| merit(part) != Merit::Other)
+            .chain(&self.shown)
+            .copied()
     }
 
     fn add(&mut self, part: &'a Part, depth: usize) {
         if !is_container(part) {
-            return if is_body_text(part) { self.shown.push(part) } else { self.files.push(part) };
+            return if is_body_text(part) {
+                self.shown.push(part)
+            } else {
+                self.files.push(part)
+            };
         }
         if depth >= MAX_DEPTH {
-            self.notes.push(format!("Parts nested over {MAX_DEPTH} deep were flattened."));
+            self.notes.push(format!(
+                "Parts nested over {MAX_DEPTH} deep were flattened."
+            ));
             return self.flatten(part);
         }
         match part.mime_type.as_str() {
             "multipart/alternative" => self.add_alternatives(part, depth),
             "multipart/related" => self.add_related(part, depth),
-            _ => part.children.iter().for_each(|child| self.add(child, depth + 1)),
+            _ => part
+                .children
+                .iter()
+                .for_each(|child| self.add(child, depth + 1)),
         }
     }
 
@@ -60,7 +73,12 @@ impl<'a> Layout<'a> {
         }
         let has_html = texts.iter().any(|part| is_html(part));
         for part in texts {
-            if is_html(part) == has_html { &mut self.shown } else { &mut self.unshown }.push(part);
+            if is_html(part) == has_html {
+                &mut self.shown
+            } else {
+                &mut self.unshown
+            }
+            .push(part);
         }
     }
 
@@ -74,11 +92,20 @@ impl<'a> Layout<'a> {
             }
             alternatives.push(alternative);
         }
-        let chosen =
-            (0..alternatives.len()).max_by_key(|&index| alternatives[index].shown.iter().map(|part| merit(part)).max());
+        let chosen = (0..alternatives.len()).max_by_key(|&index| {
+            alternatives[index]
+                .shown
+                .iter()
+                .map(|part| merit(part))
+                .max()
+        });
         for (index, mut alternative) in alternatives.into_iter().enumerate() {
             if Some(index) != chosen {
-                let lost_html = alternative.shown.iter().filter(|part| is_html(part)).filter_map(|part| absence(part));
+                let lost_html = alternative
+                    .shown
+                    .iter()
+                    .filter(|part| is_html(part))
+                    .filter_map(|part| absence(part));
                 self.notes.extend(lost_html);
                 self.unshown.append(&mut alternative.shown);
             }
@@ -92,14 +119,23 @@ impl<'a> Layout<'a> {
 
     /// One part is the document, and the others are there for it to refer to.
     fn add_related(&mut self, container: &'a Part, depth: usize) {
-        let start = container.headers.get("Content-Type").and_then(|value| params::get(value, "start"));
+        let start = container
+            .headers
+            .get("Content-Type")
+            .and_then(|value| params::get(value, "start"));
         let children = || container.children.iter();
-        let document = (start
-            .and_then(|start| children().position(|child| content_id(child) == Some(bare_id(&start)))))
-        .or_else(|| children().position(|child| is_container(child) || is_html(child) && is_body_text(child)));
+        let document = (start.and_then(|start| {
+            children().position(|child| content_id(child) == Some(bare_id(&start)))
+        }))
+        .or_else(|| {
+            children()
+                .position(|child| is_container(child) || is_html(child) && is_body_text(child))
+        });
         for (index, child) in children().enumerate() {
             match document {
-                Some(document) if document != index && !is_container(child) => self.files.push(child),
+                Some(document) if document != index && !is_container(child) => {
+                    self.files.push(child)
+                }
                 _ => self.add(child, depth + 1),
             }
         }
@@ -129,15 +165,21 @@ fn is_container(part: &Part) -> bool {
 }
 
 fn is_body_text(part: &Part) -> bool {
-    let is_attached =
-        part.headers.get("Content-Disposition").is_some_and(|value| params::main_value(value) == "attachment");
+    let is_attached = part
+        .headers
+        .get("Content-Disposition")
+        .is_some_and(|value| params::main_value(value) == "attachment");
     let is_text = match part.mime_type.split_once('/') {
         Some(("text", kind)) => {
-            matches!(kind, "plain" | "html" | "enriched" | "richtext" | "markdown" | "rfc822-headers")
-                || kind.ends_with("-html")
+            matches!(
+                kind,
+                "plain" | "html" | "enriched" | "richtext" | "markdown" | "rfc822-headers"
+            ) || kind.ends_with("-html")
         }
         Some(("message", kind)) => {
-            kind.ends_with("delivery-status") || kind.ends_with("disposition-notification") || kind == "feedback-report"
+            kind.ends_with("delivery-status")
+                || kind.ends_with("disposition-notification")
+                || kind == "feedback-report"
         }
         // A multipart whose boundary never appears, or a type that makes no sense, still holds what was written.
         Some(("multipart", _)) | None => true,

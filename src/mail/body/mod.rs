@@ -37,18 +37,29 @@ pub fn original(root: &Part) -> Original {
             .collect::<Vec<_>>()
             .join("\n")
     };
-    Original { plain: join(false), html: join(true), notes }
+    Original {
+        plain: join(false),
+        html: join(true),
+        notes,
+    }
 }
 
 /// The bytes of all body parts, fetched or not.
 pub fn text_size(root: &Part) -> u64 {
-    Layout::of(root).texts().map(|part| part.size).fold(0, u64::saturating_add)
+    Layout::of(root)
+        .texts()
+        .map(|part| part.size)
+        .fold(0, u64::saturating_add)
 }
 
 /// The body parts that have yet to be fetched.
 pub fn stored_text(root: &mut Part) -> Vec<&mut Part> {
     let is_stored = |part: &&Part| matches!(part.content, Content::Stored(_));
-    let wanted: HashSet<*const Part> = Layout::of(root).texts().filter(is_stored).map(std::ptr::from_ref).collect();
+    let wanted: HashSet<*const Part> = Layout::of(root)
+        .texts()
+        .filter(is_stored)
+        .map(std::ptr::from_ref)
+        .collect();
     let (mut found, mut pending) = (Vec::new(), vec![root]);
     while let Some(part) = pending.pop() {
         if wanted.contains(&std::ptr::from_ref(part)) {
@@ -64,9 +75,10 @@ pub fn stored_text(root: &mut Part) -> Vec<&mut Part> {
 pub fn absence(part: &Part) -> Option<String> {
     let kind = if is_html(part) { "An HTML" } else { "A text" };
     match &part.content {
-        Content::Unreadable(reason) => {
-            Some(format!("{kind} part could not be read: {}.", reason.trim_end_matches('.')))
-        }
+        Content::Unreadable(reason) => Some(format!(
+            "{kind} part could not be read: {}.",
+            reason.trim_end_matches('.')
+        )),
         Content::Stored(_) => Some(format!("{kind} part was not fetched.")),
         _ => None,
     }

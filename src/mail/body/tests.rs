@@ -11,15 +11,25 @@ pub fn text(mime_type: &str, text: &str) -> Part {
 }
 
 pub fn multipart(kind: &str, children: Vec<Part>) -> Part {
-    Part { mime_type: format!("multipart/{kind}"), children, ..Part::default() }
+    Part {
+        mime_type: format!("multipart/{kind}"),
+        children,
+        ..Part::default()
+    }
 }
 
 pub fn with_header(part: Part, name: &str, value: &str) -> Part {
-    Part { headers: [(name, value)].into_iter().collect(), ..part }
+    Part {
+        headers: [(name, value)].into_iter().collect(),
+        ..part
+    }
 }
 
 fn named(mime_type: &str, name: &str) -> Part {
-    Part { filename: name.into(), ..text(mime_type, "bytes") }
+    Part {
+        filename: name.into(),
+        ..text(mime_type, "bytes")
+    }
 }
 
 fn names(root: &Part) -> Vec<String> {
@@ -44,22 +54,61 @@ fn only_pictures_that_the_body_shows_are_not_attachments() {
 #[test]
 fn an_invitation_is_listed_once() {
     let invitation = |inline: Part, attached: Option<Part>| {
-        let body = multipart("alternative", vec![text("text/plain", "Come"), Part { id: "0.1".into(), ..inline }]);
-        names(&multipart("mixed", [body].into_iter().chain(attached).collect()))
+        let body = multipart(
+            "alternative",
+            vec![
+                text("text/plain", "Come"),
+                Part {
+                    id: "0.1".into(),
+                    ..inline
+                },
+            ],
+        );
+        names(&multipart(
+            "mixed",
+            [body].into_iter().chain(attached).collect(),
+        ))
     };
     let attached = || Some(named("application/ics", "invite.ics"));
-    assert_eq!(invitation(text("text/calendar", "BEGIN:VCALENDAR"), attached()), ["invite.ics"]);
-    assert_eq!(invitation(named("text/calendar", "invite.ics"), attached()), ["invite.ics"]);
-    assert_eq!(invitation(text("text/calendar", "BEGIN:VCALENDAR"), None), ["part-0.1.ics"]);
-    assert_eq!(names(&multipart("mixed", vec![named("text/calendar", "a.ics"); 2])).len(), 2);
+    assert_eq!(
+        invitation(text("text/calendar", "BEGIN:VCALENDAR"), attached()),
+        ["invite.ics"]
+    );
+    assert_eq!(
+        invitation(named("text/calendar", "invite.ics"), attached()),
+        ["invite.ics"]
+    );
+    assert_eq!(
+        invitation(text("text/calendar", "BEGIN:VCALENDAR"), None),
+        ["part-0.1.ics"]
+    );
+    assert_eq!(
+        names(&multipart(
+            "mixed",
+            vec![named("text/calendar", "a.ics"); 2]
+        ))
+        .len(),
+        2
+    );
 }
 
 #[test]
 fn an_attached_message_is_one_attachment_and_no_body() {
     let children = vec![text("text/plain", "Inner"), named("image/png", "inner.png")];
-    let message = Part { id: "1".into(), mime_type: "message/rfc822".into(), children, ..Part::default() };
-    let note =
-        with_header(Part { id: "2".into(), ..text("text/plain", "Note") }, "Content-Disposition", "ATTACHMENT; size=4");
+    let message = Part {
+        id: "1".into(),
+        mime_type: "message/rfc822".into(),
+        children,
+        ..Part::default()
+    };
+    let note = with_header(
+        Part {
+            id: "2".into(),
+            ..text("text/plain", "Note")
+        },
+        "Content-Disposition",
+        "ATTACHMENT; size=4",
+    );
     let root = multipart("mixed", vec![text("text/plain", "Outer"), message, note]);
     assert_eq!(names(&root), ["part-1.eml", "part-2.txt"]);
     assert_eq!(original(&root).plain, "Outer");
@@ -67,11 +116,23 @@ fn an_attached_message_is_one_attachment_and_no_body() {
 
 #[test]
 fn stored_body_text_is_handed_out_to_be_fetched() {
-    let stored = |part| Part { content: Content::Stored(AttachmentId::parse("id").unwrap()), ..part };
-    let body = multipart("alternative", vec![stored(text("text/plain", "")), stored(text("text/html", ""))]);
+    let stored = |part| Part {
+        content: Content::Stored(AttachmentId::parse("id").unwrap()),
+        ..part
+    };
+    let body = multipart(
+        "alternative",
+        vec![
+            stored(text("text/plain", "")),
+            stored(text("text/html", "")),
+        ],
+    );
     let mut root = multipart("mixed", vec![body, stored(named("text/plain", "a.txt"))]);
     let [plain, html] = <[_; 2]>::try_from(stored_text(&mut root)).unwrap();
-    (plain.content, html.content) = (Content::Original("Hi".into()), Content::Unreadable("it is too large".into()));
+    (plain.content, html.content) = (
+        Content::Original("Hi".into()),
+        Content::Unreadable("it is too large".into()),
+    );
     let Original { plain, html, notes } = original(&root);
     assert_eq!((plain.as_str(), html.as_str()), ("Hi", ""));
     assert_eq!(notes, ["An HTML part could not be read: it is too large."]);

@@ -17,7 +17,10 @@ pub fn bulks(dom: &Dom) -> Vec<Bulk> {
     let mut bulks = vec![Bulk::default(); dom.len()];
     let order: Vec<Id> = dom.descendants(Id::DOCUMENT).collect();
     for &id in order.iter().rev() {
-        let alt = dom.element(id).filter(|element| element.tag() == "img").and_then(|picture| picture.get("alt"));
+        let alt = dom
+            .element(id)
+            .filter(|element| element.tag() == "img")
+            .and_then(|picture| picture.get("alt"));
         bulks[id.index()].chars += dom.text(id).or(alt).map_or(0, |text| count(&clean(text)));
         let Bulk { chars, elements } = bulks[id.index()];
         if let Some(parent) = dom[id].parent {
@@ -31,19 +34,30 @@ pub fn bulks(dom: &Dom) -> Vec<Bulk> {
 /// Characters, with each run of white space between words as one.
 pub fn count(text: &str) -> usize {
     let mut follows_space = false;
-    text.trim().chars().filter(|c| !(std::mem::replace(&mut follows_space, c.is_whitespace()) && follows_space)).count()
+    text.trim()
+        .chars()
+        .filter(|c| !(std::mem::replace(&mut follows_space, c.is_whitespace()) && follows_space))
+        .count()
 }
 
 pub fn shown_children(dom: &Dom, id: Id, element: &Element) -> Shown {
     let children = |tag: &'static str| {
-        dom.children(id).filter(move |&child| dom.element(child).is_some_and(|found| found.tag() == tag))
+        dom.children(id)
+            .filter(move |&child| dom.element(child).is_some_and(|found| found.tag() == tag))
     };
     match element.tag() {
         "details" if !element.has("open") => Shown::Only(children("summary").next()),
         "select" if !element.has("multiple") && !element.has("size") => {
-            let selected =
-                children("option").filter(|&option| dom.element(option).is_some_and(|option| option.has("selected")));
-            Shown::Only(selected.last().or(children("option").next()).or(children("optgroup").next()))
+            let selected = children("option").filter(|&option| {
+                dom.element(option)
+                    .is_some_and(|option| option.has("selected"))
+            });
+            Shown::Only(
+                selected
+                    .last()
+                    .or(children("option").next())
+                    .or(children("optgroup").next()),
+            )
         }
         // What these hold is a fallback for browsers that lack them.
         "iframe" | "video" | "audio" | "canvas" | "progress" | "meter" => Shown::Only(None),
@@ -54,9 +68,15 @@ pub fn shown_children(dom: &Dom, id: Id, element: &Element) -> Shown {
 }
 
 pub fn input_text(input: &Element) -> &str {
-    let is_wordless =
-        ["hidden", "password", "checkbox", "radio", "range", "color", "file"].iter().any(|kind| input.is("type", kind));
-    let text = input.get("value").filter(|value| !value.is_empty()).or(input.get("placeholder"));
+    let is_wordless = [
+        "hidden", "password", "checkbox", "radio", "range", "color", "file",
+    ]
+    .iter()
+    .any(|kind| input.is("type", kind));
+    let text = input
+        .get("value")
+        .filter(|value| !value.is_empty())
+        .or(input.get("placeholder"));
     text.filter(|_| !is_wordless).unwrap_or_default()
 }
 
@@ -71,7 +91,10 @@ pub fn marker(item: &Element, sight: &Sight, next_number: &mut Option<i64>) -> S
 }
 
 pub fn heading_level(tag: &str) -> Option<usize> {
-    tag.strip_prefix('h')?.parse().ok().filter(|level| (1..=6).contains(level))
+    tag.strip_prefix('h')?
+        .parse()
+        .ok()
+        .filter(|level| (1..=6).contains(level))
 }
 
 pub fn number<T: std::str::FromStr>(element: &Element, attribute: &str) -> Option<T> {

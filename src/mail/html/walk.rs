@@ -6,7 +6,9 @@ use url::Url;
 
 use super::css::number::Basis;
 use super::css::{Cascade, Property, Style};
-use super::element::{Shown, bulks, count, heading_level, input_text, marker, number, shown_children};
+use super::element::{
+    Shown, bulks, count, heading_level, input_text, marker, number, shown_children,
+};
 use super::links::Link;
 use super::markdown::{Writer, defuse_images};
 use super::sight::{Bulk, Display, Flow, Sight, Verdict};
@@ -17,13 +19,20 @@ use crate::mail::invisible::clean;
 const LONGEST_BASE: usize = 500;
 
 pub fn walk(dom: &Dom, cascade: &mut Cascade, links: Links) -> Rendered {
-    let elements = || dom.descendants(Id::DOCUMENT).filter_map(|id| dom.element(id));
-    let base = elements().filter(|element| element.tag() == "base").find_map(|base| base.get("href"));
+    let elements = || {
+        dom.descendants(Id::DOCUMENT)
+            .filter_map(|id| dom.element(id))
+    };
+    let base = elements()
+        .filter(|element| element.tag() == "base")
+        .find_map(|base| base.get("href"));
     let mut walk = Walk {
         dom,
         cascade,
         links,
-        base: base.filter(|href| href.len() < LONGEST_BASE).and_then(|href| Url::parse(href).ok()),
+        base: base
+            .filter(|href| href.len() < LONGEST_BASE)
+            .and_then(|href| Url::parse(href).ok()),
         bulks: bulks(dom),
         writer: Writer::new(links),
         flow: Flow::default(),
@@ -33,7 +42,11 @@ pub fn walk(dom: &Dom, cascade: &mut Cascade, links: Links) -> Rendered {
     walk.writer.end_line();
     let deceptive_link = walk.writer.inline.saw_deceptive_link;
     // Joining text can make new sequences, so cleaning comes again and defusing last.
-    Rendered { markdown: defuse_images(&clean(&walk.writer.finish())), deceptive_link, ..walk.rendered }
+    Rendered {
+        markdown: defuse_images(&clean(&walk.writer.finish())),
+        deceptive_link,
+        ..walk.rendered
+    }
 }
 
 /// An element whose children are being visited.
@@ -97,7 +110,9 @@ impl<'a> Walk<'a, '_> {
             link: self.writer.inline.link.clone(),
             heading: self.writer.heading,
             first_line: self.writer.position(),
-            number: element.filter(|list| list.tag() == "ol").map(|list| number(list, "start").unwrap_or(1)),
+            number: element
+                .filter(|list| list.tag() == "ol")
+                .map(|list| number(list, "start").unwrap_or(1)),
         }
     }
 
@@ -108,7 +123,9 @@ impl<'a> Walk<'a, '_> {
     fn enter(&mut self, id: Id, element: &'a Element, parent: &mut Frame) -> Option<Frame<'a>> {
         let style = self.cascade.style(id, element, &parent.style);
         let mut flow = self.flow;
-        let sight = parent.sight.child(element, &style, self.bulks[id.index()], &mut flow);
+        let sight = parent
+            .sight
+            .child(element, &style, self.bulks[id.index()], &mut flow);
         if sight.display == Display::None {
             self.withhold(id);
             return None;
@@ -120,9 +137,14 @@ impl<'a> Walk<'a, '_> {
             (self.flow.line, self.flow.is_past_first_line) = (0.0, false);
         }
         match sight.display {
-            Display::Table => self.writer.start_table(element.is("role", "presentation") || element.is("role", "none")),
+            Display::Table => self
+                .writer
+                .start_table(element.is("role", "presentation") || element.is("role", "none")),
             Display::Row => self.writer.start_row(),
-            Display::ListItem => self.writer.start_item(marker(element, &sight, &mut parent.number)),
+            Display::ListItem => {
+                self.writer
+                    .start_item(marker(element, &sight, &mut parent.number))
+            }
             _ if element.tag() == "blockquote" => self.writer.indent("> "),
             _ => {}
         }
@@ -138,7 +160,9 @@ impl<'a> Walk<'a, '_> {
             "input" if element.is("type", "image") => self.picture(element, frame),
             "input" => self.text(input_text(element), &frame.sight),
             "a" => {
-                if let Some(link) = element.get("href").and_then(|href| Link::new(href, self.base.as_ref(), self.links))
+                if let Some(link) = element
+                    .get("href")
+                    .and_then(|href| Link::new(href, self.base.as_ref(), self.links))
                 {
                     self.writer.inline.link = Some(Rc::new(link));
                 }
@@ -146,7 +170,10 @@ impl<'a> Walk<'a, '_> {
             // A raised digit would otherwise become part of the number before it.
             "sup"
                 if self.writer.inline.ends_with_digit()
-                    && frame.next.and_then(|id| self.dom.text(id)).is_some_and(starts_with_digit) =>
+                    && frame
+                        .next
+                        .and_then(|id| self.dom.text(id))
+                        .is_some_and(starts_with_digit) =>
             {
                 self.text("^", &frame.sight);
             }
@@ -162,21 +189,31 @@ impl<'a> Walk<'a, '_> {
         let span = |name| number(element, name).unwrap_or(1);
         match frame.sight.display {
             Display::Table => self.writer.end_table(),
-            Display::Cell => {
-                self.writer.end_cell(frame.first_line, span("colspan"), span("rowspan"), element.tag() == "th")
-            }
+            Display::Cell => self.writer.end_cell(
+                frame.first_line,
+                span("colspan"),
+                span("rowspan"),
+                element.tag() == "th",
+            ),
             Display::ListItem => self.writer.outdent(),
             _ => {}
         }
         if element.tag() == "blockquote"
-            && !matches!(frame.sight.display, Display::Table | Display::Row | Display::ListItem)
+            && !matches!(
+                frame.sight.display,
+                Display::Table | Display::Row | Display::ListItem
+            )
         {
             self.writer.outdent();
         }
         self.separate(element, &frame.style, &frame.sight, Property::MarginBottom);
         (self.writer.inline.link, self.writer.heading) = (frame.link, frame.heading);
         if frame.sight.is_alongside {
-            self.flow = Flow { reach: self.flow.reach, has_scenery: self.flow.has_scenery, ..frame.flow };
+            self.flow = Flow {
+                reach: self.flow.reach,
+                has_scenery: self.flow.has_scenery,
+                ..frame.flow
+            };
         } else if !matches!(frame.sight.display, Display::Inline | Display::Contents) {
             self.flow.end_line();
             self.flow.is_past_first_line = true;
@@ -185,14 +222,18 @@ impl<'a> Walk<'a, '_> {
 
     /// Sets an element off from the text before or after it.
     fn separate(&mut self, element: &Element, style: &Style, sight: &Sight, margin: Property) {
-        let is_spaced =
-            matches!(element.tag(), "p" | "pre" | "blockquote" | "dl") || heading_level(element.tag()).is_some();
+        let is_spaced = matches!(element.tag(), "p" | "pre" | "blockquote" | "dl")
+            || heading_level(element.tag()).is_some();
         let is_list = matches!(element.tag(), "ul" | "ol") && !self.writer.is_in_item();
         match sight.display {
             Display::Inline | Display::Contents => {}
             Display::InlineBlock if element.tag() == "img" => {}
             Display::InlineBlock => self.writer.inline.space(),
-            _ if (is_spaced || is_list) && style.length(margin, Basis::DEFAULT).is_none_or(|margin| margin >= 1.0) => {
+            _ if (is_spaced || is_list)
+                && style
+                    .length(margin, Basis::DEFAULT)
+                    .is_none_or(|margin| margin >= 1.0) =>
+            {
                 self.writer.end_paragraph()
             }
             _ => self.writer.end_line(),
@@ -229,11 +270,17 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn line_of_text(&mut self, text: &str, sight: &Sight) {
-        let verdict = if text.trim().is_empty() { Verdict::Blank } else { sight.judge_text(&mut self.flow) };
+        let verdict = if text.trim().is_empty() {
+            Verdict::Blank
+        } else {
+            sight.judge_text(&mut self.flow)
+        };
         let inline = &mut self.writer.inline;
         match verdict {
             _ if text.is_empty() => {}
-            Verdict::Seen if sight.keeps_spaces => inline.push(&text.replace('\u{a0}', " "), sight.emphasis),
+            Verdict::Seen if sight.keeps_spaces => {
+                inline.push(&text.replace('\u{a0}', " "), sight.emphasis)
+            }
             Verdict::Seen => inline.push_words(text, sight.emphasis),
             Verdict::Blank | Verdict::Gone => {
                 self.rendered.hidden_chars += count(text);

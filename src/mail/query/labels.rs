@@ -27,7 +27,10 @@ pub enum Mention {
 
 /// Gmail's search does not tell case, spaces, slashes and hyphens apart in a label's name.
 pub fn label_spelling(name: &str) -> String {
-    name.trim().to_lowercase().replace(|c: char| c.is_whitespace() || matches!(c, '/' | '&' | '(' | ')'), "-")
+    name.trim().to_lowercase().replace(
+        |c: char| c.is_whitespace() || matches!(c, '/' | '&' | '(' | ')'),
+        "-",
+    )
 }
 
 impl LabelRule {
@@ -42,7 +45,9 @@ impl LabelRule {
     pub fn admits_thread<'a>(&self, messages: impl Iterator<Item = &'a [LabelId]>) -> bool {
         let counted: Vec<_> = messages.filter(|labels| self.counts(labels)).collect();
         counted.iter().any(|labels| self.admits(labels))
-            && !counted.iter().any(|labels| self.ruled_out.iter().any(|label| labels.contains(label)))
+            && !counted
+                .iter()
+                .any(|labels| self.ruled_out.iter().any(|label| labels.contains(label)))
     }
 
     /// For a source that may leave categories out of a message's labels: a category that is asked for is held against a
@@ -51,7 +56,12 @@ impl LabelRule {
         let is_category = |label: &LabelId| LabelId::CATEGORIES.contains(label);
         let shown = messages.flatten().any(is_category);
         Self {
-            required: self.required.iter().filter(|label| shown || !is_category(label)).cloned().collect(),
+            required: self
+                .required
+                .iter()
+                .filter(|label| shown || !is_category(label))
+                .cloned()
+                .collect(),
             ..self.clone()
         }
     }
@@ -62,19 +72,31 @@ impl LabelRule {
             .predicates()
             .into_iter()
             .filter(|name| name.contains("CATEGORY_") && !self.unverifiable.contains(name));
-        categories.chain(self.unverifiable.iter().cloned()).collect()
+        categories
+            .chain(self.unverifiable.iter().cloned())
+            .collect()
     }
 
     /// Every label predicate of the query, in the notation of `unverifiable`.
     pub fn predicates(&self) -> Vec<String> {
-        let required = self.required.iter().map(|label| signed(label.as_str(), true));
-        let ruled_out = self.ruled_out.iter().map(|label| signed(label.as_str(), false));
-        required.chain(ruled_out).chain(self.unverifiable.iter().cloned()).collect()
+        let required = self
+            .required
+            .iter()
+            .map(|label| signed(label.as_str(), true));
+        let ruled_out = self
+            .ruled_out
+            .iter()
+            .map(|label| signed(label.as_str(), false));
+        required
+            .chain(ruled_out)
+            .chain(self.unverifiable.iter().cloned())
+            .collect()
     }
 
     fn counts(&self, labels: &[LabelId]) -> bool {
         // With `in:anywhere -in:trash`, a trashed reply is not asked for, so it does not rule out its thread.
-        let unwanted = |label: &LabelId| !self.asks_for_spam_or_trash || self.ruled_out.contains(label);
+        let unwanted =
+            |label: &LabelId| !self.asks_for_spam_or_trash || self.ruled_out.contains(label);
         !labels.iter().any(|label| label.is_bin() && unwanted(label))
     }
 
@@ -82,14 +104,22 @@ impl LabelRule {
         match node {
             Node::Not(inner) => self.collect(inner, !positive, binding),
             Node::All(nodes) | Node::Any(nodes) => {
-                let each_binds = binding && (matches!(node, Node::All(_)) == positive || nodes.len() == 1);
-                nodes.iter().for_each(|node| self.collect(node, positive, each_binds));
+                let each_binds =
+                    binding && (matches!(node, Node::All(_)) == positive || nodes.len() == 1);
+                nodes
+                    .iter()
+                    .for_each(|node| self.collect(node, positive, each_binds));
             }
             Node::Term(term) => {
-                self.asks_for_spam_or_trash |= positive && term.operator == "in" && term.word() == "anywhere";
+                self.asks_for_spam_or_trash |=
+                    positive && term.operator == "in" && term.word() == "anywhere";
                 match term.mention() {
-                    Some((Mention::System(label), has)) => self.add(label, has == positive, binding),
-                    Some((Mention::Primary, _)) => self.unverifiable.push(signed("category:primary", positive)),
+                    Some((Mention::System(label), has)) => {
+                        self.add(label, has == positive, binding)
+                    }
+                    Some((Mention::Primary, _)) => {
+                        self.unverifiable.push(signed("category:primary", positive))
+                    }
                     _ => {}
                 }
             }
@@ -102,7 +132,11 @@ impl LabelRule {
             return;
         }
         self.asks_for_spam_or_trash |= wanted && label.is_bin();
-        let list = if wanted { &mut self.required } else { &mut self.ruled_out };
+        let list = if wanted {
+            &mut self.required
+        } else {
+            &mut self.ruled_out
+        };
         if !binding {
             self.unverifiable.push(signed(label.as_str(), wanted));
         } else if !list.contains(&label) {
@@ -118,7 +152,9 @@ fn signed(name: &str, wanted: bool) -> String {
 impl Query {
     pub fn label_rule(&self) -> LabelRule {
         let mut rule = LabelRule::default();
-        self.clauses.iter().for_each(|clause| rule.collect(clause, true, true));
+        self.clauses
+            .iter()
+            .for_each(|clause| rule.collect(clause, true, true));
         rule
     }
 
@@ -128,9 +164,16 @@ impl Query {
         if !self.clauses.iter().any(is_inbox) {
             return self.clone();
         }
-        group(self.clauses.iter().filter(|node| !is_inbox(node)).cloned().collect(), Node::All)
-            .map(Self::of)
-            .unwrap_or_default()
+        group(
+            self.clauses
+                .iter()
+                .filter(|node| !is_inbox(node))
+                .cloned()
+                .collect(),
+            Node::All,
+        )
+        .map(Self::of)
+        .unwrap_or_default()
     }
 
     /// What is sure to match still, after a change of labels. `breaks(mention, has)` says whether the change can make
@@ -145,17 +188,29 @@ impl Query {
 
 impl Node {
     /// The node with each breakable term taken at its worst. `None` is false where `positive`, and true where not.
-    fn without(&self, positive: bool, breaks: &dyn Fn(&Mention, bool) -> bool, at_risk: &mut bool) -> Option<Self> {
+    fn without(
+        &self,
+        positive: bool,
+        breaks: &dyn Fn(&Mention, bool) -> bool,
+        at_risk: &mut bool,
+    ) -> Option<Self> {
         match self {
             Self::Term(term) => {
-                let broken = term.mention().is_some_and(|(mention, has)| breaks(&mention, has == positive));
+                let broken = term
+                    .mention()
+                    .is_some_and(|(mention, has)| breaks(&mention, has == positive));
                 *at_risk |= broken;
                 (!broken).then(|| self.clone())
             }
-            Self::Not(inner) => inner.without(!positive, breaks, at_risk).map(|inner| Self::Not(Box::new(inner))),
+            Self::Not(inner) => inner
+                .without(!positive, breaks, at_risk)
+                .map(|inner| Self::Not(Box::new(inner))),
             Self::All(nodes) | Self::Any(nodes) => {
                 let is_all = matches!(self, Self::All(_));
-                let left: Vec<_> = nodes.iter().filter_map(|node| node.without(positive, breaks, at_risk)).collect();
+                let left: Vec<_> = nodes
+                    .iter()
+                    .filter_map(|node| node.without(positive, breaks, at_risk))
+                    .collect();
                 let needs_each = is_all == positive;
                 if needs_each && left.len() < nodes.len() {
                     return None;
@@ -178,19 +233,34 @@ impl Term {
             ("is", "unimportant") => (system(LabelId::IMPORTANT), false),
             ("is" | "in" | "label", "drafts") => (system(LabelId::DRAFT), true),
             ("is" | "in" | "label", "chats") => (system(LabelId::CHAT), true),
-            ("is" | "in" | "label" | "l", name) => {
-                (LabelId::system_named(name).map_or_else(|| Mention::Named(label_spelling(name)), system), true)
-            }
+            ("is" | "in" | "label" | "l", name) => (
+                LabelId::system_named(name)
+                    .map_or_else(|| Mention::Named(label_spelling(name)), system),
+                true,
+            ),
             ("category", "primary") => (Mention::Primary, true),
-            ("category", name) => (system(LabelId::system_named(&format!("CATEGORY_{name}"))?), true),
+            ("category", name) => (
+                system(LabelId::system_named(&format!("CATEGORY_{name}"))?),
+                true,
+            ),
             ("has", "userlabels") => (Mention::AnyUserLabel, true),
             ("has", "nouserlabels") => (Mention::AnyUserLabel, false),
             ("has", star)
-                if ["-star", "-bang", "-guillemet", "-check", "-info", "-question"]
-                    .iter()
-                    .any(|end| star.ends_with(end)) =>
+                if [
+                    "-star",
+                    "-bang",
+                    "-guillemet",
+                    "-check",
+                    "-info",
+                    "-question",
+                ]
+                .iter()
+                .any(|end| star.ends_with(end)) =>
             {
-                (Mention::Named(label_spelling(LabelId::STARRED.as_str())), true)
+                (
+                    Mention::Named(label_spelling(LabelId::STARRED.as_str())),
+                    true,
+                )
             }
             _ => return None,
         })

@@ -41,7 +41,9 @@ struct Term {
 impl Query {
     pub fn parse(text: &str) -> Result<Self> {
         if text.len() > LONGEST {
-            return Err(Error::invalid(format!("The query is longer than {LONGEST} bytes. Split it into several.")));
+            return Err(Error::invalid(format!(
+                "The query is longer than {LONGEST} bytes. Split it into several."
+            )));
         }
         parse::query(text)
     }
@@ -50,21 +52,33 @@ impl Query {
     pub fn parse_not_blank(text: &str, argument: &str) -> Result<Self> {
         let query = Self::parse(text)?;
         if query.is_blank() {
-            return Err(Error::invalid(format!("{argument} has no search term. Give one, such as in:inbox.")));
+            return Err(Error::invalid(format!(
+                "{argument} has no search term. Give one, such as in:inbox."
+            )));
         }
         Ok(query)
     }
 
     /// One `operator:value` term, in which `value` can only be text.
     pub fn term(operator: &str, value: &str) -> Self {
-        let plain = |c: char| c.is_alphanumeric() || matches!(c, '@' | '.' | '_' | '+' | '-' | '=' | '/');
+        let plain =
+            |c: char| c.is_alphanumeric() || matches!(c, '@' | '.' | '_' | '+' | '-' | '=' | '/');
         let value = if value.starts_with(char::is_alphanumeric) && value.chars().all(plain) {
             value.to_owned()
         } else {
             // Gmail has no way to escape a quote, and ignores punctuation in a phrase.
-            format!("\"{}\"", value.replace(|c: char| c == '"' || c == '“' || c == '”' || c.is_control(), " "))
+            format!(
+                "\"{}\"",
+                value.replace(
+                    |c: char| c == '"' || c == '“' || c == '”' || c.is_control(),
+                    " "
+                )
+            )
         };
-        Self::of(Node::Term(Term { operator: operator.to_owned(), value }))
+        Self::of(Node::Term(Term {
+            operator: operator.to_owned(),
+            value,
+        }))
     }
 
     /// Epoch seconds, because Gmail reads a date as midnight Pacific time.
@@ -78,13 +92,24 @@ impl Query {
 
     /// Mail received from `first` to `last`, with a margin that makes it right whether or not Gmail includes the ends.
     pub fn spanning(first: Timestamp, last: Timestamp) -> Self {
-        let shifted = |moment: Timestamp, by: i64| Timestamp::from_second(moment.as_second() + by).unwrap_or(moment);
+        let shifted = |moment: Timestamp, by: i64| {
+            Timestamp::from_second(moment.as_second() + by).unwrap_or(moment)
+        };
         let until = Self::before(shifted(last, 2));
-        if first.as_second() > 1 { Self::after(shifted(first, -1)).and(&until) } else { until }
+        if first.as_second() > 1 {
+            Self::after(shifted(first, -1)).and(&until)
+        } else {
+            until
+        }
     }
 
     pub fn any_of(queries: impl IntoIterator<Item = Self>) -> Self {
-        Self::of(Node::Any(queries.into_iter().map(|query| Node::All(query.clauses)).collect()))
+        Self::of(Node::Any(
+            queries
+                .into_iter()
+                .map(|query| Node::All(query.clauses))
+                .collect(),
+        ))
     }
 
     pub fn negated(self) -> Self {
@@ -93,7 +118,11 @@ impl Query {
 
     pub fn and(&self, other: &Self) -> Self {
         if self.is_blank() || other.is_blank() {
-            return if self.is_blank() { other.clone() } else { self.clone() };
+            return if self.is_blank() {
+                other.clone()
+            } else {
+                self.clone()
+            };
         }
         Self {
             text: format!("{} {}", self.bracketed(), other.bracketed()),
@@ -118,13 +147,24 @@ impl Query {
     /// Whether it asks for something, rather than only ruling things out.
     pub fn narrows(&self) -> bool {
         let narrows = |term: &Term| !(term.operator == "in" && term.word() == "anywhere");
-        self.clauses.iter().any(|clause| clause.needs(&narrows, true))
+        self.clauses
+            .iter()
+            .any(|clause| clause.needs(&narrows, true))
     }
 
     /// Whether every match has to have some sender, recipient, list or word, and not merely a state, size or age.
     pub fn is_specific(&self) -> bool {
-        const EVERYONE: [&str; 9] =
-            ["me", "com", "net", "org", "the", "gmail.com", "outlook.com", "hotmail.com", "yahoo.com"];
+        const EVERYONE: [&str; 9] = [
+            "me",
+            "com",
+            "net",
+            "org",
+            "the",
+            "gmail.com",
+            "outlook.com",
+            "hotmail.com",
+            "yahoo.com",
+        ];
         let specific = |term: &Term| {
             let word = term.word();
             let word = word.trim_matches(|c: char| !c.is_alphanumeric());
@@ -134,39 +174,60 @@ impl Query {
             ) && word.len() > 1
                 && !EVERYONE.contains(&word)
         };
-        self.clauses.iter().any(|clause| clause.needs(&specific, true))
+        self.clauses
+            .iter()
+            .any(|clause| clause.needs(&specific, true))
     }
 
     /// The values of the terms that are not negated, in lower case.
     pub fn words_asked_for(&self) -> Vec<String> {
         let mut words = Vec::new();
-        let mut open: Vec<_> = self.clauses.iter().rev().map(|clause| (clause, true)).collect();
+        let mut open: Vec<_> = self
+            .clauses
+            .iter()
+            .rev()
+            .map(|clause| (clause, true))
+            .collect();
         while let Some((node, positive)) = open.pop() {
             match node {
                 Node::Term(term) => words.extend(positive.then(|| term.word())),
                 Node::Not(inner) => open.push((inner, !positive)),
-                Node::All(nodes) | Node::Any(nodes) => open.extend(nodes.iter().rev().map(|node| (node, positive))),
+                Node::All(nodes) | Node::Any(nodes) => {
+                    open.extend(nodes.iter().rev().map(|node| (node, positive)))
+                }
             }
         }
         words
     }
 
     fn of(node: Node) -> Self {
-        Self { text: node.to_string(), clauses: vec![node] }
+        Self {
+            text: node.to_string(),
+            clauses: vec![node],
+        }
     }
 
     /// Goes by the text, because an OR with nothing before it is not in the tree and would still take a neighbour.
     fn bracketed(&self) -> String {
-        let has_or =
-            self.text.contains('|') || self.text.split(|c: char| !c.is_alphanumeric()).any(|word| word == "OR");
-        if has_or { format!("({})", self.text) } else { self.text.clone() }
+        let has_or = self.text.contains('|')
+            || self
+                .text
+                .split(|c: char| !c.is_alphanumeric())
+                .any(|word| word == "OR");
+        if has_or {
+            format!("({})", self.text)
+        } else {
+            self.text.clone()
+        }
     }
 }
 
 impl Node {
     fn into_words(self) -> Self {
         match self {
-            Self::Term(term) if term.operator.is_empty() && !term.value.contains(':') => Self::Term(term),
+            Self::Term(term) if term.operator.is_empty() && !term.value.contains(':') => {
+                Self::Term(term)
+            }
             Self::Term(_) => Self::Term(Term {
                 operator: String::new(),
                 value: format!("\"{}\"", self.to_string().replace('"', "")),
@@ -185,7 +246,9 @@ impl Node {
             Self::All(nodes) | Self::Any(nodes) if matches!(self, Self::All(_)) == positive => {
                 nodes.iter().any(|node| node.needs(sort, positive))
             }
-            Self::All(nodes) | Self::Any(nodes) => nodes.iter().all(|node| node.needs(sort, positive)),
+            Self::All(nodes) | Self::Any(nodes) => {
+                nodes.iter().all(|node| node.needs(sort, positive))
+            }
         }
     }
 }

@@ -73,12 +73,21 @@ fn starts_a_term(c: char) -> bool {
 fn word_at(rest: &str, after_operator: bool) -> (String, usize) {
     if let Some(phrase) = rest.strip_prefix('"') {
         let inside = phrase.split('"').next().unwrap_or_default();
-        return (format!("\"{}\"", inside.replace(char::is_control, " ")), (inside.len() + 2).min(rest.len()));
+        return (
+            format!("\"{}\"", inside.replace(char::is_control, " ")),
+            (inside.len() + 2).min(rest.len()),
+        );
     }
-    let name = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len());
+    let name = rest
+        .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .unwrap_or(rest.len());
     let is_operator = !after_operator && name > 0 && rest[name..].starts_with(':');
     let ends_a_word = |c: char| !starts_a_term(c) || matches!(c, '(' | '{' | '"');
-    let length = if is_operator { name + 1 } else { rest.find(ends_a_word).unwrap_or(rest.len()) };
+    let length = if is_operator {
+        name + 1
+    } else {
+        rest.find(ends_a_word).unwrap_or(rest.len())
+    };
     (rest[..length].to_owned(), length)
 }
 
@@ -86,7 +95,8 @@ fn classify(piece: &str, following: &str, after_operator: bool) -> Option<Token>
     match piece.strip_suffix(':') {
         _ if after_operator => Some(Token::Word(piece.to_owned())),
         Some(name)
-            if name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && following.starts_with(starts_a_term) =>
+            if name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+                && following.starts_with(starts_a_term) =>
         {
             Some(Token::Operator(name.to_ascii_lowercase()))
         }
@@ -109,30 +119,50 @@ fn sequence(tokens: &mut Tokens, operator: &str, depth: usize) -> Result<Vec<Nod
             (None, _) => {}
         }
     }
-    Ok(clauses.into_iter().filter_map(|clause| group(clause, Node::Any)).collect())
+    Ok(clauses
+        .into_iter()
+        .filter_map(|clause| group(clause, Node::Any))
+        .collect())
 }
 
 fn atom(tokens: &mut Tokens, operator: &str, depth: usize) -> Result<Option<Node>> {
     if depth > 2 * DEEPEST {
         return Err(too_deep());
     }
-    Ok(match tokens.next_if(|token| !matches!(token, Token::Close | Token::Or)) {
-        Some(Token::Minus) => atom(tokens, operator, depth + 1)?.map(|inner| Node::Not(Box::new(inner))),
-        Some(Token::Operator(name)) => atom(tokens, &name, depth + 1)?,
-        Some(Token::Open('(')) => group(sequence(tokens, operator, depth + 1)?, Node::All),
-        Some(Token::Open(_)) => group(sequence(tokens, operator, depth + 1)?, Node::Any),
-        // Gmail ignores punctuation, so a word with nothing else selects all mail.
-        Some(Token::Word(value)) if value.chars().any(|c| !c.is_ascii_punctuation() && !c.is_whitespace()) => {
-            Some(Node::Term(Term { operator: operator.to_owned(), value }))
-        }
-        _ => None,
-    })
+    Ok(
+        match tokens.next_if(|token| !matches!(token, Token::Close | Token::Or)) {
+            Some(Token::Minus) => {
+                atom(tokens, operator, depth + 1)?.map(|inner| Node::Not(Box::new(inner)))
+            }
+            Some(Token::Operator(name)) => atom(tokens, &name, depth + 1)?,
+            Some(Token::Open('(')) => group(sequence(tokens, operator, depth + 1)?, Node::All),
+            Some(Token::Open(_)) => group(sequence(tokens, operator, depth + 1)?, Node::Any),
+            // Gmail ignores punctuation, so a word with nothing else selects all mail.
+            Some(Token::Word(value))
+                if value
+                    .chars()
+                    .any(|c| !c.is_ascii_punctuation() && !c.is_whitespace()) =>
+            {
+                Some(Node::Term(Term {
+                    operator: operator.to_owned(),
+                    value,
+                }))
+            }
+            _ => None,
+        },
+    )
 }
 
 pub fn group(mut nodes: Vec<Node>, join: fn(Vec<Node>) -> Node) -> Option<Node> {
-    if nodes.len() > 1 { Some(join(nodes)) } else { nodes.pop() }
+    if nodes.len() > 1 {
+        Some(join(nodes))
+    } else {
+        nodes.pop()
+    }
 }
 
 fn too_deep() -> Error {
-    Error::invalid(format!("The query nests more than {DEEPEST} deep. Simplify it."))
+    Error::invalid(format!(
+        "The query nests more than {DEEPEST} deep. Simplify it."
+    ))
 }

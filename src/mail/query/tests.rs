@@ -21,7 +21,11 @@ fn label_predicates_are_checked_only_where_they_bind_every_hit() {
         ("is:read -is:starred", "-UNREAD -STARRED", ""),
         ("-is:read", "+UNREAD", ""),
         (r#"is:unread subject:"is:starred OR x""#, "+UNREAD", ""),
-        ("in:inbox is:unread OR is:starred", "+INBOX", "+UNREAD +STARRED"),
+        (
+            "in:inbox is:unread OR is:starred",
+            "+INBOX",
+            "+UNREAD +STARRED",
+        ),
         ("{is:unread from:a}", "", "+UNREAD"),
         ("-(is:unread OR is:starred)", "-UNREAD -STARRED", ""),
         ("-(is:unread is:starred)", "", "-UNREAD -STARRED"),
@@ -30,16 +34,28 @@ fn label_predicates_are_checked_only_where_they_bind_every_hit() {
         ("subject:is:unread", "", ""),
     ];
     for (text, checked, unchecked) in cases {
-        assert_eq!(checked_and_not(text), (checked.to_owned(), unchecked.to_owned()), "{text}");
+        assert_eq!(
+            checked_and_not(text),
+            (checked.to_owned(), unchecked.to_owned()),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn trashed_messages_count_only_when_asked_for() {
     let thread = [vec![LabelId::INBOX], vec![LabelId::TRASH, LabelId::STARRED]];
-    let admits = |text| query(text).label_rule().admits_thread(thread.iter().map(Vec::as_slice));
+    let admits = |text| {
+        query(text)
+            .label_rule()
+            .admits_thread(thread.iter().map(Vec::as_slice))
+    };
     assert!(admits("in:inbox -in:trash") && admits("-is:starred") && admits("in:trash is:starred"));
-    assert!(!admits("is:starred") && !admits("in:anywhere -is:starred") && !admits("in:anywhere in:inbox is:starred"));
+    assert!(
+        !admits("is:starred")
+            && !admits("in:anywhere -is:starred")
+            && !admits("in:anywhere in:inbox is:starred")
+    );
 }
 
 #[test]
@@ -68,7 +84,10 @@ fn an_added_term_cannot_be_swallowed() {
 
 #[test]
 fn a_leading_or_cannot_take_the_term_before_it() {
-    assert_eq!(query("from:ann").and(&query("OR{b} b")).as_str(), "from:ann (OR{b} b)");
+    assert_eq!(
+        query("from:ann").and(&query("OR{b} b")).as_str(),
+        "from:ann (OR{b} b)"
+    );
 }
 
 #[test]
@@ -80,22 +99,37 @@ fn a_query_of_no_terms_is_blank() {
 
 #[test]
 fn negations_alone_do_not_narrow() {
-    for (text, narrows) in
-        [("a -b", true), ("-a", false), ("a OR -b", false), ("-(a b)", false), ("in:anywhere", false)]
-    {
+    for (text, narrows) in [
+        ("a -b", true),
+        ("-a", false),
+        ("a OR -b", false),
+        ("-(a b)", false),
+        ("in:anywhere", false),
+    ] {
         assert_eq!(query(text).narrows(), narrows, "{text}");
     }
 }
 
 #[test]
 fn what_survives_a_change_leaves_out_the_terms_that_it_breaks() {
-    let unstarring = |mention: &Mention, has: bool| has && *mention == Mention::System(LabelId::STARRED);
-    let left = |text| query(text).surviving(&unstarring).map(|left| left.as_str().to_owned());
+    let unstarring =
+        |mention: &Mention, has: bool| has && *mention == Mention::System(LabelId::STARRED);
+    let left = |text| {
+        query(text)
+            .surviving(&unstarring)
+            .map(|left| left.as_str().to_owned())
+    };
     assert_eq!(left("from:boss"), None);
     assert_eq!(left("-is:starred"), None);
     assert_eq!(left("is:starred from:boss").as_deref(), Some(""));
-    assert_eq!(left("is:starred OR from:boss").as_deref(), Some("from:boss"));
-    assert_eq!(left("-(-is:starred -from:boss)").as_deref(), Some("--from:boss"));
+    assert_eq!(
+        left("is:starred OR from:boss").as_deref(),
+        Some("from:boss")
+    );
+    assert_eq!(
+        left("-(-is:starred -from:boss)").as_deref(),
+        Some("--from:boss")
+    );
 }
 
 proptest! {

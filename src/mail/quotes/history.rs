@@ -32,19 +32,41 @@ impl History {
     }
 
     pub fn has_at(&self, place: usize, words: &[u64]) -> bool {
-        self.words.get(place..).is_some_and(|rest| rest.starts_with(words))
+        self.words
+            .get(place..)
+            .is_some_and(|rest| rest.starts_with(words))
     }
 
     /// Where the first `length` of `words` stand in a row, at best with the words after them too.
     pub fn find(&self, words: &[u64], length: usize) -> Option<usize> {
-        let keys = [words.get(..KEY), words.get(..length).filter(|_| length < KEY)];
-        let places =
-            keys.into_iter().flatten().filter_map(|key| self.places.get(&fingerprint(key))).flatten().flatten();
+        let keys = [
+            words.get(..KEY),
+            words.get(..length).filter(|_| length < KEY),
+        ];
+        let places = keys
+            .into_iter()
+            .flatten()
+            .filter_map(|key| self.places.get(&fingerprint(key)))
+            .flatten()
+            .flatten();
         let agreement = |place: usize| {
-            self.words.iter().skip(place).zip(words).take(length + 32).take_while(|(one, other)| one == other).count()
+            self.words
+                .iter()
+                .skip(place)
+                .zip(words)
+                .take(length + 32)
+                .take_while(|(one, other)| one == other)
+                .count()
         };
-        let best =
-            places.map(|&place| (agreement(place as usize), self.start(place as usize), place as usize)).max()?;
+        let best = places
+            .map(|&place| {
+                (
+                    agreement(place as usize),
+                    self.start(place as usize),
+                    place as usize,
+                )
+            })
+            .max()?;
         (best.0 >= length).then_some(best.2)
     }
 
@@ -55,7 +77,9 @@ impl History {
                 // The address or number is among the words.
                 _ if link.starts_with("mailto:") || link.starts_with("tel:") => true,
                 (host, "") => self.extras.contains(&fingerprint(host)),
-                (host, path) => [path, ""].iter().any(|path| self.extras.contains(&fingerprint((host, path)))),
+                (host, path) => [path, ""]
+                    .iter()
+                    .any(|path| self.extras.contains(&fingerprint((host, path)))),
             },
             Piece::Picture(label) => label.is_empty() || self.extras.contains(&fingerprint(label)),
             Piece::Words(_) => true,
@@ -76,8 +100,14 @@ impl History {
                     Start::Word
                 };
                 self.starts.push(start);
-                let short_line = words.get(line.words.clone()).filter(|line| start != Start::Word && line.len() < KEY);
-                for key in [words.get(at..at + KEY), short_line].into_iter().flatten().filter(|_| !is_folded) {
+                let short_line = words
+                    .get(line.words.clone())
+                    .filter(|line| start != Start::Word && line.len() < KEY);
+                for key in [words.get(at..at + KEY), short_line]
+                    .into_iter()
+                    .flatten()
+                    .filter(|_| !is_folded)
+                {
                     let places = self.places.entry(fingerprint(key)).or_default();
                     // The first place stays, and the others are the latest.
                     if places[0].is_some() {
@@ -88,10 +118,13 @@ impl History {
             }
             for extra in &line.extras {
                 match extra {
-                    Piece::Link(link) => {
-                        self.extras.extend([fingerprint(split_link(link)), fingerprint(split_link(link).0)])
+                    Piece::Link(link) => self.extras.extend([
+                        fingerprint(split_link(link)),
+                        fingerprint(split_link(link).0),
+                    ]),
+                    Piece::Picture(label) | Piece::Words(label) => {
+                        self.extras.extend([fingerprint(label)])
                     }
-                    Piece::Picture(label) | Piece::Words(label) => self.extras.extend([fingerprint(label)]),
                 }
             }
         }
@@ -100,6 +133,9 @@ impl History {
 
 /// The host, and the rest if it is known.
 fn split_link(link: &str) -> (&str, &str) {
-    let link = link.split_once("://").map_or(link, |(_, rest)| rest).trim_end_matches(['/', '…']);
+    let link = link
+        .split_once("://")
+        .map_or(link, |(_, rest)| rest)
+        .trim_end_matches(['/', '…']);
     link.split_once('/').unwrap_or((link, ""))
 }

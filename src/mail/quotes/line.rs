@@ -41,7 +41,11 @@ impl<'a> Line<'a> {
     /// Adds the line's words to `words`.
     pub fn new(text: &'a str, words: &mut Vec<u64>) -> Self {
         let content = text.trim_start_matches(['>', ' ', '\t']);
-        let depth = text.bytes().take(text.len() - content.len()).filter(|byte| *byte == b'>').count();
+        let depth = text
+            .bytes()
+            .take(text.len() - content.len())
+            .filter(|byte| *byte == b'>')
+            .count();
         let (start, mut extras) = (words.len(), Vec::new());
         for piece in prose::pieces(content) {
             match piece {
@@ -49,23 +53,34 @@ impl<'a> Line<'a> {
                 extra => extras.push(extra),
             }
         }
-        Self { text, content, depth, words: start..words.len(), extras }
+        Self {
+            text,
+            content,
+            depth,
+            words: start..words.len(),
+            extras,
+        }
     }
 
     /// As in `From: …`, in any language.
     pub fn is_header(&self) -> bool {
-        self.content.split_once([':', '：']).is_some_and(|(label, value)| {
-            let is_label = label.chars().count() <= LONGEST_LABEL && label.contains(char::is_alphabetic);
-            is_label
-                && !label.contains(|c: char| c.is_ascii_digit())
-                && !value.starts_with("//")
-                && value.contains(char::is_alphanumeric)
-        })
+        self.content
+            .split_once([':', '：'])
+            .is_some_and(|(label, value)| {
+                let is_label =
+                    label.chars().count() <= LONGEST_LABEL && label.contains(char::is_alphabetic);
+                is_label
+                    && !label.contains(|c: char| c.is_ascii_digit())
+                    && !value.starts_with("//")
+                    && value.contains(char::is_alphanumeric)
+            })
     }
 
     /// As in `On 3 May, Ada wrote:`.
     pub fn is_attribution(&self) -> bool {
-        self.content.trim_end_matches(['*', ' ']).ends_with([':', '：'])
+        self.content
+            .trim_end_matches(['*', ' '])
+            .ends_with([':', '：'])
     }
 
     /// A row of dashes or underscores, with or without a title in it.
@@ -75,8 +90,8 @@ impl<'a> Line<'a> {
     }
 
     pub fn announces_forward(&self) -> bool {
-        let is_notice =
-            self.words.len() <= 12 && (self.is_separator() || self.is_attribution() && self.words.len() <= 5);
+        let is_notice = self.words.len() <= 12
+            && (self.is_separator() || self.is_attribution() && self.words.len() <= 5);
         is_notice && {
             let lower = self.content.to_lowercase();
             FORWARDED.iter().any(|sign| lower.contains(sign))

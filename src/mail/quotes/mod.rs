@@ -42,7 +42,10 @@ impl Folder {
             return text.to_owned();
         }
         let mut words = Vec::new();
-        let lines: Vec<Line> = text.lines().map(|line| Line::new(line, &mut words)).collect();
+        let lines: Vec<Line> = text
+            .lines()
+            .map(|line| Line::new(line, &mut words))
+            .collect();
         let stretches = self.stretches(&lines, &words);
         let mut is_folded = vec![false; lines.len()];
         let mut cues = vec![false; lines.len()];
@@ -77,17 +80,29 @@ impl Folder {
                 signs.pass(line, false);
                 continue;
             }
-            let open = stretches.last_mut().filter(|stretch| Some(stretch.last_line) == previous_line);
-            let open = open.filter(|stretch| self.history.has_at(stretch.source.end, &rest[..length]));
-            let place = open.as_ref().map(|stretch| stretch.source.end).or_else(|| self.history.find(rest, length));
-            let starts_message = place.is_some_and(|place| self.history.start(place) == Start::Message);
-            match (place.filter(|_| signs.is_quoted(line, starts_message)), open) {
+            let open = stretches
+                .last_mut()
+                .filter(|stretch| Some(stretch.last_line) == previous_line);
+            let open =
+                open.filter(|stretch| self.history.has_at(stretch.source.end, &rest[..length]));
+            let place = open
+                .as_ref()
+                .map(|stretch| stretch.source.end)
+                .or_else(|| self.history.find(rest, length));
+            let starts_message =
+                place.is_some_and(|place| self.history.start(place) == Start::Message);
+            match (
+                place.filter(|_| signs.is_quoted(line, starts_message)),
+                open,
+            ) {
                 (Some(_), Some(stretch)) => {
                     (stretch.last_line, stretch.source.end) = (index, stretch.source.end + length)
                 }
-                (Some(place), None) => {
-                    stretches.push(Stretch { first_line: index, last_line: index, source: place..place + length })
-                }
+                (Some(place), None) => stretches.push(Stretch {
+                    first_line: index,
+                    last_line: index,
+                    source: place..place + length,
+                }),
                 (None, _) => {}
             }
             signs.pass(line, place.is_some());
@@ -97,13 +112,16 @@ impl Folder {
     }
 
     fn is_whole_message(&self, stretch: &Stretch) -> bool {
-        [stretch.source.start, stretch.source.end].iter().all(|&place| self.history.start(place) == Start::Message)
+        [stretch.source.start, stretch.source.end]
+            .iter()
+            .all(|&place| self.history.start(place) == Start::Message)
     }
 
     /// Whether words were cut out of a sentence right at a line break, which changes it though both halves are old.
     fn is_spliced(&self, before: &Stretch, after: &Stretch) -> bool {
-        let is_mid_line =
-            [before.source.end, after.source.start].iter().any(|&place| self.history.start(place) == Start::Word);
+        let is_mid_line = [before.source.end, after.source.start]
+            .iter()
+            .any(|&place| self.history.start(place) == Start::Word);
         before.last_line + 1 == after.first_line && is_mid_line
     }
 
@@ -118,7 +136,8 @@ impl Folder {
                     || line.is_separator()
                     || line.content.starts_with(['|', '='])
                     || line.content == "--";
-                *is_folded = folded_depth.is_some_and(|depth| is_blank || is_decoration && line.depth >= depth);
+                *is_folded = folded_depth
+                    .is_some_and(|depth| is_blank || is_decoration && line.depth >= depth);
             }
             *is_folded &= is_old;
             if !line.words.is_empty() || !*is_folded {
@@ -169,8 +188,12 @@ impl Signs {
 }
 
 fn write(lines: &[Line], is_folded: &[bool], cues: &[bool]) -> String {
-    let marked: Vec<(&Line, bool, bool)> =
-        lines.iter().zip(is_folded).zip(cues).map(|((line, folded), cue)| (line, *folded, *cue)).collect();
+    let marked: Vec<(&Line, bool, bool)> = lines
+        .iter()
+        .zip(is_folded)
+        .zip(cues)
+        .map(|((line, folded), cue)| (line, *folded, *cue))
+        .collect();
     let mut written: Vec<String> = Vec::new();
     let mut runs = marked.chunk_by(|one, other| one.1 == other.1).peekable();
     while let Some(run) = runs.next() {
@@ -186,11 +209,27 @@ fn write(lines: &[Line], is_folded: &[bool], cues: &[bool]) -> String {
         let is_answered = runs
             .peek()
             .and_then(|next| next.first())
-            .is_some_and(|(next, ..)| next.depth < last.depth && !next.is_separator() && next.content != "--");
+            .is_some_and(|(next, ..)| {
+                next.depth < last.depth && !next.is_separator() && next.content != "--"
+            });
         let quoted: Vec<&str> = last.content.split_whitespace().collect();
-        let cue = quoted.get(..CUE_WORDS.min(quoted.len().saturating_sub(1))).unwrap_or_default().join(" ");
-        let cue: String = cue.chars().filter(|c| !matches!(c, '[' | ']' | '\\' | '<')).take(40).collect();
-        let mark = if run.iter().all(|(line, ..)| line.depth > 0 || line.content.is_empty()) { "> " } else { "" };
+        let cue = quoted
+            .get(..CUE_WORDS.min(quoted.len().saturating_sub(1)))
+            .unwrap_or_default()
+            .join(" ");
+        let cue: String = cue
+            .chars()
+            .filter(|c| !matches!(c, '[' | ']' | '\\' | '<'))
+            .take(40)
+            .collect();
+        let mark = if run
+            .iter()
+            .all(|(line, ..)| line.depth > 0 || line.content.is_empty())
+        {
+            "> "
+        } else {
+            ""
+        };
         written.push(if wants_cue && is_answered && !cue.is_empty() {
             format!("{mark}[quoted: {cue}…]")
         } else {

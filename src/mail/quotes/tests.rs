@@ -13,7 +13,10 @@ fn reply_to(first: &str, reply: &str) -> String {
 }
 
 fn quoted(text: &str) -> String {
-    text.lines().map(|line| format!("> {line}")).collect::<Vec<_>>().join("\n")
+    text.lines()
+        .map(|line| format!("> {line}"))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[test]
@@ -21,12 +24,18 @@ fn a_marked_quotation_folds_however_it_is_wrapped() {
     let rewrapped = "> Hi Ben,\n>\n> The roof will cost *1,200 EUR* and we\n> will not start before the first of\n> May.\n> Can you be there on Monday?\n>\n> Ada";
     for quotation in [&quoted(FIRST), rewrapped] {
         assert_eq!(
-            reply_to(FIRST, &format!("Ja.\n\nAm 3. Mai schrieb Ada:\n{quotation}\n\nBen")),
+            reply_to(
+                FIRST,
+                &format!("Ja.\n\nAm 3. Mai schrieb Ada:\n{quotation}\n\nBen")
+            ),
             format!("Ja.\n\nAm 3. Mai schrieb Ada:\n> {MARKER}\n\nBen")
         );
     }
     assert_eq!(
-        reply_to("来週の会議は月曜日の午後三時からです。", "はい\n> 来週の会議は月\n> 曜日の午後三時からです。"),
+        reply_to(
+            "来週の会議は月曜日の午後三時からです。",
+            "はい\n> 来週の会議は月\n> 曜日の午後三時からです。"
+        ),
         format!("はい\n> {MARKER}")
     );
 }
@@ -38,7 +47,10 @@ fn an_unmarked_quotation_folds_below_its_header_in_any_language() {
         "**差出人:** Ada\n**件名:** 屋根\n",
         "On Monday, Ada wrote:",
     ] {
-        assert_eq!(reply_to(FIRST, &format!("Yes.\n\n{header}\n{FIRST}")), format!("Yes.\n\n{header}\n{MARKER}"));
+        assert_eq!(
+            reply_to(FIRST, &format!("Yes.\n\n{header}\n{FIRST}")),
+            format!("Yes.\n\n{header}\n{MARKER}")
+        );
     }
 }
 
@@ -47,8 +59,14 @@ fn html_and_plain_text_quote_each_other() {
     let html = "<p>Please read <a href='https://a.example/plan'>the plan</a> <b>before</b> noon.<ul><li>Bring a pen</ul><img alt=Logo>";
     let plain = "Please read the plan <https://a.example/plan> *before*\nnoon.\n\n   * Bring a pen\n\n[image: Logo]";
     let read = |html: &str| render(html, Links::Hosts).markdown;
-    assert_eq!(reply_to(&read(html), &format!("OK\n\n{}", quoted(plain))), format!("OK\n\n> {MARKER}"));
-    assert_eq!(reply_to(plain, &read(&format!("OK<blockquote>{html}"))), format!("OK\n\n> {MARKER}"));
+    assert_eq!(
+        reply_to(&read(html), &format!("OK\n\n{}", quoted(plain))),
+        format!("OK\n\n> {MARKER}")
+    );
+    assert_eq!(
+        reply_to(plain, &read(&format!("OK<blockquote>{html}"))),
+        format!("OK\n\n> {MARKER}")
+    );
 }
 
 #[test]
@@ -56,16 +74,29 @@ fn a_long_thread_says_everything_once() {
     let (mut folder, mut text) = (Folder::default(), String::new());
     for turn in 0..12 {
         let own = format!("Hi,\n\nThis is reply number {turn} of many.\n\nBest regards");
-        let header =
-            if turn % 2 == 0 { format!("On {turn} May, Ada wrote:") } else { format!("From: Ben\nSent: {turn} May\n") };
+        let header = if turn % 2 == 0 {
+            format!("On {turn} May, Ada wrote:")
+        } else {
+            format!("From: Ben\nSent: {turn} May\n")
+        };
         text = if turn == 0 {
             own.clone()
         } else {
-            format!("{own}\n\n{header}\n{}", if turn % 2 == 0 { quoted(&text) } else { text })
+            format!(
+                "{own}\n\n{header}\n{}",
+                if turn % 2 == 0 { quoted(&text) } else { text }
+            )
         };
         let folded = folder.fold(&text);
         let mark = if turn % 2 == 0 { "> " } else { "" };
-        assert_eq!(folded, if turn == 0 { own } else { format!("{own}\n\n{header}\n{mark}{MARKER}") });
+        assert_eq!(
+            folded,
+            if turn == 0 {
+                own
+            } else {
+                format!("{own}\n\n{header}\n{mark}{MARKER}")
+            }
+        );
     }
 }
 
@@ -92,12 +123,18 @@ fn a_changed_quotation_stays() {
         let changed = FIRST.replace(old, new);
         let line = changed.lines().nth(2).unwrap();
         assert!(reply_to(FIRST, &quoted(&changed)).contains(line), "{line}");
-        assert!(reply_to(FIRST, &format!("From: Ada\nTo: Ben\n\n{changed}")).contains(line), "{line}");
+        assert!(
+            reply_to(FIRST, &format!("From: Ada\nTo: Ben\n\n{changed}")).contains(line),
+            "{line}"
+        );
     }
     let spliced = "> The roof will cost 1,200 EUR and we will\n> start before the first of May.";
     assert_eq!(reply_to(FIRST, spliced), spliced);
     let relinked = "> Please pay the bill at https://a.example/mallory";
-    assert_eq!(reply_to("Please pay the bill at https://a.example/ada", relinked), relinked);
+    assert_eq!(
+        reply_to("Please pay the bill at https://a.example/ada", relinked),
+        relinked
+    );
 }
 
 #[test]
@@ -120,12 +157,17 @@ fn a_message_too_long_to_compare_is_left_whole() {
 #[test]
 fn saying_the_same_again_is_not_quoting() {
     let alert = |time| {
-        format!("Host: db1\nTime: {time}\nState: down\n\nDetails:\nThe disk is full and the service has stopped.")
+        format!(
+            "Host: db1\nTime: {time}\nState: down\n\nDetails:\nThe disk is full and the service has stopped."
+        )
     };
     assert_eq!(reply_to(&alert(1), &alert(1)), alert(1));
     assert_eq!(reply_to(&alert(1), &alert(2)), alert(2));
     assert_eq!(reply_to("Thanks", "Thanks"), "Thanks");
-    assert_eq!(reply_to(FIRST, &format!("Again!\n\n{FIRST}")), format!("Again!\n\n{FIRST}"));
+    assert_eq!(
+        reply_to(FIRST, &format!("Again!\n\n{FIRST}")),
+        format!("Again!\n\n{FIRST}")
+    );
 }
 
 proptest! {

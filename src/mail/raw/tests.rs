@@ -4,7 +4,10 @@ use super::*;
 use crate::mail::testing::{seeded, text_from};
 
 fn flattened(part: &Part) -> Vec<&Part> {
-    [part].into_iter().chain(part.children.iter().flat_map(flattened)).collect()
+    [part]
+        .into_iter()
+        .chain(part.children.iter().flat_map(flattened))
+        .collect()
 }
 
 fn text(message: &str) -> String {
@@ -42,27 +45,54 @@ fn the_tree_has_gmails_ids_and_the_senders_bytes() {
     for message in [NESTED.to_owned(), NESTED.replace('\n', "\r\n")] {
         let root = parse(message.as_bytes());
         let parts = flattened(&root);
-        let shape: Vec<_> = parts.iter().map(|part| format!("{} {}", part.id, part.mime_type)).collect();
-        let expected =
-            [" multipart/mixed", "0 multipart/alternative", "0.0 text/plain", "1 message/rfc822", "1.0 text/plain"];
+        let shape: Vec<_> = parts
+            .iter()
+            .map(|part| format!("{} {}", part.id, part.mime_type))
+            .collect();
+        let expected = [
+            " multipart/mixed",
+            "0 multipart/alternative",
+            "0.0 text/plain",
+            "1 message/rfc822",
+            "1.0 text/plain",
+        ];
         assert_eq!(shape, expected);
         assert_eq!(root.headers.get("subject"), Some("=?utf-8?Q?one?= two"));
         assert!(matches!(&parts[2].content, Content::Original(bytes) if bytes == b"K\xF6ln --b"));
         assert_eq!(parts[3].filename, "é.eml");
-        assert!(charset::text_of(parts[3]).unwrap().starts_with("Subject: inner"));
+        assert!(
+            charset::text_of(parts[3])
+                .unwrap()
+                .starts_with("Subject: inner")
+        );
         assert_eq!(charset::text_of(parts[4]).unwrap(), "hello");
     }
 }
 
 #[test]
 fn damaged_mail_keeps_its_text() {
-    assert_eq!(text("no headers at all\n\nhere"), "no headers at all\n\nhere");
+    assert_eq!(
+        text("no headers at all\n\nhere"),
+        "no headers at all\n\nhere"
+    );
     assert_eq!(text("Subject: a\nno blank line"), "no blank line");
     assert_eq!(text("Subject: a\nstray line\nTo: b\n\nbody"), "body");
-    assert_eq!(text("Content-Type: multipart/mixed; boundary=b\n\nno parts"), "no parts");
-    assert_eq!(text("Content-Transfer-Encoding: quoted-printable\n\n?a==&b=C3=A9=\n!"), "?a==&bé!");
-    assert_eq!(text("Content-Transfer-Encoding: base64\n\naGVs!\nbG8=\n-- \nlist footer"), "hello");
-    assert_eq!(text("Content-Transfer-Encoding: base64\n\nNot encoded, really."), "Not encoded, really.");
+    assert_eq!(
+        text("Content-Type: multipart/mixed; boundary=b\n\nno parts"),
+        "no parts"
+    );
+    assert_eq!(
+        text("Content-Transfer-Encoding: quoted-printable\n\n?a==&b=C3=A9=\n!"),
+        "?a==&bé!"
+    );
+    assert_eq!(
+        text("Content-Transfer-Encoding: base64\n\naGVs!\nbG8=\n-- \nlist footer"),
+        "hello"
+    );
+    assert_eq!(
+        text("Content-Transfer-Encoding: base64\n\nNot encoded, really."),
+        "Not encoded, really."
+    );
 }
 
 #[test]
@@ -74,7 +104,10 @@ fn raw_headers_are_read_in_the_charset_of_the_body() {
 #[test]
 fn parts_beyond_a_limit_are_reported() {
     let deep = "Content-Type: message/rfc822\n\n".repeat(5_000);
-    let wide = format!("Content-Type: multipart/mixed; boundary=b\n\n{}", "--b\n\nx\n".repeat(2 * MAX_PARTS));
+    let wide = format!(
+        "Content-Type: multipart/mixed; boundary=b\n\n{}",
+        "--b\n\nx\n".repeat(2 * MAX_PARTS)
+    );
     for (message, limit) in [(deep, MAX_DEPTH), (wide, MAX_PARTS)] {
         let root = parse(message.as_bytes());
         let parts = flattened(&root);

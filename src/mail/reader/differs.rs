@@ -41,22 +41,36 @@ pub fn says_more(plain: &str, shown: &str, markup: &str, has_pictures: bool) -> 
 fn has_new_sentence(plain: &str, known: &HashSet<u64>) -> bool {
     plain.split("\n\n").any(|paragraph| {
         let lower = paragraph.to_lowercase();
-        let fewest =
-            if BOILERPLATE.iter().any(|sign| lower.contains(sign)) { FEWEST_NEW_IN_BOILERPLATE } else { FEWEST_NEW };
-        paragraph.split(". ").flat_map(|part| part.split(".\n")).chain([paragraph]).any(|sentence| {
-            let all: HashSet<u64> = words(sentence).collect();
-            let new = all.difference(known).count();
-            new >= fewest && 3 * new >= 2 * all.len()
-        })
+        let fewest = if BOILERPLATE.iter().any(|sign| lower.contains(sign)) {
+            FEWEST_NEW_IN_BOILERPLATE
+        } else {
+            FEWEST_NEW
+        };
+        paragraph
+            .split(". ")
+            .flat_map(|part| part.split(".\n"))
+            .chain([paragraph])
+            .any(|sentence| {
+                let all: HashSet<u64> = words(sentence).collect();
+                let new = all.difference(known).count();
+                new >= fewest && 3 * new >= 2 * all.len()
+            })
     })
 }
 
 fn words(text: &str) -> impl Iterator<Item = u64> {
     let texts = text.lines().flat_map(prose::texts);
     // Short words and figures are common to any two texts.
-    texts.flat_map(prose::words).filter(|word| word.len() > 2 && word.contains(char::is_alphabetic)).map(key)
+    texts
+        .flat_map(prose::words)
+        .filter(|word| word.len() > 2 && word.contains(char::is_alphabetic))
+        .map(key)
 }
 
 fn key(word: &str) -> u64 {
-    if word.contains(char::is_uppercase) { prose::fingerprint(word.to_lowercase()) } else { prose::fingerprint(word) }
+    if word.contains(char::is_uppercase) {
+        prose::fingerprint(word.to_lowercase())
+    } else {
+        prose::fingerprint(word)
+    }
 }

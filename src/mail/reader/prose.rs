@@ -25,8 +25,10 @@ pub fn pieces(line: &str) -> impl Iterator<Item = Piece<'_>> {
         let found = starts
             .filter_map(|(at, _)| rest.split_at_checked(at))
             .find_map(|(words, from)| Some((words, special(from)?)));
-        let (words, (piece, after)) =
-            found.map_or((rest, (None, "")), |(words, (piece, after))| (words, (Some(piece), after)));
+        let (words, (piece, after)) = found
+            .map_or((rest, (None, "")), |(words, (piece, after))| {
+                (words, (Some(piece), after))
+            });
         (waiting, rest) = (piece, after);
         Some(Piece::Words(words))
     })
@@ -34,19 +36,37 @@ pub fn pieces(line: &str) -> impl Iterator<Item = Piece<'_>> {
 
 /// The line without its links and pictures.
 pub fn texts(line: &str) -> impl Iterator<Item = &str> {
-    pieces(line).filter_map(|piece| if let Piece::Words(text) = piece { Some(text) } else { None })
+    pieces(line).filter_map(|piece| {
+        if let Piece::Words(text) = piece {
+            Some(text)
+        } else {
+            None
+        }
+    })
 }
 
 /// The link or picture that `text` starts with, and what follows it.
 fn special(text: &str) -> Option<(Piece<'_>, &str)> {
     let until = |text: &str, ends: &str| {
-        text.find(|c: char| !c.is_ascii_graphic() && c != '…' || ends.contains(c)).unwrap_or(text.len())
+        text.find(|c: char| !c.is_ascii_graphic() && c != '…' || ends.contains(c))
+            .unwrap_or(text.len())
     };
-    if let Some(label) =
-        text.strip_prefix("[image").filter(|rest| rest.starts_with([':', ']'])).or(text.strip_prefix("[cid:"))
+    if let Some(label) = text
+        .strip_prefix("[image")
+        .filter(|rest| rest.starts_with([':', ']']))
+        .or(text.strip_prefix("[cid:"))
     {
-        let (label, after) = label.split_at(label.bytes().take(LONGEST_LABEL).position(|byte| byte == b']')?);
-        let label = if text.starts_with("[cid:") { "" } else { label.trim_start_matches([':', ' ']) };
+        let (label, after) = label.split_at(
+            label
+                .bytes()
+                .take(LONGEST_LABEL)
+                .position(|byte| byte == b']')?,
+        );
+        let label = if text.starts_with("[cid:") {
+            ""
+        } else {
+            label.trim_start_matches([':', ' '])
+        };
         // The bracket stays, since a link's target may follow it.
         return Some((Piece::Picture(label), after));
     }
@@ -57,8 +77,9 @@ fn special(text: &str) -> Option<(Piece<'_>, &str)> {
             .filter(|_| target.contains(['.', ':']))
             .map(|after| (Piece::Link(target), after));
     }
-    if let Some(target) =
-        text.strip_prefix('<').filter(|target| target.starts_with("mailto:") || target.starts_with("tel:"))
+    if let Some(target) = text
+        .strip_prefix('<')
+        .filter(|target| target.starts_with("mailto:") || target.starts_with("tel:"))
     {
         let (target, after) = target.split_at(until(target, ">"));
         return Some((Piece::Link(target), after));
@@ -75,13 +96,18 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let digit_follows = |at: usize| text.as_bytes().get(at + 1).is_some_and(u8::is_ascii_digit);
         let is_sign = |at: usize, c: char| {
-            matches!(c, '-' | '+') && digit_follows(at) && (at == 0 || text.as_bytes()[at - 1] == b' ')
+            matches!(c, '-' | '+')
+                && digit_follows(at)
+                && (at == 0 || text.as_bytes()[at - 1] == b' ')
         };
-        let (start, first) = chars.find(|&(at, c)| c.is_alphanumeric() || is_symbol(c) || is_sign(at, c))?;
+        let (start, first) =
+            chars.find(|&(at, c)| c.is_alphanumeric() || is_symbol(c) || is_sign(at, c))?;
         let (mut end, mut last) = (start + first.len_utf8(), first);
         while let Some((at, c)) = chars.next_if(|&(at, c)| {
             let is_separator = matches!(c, '.' | ',') && last.is_ascii_digit() && digit_follows(at);
-            !is_unspaced(first) && !is_symbol(first) && (c.is_alphanumeric() && !is_unspaced(c) || is_separator)
+            !is_unspaced(first)
+                && !is_symbol(first)
+                && (c.is_alphanumeric() && !is_unspaced(c) || is_separator)
         }) {
             (end, last) = (at + c.len_utf8(), c);
         }

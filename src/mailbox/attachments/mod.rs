@@ -85,7 +85,10 @@ impl Attachment {
             mime_type: part.mime_type.clone(),
             size: part.size,
         };
-        body::attachments(&message.root).into_iter().map(listed).collect()
+        body::attachments(&message.root)
+            .into_iter()
+            .map(listed)
+            .collect()
     }
 }
 
@@ -97,13 +100,19 @@ impl Mailbox {
     pub async fn read_attachment(&self, call: &Call, request: ReadRequest) -> Result<Text> {
         // Not bound to the attachment's id, which Gmail changes with every fetch of the message.
         let scope = request.which.message_id.as_str();
-        let (size_before, from) =
-            request.cursor.as_deref().map(|token| cursor::decode::<(usize, usize)>(scope, token)).transpose()?.unzip();
+        let (size_before, from) = request
+            .cursor
+            .as_deref()
+            .map(|token| cursor::decode::<(usize, usize)>(scope, token))
+            .transpose()?
+            .unzip();
         let (data, hints) = self.fetch_attachment(call, &request.which).await?;
         let bytes = data.into_bytes()?;
         let size = bytes.len();
         if size_before.is_some_and(|before| before != size) {
-            return Err(Error::invalid("That cursor belongs to another attachment. Call again without it."));
+            return Err(Error::invalid(
+                "That cursor belongs to another attachment. Call again without it.",
+            ));
         }
         if let Some(mime_type) = attachment::picture(&bytes)? {
             let notes = vec!["The picture is in the image block beside this result.".to_owned()];
@@ -120,7 +129,9 @@ impl Mailbox {
         // A browser reads whatever is called HTML as HTML, however it begins, and shows nothing that it conceals.
         if is_nameless
             && extracted.may_be_markup()
-            && let Some(hints) = self.html_of_size(call, &request.which.message_id, size).await?
+            && let Some(hints) = self
+                .html_of_size(call, &request.which.message_id, size)
+                .await?
         {
             let (data, _) = self.fetch_attachment(call, &request.which).await?;
             extracted = self.extract(call, data.into_bytes()?, hints).await?;
@@ -130,7 +141,8 @@ impl Mailbox {
             kind: extracted.kind,
             size,
             text_part: budget::describe(&extracted.text, &part),
-            next_cursor: (part.end < extracted.text.len()).then(|| cursor::encode(scope, &(size, part.end))),
+            next_cursor: (part.end < extracted.text.len())
+                .then(|| cursor::encode(scope, &(size, part.end))),
             text: extracted.text[part].to_owned(),
             hidden_chars: extracted.hidden_chars,
             notes: extracted.notes,
@@ -139,47 +151,99 @@ impl Mailbox {
     }
 
     async fn extract(&self, call: &Call, bytes: Vec<u8>, hints: Hints) -> Result<Extracted> {
-        call.unless_cancelled(self.extractor.extract(bytes, hints)).await?
+        call.unless_cancelled(self.extractor.extract(bytes, hints))
+            .await?
     }
 
     /// An attachment's id changes with every fetch of its message, so only its size leads back to its name.
-    async fn html_of_size(&self, call: &Call, message: &MessageId, size: usize) -> Result<Option<Hints>> {
+    async fn html_of_size(
+        &self,
+        call: &Call,
+        message: &MessageId,
+        size: usize,
+    ) -> Result<Option<Hints>> {
         let message = self.upstream.message(call, message, Detail::Full).await?;
-        let parts = body::attachments(&message.root).into_iter().filter(|part| part.size == size as u64);
+        let parts = body::attachments(&message.root)
+            .into_iter()
+            .filter(|part| part.size == size as u64);
         Ok(parts.map(Hints::of).find(Hints::say_html))
     }
 
-    async fn fetch_attachment(&self, call: &Call, which: &Which) -> Result<(AttachmentData, Hints)> {
-        let (place, filename) = (which.attachment_id.as_ref().map(AttachmentId::as_str), which.filename.as_deref());
-        if let Some(id) = which.attachment_id.as_ref().filter(|id| !id.as_str().starts_with(PART_PREFIX)) {
-            let hints =
-                Hints { filename: filename.unwrap_or_default().to_owned(), mime_type: String::new(), charset: None };
-            return Ok((self.stored_attachment(call, &which.message_id, id).await?, hints));
+    async fn fetch_attachment(
+        &self,
+        call: &Call,
+        which: &Which,
+    ) -> Result<(AttachmentData, Hints)> {
+        let (place, filename) = (
+            which.attachment_id.as_ref().map(AttachmentId::as_str),
+            which.filename.as_deref(),
+        );
+        if let Some(id) = which
+            .attachment_id
+            .as_ref()
+            .filter(|id| !id.as_str().starts_with(PART_PREFIX))
+        {
+            let hints = Hints {
+                filename: filename.unwrap_or_default().to_owned(),
+                mime_type: String::new(),
+                charset: None,
+            };
+            return Ok((
+                self.stored_attachment(call, &which.message_id, id).await?,
+                hints,
+            ));
         }
         if place.is_none() && filename.is_none() {
-            return Err(Error::invalid("Give attachmentId or filename, as get_thread lists them."));
+            return Err(Error::invalid(
+                "Give attachmentId or filename, as get_thread lists them.",
+            ));
         }
-        let message = self.upstream.message(call, &which.message_id, Detail::Full).await?;
-        let part = choose(&body::attachments(&message.root), place, filename.unwrap_or_default())?;
-        Ok((self.bytes_of(call, &message.id, part).await?, Hints::of(part)))
+        let message = self
+            .upstream
+            .message(call, &which.message_id, Detail::Full)
+            .await?;
+        let part = choose(
+            &body::attachments(&message.root),
+            place,
+            filename.unwrap_or_default(),
+        )?;
+        Ok((
+            self.bytes_of(call, &message.id, part).await?,
+            Hints::of(part),
+        ))
     }
 
-    async fn bytes_of(&self, call: &Call, message: &MessageId, part: &Part) -> Result<AttachmentData> {
+    async fn bytes_of(
+        &self,
+        call: &Call,
+        message: &MessageId,
+        part: &Part,
+    ) -> Result<AttachmentData> {
         attachment::check_size(part.size)?;
         match &part.content {
             Content::Stored(id) => self.stored_attachment(call, message, id).await,
-            Content::Inline(bytes) | Content::Original(bytes) => Ok(AttachmentData::Plain(bytes.clone().into())),
-            Content::Empty if part.children.is_empty() => Ok(AttachmentData::Plain(Default::default())),
+            Content::Inline(bytes) | Content::Original(bytes) => {
+                Ok(AttachmentData::Plain(bytes.clone().into()))
+            }
+            Content::Empty if part.children.is_empty() => {
+                Ok(AttachmentData::Plain(Default::default()))
+            }
             Content::Empty => Err(Error::invalid(
                 "Gmail gives that attached message only as its parts, not as a file. Open it in Gmail.",
             )),
-            Content::Unreadable(reason) => {
-                Err(Error::new(Code::UpstreamUnavailable, format!("That attachment cannot be had: {reason}.")))
-            }
+            Content::Unreadable(reason) => Err(Error::new(
+                Code::UpstreamUnavailable,
+                format!("That attachment cannot be had: {reason}."),
+            )),
         }
     }
 
-    async fn stored_attachment(&self, call: &Call, message: &MessageId, id: &AttachmentId) -> Result<AttachmentData> {
+    async fn stored_attachment(
+        &self,
+        call: &Call,
+        message: &MessageId,
+        id: &AttachmentId,
+    ) -> Result<AttachmentData> {
         let data = self.upstream.attachment(call, message, id).await?;
         attachment::check_size(data.size() as u64)?;
         Ok(data)
@@ -189,9 +253,19 @@ impl Mailbox {
 fn choose<'a>(parts: &[&'a Part], place: Option<&str>, filename: &str) -> Result<&'a Part> {
     // A model knows a name only as the sanitizer let it through.
     let shown = |name: &str| crate::output::line(name).to_lowercase();
-    let among = |test: &dyn Fn(&Part) -> bool| parts.iter().copied().filter(|part| test(part)).collect::<Vec<_>>();
-    let mut chosen =
-        among(&|part| place.map_or_else(|| body::file_name(part) == filename, |place| place_of(part) == place));
+    let among = |test: &dyn Fn(&Part) -> bool| {
+        parts
+            .iter()
+            .copied()
+            .filter(|part| test(part))
+            .collect::<Vec<_>>()
+    };
+    let mut chosen = among(&|part| {
+        place.map_or_else(
+            || body::file_name(part) == filename,
+            |place| place_of(part) == place,
+        )
+    });
     if chosen.is_empty() && place.is_none() {
         chosen = among(&|part| shown(&body::file_name(part)) == shown(filename));
     }

@@ -95,21 +95,45 @@ struct Failed {
 struct Position(Option<String>, Option<MessageId>, usize);
 
 impl Mailbox {
-    pub async fn download_attachment(&self, call: &Call, request: DownloadRequest) -> Result<Downloaded> {
+    pub async fn download_attachment(
+        &self,
+        call: &Call,
+        request: DownloadRequest,
+    ) -> Result<Downloaded> {
         let target = self.downloads.target(&request.dest_path)?;
         let (data, _) = self.fetch_attachment(call, &request.which).await?;
         let Saved { path, size } = write(target, data).await?;
         tracing::info!(tool = call.name, files = 1, "saved");
-        Ok(Downloaded { saved: path.display().to_string(), size })
+        Ok(Downloaded {
+            saved: path.display().to_string(),
+            size,
+        })
     }
 
     pub async fn save_attachments(&self, call: &Call, request: SaveRequest) -> Result<Report> {
-        let query = Query::parse_not_blank(&request.query, "query")?.and(&Query::term("has", "attachment"));
+        let query =
+            Query::parse_not_blank(&request.query, "query")?.and(&Query::term("has", "attachment"));
         self.target_in(&request, "file")?;
-        let mut position =
-            request.cursor.as_deref().map_or(Ok(Position::default()), |token| cursor::decode(query.as_str(), token))?;
-        let mut report = Report { dry_run: request.dry_run, ..Report::default() };
-        let more = match self.save_from(call, &request, &Listing::of(&query), &mut position, &mut report).await {
+        let mut position = request
+            .cursor
+            .as_deref()
+            .map_or(Ok(Position::default()), |token| {
+                cursor::decode(query.as_str(), token)
+            })?;
+        let mut report = Report {
+            dry_run: request.dry_run,
+            ..Report::default()
+        };
+        let more = match self
+            .save_from(
+                call,
+                &request,
+                &Listing::of(&query),
+                &mut position,
+                &mut report,
+            )
+            .await
+        {
             Ok(more) => more,
             Err(error) if report.saved.is_empty() && report.messages == 0 => return Err(error),
             Err(error) => {
@@ -134,23 +158,40 @@ impl Mailbox {
         report: &mut Report,
     ) -> Result<bool> {
         loop {
-            let page = self.upstream.list_messages(call, listing, position.0.as_deref()).await?;
+            let page = self
+                .upstream
+                .list_messages(call, listing, position.0.as_deref())
+                .await?;
             let start = position.1.as_ref().map_or(0, |anchor| {
                 let is_older = |id: &MessageId| id.in_time_order() < anchor.in_time_order();
-                let exact = page.messages.iter().position(|message| message.id == *anchor);
+                let exact = page
+                    .messages
+                    .iter()
+                    .position(|message| message.id == *anchor);
                 exact
-                    .or_else(|| page.messages.iter().position(|message| is_older(&message.id)))
+                    .or_else(|| {
+                        page.messages
+                            .iter()
+                            .position(|message| is_older(&message.id))
+                    })
                     .unwrap_or(page.messages.len())
             });
-            let (now, later) = page.messages[start..]
-                .split_at((request.max_messages - report.messages).min(page.messages.len() - start));
-            let fetches = now.iter().map(|message| self.upstream.message(call, &message.id, Detail::Full)).collect();
+            let (now, later) = page.messages[start..].split_at(
+                (request.max_messages - report.messages).min(page.messages.len() - start),
+            );
+            let fetches = now
+                .iter()
+                .map(|message| self.upstream.message(call, &message.id, Detail::Full))
+                .collect();
             for (listed, fetched) in now.iter().zip(call.each("Reading messages", fetches).await) {
                 if position.1.as_ref() != Some(&listed.id) {
                     (position.1, position.2) = (Some(listed.id.clone()), 0);
                 }
                 match unless_gone(fetched) {
-                    Ok(Some(message)) => self.save_message(call, request, &message, &mut position.2, report).await?,
+                    Ok(Some(message)) => {
+                        self.save_message(call, request, &message, &mut position.2, report)
+                            .await?
+                    }
                     Ok(None) => {}
                     Err(error) => report.note_failure(&listed.id, None, error)?,
                 }
@@ -175,17 +216,26 @@ impl Mailbox {
         done: &mut usize,
         report: &mut Report,
     ) -> Result<()> {
-        let day = message
-            .received
-            .map_or("undated".to_owned(), |at| at.to_zoned_datetime(TimeZone::system()).date().to_string());
-        let parts: Vec<_> = body::attachments(&message.root).into_iter().skip(*done).collect();
+        let day = message.received.map_or("undated".to_owned(), |at| {
+            at.to_zoned_datetime(TimeZone::system()).date().to_string()
+        });
+        let parts: Vec<_> = body::attachments(&message.root)
+            .into_iter()
+            .skip(*done)
+            .collect();
         for part in parts {
             let name = body::file_name(part);
             if !request.wants(&name) {
                 report.other_attachments += 1;
             } else {
                 match self
-                    .save_part(call, request, message, part, &safe_name(&format!("{day}_{}", safe_name(&name))))
+                    .save_part(
+                        call,
+                        request,
+                        message,
+                        part,
+                        &safe_name(&format!("{day}_{}", safe_name(&name))),
+                    )
                     .await
                 {
                     Ok(Saved { path, size }) => report.saved.push(Row {
@@ -214,7 +264,10 @@ impl Mailbox {
     ) -> Result<Saved> {
         let target = self.target_in(request, name)?;
         if request.dry_run {
-            return Ok(Saved { path: target.path(), size: part.size });
+            return Ok(Saved {
+                path: target.path(),
+                size: part.size,
+            });
         }
         write(target, self.bytes_of(call, &message.id, part).await?).await
     }
@@ -227,24 +280,44 @@ impl Mailbox {
 
 impl SaveRequest {
     fn wants(&self, filename: &str) -> bool {
-        let ending = |extension: &str| format!(".{}", extension.trim().trim_start_matches(['*', '.']).to_lowercase());
+        let ending = |extension: &str| {
+            format!(
+                ".{}",
+                extension
+                    .trim()
+                    .trim_start_matches(['*', '.'])
+                    .to_lowercase()
+            )
+        };
         let mut extensions = self.extensions.iter().flat_map(|list| list.split(','));
-        self.extensions.is_empty() || extensions.any(|extension| filename.to_lowercase().ends_with(&ending(extension)))
+        self.extensions.is_empty()
+            || extensions.any(|extension| filename.to_lowercase().ends_with(&ending(extension)))
     }
 }
 
 impl Report {
     /// Passes on an error that the rest would meet too.
-    fn note_failure(&mut self, message: &MessageId, filename: Option<String>, error: Error) -> Result<()> {
+    fn note_failure(
+        &mut self,
+        message: &MessageId,
+        filename: Option<String>,
+        error: Error,
+    ) -> Result<()> {
         if error.halts_the_job() {
             return Err(error);
         }
-        self.failed.push(Failed { message_id: message.clone(), filename, error: error.message });
+        self.failed.push(Failed {
+            message_id: message.clone(),
+            filename,
+            error: error.message,
+        });
         Ok(())
     }
 }
 
 async fn write(target: Target, data: AttachmentData) -> Result<Saved> {
     let writing = tokio::task::spawn_blocking(move || target.save(data.reader()));
-    writing.await.map_err(|_| Error::internal("Writing the file failed. Try again."))?
+    writing
+        .await
+        .map_err(|_| Error::internal("Writing the file failed. Try again."))?
 }

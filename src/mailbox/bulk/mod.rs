@@ -135,15 +135,31 @@ impl Mailbox {
         let scope = match (&request.query, request.thread_ids) {
             (Some(query), None) => Scope::Matching(Query::parse_not_blank(query, "query")?),
             (None, Some(threads)) => Scope::Threads(distinct(threads)),
-            _ => return Err(Error::invalid("Give either query or threadIds, and not both.")),
+            _ => {
+                return Err(Error::invalid(
+                    "Give either query or threadIds, and not both.",
+                ));
+            }
         };
         let except = request
             .except_threads_matching
             .map(|text| Query::parse_not_blank(&text, "exceptThreadsMatching"))
             .transpose()?;
         let (edit, unknown_labels) = self.edit_from(call, &request.add, &request.remove).await?;
-        let order = Order { scope: &scope, except, edit, max_messages: request.max_messages, dry_run: request.dry_run };
-        let Planned { step, counts, matched, missing_threads, unreached_threads } = self.plan_bulk(call, order).await?;
+        let order = Order {
+            scope: &scope,
+            except,
+            edit,
+            max_messages: request.max_messages,
+            dry_run: request.dry_run,
+        };
+        let Planned {
+            step,
+            counts,
+            matched,
+            missing_threads,
+            unreached_threads,
+        } = self.plan_bulk(call, order).await?;
         let matched_threads = distinct(matched.iter().map(|state| state.message.thread.clone()));
         let mut report = Report {
             dry_run: request.dry_run,
@@ -163,8 +179,10 @@ impl Mailbox {
             report.labels_to_create = Some(step.edit().create.clone());
             let (preview, fault) = self.preview(call, &scope, &step, &matched).await;
             report.preview = Some(preview);
-            report.counts.incomplete =
-                report.counts.incomplete.or(fault.map(|error| cut_short(&error, "Part of the preview is left out.")));
+            report.counts.incomplete = report
+                .counts
+                .incomplete
+                .or(fault.map(|error| cut_short(&error, "Part of the preview is left out.")));
             return Ok(report);
         }
         drop(matched);
@@ -182,8 +200,9 @@ impl Mailbox {
     /// A mistaken bulk trash is noticed the next day, when this process is gone.
     pub(super) fn bulk_receipt(&self, call: &Call, edit: &Edit) -> Result<Receipt> {
         let mut receipt = Receipt::new(call)?;
-        receipt.in_mailbox =
-            edit.adds(&LabelId::TRASH) && self.can(Capability::BatchChanges) && self.can(Capability::DeleteLabels);
+        receipt.in_mailbox = edit.adds(&LabelId::TRASH)
+            && self.can(Capability::BatchChanges)
+            && self.can(Capability::DeleteLabels);
         Ok(receipt)
     }
 
@@ -202,31 +221,44 @@ impl Mailbox {
             labels = distinct(labels.into_iter().chain(preview::LABELS));
         }
         let most = order.max_messages.min(self.upstream.bulk_limit());
-        let Selected { mut messages, more, gave_up, missing_threads, unreached_threads, withheld, stopped } =
-            match order.scope {
-                Scope::Threads(threads) => self.upstream.select_threads(call, threads, &labels).await?,
-                Scope::Matching(query) => {
-                    let counts = |state: &MessageState| {
-                        !spared.contains(&state.message.thread) && step.judge(state) == Verdict::Needed
-                    };
-                    let enough = if order.dry_run { usize::MAX } else { most };
-                    let selection = Selection {
-                        query,
-                        labels: &labels,
-                        whole_threads,
-                        enough,
-                        counts: &counts,
-                        may_give_up: false,
-                    };
-                    self.select(call, selection, step.edit().still_needed().filter(|_| !order.dry_run)).await?
-                }
-            };
+        let Selected {
+            mut messages,
+            more,
+            gave_up,
+            missing_threads,
+            unreached_threads,
+            withheld,
+            stopped,
+        } = match order.scope {
+            Scope::Threads(threads) => self.upstream.select_threads(call, threads, &labels).await?,
+            Scope::Matching(query) => {
+                let counts = |state: &MessageState| {
+                    !spared.contains(&state.message.thread) && step.judge(state) == Verdict::Needed
+                };
+                let enough = if order.dry_run { usize::MAX } else { most };
+                let selection = Selection {
+                    query,
+                    labels: &labels,
+                    whole_threads,
+                    enough,
+                    counts: &counts,
+                    may_give_up: false,
+                };
+                self.select(
+                    call,
+                    selection,
+                    step.edit().still_needed().filter(|_| !order.dry_run),
+                )
+                .await?
+            }
+        };
         if let Some(error) = stopped.as_ref().filter(|_| messages.is_empty()) {
             return Err(error.clone());
         }
         let listed = messages.len();
         messages.retain(|state| !spared.contains(&state.message.thread));
-        let by_thread = matches!(order.scope, Scope::Matching(_)) && !self.can(Capability::MessageIndex);
+        let by_thread =
+            matches!(order.scope, Scope::Matching(_)) && !self.can(Capability::MessageIndex);
         let mut counts = Counts {
             matched_messages: messages.len(),
             more_matches: more || gave_up,
@@ -246,8 +278,13 @@ impl Mailbox {
             }),
             ..Counts::default()
         };
-        for unit in messages.chunk_by(|a, b| whole_threads && a.message.thread == b.message.thread) {
-            let count = |verdict| unit.iter().filter(|state| step.judge(state) == verdict).count();
+        for unit in messages.chunk_by(|a, b| whole_threads && a.message.thread == b.message.thread)
+        {
+            let count = |verdict| {
+                unit.iter()
+                    .filter(|state| step.judge(state) == verdict)
+                    .count()
+            };
             let (needed, taken) = (count(Verdict::Needed), step.messages().len());
             counts.protected_messages += count(Verdict::Protected);
             // A thread that is over the limit by itself still has to go some time.
@@ -257,25 +294,72 @@ impl Mailbox {
                 unit.iter().for_each(|state| _ = step.offer(state));
             }
         }
-        Ok(Planned { step, counts, matched: messages, missing_threads, unreached_threads })
+        Ok(Planned {
+            step,
+            counts,
+            matched: messages,
+            missing_threads,
+            unreached_threads,
+        })
     }
 
     /// A repeated job finds what it has done already at the top of the list, and in the end could not list past it.
     /// It then asks for only what `still_needed` matches.
-    async fn select(&self, call: &Call, selection: Selection<'_>, still_needed: Option<Query>) -> Result<Selected> {
-        let first = self.upstream.select(call, &Selection { may_give_up: still_needed.is_some(), ..selection }).await?;
-        let Some(still_needed) = still_needed.filter(|_| first.gave_up) else { return Ok(first) };
+    async fn select(
+        &self,
+        call: &Call,
+        selection: Selection<'_>,
+        still_needed: Option<Query>,
+    ) -> Result<Selected> {
+        let first = self
+            .upstream
+            .select(
+                call,
+                &Selection {
+                    may_give_up: still_needed.is_some(),
+                    ..selection
+                },
+            )
+            .await?;
+        let Some(still_needed) = still_needed.filter(|_| first.gave_up) else {
+            return Ok(first);
+        };
         let query = selection.query.and(&still_needed);
-        let second = self.upstream.select(call, &Selection { query: &query, ..selection }).await?;
-        let known: HashSet<_> = first.messages.iter().map(|state| state.message.id.clone()).collect();
+        let second = self
+            .upstream
+            .select(
+                call,
+                &Selection {
+                    query: &query,
+                    ..selection
+                },
+            )
+            .await?;
+        let known: HashSet<_> = first
+            .messages
+            .iter()
+            .map(|state| state.message.id.clone())
+            .collect();
         let mut messages = first.messages;
-        messages.extend(second.messages.into_iter().filter(|state| !known.contains(&state.message.id)));
-        Ok(Selected { messages, gave_up: true, withheld: first.withheld.max(second.withheld), ..second })
+        messages.extend(
+            second
+                .messages
+                .into_iter()
+                .filter(|state| !known.contains(&state.message.id)),
+        );
+        Ok(Selected {
+            messages,
+            gave_up: true,
+            withheld: first.withheld.max(second.withheld),
+            ..second
+        })
     }
 
     fn unverified(&self, scope: &Scope) -> Vec<String> {
         match scope {
-            Scope::Matching(query) if self.can(Capability::MessageIndex) => query.label_rule().predicates(),
+            Scope::Matching(query) if self.can(Capability::MessageIndex) => {
+                query.label_rule().predicates()
+            }
             Scope::Matching(query) => self.unverifiable(query),
             Scope::Threads(_) => Vec::new(),
         }
@@ -286,24 +370,40 @@ impl Counts {
     /// Returns the threads that were changed.
     pub fn conclude(&mut self, outcome: &Outcome) -> Vec<ThreadId> {
         let threads = outcome.changed_threads();
-        (self.modified_messages, self.modified_thread_count) = (outcome.changed.len(), threads.len());
+        (self.modified_messages, self.modified_thread_count) =
+            (outcome.changed.len(), threads.len());
         let mut room = MOST_IDS;
         for failed in &outcome.failed {
-            let message_ids: Vec<_> = failed.messages.iter().take(room).map(|message| message.id.clone()).collect();
+            let message_ids: Vec<_> = failed
+                .messages
+                .iter()
+                .take(room)
+                .map(|message| message.id.clone())
+                .collect();
             room -= message_ids.len();
             let (count, error) = (failed.messages.len(), failed.in_words());
             // Once a job is halted, every later chunk has the same error.
-            match self.failed.last_mut().filter(|last| last.error == error && failed.failure.error.halts_the_job()) {
+            match self
+                .failed
+                .last_mut()
+                .filter(|last| last.error == error && failed.failure.error.halts_the_job())
+            {
                 Some(last) => {
                     last.message_ids.extend(message_ids);
                     last.count += count;
                 }
-                None => self.failed.push(FailedChunk { message_ids, count, error }),
+                None => self.failed.push(FailedChunk {
+                    message_ids,
+                    count,
+                    error,
+                }),
             }
         }
         if let Some(error) = outcome.halted_by() {
-            self.incomplete =
-                Some(cut_short(error, "The messages in failed are left; repeating the call goes on with them."));
+            self.incomplete = Some(cut_short(
+                error,
+                "The messages in failed are left; repeating the call goes on with them.",
+            ));
         }
         threads
     }

@@ -15,7 +15,12 @@ use crate::mailbox::change::{Step, Verdict};
 use crate::mailbox::{Mailbox, summary};
 use crate::upstream::{Capability, Detail, Listing, MessageState, Pager};
 
-pub const LABELS: [LabelId; 4] = [LabelId::STARRED, LabelId::IMPORTANT, LabelId::SENT, LabelId::PERSONAL];
+pub const LABELS: [LabelId; 4] = [
+    LabelId::STARRED,
+    LabelId::IMPORTANT,
+    LabelId::SENT,
+    LabelId::PERSONAL,
+];
 const SAMPLES: usize = 5;
 
 #[derive(Serialize, JsonSchema)]
@@ -59,28 +64,60 @@ impl Mailbox {
         step: &Step,
         matched: &[MessageState],
     ) -> (Preview, Option<Error>) {
-        let at_stake: Vec<_> = matched.iter().filter(|state| step.judge(state) != Verdict::Protected).collect();
+        let at_stake: Vec<_> = matched
+            .iter()
+            .filter(|state| step.judge(state) != Verdict::Protected)
+            .collect();
         let [starred, important, sent, personal] =
             LABELS.map(|label| at_stake.iter().filter(|state| state.has(&label)).count());
         let changing = step.messages();
-        let picks = changing.iter().step_by(changing.len().div_ceil(SAMPLES).max(1));
-        let fetches = picks.map(|state| self.upstream.message(call, &state.message.id, Detail::Summary)).collect();
-        let (fetched, with_attachments) =
-            tokio::join!(call.each("Sampling", fetches), self.count_attachments(call, scope, &at_stake));
-        let fault =
-            fetched.iter().find_map(|result| result.as_ref().err()).or(with_attachments.as_ref().err()).cloned();
+        let picks = changing
+            .iter()
+            .step_by(changing.len().div_ceil(SAMPLES).max(1));
+        let fetches = picks
+            .map(|state| {
+                self.upstream
+                    .message(call, &state.message.id, Detail::Summary)
+            })
+            .collect();
+        let (fetched, with_attachments) = tokio::join!(
+            call.each("Sampling", fetches),
+            self.count_attachments(call, scope, &at_stake)
+        );
+        let fault = fetched
+            .iter()
+            .find_map(|result| result.as_ref().err())
+            .or(with_attachments.as_ref().err())
+            .cloned();
         let samples = fetched.iter().flatten().map(|message| Sample {
             thread_id: message.thread.clone(),
             from: summary::from(message),
             subject: summary::subject(message),
             date: summary::date(message),
         });
-        let breakdown =
-            Breakdown { starred, important, sent, personal, with_attachments: with_attachments.ok().flatten() };
-        (Preview { would_modify_messages: changing.len(), samples: samples.collect(), breakdown }, fault)
+        let breakdown = Breakdown {
+            starred,
+            important,
+            sent,
+            personal,
+            with_attachments: with_attachments.ok().flatten(),
+        };
+        (
+            Preview {
+                would_modify_messages: changing.len(),
+                samples: samples.collect(),
+                breakdown,
+            },
+            fault,
+        )
     }
 
-    async fn count_attachments(&self, call: &Call, scope: &Scope, messages: &[&MessageState]) -> Result<Option<usize>> {
+    async fn count_attachments(
+        &self,
+        call: &Call,
+        scope: &Scope,
+        messages: &[&MessageState],
+    ) -> Result<Option<usize>> {
         if !self.can(Capability::MessageIndex) {
             return Ok(None);
         }
@@ -88,8 +125,15 @@ impl Mailbox {
             Scope::Matching(query) => Listing::of(query),
             Scope::Threads(_) => Listing::anywhere(),
         };
-        let listed = Pager::new(within.and(&Query::term("has", "attachment"))).rest(&*self.upstream, call).await?;
+        let listed = Pager::new(within.and(&Query::term("has", "attachment")))
+            .rest(&*self.upstream, call)
+            .await?;
         let listed: HashSet<_> = listed.into_iter().map(|message| message.id).collect();
-        Ok(Some(messages.iter().filter(|state| listed.contains(&state.message.id)).count()))
+        Ok(Some(
+            messages
+                .iter()
+                .filter(|state| listed.contains(&state.message.id))
+                .count(),
+        ))
     }
 }

@@ -105,29 +105,50 @@ pub(super) struct Unfinished(VecDeque<(String, Instant, Census)>);
 impl Mailbox {
     pub async fn mailbox_census(&self, call: &Call, request: Request) -> Result<Report> {
         let (cursor, mut census) = match &request.cursor {
-            Some(cursor) => (cursor.trim().to_owned(), lock(&self.memory).censuses.take(cursor.trim())?),
+            Some(cursor) => (
+                cursor.trim().to_owned(),
+                lock(&self.memory).censuses.take(cursor.trim())?,
+            ),
             None => {
                 let query = Query::parse(&request.query)?;
-                (random_hex(6)?, Census { totals: Totals::new(&query), senders: Senders::default(), query })
+                (
+                    random_hex(6)?,
+                    Census {
+                        totals: Totals::new(&query),
+                        senders: Senders::default(),
+                        query,
+                    },
+                )
             }
         };
         let mut fault = census.totals.count(&*self.upstream, call).await.err();
         if fault.is_none() && census.totals.is_complete() {
-            fault = census.senders.find(&*self.upstream, call, &mut census.totals).await.err();
+            fault = census
+                .senders
+                .find(&*self.upstream, call, &mut census.totals)
+                .await
+                .err();
         }
-        if let Some(error) =
-            fault.as_ref().filter(|_| request.cursor.is_none() && census.totals.messages().next().is_none())
+        if let Some(error) = fault
+            .as_ref()
+            .filter(|_| request.cursor.is_none() && census.totals.messages().next().is_none())
         {
             return Err(error.clone());
         }
         let mut report = census.report(request.top_n);
         report.incomplete = match (census.totals.is_complete(), fault) {
-            (true, fault) => {
-                fault.map(|error| cut_short(&error, "The totals are exact; nextCursor finds more senders."))
-            }
+            (true, fault) => fault.map(|error| {
+                cut_short(
+                    &error,
+                    "The totals are exact; nextCursor finds more senders.",
+                )
+            }),
             (false, fault) => Some(format!(
                 "{} Every count is only of the mail listed so far; call again with nextCursor to finish.",
-                fault.map_or("This much mail takes more than one call to count.".to_owned(), |error| error.message)
+                fault.map_or(
+                    "This much mail takes more than one call to count.".to_owned(),
+                    |error| error.message
+                )
             )),
         };
         if !census.totals.is_complete() || census.senders.can_find_more(&census.totals) {
@@ -141,7 +162,11 @@ impl Mailbox {
 impl Unfinished {
     fn take(&mut self, cursor: &str) -> Result<Census> {
         self.forget_old();
-        let found = self.0.iter().position(|(known, ..)| known == cursor).and_then(|index| self.0.remove(index));
+        let found = self
+            .0
+            .iter()
+            .position(|(known, ..)| known == cursor)
+            .and_then(|index| self.0.remove(index));
         found.map(|(.., census)| census).ok_or_else(|| {
             Error::invalid("That census cursor is unknown or used up: one lasts 30 minutes, in the process that made it. Call again without it.")
         })
@@ -159,11 +184,22 @@ impl Unfinished {
 
 impl Census {
     fn report(&self, top_n: usize) -> Report {
-        let count = |mark| self.totals.messages().filter(|entry| entry.has(mark)).count();
+        let count = |mark| {
+            self.totals
+                .messages()
+                .filter(|entry| entry.has(mark))
+                .count()
+        };
         let [personal, social, promotions, updates, forums] = Mark::CATEGORIES.map(count);
-        let none = self.totals.messages().filter(|entry| !Mark::CATEGORIES.iter().any(|mark| entry.has(*mark))).count();
+        let none = self
+            .totals
+            .messages()
+            .filter(|entry| !Mark::CATEGORIES.iter().any(|mark| entry.has(*mark)))
+            .count();
         let mut by_age = ByAge::default();
-        self.totals.messages().for_each(|entry| by_age.count(entry.age()));
+        self.totals
+            .messages()
+            .for_each(|entry| by_age.count(entry.age()));
         let mut rows: Vec<_> = self
             .senders
             .found()
@@ -194,13 +230,29 @@ impl Census {
         Report {
             query: self.query.as_str().to_owned(),
             messages: self.totals.messages().count(),
-            threads: self.totals.messages().map(|entry| &entry.thread).collect::<HashSet<_>>().len(),
+            threads: self
+                .totals
+                .messages()
+                .map(|entry| &entry.thread)
+                .collect::<HashSet<_>>()
+                .len(),
             unread: count(Mark::Unread),
             by_age,
-            by_category: ByCategory { personal, social, promotions, updates, forums, none },
+            by_category: ByCategory {
+                personal,
+                social,
+                promotions,
+                updates,
+                forums,
+                none,
+            },
             senders: rows,
             senders_found,
-            unattributed: self.totals.messages().filter(|entry| entry.owner.is_none()).count(),
+            unattributed: self
+                .totals
+                .messages()
+                .filter(|entry| entry.owner.is_none())
+                .count(),
             next_cursor: None,
             incomplete: None,
         }
@@ -209,5 +261,9 @@ impl Census {
 
 /// The units that this call may still spend; none once its time is nearly up.
 fn allowance(call: &Call) -> u32 {
-    if call.time_left() > TIME_RESERVE { UNITS_A_CALL.saturating_sub(call.units()) } else { 0 }
+    if call.time_left() > TIME_RESERVE {
+        UNITS_A_CALL.saturating_sub(call.units())
+    } else {
+        0
+    }
 }

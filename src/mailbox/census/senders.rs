@@ -73,7 +73,9 @@ impl Lead {
 impl Sender {
     pub fn query(&self, within: &Query) -> Query {
         let theirs = within.and(&Query::term("from", &self.address.email));
-        self.except.iter().fold(theirs, |query, other| query.and(&Query::term("from", other).negated()))
+        self.except.iter().fold(theirs, |query, other| {
+            query.and(&Query::term("from", other).negated())
+        })
     }
 }
 
@@ -86,11 +88,17 @@ impl Senders {
         !self.leads.is_empty() || !self.pick(totals, false, 1).is_empty()
     }
 
-    pub async fn find(&mut self, upstream: &dyn Upstream, call: &Call, totals: &mut Totals) -> Result<()> {
+    pub async fn find(
+        &mut self,
+        upstream: &dyn Upstream,
+        call: &Call,
+        totals: &mut Totals,
+    ) -> Result<()> {
         self.follow_leads(upstream, call, totals).await?;
         loop {
-            let size =
-                (FIRST_WAVE + self.found.len()).min(LARGEST_WAVE).min((allowance(call) / UNITS_A_SENDER) as usize);
+            let size = (FIRST_WAVE + self.found.len())
+                .min(LARGEST_WAVE)
+                .min((allowance(call) / UNITS_A_SENDER) as usize);
             let mut picks = self.pick(totals, false, size);
             if picks.is_empty() {
                 picks = self.pick(totals, true, size.min(SPOT_CHECKS - self.spot_checks));
@@ -111,7 +119,9 @@ impl Senders {
         let open = totals.entries.iter().filter(|(id, entry)| {
             entry.age().is_some() && entry.owner.is_some() == owned && !self.fetched.contains(id)
         });
-        let mut ranked: Vec<_> = open.map(|(id, _)| (hasher.hash_one(id.as_str()), id)).collect();
+        let mut ranked: Vec<_> = open
+            .map(|(id, _)| (hasher.hash_one(id.as_str()), id))
+            .collect();
         if count < ranked.len() {
             ranked.select_nth_unstable(count);
             ranked.truncate(count);
@@ -129,8 +139,14 @@ impl Senders {
         picks: &[MessageId],
     ) -> Result<()> {
         let mut fault = None;
-        let fetches = picks.iter().map(|id| upstream.message(call, id, Detail::Summary)).collect();
-        for (id, result) in picks.iter().zip(call.each("Reading senders", fetches).await) {
+        let fetches = picks
+            .iter()
+            .map(|id| upstream.message(call, id, Detail::Summary))
+            .collect();
+        for (id, result) in picks
+            .iter()
+            .zip(call.each("Reading senders", fetches).await)
+        {
             match result {
                 Err(error) if error.halts_the_job() => _ = fault.get_or_insert(error),
                 result => {
@@ -145,9 +161,17 @@ impl Senders {
     }
 
     /// Lists the mail of each lead. One that is cut short waits, with its pages so far, for the next call.
-    async fn follow_leads(&mut self, upstream: &dyn Upstream, call: &Call, totals: &mut Totals) -> Result<()> {
+    async fn follow_leads(
+        &mut self,
+        upstream: &dyn Upstream,
+        call: &Call,
+        totals: &mut Totals,
+    ) -> Result<()> {
         let (mut leads, mut fault) = (std::mem::take(&mut self.leads), None);
-        let lists = leads.iter_mut().map(|lead| lead.list(upstream, call)).collect();
+        let lists = leads
+            .iter_mut()
+            .map(|lead| lead.list(upstream, call))
+            .collect();
         let outcomes = call.each("Counting senders", lists).await;
         for (lead, outcome) in leads.into_iter().zip(outcomes) {
             match outcome {
@@ -164,32 +188,63 @@ impl Senders {
     }
 
     fn is_new(&self, address: &Address) -> bool {
-        let mut known =
-            self.found.iter().map(|sender| &sender.address).chain(self.leads.iter().map(|lead| &lead.address));
+        let mut known = self
+            .found
+            .iter()
+            .map(|sender| &sender.address)
+            .chain(self.leads.iter().map(|lead| &lead.address));
         !address.email.is_empty() && known.all(|known| known.email != address.email)
     }
 
-    fn attribute(&mut self, totals: &mut Totals, Lead { address, opt_out, sample, listed, .. }: Lead) {
+    fn attribute(
+        &mut self,
+        totals: &mut Totals,
+        Lead {
+            address,
+            opt_out,
+            sample,
+            listed,
+            ..
+        }: Lead,
+    ) {
         let ids: HashSet<_> = listed.iter().map(|message| &message.id).collect();
         let is_listed = |id: &MessageId| ids.contains(id);
         // Whoever owns the sample has matched too widely, and gives this sender's mail up.
         let wider = totals.entries.get(&sample.id).and_then(|entry| entry.owner);
         let wider_sender = wider.and_then(|index| self.found.get_mut(index as usize));
-        if !is_listed(&sample.id) || wider_sender.as_ref().is_some_and(|sender| is_listed(&sender.proof)) {
+        if !is_listed(&sample.id)
+            || wider_sender
+                .as_ref()
+                .is_some_and(|sender| is_listed(&sender.proof))
+        {
             return;
         }
         if let Some(sender) = wider_sender {
             sender.except.push(address.email.clone());
-            if listed.iter().any(|message| message.thread == sender.newest_thread) {
-                let theirs = totals.entries.iter().filter(|(id, entry)| entry.owner == wider && !is_listed(id));
+            if listed
+                .iter()
+                .any(|message| message.thread == sender.newest_thread)
+            {
+                let theirs = totals
+                    .entries
+                    .iter()
+                    .filter(|(id, entry)| entry.owner == wider && !is_listed(id));
                 let newest = theirs.max_by_key(|(id, _)| id.in_time_order());
-                sender.newest_thread = newest.map_or(&sender.newest_thread, |(_, entry)| &entry.thread).clone();
+                sender.newest_thread = newest
+                    .map_or(&sender.newest_thread, |(_, entry)| &entry.thread)
+                    .clone();
             }
         }
         let (mut newest_thread, mut except) = (None, Vec::new());
         for message in &listed {
-            let Some(entry) = totals.entries.get_mut(&message.id) else { continue };
-            match entry.owner.filter(|owner| Some(*owner) != wider).and_then(|owner| self.found.get(owner as usize)) {
+            let Some(entry) = totals.entries.get_mut(&message.id) else {
+                continue;
+            };
+            match entry
+                .owner
+                .filter(|owner| Some(*owner) != wider)
+                .and_then(|owner| self.found.get(owner as usize))
+            {
                 Some(other) if except.contains(&other.address.email) => {}
                 Some(other) => except.push(other.address.email.clone()),
                 None => {

@@ -47,7 +47,13 @@ pub struct Totals {
 impl Mark {
     const AGES: [Self; 4] = [Self::Day, Self::Week, Self::Month, Self::Older];
     /// In the order of [`LabelId::CATEGORIES`].
-    pub const CATEGORIES: [Self; 5] = [Self::Personal, Self::Social, Self::Promotions, Self::Updates, Self::Forums];
+    pub const CATEGORIES: [Self; 5] = [
+        Self::Personal,
+        Self::Social,
+        Self::Promotions,
+        Self::Updates,
+        Self::Forums,
+    ];
 }
 
 impl Entry {
@@ -68,20 +74,38 @@ impl Totals {
         // The slices overlap by a second, so that no message falls between two; the younger one has it.
         let ends = AGES.map(|age| now - age);
         let slices = Mark::AGES.into_iter().enumerate().map(|(index, mark)| {
-            let after = ends.get(index).map(|end| Query::after(*end)).unwrap_or_default();
+            let after = ends
+                .get(index)
+                .map(|end| Query::after(*end))
+                .unwrap_or_default();
             let start = index.checked_sub(1).and_then(|younger| ends.get(younger));
-            let before = start.map(|start| Query::before(*start + SignedDuration::from_secs(1))).unwrap_or_default();
+            let before = start
+                .map(|start| Query::before(*start + SignedDuration::from_secs(1)))
+                .unwrap_or_default();
             (mark, listing.and(&after.and(&before)))
         });
         let labels = Mark::CATEGORIES
             .into_iter()
             .zip(LabelId::CATEGORIES)
-            .chain([(Mark::Unread, LabelId::UNREAD), (Mark::Starred, LabelId::STARRED)]);
+            .chain([
+                (Mark::Unread, LabelId::UNREAD),
+                (Mark::Starred, LabelId::STARRED),
+            ]);
         let labelled = labels.map(|(mark, label)| (mark, listing.with(&label)));
-        let attachments = (Mark::Attachment, listing.and(&Query::term("has", "attachment")));
-        let lists =
-            slices.chain(labelled).chain([attachments]).map(|(mark, listing)| (mark, Pager::new(listing))).collect();
-        Self { listing, lists, entries: HashMap::new() }
+        let attachments = (
+            Mark::Attachment,
+            listing.and(&Query::term("has", "attachment")),
+        );
+        let lists = slices
+            .chain(labelled)
+            .chain([attachments])
+            .map(|(mark, listing)| (mark, Pager::new(listing)))
+            .collect();
+        Self {
+            listing,
+            lists,
+            entries: HashMap::new(),
+        }
     }
 
     pub fn is_complete(&self) -> bool {

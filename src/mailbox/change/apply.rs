@@ -39,19 +39,29 @@ impl Outcome {
     }
 
     pub fn changed_nothing(&self) -> bool {
-        self.changed.is_empty() && !self.failed.iter().any(|failed| failed.failure.maybe_applied)
+        self.changed.is_empty()
+            && !self
+                .failed
+                .iter()
+                .any(|failed| failed.failure.maybe_applied)
     }
 
     /// The error that kept later chunks from being tried.
     pub fn halted_by(&self) -> Option<&Error> {
-        self.failed.iter().map(|failed| &failed.failure.error).find(|error| error.halts_the_job())
+        self.failed
+            .iter()
+            .map(|failed| &failed.failure.error)
+            .find(|error| error.halts_the_job())
     }
 }
 
 impl Failed {
     pub fn in_words(&self) -> String {
-        let state =
-            if self.failure.maybe_applied { "These may or may not have changed." } else { "These were not changed." };
+        let state = if self.failure.maybe_applied {
+            "These may or may not have changed."
+        } else {
+            "These were not changed."
+        };
         format!("{} {state}", self.failure.error.message)
     }
 }
@@ -65,24 +75,41 @@ impl Mailbox {
         mut receipt: Option<&mut Receipt>,
     ) -> Result<Outcome> {
         let _turn = self.recheck(call, &plan).await?;
-        let recorded_as = receipt.as_deref().filter(|receipt| receipt.in_mailbox).map(|receipt| receipt.id.as_str());
+        let recorded_as = receipt
+            .as_deref()
+            .filter(|receipt| receipt.in_mailbox)
+            .map(|receipt| receipt.id.as_str());
         let (chunks, mut reversals) = self.prepare(call, plan, recorded_as).await?;
         let results = self.write_all(call, &chunks).await;
         let mut outcome = Outcome::default();
         for (chunk, result) in chunks.into_iter().zip(results) {
-            if result.as_ref().err().is_none_or(|failure| failure.maybe_applied) {
-                chunk.messages.iter().for_each(|(message, index)| reversals[*index].push(message));
+            if result
+                .as_ref()
+                .err()
+                .is_none_or(|failure| failure.maybe_applied)
+            {
+                chunk
+                    .messages
+                    .iter()
+                    .for_each(|(message, index)| reversals[*index].push(message));
             }
             let messages = chunk.messages.into_iter().map(|(message, _)| message);
             match result {
                 Ok(()) => outcome.changed.extend(messages),
-                Err(failure) => outcome.failed.push(Failed { messages: messages.collect(), failure }),
+                Err(failure) => outcome.failed.push(Failed {
+                    messages: messages.collect(),
+                    failure,
+                }),
             }
         }
         if let Some(receipt) = &mut receipt {
             receipt.add(reversals, outcome.changed.len());
         }
-        let failed: usize = outcome.failed.iter().map(|failed| failed.messages.len()).sum();
+        let failed: usize = outcome
+            .failed
+            .iter()
+            .map(|failed| failed.messages.len())
+            .sum();
         if failed > 0 || !outcome.changed.is_empty() {
             let undo_id = receipt.as_deref().map(|receipt| receipt.id.as_str());
             let threads = outcome.changed_threads().len();
@@ -105,15 +132,29 @@ impl Mailbox {
         plan: Approved,
         recorded_as: Option<&str>,
     ) -> Result<(Vec<Chunk>, Vec<Reversal>)> {
-        let steps: Vec<_> = plan.steps.into_iter().filter(|step| !step.messages.is_empty()).collect();
-        let makes_labels = steps.iter().any(|step| recorded_as.is_some() || !step.edit.create.is_empty());
-        let mut book = if makes_labels { self.book(call).await? } else { Book::default() };
+        let steps: Vec<_> = plan
+            .steps
+            .into_iter()
+            .filter(|step| !step.messages.is_empty())
+            .collect();
+        let makes_labels = steps
+            .iter()
+            .any(|step| recorded_as.is_some() || !step.edit.create.is_empty());
+        let mut book = if makes_labels {
+            self.book(call).await?
+        } else {
+            Book::default()
+        };
         let (mut chunks, mut reversals) = (Vec::new(), Vec::new());
         for mut step in steps {
             self.create_labels(call, &mut book, &mut step.edit).await?;
             let mut messages = with_reversals(&step, &mut reversals);
             let Some(undo_id) = recorded_as else {
-                chunks.extend(self.chunks(&step.edit.change(), step.whole_thread.as_ref(), &messages));
+                chunks.extend(self.chunks(
+                    &step.edit.change(),
+                    step.whole_thread.as_ref(),
+                    &messages,
+                ));
                 continue;
             };
             // The record goes on in the same request as the change, so there is never one without the other.
@@ -122,7 +163,9 @@ impl Mailbox {
             for group in groups {
                 let mut change = step.edit.change();
                 for name in record::marker_names(undo_id, &reversals[group[0].1]) {
-                    change.add.push(self.ensure_one(call, &mut book, &name, true).await?.id);
+                    change
+                        .add
+                        .push(self.ensure_one(call, &mut book, &name, true).await?.id);
                 }
                 chunks.extend(self.chunks(&change, None, group));
             }
@@ -130,7 +173,12 @@ impl Mailbox {
         Ok((chunks, reversals))
     }
 
-    pub(in crate::mailbox) async fn create_labels(&self, call: &Call, book: &mut Book, edit: &mut Edit) -> Result<()> {
+    pub(in crate::mailbox) async fn create_labels(
+        &self,
+        call: &Call,
+        book: &mut Book,
+        edit: &mut Edit,
+    ) -> Result<()> {
         for name in std::mem::take(&mut edit.create) {
             let label = self.ensure_label(call, book, &name).await?;
             // Some of the mail may carry that other label already, which the plan does not know.
@@ -159,7 +207,10 @@ impl Mailbox {
         if whole_thread.is_none() && self.can(Capability::BatchChanges) {
             messages.chunks(BATCH).map(chunk).collect()
         } else {
-            messages.chunk_by(|a, b| a.0.thread == b.0.thread).map(chunk).collect()
+            messages
+                .chunk_by(|a, b| a.0.thread == b.0.thread)
+                .map(chunk)
+                .collect()
         }
     }
 
@@ -167,17 +218,35 @@ impl Mailbox {
     async fn write_all(&self, call: &Call, chunks: &[Chunk]) -> Vec<Result<(), WriteError>> {
         // Where Google may ask a person about each one, a no has to stop the next from being asked.
         let asks_each = !self.can(Capability::BatchChanges)
-            && chunks.iter().any(|chunk| chunk.change.add.iter().any(LabelId::is_bin));
+            && chunks
+                .iter()
+                .any(|chunk| chunk.change.add.iter().any(LabelId::is_bin));
         let at_once = if asks_each { 1 } else { WRITES_AT_ONCE };
         let writes = chunks.iter().map(|chunk| self.write(call, chunk)).collect();
-        call.each_by("Sending changes", at_once, |failure: &WriteError| &failure.error, writes).await
+        call.each_by(
+            "Sending changes",
+            at_once,
+            |failure: &WriteError| &failure.error,
+            writes,
+        )
+        .await
     }
 
     async fn write(&self, call: &Call, chunk: &Chunk) -> Result<(), WriteError> {
-        let messages: Vec<_> = chunk.messages.iter().map(|(message, _)| message.clone()).collect();
-        let target = chunk.whole_thread.as_ref().map_or(Target::Messages(&messages), Target::Thread);
+        let messages: Vec<_> = chunk
+            .messages
+            .iter()
+            .map(|(message, _)| message.clone())
+            .collect();
+        let target = chunk
+            .whole_thread
+            .as_ref()
+            .map_or(Target::Messages(&messages), Target::Thread);
         for (index, change) in in_turn(&chunk.change).iter().enumerate() {
-            self.upstream.relabel(call, target, change).await.map_err(|failure| failure.after_progress(index > 0))?;
+            self.upstream
+                .relabel(call, target, change)
+                .await
+                .map_err(|failure| failure.after_progress(index > 0))?;
         }
         Ok(())
     }
@@ -190,10 +259,13 @@ fn with_reversals(step: &Step, reversals: &mut Vec<Reversal>) -> Vec<(MessageRef
     for state in &step.messages {
         let index = by_labels.entry(&state.labels).or_insert_with(|| {
             let needed = reversal_for(&step.edit, state);
-            reversals.iter().position(|known| *known == needed).unwrap_or_else(|| {
-                reversals.push(needed);
-                reversals.len() - 1
-            })
+            reversals
+                .iter()
+                .position(|known| *known == needed)
+                .unwrap_or_else(|| {
+                    reversals.push(needed);
+                    reversals.len() - 1
+                })
         });
         messages.push((state.message.clone(), *index));
     }
@@ -202,7 +274,13 @@ fn with_reversals(step: &Step, reversals: &mut Vec<Reversal>) -> Vec<(MessageRef
 
 fn reversal_for(edit: &Edit, before: &MessageState) -> Reversal {
     let left_in = |bin: &LabelId| edit.adds(bin) || (before.has(bin) && !edit.removes(bin));
-    Reversal::new(edit.inverse(before), [LabelId::TRASH, LabelId::SPAM].into_iter().filter(left_in).collect())
+    Reversal::new(
+        edit.inverse(before),
+        [LabelId::TRASH, LabelId::SPAM]
+            .into_iter()
+            .filter(left_in)
+            .collect(),
+    )
 }
 
 /// Gmail adds only one of TRASH, SPAM and INBOX in a request, and an undo may have to restore more. INBOX comes last,
@@ -214,5 +292,12 @@ fn in_turn(change: &LabelChange) -> Vec<LabelChange> {
         .collect();
     places.pop();
     let rest = change.without(|label| places.contains(label));
-    places.into_iter().map(|place| LabelChange { add: vec![place], remove: Vec::new() }).chain([rest]).collect()
+    places
+        .into_iter()
+        .map(|place| LabelChange {
+            add: vec![place],
+            remove: Vec::new(),
+        })
+        .chain([rest])
+        .collect()
 }

@@ -23,7 +23,11 @@ pub struct Edit {
 impl Edit {
     pub fn system(add: &[LabelId], remove: &[LabelId]) -> Self {
         let labels = |ids: &[LabelId]| ids.iter().cloned().map(Label::system).collect();
-        Self { add: labels(add), remove: labels(remove), create: Vec::new() }
+        Self {
+            add: labels(add),
+            remove: labels(remove),
+            create: Vec::new(),
+        }
     }
 
     /// Adds the label of that name, whether or not it exists yet.
@@ -52,19 +56,29 @@ impl Edit {
     }
 
     pub fn touches_a_bin(&self) -> bool {
-        self.add.iter().chain(&self.remove).any(|label| label.id.is_bin())
+        self.add
+            .iter()
+            .chain(&self.remove)
+            .any(|label| label.id.is_bin())
     }
 
     pub fn change(&self) -> LabelChange {
         let ids = |labels: &[Label]| labels.iter().map(|label| label.id.clone()).collect();
-        LabelChange { add: ids(&self.add), remove: ids(&self.remove) }
+        LabelChange {
+            add: ids(&self.add),
+            remove: ids(&self.remove),
+        }
     }
 
     /// The labels whose presence beforehand decides what the edit does, and how it is undone.
     pub fn depends_on(&self) -> Vec<LabelId> {
         let LabelChange { add, remove } = self.change();
         let inbox = self.touches_a_bin().then_some(LabelId::INBOX);
-        distinct(add.into_iter().chain(remove).chain(inbox).chain([LabelId::DRAFT, LabelId::TRASH, LabelId::SPAM]))
+        distinct(add.into_iter().chain(remove).chain(inbox).chain([
+            LabelId::DRAFT,
+            LabelId::TRASH,
+            LabelId::SPAM,
+        ]))
     }
 
     /// Drafts take no labels.
@@ -75,23 +89,46 @@ impl Edit {
     /// A query for the messages that it alters. `None` where that is all of them, or cannot be put as a query.
     pub fn still_needed(&self) -> Option<Query> {
         // Naming Trash or Spam would widen a search to them.
-        if self.is_empty() || !self.create.is_empty() || self.remove.iter().any(|label| label.id.is_bin()) {
+        if self.is_empty()
+            || !self.create.is_empty()
+            || self.remove.iter().any(|label| label.id.is_bin())
+        {
             return None;
         }
-        let lacking = self.add.iter().map(|label| search_term(label).map(Query::negated));
-        lacking.chain(self.remove.iter().map(search_term)).collect::<Option<Vec<_>>>().map(Query::any_of)
+        let lacking = self
+            .add
+            .iter()
+            .map(|label| search_term(label).map(Query::negated));
+        lacking
+            .chain(self.remove.iter().map(search_term))
+            .collect::<Option<Vec<_>>>()
+            .map(Query::any_of)
     }
 
     /// The edit that takes this one back, for one message.
     pub fn inverse(&self, before: &MessageState) -> Self {
-        let mut add: Vec<_> = self.remove.iter().filter(|label| before.has(&label.id)).cloned().collect();
-        let remove = self.add.iter().filter(|label| !before.has(&label.id)).cloned().collect();
+        let mut add: Vec<_> = self
+            .remove
+            .iter()
+            .filter(|label| before.has(&label.id))
+            .cloned()
+            .collect();
+        let remove = self
+            .add
+            .iter()
+            .filter(|label| !before.has(&label.id))
+            .cloned()
+            .collect();
         // Entering Trash or Spam costs a message its INBOX, whether by this edit or by its inverse.
         let loses_inbox = self.bins() || add.iter().any(|label| label.id.is_bin());
         if loses_inbox && before.has(&LabelId::INBOX) && !self.removes(&LabelId::INBOX) {
             add.push(Label::system(LabelId::INBOX));
         }
-        Self { add, remove, create: Vec::new() }
+        Self {
+            add,
+            remove,
+            create: Vec::new(),
+        }
     }
 }
 
@@ -113,13 +150,23 @@ impl Mailbox {
                 "At most {MOST_LABELS} labels can be added, and as many removed, in one call."
             )));
         }
-        let all_system = add.iter().chain(remove).all(|name| LabelId::system_named(name.trim()).is_some());
-        let book = if all_system { Book::default() } else { self.book(call).await? };
+        let all_system = add
+            .iter()
+            .chain(remove)
+            .all(|name| LabelId::system_named(name.trim()).is_some());
+        let book = if all_system {
+            Book::default()
+        } else {
+            self.book(call).await?
+        };
         let (mut edit, mut unknown) = (Edit::default(), Vec::new());
         for name in add {
             match book.find(name) {
                 Some(label) => edit.add.push(label),
-                None if name.strip_prefix("Label_").is_some_and(|rest| rest.parse::<u64>().is_ok()) => {
+                None if name
+                    .strip_prefix("Label_")
+                    .is_some_and(|rest| rest.parse::<u64>().is_ok()) =>
+                {
                     return Err(Error::invalid(format!(
                         "No label has the id {}. list_labels shows them all.",
                         quoted(name)
@@ -136,7 +183,11 @@ impl Mailbox {
         }
         let mut names = std::collections::HashSet::new();
         edit.create.retain(|name| names.insert(name.to_lowercase()));
-        let edit = Edit { add: distinct(edit.add), remove: distinct(edit.remove), ..edit };
+        let edit = Edit {
+            add: distinct(edit.add),
+            remove: distinct(edit.remove),
+            ..edit
+        };
         check(&edit)?;
         Ok((edit, unknown))
     }
@@ -163,10 +214,20 @@ fn check(edit: &Edit) -> Result<()> {
         } else {
             continue;
         };
-        return Err(Error::invalid(format!("The label {} {fault}. Leave it out.", quoted(&label.name))));
+        return Err(Error::invalid(format!(
+            "The label {} {fault}. Leave it out.",
+            quoted(&label.name)
+        )));
     }
-    if [LabelId::INBOX, LabelId::TRASH, LabelId::SPAM].iter().filter(|place| edit.adds(place)).count() > 1 {
-        return Err(Error::invalid("Only one of INBOX, TRASH and SPAM can be added at a time."));
+    if [LabelId::INBOX, LabelId::TRASH, LabelId::SPAM]
+        .iter()
+        .filter(|place| edit.adds(place))
+        .count()
+        > 1
+    {
+        return Err(Error::invalid(
+            "Only one of INBOX, TRASH and SPAM can be added at a time.",
+        ));
     }
     Ok(())
 }

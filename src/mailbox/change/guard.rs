@@ -60,15 +60,29 @@ impl Step {
     /// For an edit that can harm nothing that is protected.
     pub(super) fn harmless(edit: Edit) -> Self {
         let (shielded, survivors) = Default::default();
-        Self { edit, messages: Vec::new(), whole_thread: None, shielded, survivors, searched: None }
+        Self {
+            edit,
+            messages: Vec::new(),
+            whole_thread: None,
+            shielded,
+            survivors,
+            searched: None,
+        }
     }
 
     fn touches(&self, threads: &HashSet<ThreadId>) -> bool {
-        !threads.is_empty() && self.messages.iter().any(|state| threads.contains(&state.message.thread))
+        !threads.is_empty()
+            && self
+                .messages
+                .iter()
+                .any(|state| threads.contains(&state.message.thread))
     }
 
     pub fn judge(&self, state: &MessageState) -> Verdict {
-        match (self.edit.alters(state), self.shielded.contains(&state.message.thread)) {
+        match (
+            self.edit.alters(state),
+            self.shielded.contains(&state.message.thread),
+        ) {
             (false, _) => Verdict::Unneeded,
             (true, true) => Verdict::Protected,
             (true, false) => Verdict::Needed,
@@ -78,7 +92,8 @@ impl Step {
     /// Takes the message if it needs the edit and is not protected from it.
     pub fn offer(&mut self, state: &MessageState) -> Verdict {
         let verdict = self.judge(state);
-        self.messages.extend((verdict == Verdict::Needed).then(|| state.clone()));
+        self.messages
+            .extend((verdict == Verdict::Needed).then(|| state.clone()));
         verdict
     }
 
@@ -97,9 +112,17 @@ impl Step {
 
 impl Guard {
     pub fn new(config: &Config) -> Result<Self> {
-        let protect =
-            config.protect.as_deref().map(|text| Query::parse_not_blank(text, "MAILWARDEN_PROTECT")).transpose()?;
-        Ok(Self { protect, confirm: config.confirm, unasked: Mutex::default(), leaning: tokio::sync::Mutex::default() })
+        let protect = config
+            .protect
+            .as_deref()
+            .map(|text| Query::parse_not_blank(text, "MAILWARDEN_PROTECT"))
+            .transpose()?;
+        Ok(Self {
+            protect,
+            confirm: config.confirm,
+            unasked: Mutex::default(),
+            leaning: tokio::sync::Mutex::default(),
+        })
     }
 
     pub fn refusal() -> Error {
@@ -110,12 +133,20 @@ impl Guard {
 
     /// A query names labels by name, so a rename could take every match away at once.
     pub fn allow_rename(&self, old: &str, new: &str) -> Result<()> {
-        let (old, new) = (Mention::Named(label_spelling(old)), Mention::Named(label_spelling(new)));
-        let breaks = |mention: &Mention, has: bool| old != new && *mention == *if has { &old } else { &new };
-        match self.protect.as_ref().and_then(|protect| protect.surviving(&breaks)) {
-            Some(_) => {
-                Err(Error::forbidden("MAILWARDEN_PROTECT names that label, so renaming it would end the protection."))
-            }
+        let (old, new) = (
+            Mention::Named(label_spelling(old)),
+            Mention::Named(label_spelling(new)),
+        );
+        let breaks =
+            |mention: &Mention, has: bool| old != new && *mention == *if has { &old } else { &new };
+        match self
+            .protect
+            .as_ref()
+            .and_then(|protect| protect.surviving(&breaks))
+        {
+            Some(_) => Err(Error::forbidden(
+                "MAILWARDEN_PROTECT names that label, so renaming it would end the protection.",
+            )),
             None => Ok(()),
         }
     }
@@ -154,7 +185,12 @@ impl Guard {
     }
 
     /// `filter` is the action of a filter that is to be made along with the steps.
-    pub async fn approve(&self, call: &Call, steps: Vec<Step>, filter: Option<&Edit>) -> Result<Approved> {
+    pub async fn approve(
+        &self,
+        call: &Call,
+        steps: Vec<Step>,
+        filter: Option<&Edit>,
+    ) -> Result<Approved> {
         filter.map_or(Ok(()), |edit| self.allow_filter(edit))?;
         let trashing_filter = filter.is_some_and(Edit::bins);
         let binning = || steps.iter().filter(|step| step.edit.bins());
@@ -164,7 +200,10 @@ impl Guard {
             || self.confirm == Confirm::Off
             || (self.confirm == Confirm::Auto && !call.can_ask())
         {
-            return Ok(Approved { steps, waited: false });
+            return Ok(Approved {
+                steps,
+                waited: false,
+            });
         }
         if !call.can_ask() {
             return Err(Error::forbidden(
@@ -172,26 +211,52 @@ impl Guard {
                  changed. Use a client that supports MCP elicitation, or do it in Gmail.",
             ));
         }
-        let threads: HashSet<_> =
-            binning().flat_map(|step| &step.messages).map(|state| &state.message.thread).collect();
-        let place = if binning().any(|step| step.edit.adds(&LabelId::SPAM)) { "Spam" } else { "Trash" };
-        match call.ask(question(messages, threads.len(), place, recent.unwrap_or(0), trashing_filter)).await {
+        let threads: HashSet<_> = binning()
+            .flat_map(|step| &step.messages)
+            .map(|state| &state.message.thread)
+            .collect();
+        let place = if binning().any(|step| step.edit.adds(&LabelId::SPAM)) {
+            "Spam"
+        } else {
+            "Trash"
+        };
+        match call
+            .ask(question(
+                messages,
+                threads.len(),
+                place,
+                recent.unwrap_or(0),
+                trashing_filter,
+            ))
+            .await
+        {
             Answer::Accepted(form) if form["confirm"] == true => {
                 if recent.is_some() {
                     lock(&self.unasked).clear();
                 }
-                Ok(Approved { steps, waited: true })
+                Ok(Approved {
+                    steps,
+                    waited: true,
+                })
             }
-            Answer::Unanswered => {
-                Err(Error::forbidden("The person did not answer the question, so nothing was changed."))
-            }
-            _ => Err(Error::forbidden("The person said no, so nothing was changed. Do not try it another way.")),
+            Answer::Unanswered => Err(Error::forbidden(
+                "The person did not answer the question, so nothing was changed.",
+            )),
+            _ => Err(Error::forbidden(
+                "The person said no, so nothing was changed. Do not try it another way.",
+            )),
         }
     }
 }
 
 /// Only counts go in: no word of it comes from mail or from the model.
-fn question(messages: usize, threads: usize, place: &str, recent: usize, trashing_filter: bool) -> Question {
+fn question(
+    messages: usize,
+    threads: usize,
+    place: &str,
+    recent: usize,
+    trashing_filter: bool,
+) -> Question {
     let sentences = [
         trashing_filter
             .then(|| "The assistant wants to create a filter that sends all future matching mail to Trash.".to_owned()),
@@ -201,7 +266,11 @@ fn question(messages: usize, threads: usize, place: &str, recent: usize, trashin
         Some(format!("Gmail empties {place} after 30 days. Go ahead?")),
     ];
     Question {
-        message: sentences.into_iter().flatten().collect::<Vec<_>>().join(" "),
+        message: sentences
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" "),
         form: json!({
             "type": "object",
             "properties": {"confirm": {"type": "boolean", "title": "Yes, go ahead"}},
@@ -212,18 +281,29 @@ fn question(messages: usize, threads: usize, place: &str, recent: usize, trashin
 
 /// Whether the edit can make it untrue that a message has, or else lacks, what a search term mentions.
 fn breaks(edit: &Edit, mention: &Mention, has: bool) -> bool {
-    let (against, towards) = if has { (&edit.remove, &edit.add) } else { (&edit.add, &edit.remove) };
+    let (against, towards) = if has {
+        (&edit.remove, &edit.add)
+    } else {
+        (&edit.add, &edit.remove)
+    };
     let created = if has { &[][..] } else { &edit.create };
-    let is_tab = |label: &Label| LabelId::CATEGORIES.contains(&label.id) && label.id != LabelId::PERSONAL;
+    let is_tab =
+        |label: &Label| LabelId::CATEGORIES.contains(&label.id) && label.id != LabelId::PERSONAL;
     match mention {
         Mention::System(id) => against.iter().any(|label| label.id == *id),
         Mention::Named(name) => {
-            let spellings = against.iter().flat_map(|label| [label.name.as_str(), label.id.as_str()]);
-            spellings.chain(created.iter().map(String::as_str)).any(|spelling| label_spelling(spelling) == *name)
+            let spellings = against
+                .iter()
+                .flat_map(|label| [label.name.as_str(), label.id.as_str()]);
+            spellings
+                .chain(created.iter().map(String::as_str))
+                .any(|spelling| label_spelling(spelling) == *name)
         }
         Mention::AnyUserLabel => !created.is_empty() || against.iter().any(Label::is_user_label),
         Mention::Primary => {
-            against.iter().any(|label| [LabelId::INBOX, LabelId::PERSONAL].contains(&label.id))
+            against
+                .iter()
+                .any(|label| [LabelId::INBOX, LabelId::PERSONAL].contains(&label.id))
                 || towards.iter().any(is_tab)
         }
     }
@@ -231,24 +311,49 @@ fn breaks(edit: &Edit, mention: &Mention, has: bool) -> bool {
 
 impl Mailbox {
     /// `span` is a query that the whole of every thread to be offered lies within; it only makes the lists shorter.
-    pub(in crate::mailbox) async fn step(&self, call: &Call, edit: Edit, span: &Query) -> Result<Step> {
-        let Some((protect, surviving)) = self.guard.exposure(&edit) else { return Ok(Step::harmless(edit)) };
-        let mut step = Step { searched: Some(span.clone()), ..Step::harmless(edit) };
-        step.shielded = self.upstream.threads_matching(call, &protect.and(span)).await?;
+    pub(in crate::mailbox) async fn step(
+        &self,
+        call: &Call,
+        edit: Edit,
+        span: &Query,
+    ) -> Result<Step> {
+        let Some((protect, surviving)) = self.guard.exposure(&edit) else {
+            return Ok(Step::harmless(edit));
+        };
+        let mut step = Step {
+            searched: Some(span.clone()),
+            ..Step::harmless(edit)
+        };
+        step.shielded = self
+            .upstream
+            .threads_matching(call, &protect.and(span))
+            .await?;
         if !step.shielded.is_empty() && !surviving.is_blank() {
-            let safe = self.upstream.threads_matching(call, &surviving.and(span)).await?;
-            step.survivors = step.shielded.extract_if(|thread| safe.contains(thread)).collect();
+            let safe = self
+                .upstream
+                .threads_matching(call, &surviving.and(span))
+                .await?;
+            step.survivors = step
+                .shielded
+                .extract_if(|thread| safe.contains(thread))
+                .collect();
         }
         Ok(step)
     }
 
     /// Looks again where the plan may be out of date: after a question, and where two calls side by side could each
     /// take off the label that the other counts on. The turn is to be held until the change is made.
-    pub(super) async fn recheck(&self, call: &Call, plan: &Approved) -> Result<Option<MutexGuard<'_, ()>>> {
+    pub(super) async fn recheck(
+        &self,
+        call: &Call,
+        plan: &Approved,
+    ) -> Result<Option<MutexGuard<'_, ()>>> {
         let mut turn = None;
         for step in &plan.steps {
             let leans = step.touches(&step.survivors);
-            let Some(span) = step.searched.as_ref().filter(|_| leans || plan.waited) else { continue };
+            let Some(span) = step.searched.as_ref().filter(|_| leans || plan.waited) else {
+                continue;
+            };
             if leans && turn.is_none() {
                 turn = Some(call.unless_cancelled(self.guard.leaning.lock()).await?);
             }

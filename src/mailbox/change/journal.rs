@@ -54,7 +54,12 @@ pub struct Reversal {
 
 impl Reversal {
     pub fn new(edit: Edit, left_in: Vec<LabelId>) -> Self {
-        Self { edit, left_in, packed: String::new(), count: 0 }
+        Self {
+            edit,
+            left_in,
+            packed: String::new(),
+            count: 0,
+        }
     }
 
     pub fn push(&mut self, message: &MessageRef) {
@@ -69,7 +74,10 @@ impl Reversal {
     pub fn messages(&self) -> impl Iterator<Item = MessageRef> {
         self.packed.split_terminator(' ').filter_map(|entry| {
             let (id, thread) = entry.split_once(':').unwrap_or((entry, entry));
-            Some(MessageRef { id: MessageId::parse(id).ok()?, thread: ThreadId::parse(thread).ok()? })
+            Some(MessageRef {
+                id: MessageId::parse(id).ok()?,
+                thread: ThreadId::parse(thread).ok()?,
+            })
         })
     }
 }
@@ -79,7 +87,15 @@ impl Receipt {
     pub fn new(call: &Call) -> Result<Self> {
         let at = Timestamp::now();
         let id = format!("{}-{}", at.strftime("%Y%m%d"), random_hex(4)?);
-        Ok(Self { id, tool: call.name, at, in_mailbox: false, messages: 0, filter: None, reversals: Vec::new() })
+        Ok(Self {
+            id,
+            tool: call.name,
+            at,
+            in_mailbox: false,
+            messages: 0,
+            filter: None,
+            reversals: Vec::new(),
+        })
     }
 
     pub(super) fn add(&mut self, reversals: Vec<Reversal>, changed: usize) {
@@ -100,7 +116,12 @@ impl Receipt {
     }
 
     fn weight(&self) -> usize {
-        OVERHEAD + self.reversals.iter().map(|reversal| reversal.count.max(OVERHEAD)).sum::<usize>()
+        OVERHEAD
+            + self
+                .reversals
+                .iter()
+                .map(|reversal| reversal.count.max(OVERHEAD))
+                .sum::<usize>()
     }
 }
 
@@ -116,13 +137,20 @@ impl Journal {
     /// Adds a receipt, or replaces it with what is left of it.
     fn put(&mut self, receipt: Receipt) {
         self.weight += receipt.weight();
-        match self.receipts.iter_mut().rfind(|known| known.id == receipt.id) {
+        match self
+            .receipts
+            .iter_mut()
+            .rfind(|known| known.id == receipt.id)
+        {
             Some(known) => self.weight -= std::mem::replace(known, receipt).weight(),
             None => self.receipts.push_back(receipt),
         }
         // The margin lets changes that come to the full number of messages stay, with their overhead.
         while self.weight > MOST_MESSAGES + 100 * OVERHEAD {
-            self.weight -= self.receipts.pop_front().map_or(self.weight, |oldest| oldest.weight());
+            self.weight -= self
+                .receipts
+                .pop_front()
+                .map_or(self.weight, |oldest| oldest.weight());
         }
     }
 }
@@ -144,7 +172,10 @@ mod tests {
         let mut reversal = Reversal::new(Edit::system(&[LabelId::INBOX], &[]), Vec::new());
         for number in 0..messages {
             let id = MessageId::parse(&format!("{number:016x}")).unwrap();
-            reversal.push(&MessageRef { id, thread: ThreadId::parse(&format!("{:016x}", number / 2)).unwrap() });
+            reversal.push(&MessageRef {
+                id,
+                thread: ThreadId::parse(&format!("{:016x}", number / 2)).unwrap(),
+            });
         }
         let mut receipt = Receipt::new(&Call::unattended("test")).unwrap();
         receipt.add(vec![reversal], 0);
@@ -159,7 +190,8 @@ mod tests {
             .collect();
         assert_eq!(
             threads,
-            [(0, 0), (1, 0), (2, 1)].map(|(id, thread)| (format!("{id:016x}"), format!("{thread:016x}")))
+            [(0, 0), (1, 0), (2, 1)]
+                .map(|(id, thread)| (format!("{id:016x}"), format!("{thread:016x}")))
         );
     }
 
@@ -167,10 +199,16 @@ mod tests {
     fn a_full_journal_drops_its_oldest_and_holds_under_30_megabytes() {
         let (mut journal, large) = (Journal::default(), receipt(100_000));
         for number in 0..6 {
-            journal.put(Receipt { id: number.to_string(), ..large.clone() });
+            journal.put(Receipt {
+                id: number.to_string(),
+                ..large.clone()
+            });
         }
         assert!(journal.get("0").is_none() && journal.get("1").is_some());
-        let bytes: usize = journal.newest_first().map(|receipt| receipt.reversals[0].packed.capacity()).sum();
+        let bytes: usize = journal
+            .newest_first()
+            .map(|receipt| receipt.reversals[0].packed.capacity())
+            .sum();
         assert_eq!(bytes, 5 * (100_000 * 34 - 17));
     }
 }

@@ -29,10 +29,20 @@ pub fn is_reserved(name: &str) -> bool {
 
 pub fn marker_names(undo_id: &str, reversal: &Reversal) -> Vec<String> {
     let change = reversal.edit.change();
-    let spam = reversal.left_in.iter().filter(|bin| **bin == LabelId::SPAM).map(|id| ("in", id));
-    let markers =
-        change.add.iter().map(|id| ("add", id)).chain(change.remove.iter().map(|id| ("remove", id))).chain(spam);
-    markers.map(|(verb, id)| format!("{ROOT}/{undo_id}/{verb}/{id}")).collect()
+    let spam = reversal
+        .left_in
+        .iter()
+        .filter(|bin| **bin == LabelId::SPAM)
+        .map(|id| ("in", id));
+    let markers = change
+        .add
+        .iter()
+        .map(|id| ("add", id))
+        .chain(change.remove.iter().map(|id| ("remove", id)))
+        .chain(spam);
+    markers
+        .map(|(verb, id)| format!("{ROOT}/{undo_id}/{verb}/{id}"))
+        .collect()
 }
 
 #[derive(Clone)]
@@ -46,10 +56,15 @@ pub struct Marker {
 pub fn records(book: &Book) -> BTreeMap<String, Vec<Marker>> {
     let mut records: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (label, rest) in book.under(ROOT) {
-        if let [id, verb @ ("add" | "remove" | "in" | "filter"), about] = rest.split('/').collect::<Vec<_>>()[..]
+        if let [id, verb @ ("add" | "remove" | "in" | "filter"), about] =
+            rest.split('/').collect::<Vec<_>>()[..]
             && date_of(id).is_some()
         {
-            let marker = Marker { label: label.clone(), verb: verb.to_owned(), about: about.to_owned() };
+            let marker = Marker {
+                label: label.clone(),
+                verb: verb.to_owned(),
+                about: about.to_owned(),
+            };
             records.entry(id.to_owned()).or_default().push(marker);
         }
     }
@@ -66,35 +81,72 @@ pub fn date_of(undo_id: &str) -> Option<Date> {
 
 impl Mailbox {
     /// Without this, another process would restore the mail and leave the filter to trash more.
-    pub(in crate::mailbox) async fn record_filter(&self, call: &Call, undo_id: &str, filter: &FilterId) -> Result<()> {
-        self.upstream.create_label(call, &format!("{ROOT}/{undo_id}/filter/{filter}"), true).await.map(drop)
+    pub(in crate::mailbox) async fn record_filter(
+        &self,
+        call: &Call,
+        undo_id: &str,
+        filter: &FilterId,
+    ) -> Result<()> {
+        self.upstream
+            .create_label(call, &format!("{ROOT}/{undo_id}/filter/{filter}"), true)
+            .await
+            .map(drop)
     }
 
     /// The reversals that the markers spell. Each also takes its markers off, so that what is left is what is still to do.
-    pub(super) async fn read_record(&self, call: &Call, book: &Book, markers: &[Marker]) -> Result<Vec<Reversal>> {
-        let lists = markers
-            .iter()
-            .map(|marker| Pager::new(Listing::anywhere().with(&marker.label.id)).rest(&*self.upstream, call));
+    pub(super) async fn read_record(
+        &self,
+        call: &Call,
+        book: &Book,
+        markers: &[Marker],
+    ) -> Result<Vec<Reversal>> {
+        let lists = markers.iter().map(|marker| {
+            Pager::new(Listing::anywhere().with(&marker.label.id)).rest(&*self.upstream, call)
+        });
         let mut carried: HashMap<MessageId, (MessageRef, Vec<usize>)> = HashMap::new();
-        for (index, listed) in call.each("Reading the record", lists.collect()).await.into_iter().enumerate() {
+        for (index, listed) in call
+            .each("Reading the record", lists.collect())
+            .await
+            .into_iter()
+            .enumerate()
+        {
             for message in listed? {
-                carried.entry(message.id.clone()).or_insert((message, Vec::new())).1.push(index);
+                carried
+                    .entry(message.id.clone())
+                    .or_insert((message, Vec::new()))
+                    .1
+                    .push(index);
             }
         }
         let mut reversals: BTreeMap<Vec<usize>, Reversal> = BTreeMap::new();
         for (message, indexes) in carried.into_values() {
-            let spelled = |indexes: &Vec<usize>| reversal(book, indexes.iter().filter_map(|index| markers.get(*index)));
-            reversals.entry(indexes).or_insert_with_key(spelled).push(&message);
+            let spelled = |indexes: &Vec<usize>| {
+                reversal(book, indexes.iter().filter_map(|index| markers.get(*index)))
+            };
+            reversals
+                .entry(indexes)
+                .or_insert_with_key(spelled)
+                .push(&message);
         }
         Ok(reversals.into_values().collect())
     }
 
     pub(super) async fn erase_record(&self, call: &Call, markers: &[Marker]) -> Result<()> {
-        let deletions = markers.iter().map(|marker| self.upstream.delete_label(call, &marker.label.id)).collect();
-        call.each("Removing the record", deletions).await.into_iter().collect()
+        let deletions = markers
+            .iter()
+            .map(|marker| self.upstream.delete_label(call, &marker.label.id))
+            .collect();
+        call.each("Removing the record", deletions)
+            .await
+            .into_iter()
+            .collect()
     }
 
-    pub(in crate::mailbox) async fn erase_expired_records(&self, call: &Call, book: &Book) -> Result<()> {
+    pub(in crate::mailbox) async fn erase_expired_records(
+        &self,
+        call: &Call,
+        book: &Book,
+    ) -> Result<()> {
         let today = Timestamp::now().to_zoned_datetime(TimeZone::UTC).date();
         for (id, markers) in records(book) {
             if date_of(&id).is_some_and(|made| made.saturating_add(KEPT_DAYS.days()) < today) {
@@ -110,7 +162,9 @@ fn reversal<'a>(book: &Book, markers: impl Iterator<Item = &'a Marker>) -> Rever
     for marker in markers {
         edit.remove.push(marker.label.clone());
         // The record has only the label's id, so one that was deleted cannot be made again.
-        let Some(about) = LabelId::parse(&marker.about).ok().filter(|id| book.has(id)) else { continue };
+        let Some(about) = LabelId::parse(&marker.about).ok().filter(|id| book.has(id)) else {
+            continue;
+        };
         match marker.verb.as_str() {
             "add" => edit.add.push(book.label(&about)),
             "remove" => edit.remove.push(book.label(&about)),

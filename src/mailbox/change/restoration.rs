@@ -40,47 +40,80 @@ impl Mailbox {
                 "{count} old messages were not checked for having been deleted; any that were still count as restored."
             ));
         }
-        let mixed =
-            if self.can(Capability::BatchChanges) { HashSet::new() } else { plan.weigh_threads(reversals, &located) };
+        let mixed = if self.can(Capability::BatchChanges) {
+            HashSet::new()
+        } else {
+            plan.weigh_threads(reversals, &located)
+        };
         for reversal in reversals {
             let edit = as_of_now(&reversal.edit, book);
             // The mail was not protected when it was binned, and what it has matched since must not keep it there.
             let rescues = edit.touches_a_bin() && !edit.bins();
-            let mut step =
-                if rescues { Step::harmless(edit) } else { self.step(call, edit, &Query::default()).await? };
+            let mut step = if rescues {
+                Step::harmless(edit)
+            } else {
+                self.step(call, edit, &Query::default()).await?
+            };
             // What the messages have now is not known, so they are taken to be as the change left them.
             let labels: Arc<[LabelId]> = step.edit().change().remove.into();
-            let only_looks_gone = reversal.left_in.contains(&LabelId::SPAM) && !self.can(Capability::SeeSpam);
-            for message in reversal.messages().filter(|message| !located.unreached.contains(&message.id)) {
-                let moved_to =
-                    |bin, those: &HashSet<MessageId>| those.contains(&message.id) && !reversal.left_in.contains(&bin);
+            let only_looks_gone =
+                reversal.left_in.contains(&LabelId::SPAM) && !self.can(Capability::SeeSpam);
+            for message in reversal
+                .messages()
+                .filter(|message| !located.unreached.contains(&message.id))
+            {
+                let moved_to = |bin, those: &HashSet<MessageId>| {
+                    those.contains(&message.id) && !reversal.left_in.contains(&bin)
+                };
                 if (located.gone.contains(&message.id) && !only_looks_gone)
                     || moved_to(LabelId::TRASH, &located.trashed)
                     || moved_to(LabelId::SPAM, &located.spam)
                     || (step.edit().bins() && mixed.contains(&message.thread))
                 {
                     plan.skipped += 1;
-                } else if step.offer(&MessageState { message, labels: labels.clone() }) == Verdict::Protected {
+                } else if step.offer(&MessageState {
+                    message,
+                    labels: labels.clone(),
+                }) == Verdict::Protected
+                {
                     plan.protected += 1;
                 }
             }
             plan.steps.push(step);
         }
-        Ok(Restoration { unreached: located.unreached, stopped: located.stopped, ..plan })
+        Ok(Restoration {
+            unreached: located.unreached,
+            stopped: located.stopped,
+            ..plan
+        })
     }
 
-    async fn whereabouts(&self, call: &Call, reversals: &[Reversal], from_record: bool) -> Result<Located> {
+    async fn whereabouts(
+        &self,
+        call: &Call,
+        reversals: &[Reversal],
+        from_record: bool,
+    ) -> Result<Located> {
         if reversals.is_empty() {
             return Ok(Located::default());
         }
         if from_record {
             // Its messages have just been listed, so they exist, and Trash is where they are expected.
-            let spam = Pager::new(Listing::anywhere().with(&LabelId::SPAM)).rest(&*self.upstream, call).await?;
-            return Ok(Located { spam: spam.into_iter().map(|message| message.id).collect(), ..Located::default() });
+            let spam = Pager::new(Listing::anywhere().with(&LabelId::SPAM))
+                .rest(&*self.upstream, call)
+                .await?;
+            return Ok(Located {
+                spam: spam.into_iter().map(|message| message.id).collect(),
+                ..Located::default()
+            });
         }
         let messages: Vec<_> = reversals.iter().flat_map(Reversal::messages).collect();
         match self.upstream.locate(call, &messages).await? {
-            Located { stopped: Some(error), unreached, .. } if unreached.len() == messages.len() => Err(error),
+            Located {
+                stopped: Some(error),
+                unreached,
+                ..
+            } if unreached.len() == messages.len() => Err(error),
             located => Ok(located),
         }
     }
@@ -91,9 +124,19 @@ impl Restoration {
     /// there, because other messages would go with them, and notes what cannot be exact.
     fn weigh_threads(&mut self, reversals: &[Reversal], located: &Located) -> HashSet<ThreadId> {
         let bystanders = |entering: bool| -> Vec<&MessageState> {
-            let moves = |edit: &Edit| if entering { edit.adds(&LabelId::TRASH) } else { edit.removes(&LabelId::TRASH) };
-            let moving = reversals.iter().filter(|reversal| moves(&reversal.edit)).flat_map(Reversal::messages);
-            let (ids, threads): (HashSet<_>, HashSet<_>) = moving.map(|message| (message.id, message.thread)).unzip();
+            let moves = |edit: &Edit| {
+                if entering {
+                    edit.adds(&LabelId::TRASH)
+                } else {
+                    edit.removes(&LabelId::TRASH)
+                }
+            };
+            let moving = reversals
+                .iter()
+                .filter(|reversal| moves(&reversal.edit))
+                .flat_map(Reversal::messages);
+            let (ids, threads): (HashSet<_>, HashSet<_>) =
+                moving.map(|message| (message.id, message.thread)).unzip();
             let is_dragged = |state: &&MessageState| {
                 threads.contains(&state.message.thread)
                     && !ids.contains(&state.message.id)
@@ -102,7 +145,10 @@ impl Restoration {
             };
             located.whole_threads.iter().filter(is_dragged).collect()
         };
-        let mixed: HashSet<_> = bystanders(true).into_iter().map(|state| state.message.thread.clone()).collect();
+        let mixed: HashSet<_> = bystanders(true)
+            .into_iter()
+            .map(|state| state.message.thread.clone())
+            .collect();
         if !mixed.is_empty() {
             let count = mixed.len();
             self.notes.push(format!(
@@ -121,11 +167,20 @@ impl Restoration {
 /// A label may have been deleted since, as a sweep does, and made again under a new id.
 pub fn as_of_now(edit: &Edit, book: &Book) -> Edit {
     let current = |label: &Label| {
-        if book.has(&label.id) { Some(book.label(&label.id)) } else { book.named(&label.name).cloned() }
+        if book.has(&label.id) {
+            Some(book.label(&label.id))
+        } else {
+            book.named(&label.name).cloned()
+        }
     };
     Edit {
         add: edit.add.iter().filter_map(current).collect(),
         remove: edit.remove.iter().filter_map(current).collect(),
-        create: edit.add.iter().filter(|label| current(label).is_none()).map(|label| label.name.clone()).collect(),
+        create: edit
+            .add
+            .iter()
+            .filter(|label| current(label).is_none())
+            .map(|label| label.name.clone())
+            .collect(),
     }
 }

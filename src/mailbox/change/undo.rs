@@ -69,12 +69,18 @@ impl Mailbox {
     pub async fn undo(&self, call: &Call, request: Request) -> Result<Report> {
         let _turn = call.unless_cancelled(self.undoing.lock()).await?;
         let mut book = self.book(call).await?;
-        let mut report = Report { dry_run: request.dry_run, ..Report::default() };
+        let mut report = Report {
+            dry_run: request.dry_run,
+            ..Report::default()
+        };
         let Some(id) = request.undo_id.as_deref().map(str::trim) else {
             let mut undoable = self.undoable(&book);
             report.undoable_count = Some(undoable.len());
             undoable.truncate(MOST_LISTED);
-            return Ok(Report { undoable: Some(undoable), ..report });
+            return Ok(Report {
+                undoable: Some(undoable),
+                ..report
+            });
         };
         let markers = self.records(&book).remove(id).unwrap_or_default();
         let remembered = lock(&self.memory).journal.get(id).cloned();
@@ -83,43 +89,77 @@ impl Mailbox {
             None if markers.is_empty() => return Err(self.unknown_undo_id(id, &book)),
             None => {
                 let filter = record::filter_in(&markers).map(FilterUndo::Delete);
-                Receipt { id: id.to_owned(), tool: "bulk_modify", in_mailbox: true, filter, ..Receipt::new(call)? }
+                Receipt {
+                    id: id.to_owned(),
+                    tool: "bulk_modify",
+                    in_mailbox: true,
+                    filter,
+                    ..Receipt::new(call)?
+                }
             }
         };
-        let reversals =
-            if receipt.in_mailbox { self.read_record(call, &book, &markers).await? } else { receipt.reversals.clone() };
-        let Restoration { steps, skipped, protected, mut unreached, stopped, notes } =
-            self.plan_undo(call, &book, &reversals, receipt.in_mailbox).await?;
+        let reversals = if receipt.in_mailbox {
+            self.read_record(call, &book, &markers).await?
+        } else {
+            receipt.reversals.clone()
+        };
+        let Restoration {
+            steps,
+            skipped,
+            protected,
+            mut unreached,
+            stopped,
+            notes,
+        } = self
+            .plan_undo(call, &book, &reversals, receipt.in_mailbox)
+            .await?;
         (report.skipped_messages, report.protected_messages) = (skipped, protected);
         report.note = (!notes.is_empty()).then(|| notes.join(" "));
         let planned: usize = steps.iter().map(|step| step.messages().len()).sum();
         if !markers.is_empty() {
             // A message that is gone has taken its markers with it.
-            report.skipped_messages +=
-                receipt.messages.saturating_sub(planned + report.skipped_messages + report.protected_messages);
+            report.skipped_messages += receipt
+                .messages
+                .saturating_sub(planned + report.skipped_messages + report.protected_messages);
         }
         if reversals.is_empty() && receipt.filter.is_none() {
-            report.note = Some("That change has been undone already, or changed nothing.".to_owned());
+            report.note =
+                Some("That change has been undone already, or changed nothing.".to_owned());
         }
         if request.dry_run {
-            report.filter = receipt.filter.as_ref().map(|filter| self.filter_undo_in_words(filter, "would be"));
+            report.filter = receipt
+                .filter
+                .as_ref()
+                .map(|filter| self.filter_undo_in_words(filter, "would be"));
             let uncounted = format!("{} more messages are not counted.", unreached.len());
             report.incomplete = stopped.map(|error| cut_short(&error, &uncounted));
-            return Ok(Report { restored_messages: planned, ..report });
+            return Ok(Report {
+                restored_messages: planned,
+                ..report
+            });
         }
 
         let recreated = match &receipt.filter {
-            Some(FilterUndo::Recreate(filter, edit)) if filter.forward.is_none() => Some(as_of_now(edit, &book)),
+            Some(FilterUndo::Recreate(filter, edit)) if filter.forward.is_none() => {
+                Some(as_of_now(edit, &book))
+            }
             _ => None,
         };
         let plan = self.guard.approve(call, steps, recreated.as_ref()).await?;
         if let Some(filter) = receipt.filter.take() {
-            self.undo_filter(call, &mut book, &filter, recreated).await?;
+            self.undo_filter(call, &mut book, &filter, recreated)
+                .await?;
             report.filter = Some(self.filter_undo_in_words(&filter, "was"));
             self.file(receipt.clone());
         }
         let outcome = self.apply(call, plan, None).await?;
-        unreached.extend(outcome.failed.iter().flat_map(|failed| &failed.messages).map(|message| message.id.clone()));
+        unreached.extend(
+            outcome
+                .failed
+                .iter()
+                .flat_map(|failed| &failed.messages)
+                .map(|message| message.id.clone()),
+        );
         report.conclude(&outcome, unreached.len(), stopped.as_ref());
         // Mail may be back under a snooze label that the sweep had finished with.
         lock(&self.memory).spent_snoozes.clear();
@@ -129,8 +169,10 @@ impl Mailbox {
         if unreached.is_empty()
             && let Err(error) = self.erase_record(call, &markers).await
         {
-            report.incomplete =
-                Some(format!("{} The mail is restored; call again to remove the record's labels.", error.message));
+            report.incomplete = Some(format!(
+                "{} The mail is restored; call again to remove the record's labels.",
+                error.message
+            ));
         }
         Ok(report)
     }
@@ -143,10 +185,14 @@ impl Mailbox {
         recreated: Option<Edit>,
     ) -> Result<()> {
         match (undo, recreated) {
-            (FilterUndo::Delete(id), _) if self.deletes_filters() => self.remove_filter(call, id).await,
+            (FilterUndo::Delete(id), _) if self.deletes_filters() => {
+                self.remove_filter(call, id).await
+            }
             (FilterUndo::Recreate(filter, _), Some(mut edit)) => {
                 self.create_labels(call, book, &mut edit).await?;
-                self.ensure_filter(call, &filter.criteria, &edit.change()).await.map(drop)
+                self.ensure_filter(call, &filter.criteria, &edit.change())
+                    .await
+                    .map(drop)
             }
             _ => Ok(()),
         }
@@ -173,14 +219,20 @@ impl Mailbox {
 
     /// Reading a record takes the message index.
     fn records(&self, book: &Book) -> std::collections::BTreeMap<String, Vec<record::Marker>> {
-        if self.can(Capability::MessageIndex) { record::records(book) } else { Default::default() }
+        if self.can(Capability::MessageIndex) {
+            record::records(book)
+        } else {
+            Default::default()
+        }
     }
 
     fn undoable(&self, book: &Book) -> Vec<Undoable> {
         let mut records = self.records(book);
         let memory = lock(&self.memory);
-        let open =
-            memory.journal.newest_first().filter(|receipt| records.remove(&receipt.id).is_some() || receipt.has_work());
+        let open = memory
+            .journal
+            .newest_first()
+            .filter(|receipt| records.remove(&receipt.id).is_some() || receipt.has_work());
         let remembered = |receipt: &Receipt| Undoable {
             undo_id: receipt.id.clone(),
             tool: receipt.tool,
@@ -189,8 +241,15 @@ impl Mailbox {
         };
         let mut undoable: Vec<_> = open.map(remembered).collect();
         undoable.extend(records.into_keys().rev().map(|undo_id| {
-            let at = record::date_of(&undo_id).map(|date| date.to_string()).unwrap_or_default();
-            Undoable { undo_id, tool: "bulk_modify", at, messages: None }
+            let at = record::date_of(&undo_id)
+                .map(|date| date.to_string())
+                .unwrap_or_default();
+            Undoable {
+                undo_id,
+                tool: "bulk_modify",
+                at,
+                messages: None,
+            }
         }));
         undoable
     }
@@ -202,7 +261,11 @@ impl Mailbox {
             .take(MOST_LISTED)
             .map(|open| format!("{} ({}, {})", open.undo_id, open.tool, open.at))
             .collect();
-        let open = if open.is_empty() { "nothing".to_owned() } else { open.join("; ") };
+        let open = if open.is_empty() {
+            "nothing".to_owned()
+        } else {
+            open.join("; ")
+        };
         Error::not_found(format!(
             "The undoId {} is unknown, expired or undone already; only a bulk trash can be undone after a restart. What can be undone: {open}.",
             quoted(id)
@@ -213,9 +276,16 @@ impl Mailbox {
 impl Report {
     fn conclude(&mut self, outcome: &Outcome, left: usize, stopped: Option<&Error>) {
         (self.restored_messages, self.failed_messages) = (outcome.changed.len(), left);
-        let cause = outcome.halted_by().or(outcome.failed.first().map(|failed| &failed.failure.error)).or(stopped);
-        self.incomplete =
-            cause.map(|cause| cut_short(cause, "Call undo again with the same undoId to restore the rest."));
+        let cause = outcome
+            .halted_by()
+            .or(outcome.failed.first().map(|failed| &failed.failure.error))
+            .or(stopped);
+        self.incomplete = cause.map(|cause| {
+            cut_short(
+                cause,
+                "Call undo again with the same undoId to restore the rest.",
+            )
+        });
     }
 }
 
@@ -223,8 +293,14 @@ fn still_to_do(reversals: Vec<Reversal>, failed: &HashSet<MessageId>) -> Vec<Rev
     let narrowed = |whole: Reversal| {
         // This attempt may have got as far as putting them back in a bin.
         let bins = whole.edit.change().add.into_iter().filter(LabelId::is_bin);
-        let mut left = Reversal::new(whole.edit.clone(), distinct(whole.left_in.iter().cloned().chain(bins)));
-        whole.messages().filter(|message| failed.contains(&message.id)).for_each(|message| left.push(&message));
+        let mut left = Reversal::new(
+            whole.edit.clone(),
+            distinct(whole.left_in.iter().cloned().chain(bins)),
+        );
+        whole
+            .messages()
+            .filter(|message| failed.contains(&message.id))
+            .for_each(|message| left.push(&message));
         left
     };
     reversals.into_iter().map(narrowed).collect()

@@ -103,16 +103,28 @@ pub struct Deleted {
 impl Mailbox {
     pub async fn list_filters(&self, call: &Call, _: NoArguments) -> Result<Listed> {
         Ok(Listed {
-            filters: self.upstream.filters(call).await?.into_iter().map(Row::of).collect(),
+            filters: self
+                .upstream
+                .filters(call)
+                .await?
+                .into_iter()
+                .map(Row::of)
+                .collect(),
             note: self.forwarding_note(),
         })
     }
 
     pub async fn create_filter(&self, call: &Call, request: CreateRequest) -> Result<Created> {
         let query = query_for(&request.criteria)?;
-        let (mut edit, unknown_labels) = self.edit_from(call, &request.add_labels, &request.remove_labels).await?;
+        let (mut edit, unknown_labels) = self
+            .edit_from(call, &request.add_labels, &request.remove_labels)
+            .await?;
         self.check_filter(&request, &query, &edit)?;
-        let mut applied = Applied { query: query.as_str().to_owned(), counts: Counts::default(), error: None };
+        let mut applied = Applied {
+            query: query.as_str().to_owned(),
+            counts: Counts::default(),
+            error: None,
+        };
         // Planned before the filter is made, so that one question covers both and a no leaves nothing behind.
         let (scope, mut steps) = (Scope::Matching(query), Vec::new());
         if request.apply_to_existing {
@@ -129,12 +141,16 @@ impl Mailbox {
             }
         }
         let mut receipt = self.bulk_receipt(call, &edit)?;
-        let leaves_record = receipt.in_mailbox && steps.iter().any(|step| !step.messages().is_empty());
+        let leaves_record =
+            receipt.in_mailbox && steps.iter().any(|step| !step.messages().is_empty());
         let plan = self.guard.approve(call, steps, Some(&edit)).await?;
         if !edit.create.is_empty() {
-            self.create_labels(call, &mut self.book(call).await?, &mut edit).await?;
+            self.create_labels(call, &mut self.book(call).await?, &mut edit)
+                .await?;
         }
-        let (filter, already_existed) = self.ensure_filter(call, &request.criteria, &edit.change()).await?;
+        let (filter, already_existed) = self
+            .ensure_filter(call, &request.criteria, &edit.change())
+            .await?;
         receipt.filter = (!already_existed).then(|| FilterUndo::Delete(filter.id.clone()));
         let applying = async {
             if leaves_record && !already_existed {
@@ -164,9 +180,21 @@ impl Mailbox {
                 quoted(request.id.as_str())
             ))
         };
-        let filter = filters.into_iter().find(|filter| filter.id == request.id).ok_or_else(unknown)?;
-        let labels = |ids: &[LabelId]| ids.iter().filter(|id| book.has(id)).map(|id| book.label(id)).collect();
-        let edit = Edit { add: labels(&filter.change.add), remove: labels(&filter.change.remove), create: Vec::new() };
+        let filter = filters
+            .into_iter()
+            .find(|filter| filter.id == request.id)
+            .ok_or_else(unknown)?;
+        let labels = |ids: &[LabelId]| {
+            ids.iter()
+                .filter(|id| book.has(id))
+                .map(|id| book.label(id))
+                .collect()
+        };
+        let edit = Edit {
+            add: labels(&filter.change.add),
+            remove: labels(&filter.change.remove),
+            create: Vec::new(),
+        };
         let mut receipt = Receipt::new(call)?;
         receipt.filter = Some(FilterUndo::Recreate(Box::new(filter), edit));
         // Filed first: if the reply is lost, the filter may be gone all the same.
@@ -183,7 +211,11 @@ impl Mailbox {
         change: &LabelChange,
     ) -> Result<(Filter, bool)> {
         let before = self.upstream.filters(call).await?;
-        let same = |filters: Vec<Filter>| filters.into_iter().find(|filter| filter.is(criteria, change));
+        let same = |filters: Vec<Filter>| {
+            filters
+                .into_iter()
+                .find(|filter| filter.is(criteria, change))
+        };
         if let Some(filter) = same(before.clone()) {
             return Ok((filter, true));
         }
@@ -191,8 +223,9 @@ impl Mailbox {
             Some(filter) => Some(filter),
             None => same(self.upstream.filters(call).await?),
         };
-        let filter = filter
-            .ok_or_else(|| Error::invalid("Gmail says that such a filter exists already. list_filters shows it."))?;
+        let filter = filter.ok_or_else(|| {
+            Error::invalid("Gmail says that such a filter exists already. list_filters shows it.")
+        })?;
         tracing::info!(tool = call.name, filters = 1, "created");
         let existed = before.iter().any(|known| known.id == filter.id);
         Ok((filter, existed))
@@ -213,7 +246,14 @@ impl Mailbox {
             "None of removeLabels is a label, which leaves the filter nothing to do."
         } else if edit.adds(&LabelId::SPAM) {
             "Gmail lets no filter add SPAM. Use TRASH, or remove INBOX."
-        } else if edit.create.len() + edit.add.iter().filter(|label| label.is_user_label()).count() > 1 {
+        } else if edit.create.len()
+            + edit
+                .add
+                .iter()
+                .filter(|label| label.is_user_label())
+                .count()
+            > 1
+        {
             "Gmail lets a filter add only one of the user's own labels. Make a filter for each."
         } else if request.apply_to_existing && !query.narrows() {
             "These criteria only rule mail out, so applyToExisting would change nearly all of it. Add from, to, subject or a search term."
@@ -236,15 +276,31 @@ impl Mailbox {
 impl Row {
     fn of(filter: Filter) -> Self {
         let risks = risks::of(&filter);
-        let Filter { id, criteria, change, forward } = filter;
-        Self { id, criteria, add_label_ids: change.add, remove_label_ids: change.remove, forward, risks }
+        let Filter {
+            id,
+            criteria,
+            change,
+            forward,
+        } = filter;
+        Self {
+            id,
+            criteria,
+            add_label_ids: change.add,
+            remove_label_ids: change.remove,
+            forward,
+            risks,
+        }
     }
 }
 
 /// The search that selects what the criteria do. Each is bracketed, so none can reach outside its own field.
 fn query_for(criteria: &Criteria) -> Result<Query> {
     let mut parts = Vec::new();
-    for (field, text) in [("from", &criteria.from), ("to", &criteria.to), ("subject", &criteria.subject)] {
+    for (field, text) in [
+        ("from", &criteria.from),
+        ("to", &criteria.to),
+        ("subject", &criteria.subject),
+    ] {
         if let Some(text) = text {
             parts.push(Query::under(field, text)?);
         }
@@ -258,8 +314,14 @@ fn query_for(criteria: &Criteria) -> Result<Query> {
     parts.extend((criteria.has_attachment == Some(true)).then(|| Query::term("has", "attachment")));
     match (criteria.size, criteria.size_comparison) {
         (Some(size), Some(way)) if (1..=i32::MAX as u32).contains(&size) => {
-            parts
-                .push(Query::term(if way == SizeComparison::Larger { "larger" } else { "smaller" }, &size.to_string()));
+            parts.push(Query::term(
+                if way == SizeComparison::Larger {
+                    "larger"
+                } else {
+                    "smaller"
+                },
+                &size.to_string(),
+            ));
         }
         (None, None) => {}
         _ => {
@@ -273,8 +335,12 @@ fn query_for(criteria: &Criteria) -> Result<Query> {
             "A filter needs a criterion: from, to, subject, query, negatedQuery, hasAttachment or size.",
         ));
     }
-    parts.extend((criteria.exclude_chats == Some(true)).then(|| Query::term("in", "chats").negated()));
-    Ok(parts.iter().fold(Query::default(), |all, part| all.and(part)))
+    parts.extend(
+        (criteria.exclude_chats == Some(true)).then(|| Query::term("in", "chats").negated()),
+    );
+    Ok(parts
+        .iter()
+        .fold(Query::default(), |all, part| all.and(part)))
 }
 
 #[cfg(test)]
@@ -291,7 +357,10 @@ mod tests {
             ..Criteria::default()
         };
         let query = query_for(&criteria).unwrap();
-        assert_eq!(query.as_str(), r#"from:{a@x.example b@x.example} subject:("Re:" {hi "is:unread"}) -(a b)"#);
+        assert_eq!(
+            query.as_str(),
+            r#"from:{a@x.example b@x.example} subject:("Re:" {hi "is:unread"}) -(a b)"#
+        );
         assert!(query.label_rule().predicates().is_empty());
     }
 }

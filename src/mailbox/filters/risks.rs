@@ -67,17 +67,35 @@ pub enum Risk {
 
 pub fn of(filter: &Filter) -> Vec<Risk> {
     let trashes = filter.change.add.iter().any(LabelId::is_bin);
-    let hides = trashes || [LabelId::INBOX, LabelId::UNREAD].iter().any(|label| filter.change.remove.contains(label));
+    let hides = trashes
+        || [LabelId::INBOX, LabelId::UNREAD]
+            .iter()
+            .any(|label| filter.change.remove.contains(label));
     let risks = [
-        (Risk::Forwards, filter.forward.as_ref().is_some_and(|address| !address.is_empty())),
-        (Risk::HidesSecurityMail, hides && names_security_mail(&filter.criteria)),
+        (
+            Risk::Forwards,
+            filter
+                .forward
+                .as_ref()
+                .is_some_and(|address| !address.is_empty()),
+        ),
+        (
+            Risk::HidesSecurityMail,
+            hides && names_security_mail(&filter.criteria),
+        ),
         (Risk::TrashesBroadly, trashes && is_broad(&filter.criteria)),
     ];
-    risks.into_iter().filter(|(_, present)| *present).map(|(risk, _)| risk).collect()
+    risks
+        .into_iter()
+        .filter(|(_, present)| *present)
+        .map(|(risk, _)| risk)
+        .collect()
 }
 
 fn names_security_mail(criteria: &Criteria) -> bool {
-    let asked_for = query_for(criteria).map(|query| query.words_asked_for().join(" ")).unwrap_or_default();
+    let asked_for = query_for(criteria)
+        .map(|query| query.words_asked_for().join(" "))
+        .unwrap_or_default();
     SECURITY_WORDS.iter().any(|word| asked_for.contains(word))
 }
 
@@ -97,19 +115,34 @@ mod tests {
     #[test]
     fn risks_follow_what_a_trashing_filter_selects() {
         let cases = [
-            (json!({"subject": "Password reset"}), vec![Risk::HidesSecurityMail]),
-            (json!({"from": "no-reply@accounts.google.com"}), vec![Risk::HidesSecurityMail]),
-            (json!({"from": "deals@shop.example", "negatedQuery": "password"}), vec![]),
+            (
+                json!({"subject": "Password reset"}),
+                vec![Risk::HidesSecurityMail],
+            ),
+            (
+                json!({"from": "no-reply@accounts.google.com"}),
+                vec![Risk::HidesSecurityMail],
+            ),
+            (
+                json!({"from": "deals@shop.example", "negatedQuery": "password"}),
+                vec![],
+            ),
             (json!({"query": "list:news.shop.example"}), vec![]),
             (json!({"negatedQuery": "boss"}), vec![Risk::TrashesBroadly]),
             (json!({"hasAttachment": true}), vec![Risk::TrashesBroadly]),
             (json!({"from": "@"}), vec![Risk::TrashesBroadly]),
             (json!({"from": "@gmail.com"}), vec![Risk::TrashesBroadly]),
             (json!({"to": "me"}), vec![Risk::TrashesBroadly]),
-            (json!({"query": "from:a@x.example OR is:unread"}), vec![Risk::TrashesBroadly]),
+            (
+                json!({"query": "from:a@x.example OR is:unread"}),
+                vec![Risk::TrashesBroadly],
+            ),
         ];
         for (criteria, risks) in cases {
-            let change = LabelChange { add: vec![LabelId::TRASH], remove: Vec::new() };
+            let change = LabelChange {
+                add: vec![LabelId::TRASH],
+                remove: Vec::new(),
+            };
             let filter = Filter {
                 id: FilterId::parse("f").unwrap(),
                 criteria: serde_json::from_value(criteria.clone()).unwrap(),

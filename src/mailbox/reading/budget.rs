@@ -6,20 +6,36 @@ use crate::error::{Error, Result};
 
 /// The bytes from `from` on that hold at most `chars` characters, ending at a paragraph, line or word where one is near.
 pub fn slice(text: &str, from: usize, chars: usize) -> Result<Range<usize>> {
-    let rest =
-        text.get(from..).ok_or_else(|| Error::invalid("That cursor does not fit this text. Call again without it."))?;
-    let Some((limit, _)) = rest.char_indices().nth(chars) else { return Ok(from..text.len()) };
-    let after = |separator: &str| {
-        rest[..limit].rfind(separator).map(|at| at + separator.len()).filter(|end| *end > limit * 3 / 4)
+    let rest = text.get(from..).ok_or_else(|| {
+        Error::invalid("That cursor does not fit this text. Call again without it.")
+    })?;
+    let Some((limit, _)) = rest.char_indices().nth(chars) else {
+        return Ok(from..text.len());
     };
-    Ok(from..from + ["\n\n", "\n", ". ", " "].into_iter().find_map(after).unwrap_or(limit))
+    let after = |separator: &str| {
+        rest[..limit]
+            .rfind(separator)
+            .map(|at| at + separator.len())
+            .filter(|end| *end > limit * 3 / 4)
+    };
+    Ok(from..from
+        + ["\n\n", "\n", ". ", " "]
+            .into_iter()
+            .find_map(after)
+            .unwrap_or(limit))
 }
 
 /// `None` when the part is the whole.
 pub fn describe(text: &str, part: &Range<usize>) -> Option<String> {
     let chars = |end: usize| text.get(..end).map_or(0, |before| before.chars().count());
-    (part.len() < text.len())
-        .then(|| format!("characters {} to {} of {}", chars(part.start) + 1, chars(part.end), chars(text.len())))
+    (part.len() < text.len()).then(|| {
+        format!(
+            "characters {} to {} of {}",
+            chars(part.start) + 1,
+            chars(part.end),
+            chars(text.len())
+        )
+    })
 }
 
 #[cfg(test)]

@@ -107,46 +107,85 @@ struct Position(MessageId, usize);
 
 impl Mailbox {
     pub async fn get_thread(&self, call: &Call, request: Request) -> Result<Report> {
-        let format = request.full.then(|| request.format.unwrap_or(self.body_format));
+        let format = request
+            .full
+            .then(|| request.format.unwrap_or(self.body_format));
         let links = request.links.unwrap_or(Links::Hosts);
-        let scope = format!("{} {format:?} {}", request.thread_id, matches!(links, Links::Full));
-        let start: Option<Position> = request.cursor.map(|token| cursor::decode(&scope, &token)).transpose()?;
-        let detail = if request.full { Detail::Full } else { Detail::Headers };
-        let Thread { id: thread_id, mut messages, damaged, url } =
-            self.upstream.thread(call, &request.thread_id, detail).await?;
+        let scope = format!(
+            "{} {format:?} {}",
+            request.thread_id,
+            matches!(links, Links::Full)
+        );
+        let start: Option<Position> = request
+            .cursor
+            .map(|token| cursor::decode(&scope, &token))
+            .transpose()?;
+        let detail = if request.full {
+            Detail::Full
+        } else {
+            Detail::Headers
+        };
+        let Thread {
+            id: thread_id,
+            mut messages,
+            damaged,
+            url,
+        } = self
+            .upstream
+            .thread(call, &request.thread_id, detail)
+            .await?;
         let message_count = messages.len() + damaged;
         if let Some(Position(id, _)) = &start {
             section::end_at(&mut messages, id)?;
         }
-        let older = if format == Some(BodyFormat::Reader) { section::keep_newest(&mut messages) } else { None };
+        let older = if format == Some(BodyFormat::Reader) {
+            section::keep_newest(&mut messages)
+        } else {
+            None
+        };
         self.fetch_stored_text(call, &mut messages).await?;
 
         // Markup can take a while, and must not hold up other calls.
         let reading = tokio::task::spawn_blocking(move || read_all(&messages, format, links));
-        let mut messages =
-            reading.await.map_err(|_| Error::internal("Reading that thread failed. Try format: original."))?;
+        let mut messages = reading
+            .await
+            .map_err(|_| Error::internal("Reading that thread failed. Try format: original."))?;
         let budget = match format {
             Some(BodyFormat::Reader) => request.max_chars.or(Some(DEFAULT_CHARS)),
             Some(BodyFormat::Original) => request.max_chars,
             None => None,
         };
         let from = start.map_or(0, |Position(_, offset)| offset);
-        let next = spend(&mut messages, budget.unwrap_or(usize::MAX), from)?.or(older.map(|id| Position(id, 0)));
+        let next = spend(&mut messages, budget.unwrap_or(usize::MAX), from)?
+            .or(older.map(|id| Position(id, 0)));
         let next_cursor = next.map(|position| cursor::encode(&scope, &position));
-        Ok(Report { thread_id, url, message_count, messages, next_cursor, unreadable_messages: damaged })
+        Ok(Report {
+            thread_id,
+            url,
+            message_count,
+            messages,
+            next_cursor,
+            unreadable_messages: damaged,
+        })
     }
 
     /// Gmail keeps a body of more than about a megabyte apart from its message.
     async fn fetch_stored_text(&self, call: &Call, messages: &mut [Message]) -> Result<()> {
         for message in messages {
             for part in body::stored_text(&mut message.root) {
-                let Content::Stored(id) = &part.content else { continue };
-                part.content =
-                    match self.upstream.attachment(call, &message.id, id).await.and_then(|data| data.into_bytes()) {
-                        Ok(bytes) => Content::Original(bytes),
-                        Err(error) if error.halts_the_job() => return Err(error),
-                        Err(error) => Content::Unreadable(error.message),
-                    };
+                let Content::Stored(id) = &part.content else {
+                    continue;
+                };
+                part.content = match self
+                    .upstream
+                    .attachment(call, &message.id, id)
+                    .await
+                    .and_then(|data| data.into_bytes())
+                {
+                    Ok(bytes) => Content::Original(bytes),
+                    Err(error) if error.halts_the_job() => return Err(error),
+                    Err(error) => Content::Unreadable(error.message),
+                };
             }
         }
         Ok(())
@@ -158,9 +197,14 @@ fn read_all(messages: &[Message], format: Option<BodyFormat>, links: Links) -> V
     let mut quotes = Folder::default();
     let read = |message: &Message| {
         let mut read = Read::headers_of(message);
-        let filled =
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read.fill(message, format, links, &mut quotes)));
-        read.notes.extend(filled.err().map(|_| "This message's body could not be read. Open it in Gmail.".to_owned()));
+        let filled = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            read.fill(message, format, links, &mut quotes)
+        }));
+        read.notes.extend(
+            filled
+                .err()
+                .map(|_| "This message's body could not be read. Open it in Gmail.".to_owned()),
+        );
         read
     };
     messages.iter().map(read).collect()
@@ -168,11 +212,13 @@ fn read_all(messages: &[Message], format: Option<BodyFormat>, links: Links) -> V
 
 impl Read {
     fn headers_of(message: &Message) -> Self {
-        let optional = |header| Some(summary::addresses(message, header)).filter(|text| !text.is_empty());
+        let optional =
+            |header| Some(summary::addresses(message, header)).filter(|text| !text.is_empty());
         let sender_auth = sender_auth(message.headers());
         let warnings = [
             (sender_auth == SenderAuth::Fail).then_some(Warning::SenderAuthFailed),
-            sender_is_lookalike(&address::sender(message.headers())).then_some(Warning::LookalikeSender),
+            sender_is_lookalike(&address::sender(message.headers()))
+                .then_some(Warning::LookalikeSender),
         ];
         Self {
             id: message.id.clone(),
@@ -196,7 +242,13 @@ impl Read {
         }
     }
 
-    fn fill(&mut self, message: &Message, format: Option<BodyFormat>, links: Links, quotes: &mut Folder) {
+    fn fill(
+        &mut self,
+        message: &Message,
+        format: Option<BodyFormat>,
+        links: Links,
+        quotes: &mut Folder,
+    ) {
         if format.is_some() {
             self.attachments = Attachment::all_of(message);
         }
@@ -205,13 +257,19 @@ impl Read {
                 let reading = reader::read(&message.root, links);
                 self.snippet = reading.snippet();
                 self.plaintext_body = quotes.fold(&reading.text);
-                self.warnings.extend(reading.deceptive_link.then_some(Warning::DeceptiveLink));
-                self.warnings.extend(reading.plain_part_differs.then_some(Warning::PlainPartDiffers));
+                self.warnings
+                    .extend(reading.deceptive_link.then_some(Warning::DeceptiveLink));
+                self.warnings.extend(
+                    reading
+                        .plain_part_differs
+                        .then_some(Warning::PlainPartDiffers),
+                );
                 (self.hidden_chars, self.notes) = (Some(reading.hidden_chars), reading.notes);
             }
             Some(BodyFormat::Original) => {
                 let original = body::original(&message.root);
-                (self.plaintext_body, self.html_body, self.notes) = (original.plain, original.html, original.notes);
+                (self.plaintext_body, self.html_body, self.notes) =
+                    (original.plain, original.html, original.notes);
                 self.snippet = message.snippet.clone();
             }
             None => self.snippet = summary::snippet(message),
@@ -223,7 +281,10 @@ impl Read {
         let whole = [self.plaintext_body.as_str(), &self.html_body].concat();
         let kept = budget::slice(&whole, from, chars)?;
         let seam = self.plaintext_body.len().clamp(kept.start, kept.end);
-        (self.plaintext_body, self.html_body) = (whole[kept.start..seam].to_owned(), whole[seam..kept.end].to_owned());
+        (self.plaintext_body, self.html_body) = (
+            whole[kept.start..seam].to_owned(),
+            whole[seam..kept.end].to_owned(),
+        );
         self.body_part = budget::describe(&whole, &kept);
         Ok((kept.end < whole.len()).then_some(kept.end))
     }

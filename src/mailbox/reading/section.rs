@@ -19,7 +19,11 @@ pub fn end_at(messages: &mut Vec<Message>, last: &MessageId) -> Result<()> {
 
 /// Keeps the newest section, and gives the message before it.
 pub fn keep_newest(messages: &mut Vec<Message>) -> Option<MessageId> {
-    let start = start_of_newest(messages.iter().map(|message| body::text_size(&message.root)));
+    let start = start_of_newest(
+        messages
+            .iter()
+            .map(|message| body::text_size(&message.root)),
+    );
     messages.drain(..start).next_back().map(|older| older.id)
 }
 

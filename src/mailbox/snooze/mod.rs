@@ -90,16 +90,20 @@ pub(super) fn is_reserved(name: &str) -> bool {
 fn now(zone_is_named: bool) -> Result<ZonedDateTime> {
     match TimeZone::try_system() {
         Ok(zone) => Ok(Timestamp::now().to_zoned_datetime(zone)),
-        Err(_) if zone_is_named => {
-            Err(Error::invalid("TZ names no known time zone. Set it to one such as Europe/Berlin, or unset it."))
-        }
+        Err(_) if zone_is_named => Err(Error::invalid(
+            "TZ names no known time zone. Set it to one such as Europe/Berlin, or unset it.",
+        )),
         Err(_) => Ok(Timestamp::now().to_zoned_datetime(TimeZone::UTC)),
     }
 }
 
 impl Snoozes {
     fn of(book: &Book) -> Self {
-        let mut snoozes = Self { root: book.named(ROOT).cloned(), dated: Vec::new(), others: Vec::new() };
+        let mut snoozes = Self {
+            root: book.named(ROOT).cloned(),
+            dated: Vec::new(),
+            others: Vec::new(),
+        };
         for (label, rest) in book.under(ROOT) {
             match Until::from_key(rest) {
                 Some(until) => snoozes.dated.push((label.clone(), until)),
@@ -111,7 +115,12 @@ impl Snoozes {
     }
 
     fn dated_on(&self, thread: &Thread) -> Vec<Label> {
-        self.dated.iter().map(|(label, _)| label).filter(|label| thread.has(&label.id)).cloned().collect()
+        self.dated
+            .iter()
+            .map(|(label, _)| label)
+            .filter(|label| thread.has(&label.id))
+            .cloned()
+            .collect()
     }
 }
 
@@ -119,9 +128,16 @@ impl Mailbox {
     pub async fn snooze(&self, call: &Call, request: Request) -> Result<Snoozed> {
         let until = Until::parse(&request.until, &now(self.zone_is_named)?)?;
         let _turn = call.unless_cancelled(self.snoozing.lock()).await?;
-        let (book, thread) =
-            tokio::try_join!(self.book(call), self.upstream.thread(call, &request.thread_id, Detail::Labels))?;
-        if thread.messages.iter().all(|message| message.labels.iter().any(LabelId::is_bin)) {
+        let (book, thread) = tokio::try_join!(
+            self.book(call),
+            self.upstream
+                .thread(call, &request.thread_id, Detail::Labels)
+        )?;
+        if thread
+            .messages
+            .iter()
+            .all(|message| message.labels.iter().any(LabelId::is_bin))
+        {
             return Err(Error::invalid(
                 "That thread is in Trash or Spam, from where no snooze would wake it. Take it out first.",
             ));
@@ -130,8 +146,11 @@ impl Mailbox {
         let mut edit = Edit::system(&[], &[LabelId::INBOX]);
         edit.add_named(&book, ROOT);
         edit.add_named(&book, &format!("{ROOT}/{}", until.key()));
-        let earlier: Vec<_> =
-            Snoozes::of(&book).dated_on(&thread).into_iter().filter(|label| !edit.adds(&label.id)).collect();
+        let earlier: Vec<_> = Snoozes::of(&book)
+            .dated_on(&thread)
+            .into_iter()
+            .filter(|label| !edit.adds(&label.id))
+            .collect();
         edit.remove.extend(earlier);
         let undo_id = self.change_thread(call, &thread, edit).await?.undo_id;
         let hint = "It comes back only when something runs the sweep: sweep_snoozed, `mailwarden --sweep` on a schedule, or MAILWARDEN_AUTO_SWEEP=1.";
@@ -145,18 +164,33 @@ impl Mailbox {
 
     pub async fn unsnooze(&self, call: &Call, request: OneThread) -> Result<Unsnoozed> {
         let _turn = call.unless_cancelled(self.snoozing.lock()).await?;
-        let (book, thread) =
-            tokio::try_join!(self.book(call), self.upstream.thread(call, &request.thread_id, Detail::Labels))?;
+        let (book, thread) = tokio::try_join!(
+            self.book(call),
+            self.upstream
+                .thread(call, &request.thread_id, Detail::Labels)
+        )?;
         let snoozes = Snoozes::of(&book);
         let mut remove = snoozes.dated_on(&thread);
-        let filed_by_user = remove.is_empty() && snoozes.others.iter().any(|label| thread.has(&label.id));
-        remove.extend(snoozes.root.filter(|root| thread.has(&root.id) && !filed_by_user));
+        let filed_by_user =
+            remove.is_empty() && snoozes.others.iter().any(|label| thread.has(&label.id));
+        remove.extend(
+            snoozes
+                .root
+                .filter(|root| thread.has(&root.id) && !filed_by_user),
+        );
         let mut undo_id = None;
         if !remove.is_empty() {
-            let edit = Edit { remove, ..Edit::system(&[LabelId::INBOX], &[]) };
+            let edit = Edit {
+                remove,
+                ..Edit::system(&[LabelId::INBOX], &[])
+            };
             undo_id = Some(self.change_thread(call, &thread, edit).await?.undo_id);
         }
-        Ok(Unsnoozed { thread_id: request.thread_id, unsnoozed: undo_id.is_some(), undo_id })
+        Ok(Unsnoozed {
+            thread_id: request.thread_id,
+            unsnoozed: undo_id.is_some(),
+            undo_id,
+        })
     }
 
     pub async fn list_snoozed(&self, call: &Call, _: NoArguments) -> Result<Listed> {
@@ -164,31 +198,55 @@ impl Mailbox {
         if snoozes.dated.is_empty() {
             return Ok(Listed::default());
         }
-        let Selected { messages, withheld, more, .. } = self.snoozed_messages(call, &snoozes).await?;
+        let Selected {
+            messages,
+            withheld,
+            more,
+            ..
+        } = self.snoozed_messages(call, &snoozes).await?;
         let mut threads: HashMap<ThreadId, (Until, MessageId)> = HashMap::new();
         for state in messages {
-            let Some((_, until)) = snoozes.dated.iter().find(|(label, _)| state.has(&label.id)) else { continue };
-            let (soonest, subject_from) =
-                threads.entry(state.message.thread.clone()).or_insert((*until, state.message.id.clone()));
+            let Some((_, until)) = snoozes.dated.iter().find(|(label, _)| state.has(&label.id))
+            else {
+                continue;
+            };
+            let (soonest, subject_from) = threads
+                .entry(state.message.thread.clone())
+                .or_insert((*until, state.message.id.clone()));
             *soonest = *until.min(soonest);
             if state.message.opens_thread() {
                 *subject_from = state.message.id;
             }
         }
-        let mut threads: Vec<_> = threads.into_iter().map(|(id, (until, message))| (until, id, message)).collect();
+        let mut threads: Vec<_> = threads
+            .into_iter()
+            .map(|(id, (until, message))| (until, id, message))
+            .collect();
         threads.sort();
-        let fetches =
-            threads.iter().map(|(_, _, message)| self.upstream.message(call, message, Detail::Summary)).collect();
+        let fetches = threads
+            .iter()
+            .map(|(_, _, message)| self.upstream.message(call, message, Detail::Summary))
+            .collect();
         let fetched = call.each("Reading subjects", fetches).await;
         let fault = fetched.iter().find_map(|result| result.as_ref().err());
-        let incomplete = fault.map(|error| cut_short(error, "Every snooze is listed, but some lack their subject."));
-        let incomplete = incomplete.or(more.then(|| "There are more snoozes than one call can list.".to_owned()));
+        let incomplete = fault.map(|error| {
+            cut_short(
+                error,
+                "Every snooze is listed, but some lack their subject.",
+            )
+        });
+        let incomplete = incomplete
+            .or(more.then(|| "There are more snoozes than one call can list.".to_owned()));
         let row = |((until, thread_id, _), message): ((Until, _, _), Result<_>)| Row {
             thread_id,
             subject: message.as_ref().map(summary::subject).unwrap_or_default(),
             snoozed_until: until.to_string(),
         };
-        Ok(Listed { snoozed: threads.into_iter().zip(fetched).map(row).collect(), withheld, incomplete })
+        Ok(Listed {
+            snoozed: threads.into_iter().zip(fetched).map(row).collect(),
+            withheld,
+            incomplete,
+        })
     }
 
     async fn snoozed_messages(&self, call: &Call, snoozes: &Snoozes) -> Result<Selected> {
@@ -199,9 +257,17 @@ impl Mailbox {
         } else {
             // These make one query, which has to stay short, and such an upstream keeps every past label.
             labels.extend(
-                dated.rev().filter(|label| label.in_use.unwrap_or(!label.hidden)).take(MOST_IN_A_QUERY).cloned(),
+                dated
+                    .rev()
+                    .filter(|label| label.in_use.unwrap_or(!label.hidden))
+                    .take(MOST_IN_A_QUERY)
+                    .cloned(),
             );
         }
-        if labels.is_empty() { Ok(Selected::default()) } else { self.upstream.carrying(call, &labels).await }
+        if labels.is_empty() {
+            Ok(Selected::default())
+        } else {
+            self.upstream.carrying(call, &labels).await
+        }
     }
 }

@@ -15,7 +15,9 @@ use crate::mail::query::Query;
 use crate::mailbox::change::{Edit, Guard, Receipt, Verdict};
 use crate::mailbox::labels::Book;
 use crate::mailbox::{Mailbox, capped, distinct};
-use crate::upstream::{Capability, Detail, Label, LabelUpdate, MessageState, Selected, unless_gone};
+use crate::upstream::{
+    Capability, Detail, Label, LabelUpdate, MessageState, Selected, unless_gone,
+};
 
 /// Each costs a fetch to make sure of; the next sweep takes the rest.
 const MOST_STRAYS: usize = 25;
@@ -81,13 +83,23 @@ impl Mailbox {
             // Another process may have snoozed to a label just as it was deleted, or have deleted one first.
             if !due.labels.is_empty() && self.can(Capability::DeleteLabels) {
                 match self.sweep_again(call, &due, &now, &mut receipt).await {
-                    Ok(Some(again)) => pass = Pass { woken: distinct([pass.woken, again.woken].concat()), ..again },
+                    Ok(Some(again)) => {
+                        pass = Pass {
+                            woken: distinct([pass.woken, again.woken].concat()),
+                            ..again
+                        }
+                    }
                     Ok(None) => {}
                     Err(error) => pass.errors.push(error.message),
                 }
             }
             if self.can(Capability::DeleteLabels) {
-                pass.errors.extend(self.erase_expired_records(call, &book).await.err().map(|error| error.message));
+                pass.errors.extend(
+                    self.erase_expired_records(call, &book)
+                        .await
+                        .err()
+                        .map(|error| error.message),
+                );
             }
             due_threads = distinct([due_threads, pass.woken.clone()].concat());
             undo_id = receipt.has_work().then(|| self.file(receipt));
@@ -106,8 +118,16 @@ impl Mailbox {
         })
     }
 
-    pub(in crate::mailbox) async fn overdue_snoozes(&self, call: &Call, book: &Book) -> Result<usize> {
-        Ok(self.due(call, book, &now(self.zone_is_named)?).await?.threads.len())
+    pub(in crate::mailbox) async fn overdue_snoozes(
+        &self,
+        call: &Call,
+        book: &Book,
+    ) -> Result<usize> {
+        Ok(self
+            .due(call, book, &now(self.zone_is_named)?)
+            .await?
+            .threads
+            .len())
     }
 
     /// `None` when no label has gone, so that a second pass would find nothing new.
@@ -133,10 +153,17 @@ impl Mailbox {
             let is_retired = label.hidden && label.in_use != Some(true);
             // Today's label is never retired, and a search for it every five minutes would take half the day's requests.
             let is_idle = label.in_use == Some(false) && is_todays(label, now);
-            keeps_labels && (is_retired || is_idle || lock(&self.memory).spent_snoozes.contains(&label.id))
+            keeps_labels
+                && (is_retired || is_idle || lock(&self.memory).spent_snoozes.contains(&label.id))
         };
-        let labels = snoozes.dated.iter().filter(|(label, until)| until.is_due(now) && !is_spent(label));
-        let mut due = Due { labels: labels.map(|(label, _)| label.clone()).collect(), ..Due::default() };
+        let labels = snoozes
+            .dated
+            .iter()
+            .filter(|(label, until)| until.is_due(now) && !is_spent(label));
+        let mut due = Due {
+            labels: labels.map(|(label, _)| label.clone()).collect(),
+            ..Due::default()
+        };
         if keeps_labels && due.labels.is_empty() {
             return Ok(due);
         }
@@ -144,16 +171,33 @@ impl Mailbox {
         (due.is_partial, due.is_cut_short) = (listed.more || listed.withheld > 0, listed.more);
         let mut carried: HashMap<&ThreadId, HashSet<&LabelId>> = HashMap::new();
         for state in &listed.messages {
-            carried.entry(&state.message.thread).or_default().extend(state.labels.iter());
+            carried
+                .entry(&state.message.thread)
+                .or_default()
+                .extend(state.labels.iter());
         }
         let mut strays = Vec::new();
         for id in distinct(listed.messages.iter().map(|state| &state.message.thread)) {
-            let has = |label: &Label| carried.get(id).is_some_and(|labels| labels.contains(&label.id));
-            let (ripe, later): (Vec<_>, Vec<_>) =
-                snoozes.dated.iter().filter(|(label, _)| has(label)).partition(|(_, until)| until.is_due(now));
+            let has = |label: &Label| {
+                carried
+                    .get(id)
+                    .is_some_and(|labels| labels.contains(&label.id))
+            };
+            let (ripe, later): (Vec<_>, Vec<_>) = snoozes
+                .dated
+                .iter()
+                .filter(|(label, _)| has(label))
+                .partition(|(_, until)| until.is_due(now));
             if !ripe.is_empty() {
                 let root = snoozes.root.iter().filter(|_| later.is_empty());
-                due.threads.push((id.clone(), ripe.into_iter().map(|(label, _)| label).chain(root).cloned().collect()));
+                due.threads.push((
+                    id.clone(),
+                    ripe.into_iter()
+                        .map(|(label, _)| label)
+                        .chain(root)
+                        .cloned()
+                        .collect(),
+                ));
             } else if later.is_empty() && !snoozes.others.iter().any(has) {
                 strays.push(id.clone());
             }
@@ -165,12 +209,19 @@ impl Mailbox {
 
     /// A thread with `MCP/Snoozed` and no date would never come back, so it is due. But a snooze made between two lists
     /// looks the same, and so each is fetched, and the labels listed once more after that.
-    async fn confirm_strays(&self, call: &Call, strays: Vec<ThreadId>) -> Result<Vec<(ThreadId, Vec<Label>)>> {
+    async fn confirm_strays(
+        &self,
+        call: &Call,
+        strays: Vec<ThreadId>,
+    ) -> Result<Vec<(ThreadId, Vec<Label>)>> {
         if strays.is_empty() {
             return Ok(Vec::new());
         }
-        let fetches =
-            strays.iter().take(MOST_STRAYS).map(|id| self.upstream.thread(call, id, Detail::Labels)).collect();
+        let fetches = strays
+            .iter()
+            .take(MOST_STRAYS)
+            .map(|id| self.upstream.thread(call, id, Detail::Labels))
+            .collect();
         let fetched = call.each("Checking snoozes", fetches).await;
         let snoozes = Snoozes::of(&self.book(call).await?);
         let mut confirmed = Vec::new();
@@ -186,14 +237,26 @@ impl Mailbox {
         Ok(confirmed)
     }
 
-    async fn sweep_once(&self, call: &Call, due: &Due, now: &ZonedDateTime, receipt: &mut Receipt) -> Pass {
-        let mut pass = self.wake(call, due, receipt).await.unwrap_or_else(|error| Pass {
-            woken: Vec::new(),
-            failed: due.threads.iter().map(|(id, _)| id.clone()).collect(),
-            errors: vec![error.message],
-        });
+    async fn sweep_once(
+        &self,
+        call: &Call,
+        due: &Due,
+        now: &ZonedDateTime,
+        receipt: &mut Receipt,
+    ) -> Pass {
+        let mut pass = self
+            .wake(call, due, receipt)
+            .await
+            .unwrap_or_else(|error| Pass {
+                woken: Vec::new(),
+                failed: due.threads.iter().map(|(id, _)| id.clone()).collect(),
+                errors: vec![error.message],
+            });
         if due.is_cut_short {
-            pass.errors.push("There are more snoozes than one call can list, so some may still be due.".to_owned());
+            pass.errors.push(
+                "There are more snoozes than one call can list, so some may still be due."
+                    .to_owned(),
+            );
         }
         let mut stuck = due
             .threads
@@ -203,7 +266,12 @@ impl Mailbox {
             .collect::<HashSet<_>>();
         stuck.extend(due.labels.iter().filter(|_| due.is_partial));
         for label in due.labels.iter().filter(|label| !stuck.contains(label)) {
-            pass.errors.extend(self.retire(call, label, now).await.err().map(|error| error.message));
+            pass.errors.extend(
+                self.retire(call, label, now)
+                    .await
+                    .err()
+                    .map(|error| error.message),
+            );
         }
         pass
     }
@@ -215,14 +283,26 @@ impl Mailbox {
             ..Edit::system(&[LabelId::INBOX, LabelId::UNREAD], &[])
         };
         let kinds = distinct(due.threads.iter().map(|(_, remove)| remove.as_slice()));
-        let labels = distinct(kinds.iter().flat_map(|remove| edit_for(remove).depends_on()));
+        let labels = distinct(
+            kinds
+                .iter()
+                .flat_map(|remove| edit_for(remove).depends_on()),
+        );
         let ids: Vec<_> = due.threads.iter().map(|(id, _)| id.clone()).collect();
         let live = match &due.known {
-            Some(known) => Selected { messages: known.clone(), ..Selected::default() },
+            Some(known) => Selected {
+                messages: known.clone(),
+                ..Selected::default()
+            },
             None => self.upstream.select_threads(call, &ids, &labels).await?,
         };
         let mut by_thread: HashMap<&ThreadId, Vec<&MessageState>> = HashMap::new();
-        live.messages.iter().for_each(|state| by_thread.entry(&state.message.thread).or_default().push(state));
+        live.messages.iter().for_each(|state| {
+            by_thread
+                .entry(&state.message.thread)
+                .or_default()
+                .push(state)
+        });
         if let Some(error) = live.stopped {
             pass.failed.extend(live.unreached_threads);
             pass.errors.push(error.message);
@@ -233,24 +313,43 @@ impl Mailbox {
             for (id, _) in due.threads.iter().filter(|(_, labels)| labels == remove) {
                 // The first label is the one that makes it due. Without it, the thread was woken or moved meanwhile.
                 let states = by_thread.get(id).filter(|states| {
-                    states.iter().any(|state| remove.first().is_some_and(|label| state.has(&label.id)))
+                    states
+                        .iter()
+                        .any(|state| remove.first().is_some_and(|label| state.has(&label.id)))
                 });
                 let asleep = |state: &&&MessageState| {
-                    remove.iter().any(|label| state.has(&label.id)) && !state.labels.iter().any(LabelId::is_bin)
+                    remove.iter().any(|label| state.has(&label.id))
+                        && !state.labels.iter().any(LabelId::is_bin)
                 };
-                if states.into_iter().flatten().filter(asleep).any(|state| step.offer(state) == Verdict::Protected) {
+                if states
+                    .into_iter()
+                    .flatten()
+                    .filter(asleep)
+                    .any(|state| step.offer(state) == Verdict::Protected)
+                {
                     pass.failed.insert(id.clone());
                     pass.errors.push(Guard::refusal().message);
                 }
             }
             steps.push(step);
         }
-        let outcome = self.apply(call, self.guard.approve(call, steps, None).await?, Some(receipt)).await?;
+        let outcome = self
+            .apply(
+                call,
+                self.guard.approve(call, steps, None).await?,
+                Some(receipt),
+            )
+            .await?;
         for failed in &outcome.failed {
-            pass.failed.extend(failed.messages.iter().map(|message| message.thread.clone()));
+            pass.failed
+                .extend(failed.messages.iter().map(|message| message.thread.clone()));
             pass.errors.push(failed.failure.error.message.clone());
         }
-        pass.woken = outcome.changed_threads().into_iter().filter(|id| !pass.failed.contains(id)).collect();
+        pass.woken = outcome
+            .changed_threads()
+            .into_iter()
+            .filter(|id| !pass.failed.contains(id))
+            .collect();
         Ok(pass)
     }
 
@@ -262,7 +361,16 @@ impl Mailbox {
             }
         } else if !is_todays(label, now) {
             // Today's label is left alone, because mail can still be snoozed to it.
-            self.upstream.update_label(call, &label.id, &LabelUpdate { hide: true, ..LabelUpdate::default() }).await?;
+            self.upstream
+                .update_label(
+                    call,
+                    &label.id,
+                    &LabelUpdate {
+                        hide: true,
+                        ..LabelUpdate::default()
+                    },
+                )
+                .await?;
             lock(&self.memory).spent_snoozes.insert(label.id.clone());
         }
         Ok(())

@@ -28,11 +28,21 @@ pub struct Hosted {
 
 impl Hosted {
     pub fn new(courier: Courier, allowance: Allowance) -> Self {
-        Self { rpc: Rpc::new(courier), allowance }
+        Self {
+            rpc: Rpc::new(courier),
+            allowance,
+        }
     }
 
     async fn thread_as(&self, call: &Call, id: &ThreadId, format: &str) -> Result<Thread> {
-        let reply = self.rpc.call(call, Tool::GetThread, json!({"threadId": id, "messageFormat": format})).await?;
+        let reply = self
+            .rpc
+            .call(
+                call,
+                Tool::GetThread,
+                json!({"threadId": id, "messageFormat": format}),
+            )
+            .await?;
         let thread = replies::thread(&reply, id);
         if thread.messages.is_empty() {
             return Err(Error::not_found(
@@ -50,7 +60,11 @@ impl Hosted {
 }
 
 fn format_for(detail: Detail) -> &'static str {
-    if detail == Detail::Full { "FULL_CONTENT" } else { "MINIMAL" }
+    if detail == Detail::Full {
+        "FULL_CONTENT"
+    } else {
+        "MINIMAL"
+    }
 }
 
 #[async_trait]
@@ -64,7 +78,10 @@ impl Upstream for Hosted {
     }
 
     async fn profile(&self, _: &Call) -> Result<Profile> {
-        Ok(Profile { email: self.rpc.courier.session.email().await?, ..Profile::default() })
+        Ok(Profile {
+            email: self.rpc.courier.session.email().await?,
+            ..Profile::default()
+        })
     }
 
     async fn probe(&self, call: &Call) -> Result<Profile> {
@@ -90,8 +107,19 @@ impl Upstream for Hosted {
     }
 
     async fn message(&self, call: &Call, id: &MessageId, detail: Detail) -> Result<Message> {
-        let format = if detail == Detail::Headers { "RAW" } else { format_for(detail) };
-        let reply = self.rpc.call(call, Tool::GetMessage, json!({"messageId": id, "messageFormat": format})).await?;
+        let format = if detail == Detail::Headers {
+            "RAW"
+        } else {
+            format_for(detail)
+        };
+        let reply = self
+            .rpc
+            .call(
+                call,
+                Tool::GetMessage,
+                json!({"messageId": id, "messageFormat": format}),
+            )
+            .await?;
         Ok(replies::message(&reply, None).ok_or_else(Failure::garbled)?)
     }
 
@@ -99,7 +127,12 @@ impl Upstream for Hosted {
         select::by_query(self, call, selection).await
     }
 
-    async fn select_threads(&self, call: &Call, threads: &[ThreadId], _: &[LabelId]) -> Result<Selected> {
+    async fn select_threads(
+        &self,
+        call: &Call,
+        threads: &[ThreadId],
+        _: &[LabelId],
+    ) -> Result<Selected> {
         select::by_threads(self, call, threads).await
     }
 
@@ -111,12 +144,21 @@ impl Upstream for Hosted {
         locate_by_threads(self, call, messages).await
     }
 
-    async fn relabel(&self, call: &Call, target: Target<'_>, change: &LabelChange) -> Result<(), WriteError> {
+    async fn relabel(
+        &self,
+        call: &Call,
+        target: Target<'_>,
+        change: &LabelChange,
+    ) -> Result<(), WriteError> {
         for (index, (tool, arguments)) in relabel::calls(target, change).into_iter().enumerate() {
             match self.rpc.call(call, tool, arguments).await {
                 // As over REST, a message that is gone needs no change.
-                Err(failure) if failure.error.code == Code::NotFound && matches!(target, Target::Messages(_)) => {}
-                made => drop(made.map_err(|failure| WriteError::from(failure).after_progress(index > 0))?),
+                Err(failure)
+                    if failure.error.code == Code::NotFound
+                        && matches!(target, Target::Messages(_)) => {}
+                made => drop(
+                    made.map_err(|failure| WriteError::from(failure).after_progress(index > 0))?,
+                ),
             }
         }
         Ok(())
@@ -124,19 +166,29 @@ impl Upstream for Hosted {
 
     async fn labels(&self, call: &Call) -> Result<Vec<Label>> {
         let reply = self.rpc.call(call, Tool::ListLabels, json!({})).await?;
-        Ok(replies::items(&reply, "labels").map(replies::label).collect::<Option<_>>().ok_or_else(Failure::garbled)?)
+        Ok(replies::items(&reply, "labels")
+            .map(replies::label)
+            .collect::<Option<_>>()
+            .ok_or_else(Failure::garbled)?)
     }
 
     async fn create_label(&self, call: &Call, name: &str, hidden: bool) -> Result<Option<Label>> {
         let visibility = self.visibility(call, Tool::CreateLabel, hidden).await?;
-        let made =
-            self.rpc.call(call, Tool::CreateLabel, json!({"displayName": name, "labelListVisibility": visibility}));
+        let made = self.rpc.call(
+            call,
+            Tool::CreateLabel,
+            json!({"displayName": name, "labelListVisibility": visibility}),
+        );
         Ok(unless_taken(made.await)?.as_ref().and_then(replies::label))
     }
 
     async fn update_label(&self, call: &Call, id: &LabelId, update: &LabelUpdate) -> Result<()> {
-        let color = update.color.map(|color| format!("LABEL_COLOR_PRESET_{color:?}").to_ascii_uppercase());
-        let visibility = self.visibility(call, Tool::UpdateLabel, update.hide).await?;
+        let color = update
+            .color
+            .map(|color| format!("LABEL_COLOR_PRESET_{color:?}").to_ascii_uppercase());
+        let visibility = self
+            .visibility(call, Tool::UpdateLabel, update.hide)
+            .await?;
         if update.name.is_some() || color.is_some() || !visibility.is_null() {
             let arguments = json!({"labelId": id, "displayName": update.name, "colorPreset": color, "labelListVisibility": visibility});
             self.rpc.call(call, Tool::UpdateLabel, arguments).await?;
@@ -147,7 +199,10 @@ impl Upstream for Hosted {
     async fn filters(&self, call: &Call) -> Result<Vec<Filter>> {
         let (mut filters, mut token) = (Vec::new(), None);
         loop {
-            let page = self.rpc.call(call, Tool::ListFilters, json!({"pageToken": token})).await?;
+            let page = self
+                .rpc
+                .call(call, Tool::ListFilters, json!({"pageToken": token}))
+                .await?;
             for filter in replies::items(&page, "filters") {
                 filters.push(replies::filter(filter).ok_or_else(Failure::garbled)?);
             }
@@ -158,7 +213,12 @@ impl Upstream for Hosted {
         }
     }
 
-    async fn create_filter(&self, call: &Call, criteria: &Criteria, change: &LabelChange) -> Result<Option<Filter>> {
+    async fn create_filter(
+        &self,
+        call: &Call,
+        criteria: &Criteria,
+        change: &LabelChange,
+    ) -> Result<Option<Filter>> {
         // This server has one free-form criterion, so the two that it lacks are written into it.
         let mut query = Query::parse(criteria.query.as_deref().unwrap_or_default())?;
         if let Some(negated) = &criteria.negated_query {
@@ -168,20 +228,35 @@ impl Upstream for Hosted {
             query = query.and(&Query::term("in", "chats").negated());
         }
         let query = (!query.is_blank()).then(|| query.as_str().to_owned());
-        let mut sent = json!(Criteria { query, negated_query: None, exclude_chats: None, ..criteria.clone() });
+        let mut sent = json!(Criteria {
+            query,
+            negated_query: None,
+            exclude_chats: None,
+            ..criteria.clone()
+        });
         if let Some(way) = criteria.size_comparison {
             sent["sizeComparison"] = format!("{way:?}").to_ascii_uppercase().into();
         }
         let action = json!({"addLabelIds": change.add, "removeLabelIds": change.remove});
-        let made = self.rpc.call(call, Tool::CreateFilter, json!({"criteria": sent, "action": action})).await;
+        let made = self
+            .rpc
+            .call(
+                call,
+                Tool::CreateFilter,
+                json!({"criteria": sent, "action": action}),
+            )
+            .await;
         match unless_taken(made)?.as_ref().and_then(replies::filter) {
             Some(filter) => Ok(Some(filter)),
             None => {
-                let stored = replies::filter(&json!({"id": "new", "criteria": sent})).map(|filter| filter.criteria);
+                let stored = replies::filter(&json!({"id": "new", "criteria": sent}))
+                    .map(|filter| filter.criteria);
                 let filters = self.filters(call).await?;
-                Ok(filters
-                    .into_iter()
-                    .find(|filter| stored.as_ref().is_some_and(|criteria| filter.is(criteria, change))))
+                Ok(filters.into_iter().find(|filter| {
+                    stored
+                        .as_ref()
+                        .is_some_and(|criteria| filter.is(criteria, change))
+                }))
             }
         }
     }

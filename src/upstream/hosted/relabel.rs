@@ -15,9 +15,16 @@ pub fn calls(target: Target<'_>, change: &LabelChange) -> Vec<(Tool, Value)> {
     };
     threads.dedup();
     let moves = |labels: &[LabelId], trash, spam| {
-        let tools =
-            [(LabelId::TRASH, trash), (LabelId::SPAM, spam)].into_iter().filter(|(label, _)| labels.contains(label));
-        tools.flat_map(|(_, tool)| threads.iter().map(move |id| (tool, json!({"threadId": id})))).collect::<Vec<_>>()
+        let tools = [(LabelId::TRASH, trash), (LabelId::SPAM, spam)]
+            .into_iter()
+            .filter(|(label, _)| labels.contains(label));
+        tools
+            .flat_map(|(_, tool)| {
+                threads
+                    .iter()
+                    .map(move |id| (tool, json!({"threadId": id})))
+            })
+            .collect::<Vec<_>>()
     };
     let binning = change.add.iter().any(LabelId::is_bin);
     let plain = change.without(|label| label.is_bin() || (binning && *label == LabelId::INBOX));

@@ -28,7 +28,9 @@ pub fn items<'a>(value: &'a Value, key: &str) -> impl Iterator<Item = &'a Value>
 }
 
 fn list<T: DeserializeOwned>(value: &Value, key: &str) -> Vec<T> {
-    items(value, key).filter_map(|item| T::deserialize(item).ok()).collect()
+    items(value, key)
+        .filter_map(|item| T::deserialize(item).ok())
+        .collect()
 }
 
 /// Google writes large numbers as strings.
@@ -41,33 +43,45 @@ pub fn next_page(page: &Value) -> Option<String> {
 }
 
 pub fn withheld(page: &Value) -> usize {
-    let counts =
-        items(&page["omittedContent"], "omittedReasonCounts").filter_map(|entry| number(&entry["omittedCount"]));
+    let counts = items(&page["omittedContent"], "omittedReasonCounts")
+        .filter_map(|entry| number(&entry["omittedCount"]));
     counts.fold(0, |sum: usize, count| sum.saturating_add(count as usize))
 }
 
 pub fn hit(value: &Value) -> Option<Hit> {
     let thread = thread(value, &field(value, "id")?);
-    Some(Hit { is_whole: thread.damaged == 0 && number(&value["messageCount"]).is_some_and(|count| count > 0), thread })
+    Some(Hit {
+        is_whole: thread.damaged == 0
+            && number(&value["messageCount"]).is_some_and(|count| count > 0),
+        thread,
+    })
 }
 
 pub fn thread(value: &Value, id: &ThreadId) -> Thread {
-    let messages: Vec<_> = items(value, "messages").filter_map(|found| message(found, Some(id))).collect();
+    let messages: Vec<_> = items(value, "messages")
+        .filter_map(|found| message(found, Some(id)))
+        .collect();
     let stated = number(&value["messageCount"]).unwrap_or_default() as usize;
     let missing = stated.max(items(value, "messages").count()) - messages.len();
-    Thread { url: field(value, "viewUrl"), ..Thread::new(id.clone(), messages, missing) }
+    Thread {
+        url: field(value, "viewUrl"),
+        ..Thread::new(id.clone(), messages, missing)
+    }
 }
 
 pub fn message(value: &Value, thread: Option<&ThreadId>) -> Option<Message> {
-    let source = value["raw"].as_str().and_then(|raw| BASE64URL.decode(raw).ok());
-    let received =
-        number(&value["internalDate"]).and_then(|millis| Timestamp::from_millisecond(millis.try_into().ok()?).ok());
+    let source = value["raw"]
+        .as_str()
+        .and_then(|raw| BASE64URL.decode(raw).ok());
+    let received = number(&value["internalDate"])
+        .and_then(|millis| Timestamp::from_millisecond(millis.try_into().ok()?).ok());
     Some(Message {
         id: field(value, "id")?,
         thread: field(value, "threadId").or_else(|| thread.cloned())?,
         labels: list(value, "labelIds"),
         received,
-        snippet: html_escape::decode_html_entities(value["snippet"].as_str().unwrap_or_default()).into_owned(),
+        snippet: html_escape::decode_html_entities(value["snippet"].as_str().unwrap_or_default())
+            .into_owned(),
         headers_withheld: source.is_none(),
         root: source.map_or_else(|| assemble(value), |source| raw::parse(&source)),
     })
@@ -77,9 +91,16 @@ pub fn message(value: &Value, thread: Option<&ThreadId>) -> Option<Message> {
 fn assemble(value: &Value) -> Part {
     let text = |key: &str, mime_type: &str| {
         let content = Content::Inline(value[key].as_str().filter(|text| !text.is_empty())?.into());
-        Some(Part { mime_type: mime_type.to_owned(), content, ..Part::default() })
+        Some(Part {
+            mime_type: mime_type.to_owned(),
+            content,
+            ..Part::default()
+        })
     };
-    let bodies = [text("plaintextBody", "text/plain"), text("htmlBody", "text/html")];
+    let bodies = [
+        text("plaintextBody", "text/plain"),
+        text("htmlBody", "text/html"),
+    ];
     let body = Part {
         mime_type: "multipart/alternative".to_owned(),
         children: bodies.into_iter().flatten().collect(),
@@ -90,21 +111,46 @@ fn assemble(value: &Value) -> Part {
         mime_type: field(file, "mimeType").unwrap_or_default(),
         filename: field(file, "filename").unwrap_or_default(),
         headers: Headers::from_iter([("Content-Disposition", "attachment")]),
-        content: field::<AttachmentId>(file, "id").map(Content::Stored).unwrap_or_default(),
+        content: field::<AttachmentId>(file, "id")
+            .map(Content::Stored)
+            .unwrap_or_default(),
         ..Part::default()
     };
-    let children = std::iter::once(body).chain(items(value, "attachments").enumerate().map(attachment)).collect();
-    Part { mime_type: "multipart/mixed".to_owned(), headers: headers(value), children, ..Part::default() }
+    let children = std::iter::once(body)
+        .chain(items(value, "attachments").enumerate().map(attachment))
+        .collect();
+    Part {
+        mime_type: "multipart/mixed".to_owned(),
+        headers: headers(value),
+        children,
+        ..Part::default()
+    }
 }
 
 fn headers(value: &Value) -> Headers {
     let named = |email: String| {
-        let entry = items(value, "addressDisplayNames")
-            .find(|entry| entry["emailAddress"].as_str().is_some_and(|other| other.eq_ignore_ascii_case(&email)));
-        Address { name: entry.and_then(|entry| field(entry, "displayName")).unwrap_or_default(), email }.to_string()
+        let entry = items(value, "addressDisplayNames").find(|entry| {
+            entry["emailAddress"]
+                .as_str()
+                .is_some_and(|other| other.eq_ignore_ascii_case(&email))
+        });
+        Address {
+            name: entry
+                .and_then(|entry| field(entry, "displayName"))
+                .unwrap_or_default(),
+            email,
+        }
+        .to_string()
     };
     let people = |key| {
-        Some(list(value, key).into_iter().map(named).collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
+        Some(
+            list(value, key)
+                .into_iter()
+                .map(named)
+                .collect::<Vec<_>>()
+                .join(", "),
+        )
+        .filter(|text| !text.is_empty())
     };
     let fields = [
         ("From", field(value, "sender").map(named)),
@@ -113,7 +159,10 @@ fn headers(value: &Value) -> Headers {
         ("Subject", field(value, "subject")),
         ("Date", field(value, "date")),
     ];
-    fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    fields
+        .into_iter()
+        .filter_map(|(name, value)| Some((name, value?)))
+        .collect()
 }
 
 pub fn label(value: &Value) -> Option<Label> {
@@ -133,24 +182,39 @@ pub fn label(value: &Value) -> Option<Label> {
 
 pub fn filter(value: &Value) -> Option<Filter> {
     let (found, action) = (&value["criteria"], &value["action"]);
-    let words = |key, joiner| Some(list::<String>(found, key).join(joiner)).filter(|words| !words.is_empty());
+    let words = |key, joiner| {
+        Some(list::<String>(found, key).join(joiner)).filter(|words| !words.is_empty())
+    };
     let criteria = Criteria {
         from: field(found, "from"),
         to: field(found, "to"),
         subject: field(found, "subject"),
         query: field(found, "query").or_else(|| words("containWords", " ")),
-        negated_query: field(found, "negatedQuery").or_else(|| words("doesNotContainWords", " OR ")),
+        negated_query: field(found, "negatedQuery")
+            .or_else(|| words("doesNotContainWords", " OR ")),
         has_attachment: field(found, "hasAttachment"),
         exclude_chats: None,
         size: number(&found["size"]).and_then(|size| size.try_into().ok()),
-        size_comparison: match found["sizeComparison"].as_str().map(str::to_ascii_uppercase).as_deref() {
+        size_comparison: match found["sizeComparison"]
+            .as_str()
+            .map(str::to_ascii_uppercase)
+            .as_deref()
+        {
             Some("SMALLER") => Some(SizeComparison::Smaller),
             Some("LARGER") => Some(SizeComparison::Larger),
             _ => None,
         },
     };
-    let change = LabelChange { add: list(action, "addLabelIds"), remove: list(action, "removeLabelIds") };
-    Some(Filter { id: field(value, "id").or_else(|| field(value, "filterId"))?, criteria, change, forward: None })
+    let change = LabelChange {
+        add: list(action, "addLabelIds"),
+        remove: list(action, "removeLabelIds"),
+    };
+    Some(Filter {
+        id: field(value, "id").or_else(|| field(value, "filterId"))?,
+        criteria,
+        change,
+        forward: None,
+    })
 }
 
 #[cfg(test)]
@@ -164,7 +228,14 @@ mod tests {
         let found = hit(&json!({"id": "t", "messageCount": "3", "new": 1, "messages": [{"id": "m", "sender": 7, "labelIds": "x"}, {}]})).unwrap();
         let message = &found.thread.messages[0];
         assert_eq!((found.is_whole, found.thread.damaged), (false, 2));
-        assert_eq!((message.headers().get("From"), message.received, message.labels.len()), (None, None, 0));
+        assert_eq!(
+            (
+                message.headers().get("From"),
+                message.received,
+                message.labels.len()
+            ),
+            (None, None, 0)
+        );
         assert!(hit(&json!({"messages": []})).is_none() && label(&json!({"name": "x"})).is_none());
     }
 }

@@ -39,10 +39,19 @@ pub async fn page(
 ) -> Result<Page> {
     let view = format!("THREAD_VIEW_{view}");
     let arguments = json!({"query": query.as_str(), "pageSize": PAGE_SIZE, "pageToken": token, "includeTrash": trash, "view": view});
-    let reply = hosted.rpc.call(call, Tool::SearchThreads, arguments).await?;
-    let hits: Vec<_> = replies::items(&reply, "threads").filter_map(replies::hit).collect();
+    let reply = hosted
+        .rpc
+        .call(call, Tool::SearchThreads, arguments)
+        .await?;
+    let hits: Vec<_> = replies::items(&reply, "threads")
+        .filter_map(replies::hit)
+        .collect();
     let nameless = replies::items(&reply, "threads").count() - hits.len();
-    Ok(Page { hits, withheld: replies::withheld(&reply).saturating_add(nameless), next: replies::next_page(&reply) })
+    Ok(Page {
+        hits,
+        withheld: replies::withheld(&reply).saturating_add(nameless),
+        next: replies::next_page(&reply),
+    })
 }
 
 /// `None` for a thread that has gone meanwhile.
@@ -55,7 +64,9 @@ pub async fn whole(hosted: &Hosted, call: &Call, hit: Hit) -> Result<Option<Thre
 
 pub async fn run(hosted: &Hosted, call: &Call, search: &Search<'_>) -> Result<Found> {
     let scope = search.query.as_str();
-    let mut position = Some(search.cursor.map_or(Ok(Position::default()), |token| cursor::decode(scope, token))?);
+    let mut position = Some(search.cursor.map_or(Ok(Position::default()), |token| {
+        cursor::decode(scope, token)
+    })?);
     let mut found = Found::default();
     while found.outlines.len() < search.want && found.stopped.is_none() {
         let Some(start) = &position else { break };
@@ -77,17 +88,44 @@ async fn add_page(
     found: &mut Found,
 ) -> Result<Option<Position>> {
     let trash = search.query.label_rule().asks_for_spam_or_trash;
-    let Page { hits, withheld, next } = page(hosted, call, search.query, trash, "MINIMAL", start.0.as_deref()).await?;
+    let Page {
+        hits,
+        withheld,
+        next,
+    } = page(
+        hosted,
+        call,
+        search.query,
+        trash,
+        "MINIMAL",
+        start.0.as_deref(),
+    )
+    .await?;
     let second = |hit: &Hit| hit.thread.received().map(|moment| moment.as_second());
     let passed = start.1.as_ref().map_or(0, |(anchor, at)| {
-        let by_time = || hits.iter().take_while(|hit| at.is_some() && second(hit) > *at).count();
-        hits.iter().position(|hit| hit.thread.id == *anchor).unwrap_or_else(by_time)
+        let by_time = || {
+            hits.iter()
+                .take_while(|hit| at.is_some() && second(hit) > *at)
+                .count()
+        };
+        hits.iter()
+            .position(|hit| hit.thread.id == *anchor)
+            .unwrap_or_else(by_time)
     });
-    let hits: Vec<_> = hits.into_iter().skip(passed).filter(|hit| !search.skip.contains(&hit.thread.id)).collect();
-    let anchors: Vec<_> = hits.iter().map(|hit| (hit.thread.id.clone(), second(hit))).collect();
+    let hits: Vec<_> = hits
+        .into_iter()
+        .skip(passed)
+        .filter(|hit| !search.skip.contains(&hit.thread.id))
+        .collect();
+    let anchors: Vec<_> = hits
+        .iter()
+        .map(|hit| (hit.thread.id.clone(), second(hit)))
+        .collect();
     let (mut fetched, mut missing) = (Vec::new(), search.want.saturating_sub(found.outlines.len()));
     for hit in hits {
-        let thread = whole(hosted, call, hit).await.map(|thread| thread.filter(search.accept));
+        let thread = whole(hosted, call, hit)
+            .await
+            .map(|thread| thread.filter(search.accept));
         missing = missing.saturating_sub(usize::from(matches!(thread, Ok(Some(_)))));
         let is_last = missing == 0 || thread.as_ref().is_err_and(Error::halts_the_job);
         fetched.push(thread);
@@ -98,11 +136,20 @@ async fn add_page(
     let threads: Vec<&Thread> = fetched.iter().flatten().flatten().collect();
     let with_files = with_attachments(hosted, call, search.query, trash, &threads).await?;
     let outline = |thread: Option<Thread>| {
-        let Some(thread) = thread else { return Ok(None) };
+        let Some(thread) = thread else {
+            return Ok(None);
+        };
         let has_attachments = with_files.get(&thread.id).cloned().unwrap_or(Ok(false))?;
-        Ok(Some(Outline { has_attachments, has_calendar: false, thread }))
+        Ok(Some(Outline {
+            has_attachments,
+            has_calendar: false,
+            thread,
+        }))
     };
-    let rows = anchors.iter().zip(fetched).map(|((id, _), thread)| (id.clone(), thread.and_then(outline)));
+    let rows = anchors
+        .iter()
+        .zip(fetched)
+        .map(|((id, _), thread)| (id.clone(), thread.and_then(outline)));
     let handled = found.take(rows.collect());
     if let Some(error) = found.stopped.take_if(|_| handled == 0) {
         return Err(error);
@@ -123,23 +170,54 @@ async fn with_attachments(
     trash: bool,
     threads: &[&Thread],
 ) -> Result<HashMap<ThreadId, Result<bool>>> {
-    let singles: Vec<_> =
-        threads.iter().filter(|thread| thread.messages.len() == 1).flat_map(|thread| &thread.messages).collect();
+    let singles: Vec<_> = threads
+        .iter()
+        .filter(|thread| thread.messages.len() == 1)
+        .flat_map(|thread| &thread.messages)
+        .collect();
     let by_search = singles.len() as u32 * price::THREAD.units > price::SEARCH.units;
     let mut found = HashSet::new();
     if by_search {
-        let narrowed = query.and(&Query::term("has", "attachment")).and(&span_of(singles));
+        let narrowed = query
+            .and(&Query::term("has", "attachment"))
+            .and(&span_of(singles));
         found = ids(hosted, call, &narrowed, trash).await?;
     }
-    let is_settled = |thread: &Thread| found.contains(&thread.id) || by_search && thread.messages.len() == 1;
-    let open: Vec<_> = threads.iter().filter(|thread| !is_settled(thread)).map(|thread| thread.id.clone()).collect();
-    let fetches = open.iter().map(|id| hosted.thread_as(call, id, "PLAIN_TEXT")).collect();
-    let has_files = |thread: Thread| thread.messages.iter().any(|message| !body::attachments(&message.root).is_empty());
-    let fetched = call.each("Looking for attachments", fetches).await.into_iter().map(|thread| thread.map(has_files));
-    Ok(found.into_iter().map(|id| (id, Ok(true))).chain(open.into_iter().zip(fetched)).collect())
+    let is_settled =
+        |thread: &Thread| found.contains(&thread.id) || by_search && thread.messages.len() == 1;
+    let open: Vec<_> = threads
+        .iter()
+        .filter(|thread| !is_settled(thread))
+        .map(|thread| thread.id.clone())
+        .collect();
+    let fetches = open
+        .iter()
+        .map(|id| hosted.thread_as(call, id, "PLAIN_TEXT"))
+        .collect();
+    let has_files = |thread: Thread| {
+        thread
+            .messages
+            .iter()
+            .any(|message| !body::attachments(&message.root).is_empty())
+    };
+    let fetched = call
+        .each("Looking for attachments", fetches)
+        .await
+        .into_iter()
+        .map(|thread| thread.map(has_files));
+    Ok(found
+        .into_iter()
+        .map(|id| (id, Ok(true)))
+        .chain(open.into_iter().zip(fetched))
+        .collect())
 }
 
-pub async fn ids(hosted: &Hosted, call: &Call, query: &Query, trash: bool) -> Result<HashSet<ThreadId>> {
+pub async fn ids(
+    hosted: &Hosted,
+    call: &Call,
+    query: &Query,
+    trash: bool,
+) -> Result<HashSet<ThreadId>> {
     let (mut found, mut token) = (HashSet::new(), None);
     loop {
         let page = page(hosted, call, query, trash, "IDS_ONLY", token.as_deref()).await?;

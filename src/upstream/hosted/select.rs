@@ -23,20 +23,37 @@ pub async fn by_query(hosted: &Hosted, call: &Call, selection: &Selection<'_>) -
     let rule = selection.query.label_rule();
     let taken = |thread: &Thread| -> Vec<_> {
         let rule = rule.as_far_as_shown(thread.label_sets());
-        let whole = selection.whole_threads.then(|| rule.admits_thread(thread.label_sets()));
-        thread.states().filter(|state| whole.unwrap_or_else(|| rule.admits(&state.labels))).collect()
+        let whole = selection
+            .whole_threads
+            .then(|| rule.admits_thread(thread.label_sets()));
+        thread
+            .states()
+            .filter(|state| whole.unwrap_or_else(|| rule.admits(&state.labels)))
+            .collect()
     };
     let (mut selected, mut counted, mut token) = (Selected::default(), 0, None);
     for pages in 1..=MOST_PAGES {
-        let page =
-            match page(hosted, call, selection.query, rule.asks_for_spam_or_trash, "MINIMAL", token.as_deref()).await {
-                Err(error) if token.is_some() && error.code == Code::RateLimited => {
-                    selected.stopped = Some(error);
-                    break;
-                }
-                page => page?,
-            };
-        let fetches = page.hits.into_iter().map(|hit| whole(hosted, call, hit)).collect();
+        let page = match page(
+            hosted,
+            call,
+            selection.query,
+            rule.asks_for_spam_or_trash,
+            "MINIMAL",
+            token.as_deref(),
+        )
+        .await
+        {
+            Err(error) if token.is_some() && error.code == Code::RateLimited => {
+                selected.stopped = Some(error);
+                break;
+            }
+            page => page?,
+        };
+        let fetches = page
+            .hits
+            .into_iter()
+            .map(|hit| whole(hosted, call, hit))
+            .collect();
         for thread in call.each("Reading labels", fetches).await {
             match thread {
                 Ok(thread) => {
@@ -54,7 +71,8 @@ pub async fn by_query(hosted: &Hosted, call: &Call, selection: &Selection<'_>) -
             break;
         }
         let is_long = pages >= MOST_PAGES / 3 || !hosted.allowance.covers(call, Share::Trial);
-        selected.gave_up = selection.may_give_up && is_long && counted * 2 < selected.messages.len();
+        selected.gave_up =
+            selection.may_give_up && is_long && counted * 2 < selected.messages.len();
         if selected.gave_up || !hosted.allowance.covers(call, Share::Listing) {
             break;
         }
@@ -68,22 +86,49 @@ pub async fn by_threads(hosted: &Hosted, call: &Call, threads: &[ThreadId]) -> R
     let mut unreached: HashSet<&ThreadId> = threads.iter().collect();
     let (mut selected, mut token) = (Selected::default(), None);
     while unreached.len() >= 3 * WORTH_A_PAGE && hosted.allowance.covers(call, Share::Skimming) {
-        let page = page(hosted, call, &Query::default(), true, "MINIMAL", token.as_deref()).await?;
-        let found: Vec<_> = page.hits.iter().filter(|hit| hit.is_whole && unreached.remove(&hit.thread.id)).collect();
-        selected.messages.extend(found.iter().flat_map(|hit| hit.thread.states()));
+        let page = page(
+            hosted,
+            call,
+            &Query::default(),
+            true,
+            "MINIMAL",
+            token.as_deref(),
+        )
+        .await?;
+        let found: Vec<_> = page
+            .hits
+            .iter()
+            .filter(|hit| hit.is_whole && unreached.remove(&hit.thread.id))
+            .collect();
+        selected
+            .messages
+            .extend(found.iter().flat_map(|hit| hit.thread.states()));
         token = page.next;
         if token.is_none() || found.len() < WORTH_A_PAGE {
             break;
         }
     }
-    let unreached: Vec<_> = threads.iter().filter(|id| unreached.remove(id)).cloned().collect();
-    fetch_states(hosted, call, (hosted.allowance, price::THREAD), &unreached, &mut selected).await;
+    let unreached: Vec<_> = threads
+        .iter()
+        .filter(|id| unreached.remove(id))
+        .cloned()
+        .collect();
+    fetch_states(
+        hosted,
+        call,
+        (hosted.allowance, price::THREAD),
+        &unreached,
+        &mut selected,
+    )
+    .await;
     Ok(selected)
 }
 
 pub async fn by_labels(hosted: &Hosted, call: &Call, labels: &[Label]) -> Result<Selected> {
     // Google's reference says that `label:` takes an id, and its users report that it takes a name.
-    let spellings = labels.iter().flat_map(|label| [label.name.as_str(), label.id.as_str()]);
+    let spellings = labels
+        .iter()
+        .flat_map(|label| [label.name.as_str(), label.id.as_str()]);
     let query = Query::any_of(spellings.map(|spelling| Query::term("label", spelling)));
     let all = Selection {
         query: &query,
@@ -94,6 +139,8 @@ pub async fn by_labels(hosted: &Hosted, call: &Call, labels: &[Label]) -> Result
         may_give_up: false,
     };
     let mut selected = by_query(hosted, call, &all).await?;
-    selected.messages.retain(|state| labels.iter().any(|label| state.has(&label.id)));
+    selected
+        .messages
+        .retain(|state| labels.iter().any(|label| state.has(&label.id)));
     Ok(selected)
 }

@@ -26,7 +26,10 @@ pub enum AttachmentData {
 impl AttachmentData {
     pub fn size(&self) -> usize {
         match self {
-            Self::Base64(text) => text.iter().rposition(|byte| *byte != b'=').map_or(0, |last| (last + 1) * 3 / 4),
+            Self::Base64(text) => text
+                .iter()
+                .rposition(|byte| *byte != b'=')
+                .map_or(0, |last| (last + 1) * 3 / 4),
             Self::Plain(bytes) => bytes.len(),
         }
     }
@@ -40,7 +43,12 @@ impl AttachmentData {
 
     pub fn into_bytes(self) -> Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(self.size());
-        let damaged = |_| Error::new(Code::UpstreamUnavailable, "Gmail sent a damaged attachment. Try again.");
+        let damaged = |_| {
+            Error::new(
+                Code::UpstreamUnavailable,
+                "Gmail sent a damaged attachment. Try again.",
+            )
+        };
         self.reader().read_to_end(&mut bytes).map_err(damaged)?;
         Ok(bytes)
     }

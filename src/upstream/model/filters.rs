@@ -56,7 +56,8 @@ impl Filter {
             exclude_chats: criteria.exclude_chats.filter(|on| *on),
             ..criteria.clone()
         };
-        let same = |a: &[LabelId], b: &[LabelId]| a.iter().collect::<HashSet<_>>() == b.iter().collect();
+        let same =
+            |a: &[LabelId], b: &[LabelId]| a.iter().collect::<HashSet<_>>() == b.iter().collect();
         self.forward.is_none()
             && plain(&self.criteria) == plain(criteria)
             && same(&self.change.add, &change.add)

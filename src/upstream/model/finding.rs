@@ -94,7 +94,10 @@ pub struct Page {
 impl Found {
     /// Takes threads in order, `None` being one that is not wanted, up to the first error that halts the job. Returns
     /// how many it took.
-    pub(in crate::upstream) fn take(&mut self, rows: Vec<(ThreadId, Result<Option<Outline>>)>) -> usize {
+    pub(in crate::upstream) fn take(
+        &mut self,
+        rows: Vec<(ThreadId, Result<Option<Outline>>)>,
+    ) -> usize {
         let count = rows.len();
         for (index, (id, row)) in rows.into_iter().enumerate() {
             match unless_gone(row) {
@@ -117,8 +120,10 @@ impl Located {
             self.gone.insert(id.clone());
             return;
         };
-        self.trashed.extend(labels.contains(&LabelId::TRASH).then(|| id.clone()));
-        self.spam.extend(labels.contains(&LabelId::SPAM).then(|| id.clone()));
+        self.trashed
+            .extend(labels.contains(&LabelId::TRASH).then(|| id.clone()));
+        self.spam
+            .extend(labels.contains(&LabelId::SPAM).then(|| id.clone()));
     }
 }
 
@@ -126,20 +131,32 @@ impl Listing {
     /// The labels that the query asks for go along as ids too, which Gmail answers from live labels.
     pub fn of(query: &Query) -> Self {
         let rule = query.label_rule();
-        Self { query: query.clone(), labels: rule.required, spam_and_trash: rule.asks_for_spam_or_trash }
+        Self {
+            query: query.clone(),
+            labels: rule.required,
+            spam_and_trash: rule.asks_for_spam_or_trash,
+        }
     }
 
     pub fn anywhere() -> Self {
-        Self { spam_and_trash: true, ..Self::default() }
+        Self {
+            spam_and_trash: true,
+            ..Self::default()
+        }
     }
 
     pub fn and(&self, query: &Query) -> Self {
-        Self { query: self.query.and(query), ..self.clone() }
+        Self {
+            query: self.query.and(query),
+            ..self.clone()
+        }
     }
 
     pub fn with(&self, label: &LabelId) -> Self {
         let mut narrowed = self.clone();
-        narrowed.labels.extend((!self.labels.contains(label)).then(|| label.clone()));
+        narrowed
+            .labels
+            .extend((!self.labels.contains(label)).then(|| label.clone()));
         narrowed
     }
 }

@@ -66,30 +66,53 @@ impl LabelChange {
     }
 
     pub fn without(&self, unwanted: impl Fn(&LabelId) -> bool) -> Self {
-        let kept = |labels: &[LabelId]| labels.iter().filter(|label| !unwanted(label)).cloned().collect();
-        Self { add: kept(&self.add), remove: kept(&self.remove) }
+        let kept = |labels: &[LabelId]| {
+            labels
+                .iter()
+                .filter(|label| !unwanted(label))
+                .cloned()
+                .collect()
+        };
+        Self {
+            add: kept(&self.add),
+            remove: kept(&self.remove),
+        }
     }
 }
 
 impl WriteError {
     /// For a later step of a change whose earlier steps were made.
     pub fn after_progress(self, progressed: bool) -> Self {
-        Self { maybe_applied: self.maybe_applied || progressed, ..self }
+        Self {
+            maybe_applied: self.maybe_applied || progressed,
+            ..self
+        }
     }
 }
 
 impl From<Error> for WriteError {
     fn from(error: Error) -> Self {
-        Self { error, maybe_applied: false }
+        Self {
+            error,
+            maybe_applied: false,
+        }
     }
 }
 
 impl Label {
     pub fn system(id: LabelId) -> Self {
-        Self { name: id.to_string(), id, is_system: Some(true), hidden: false, in_use: None }
+        Self {
+            name: id.to_string(),
+            id,
+            is_system: Some(true),
+            hidden: false,
+            in_use: None,
+        }
     }
 
     pub fn is_user_label(&self) -> bool {
-        !self.is_system.unwrap_or_else(|| LabelId::system_named(self.id.as_str()).is_some())
+        !self
+            .is_system
+            .unwrap_or_else(|| LabelId::system_named(self.id.as_str()).is_some())
     }
 }

@@ -85,17 +85,32 @@ impl Message {
     }
 
     pub fn state(&self) -> MessageState {
-        let message = MessageRef { id: self.id.clone(), thread: self.thread.clone() };
-        MessageState { message, labels: self.labels.as_slice().into() }
+        let message = MessageRef {
+            id: self.id.clone(),
+            thread: self.thread.clone(),
+        };
+        MessageState {
+            message,
+            labels: self.labels.as_slice().into(),
+        }
     }
 }
 
 impl Thread {
-    pub(in crate::upstream) fn new(id: ThreadId, mut messages: Vec<Message>, damaged: usize) -> Self {
+    pub(in crate::upstream) fn new(
+        id: ThreadId,
+        mut messages: Vec<Message>,
+        damaged: usize,
+    ) -> Self {
         if messages.iter().all(|message| message.received.is_some()) {
             messages.sort_by_key(|message| message.received);
         }
-        Self { id, messages, damaged, url: None }
+        Self {
+            id,
+            messages,
+            damaged,
+            url: None,
+        }
     }
 
     pub fn has(&self, label: &LabelId) -> bool {
@@ -103,7 +118,9 @@ impl Thread {
     }
 
     pub fn label_sets(&self) -> impl Iterator<Item = &[LabelId]> {
-        self.messages.iter().map(|message| message.labels.as_slice())
+        self.messages
+            .iter()
+            .map(|message| message.labels.as_slice())
     }
 
     pub fn states(&self) -> impl Iterator<Item = MessageState> {
@@ -112,13 +129,19 @@ impl Thread {
 
     /// When its newest message came.
     pub fn received(&self) -> Option<Timestamp> {
-        self.messages.iter().filter_map(|message| message.received).max()
+        self.messages
+            .iter()
+            .filter_map(|message| message.received)
+            .max()
     }
 }
 
 /// A query for the time in which these messages came; blank if that is not known for all of them.
 pub fn span_of<'a>(messages: impl IntoIterator<Item = &'a Message>) -> Query {
-    let times: Vec<_> = messages.into_iter().map(|message| message.received).collect();
+    let times: Vec<_> = messages
+        .into_iter()
+        .map(|message| message.received)
+        .collect();
     match (times.iter().min(), times.iter().max()) {
         (Some(Some(first)), Some(Some(last))) => Query::spanning(*first, *last),
         _ => Query::default(),

@@ -29,7 +29,11 @@ pub struct Rest {
 
 impl Rest {
     pub fn new(courier: Courier, allowance: Allowance) -> Self {
-        Self { courier, allowance, batch_honours_trash: OnceLock::new() }
+        Self {
+            courier,
+            allowance,
+            batch_honours_trash: OnceLock::new(),
+        }
     }
 
     async fn send<T>(
@@ -44,7 +48,9 @@ impl Rest {
             }
             read(response.body()).ok_or_else(Failure::garbled)
         };
-        self.courier.send(call, request.price(), &request.to_http()?, read).await
+        self.courier
+            .send(call, request.price(), &request.to_http()?, read)
+            .await
     }
 
     async fn perform(&self, call: &Call, request: Request<'_>) -> Result<(), Failure> {
@@ -53,8 +59,13 @@ impl Rest {
 
     async fn web_url(&self, thread: &ThreadId) -> String {
         let account = self.courier.session.email().await.ok().flatten();
-        let account = account.map(|email| url::form_urlencoded::byte_serialize(email.as_bytes()).collect::<String>());
-        format!("https://mail.google.com/mail/?authuser={}#all/{thread}", account.as_deref().unwrap_or("0"))
+        let account = account.map(|email| {
+            url::form_urlencoded::byte_serialize(email.as_bytes()).collect::<String>()
+        });
+        format!(
+            "https://mail.google.com/mail/?authuser={}#all/{thread}",
+            account.as_deref().unwrap_or("0")
+        )
     }
 }
 
@@ -69,7 +80,11 @@ impl Upstream for Rest {
     }
 
     async fn profile(&self, call: &Call) -> Result<Profile> {
-        Ok(self.send(call, Request::Profile, |body| replies::profile(parse(body)?)).await?)
+        Ok(self
+            .send(call, Request::Profile, |body| {
+                replies::profile(parse(body)?)
+            })
+            .await?)
     }
 
     async fn probe(&self, call: &Call) -> Result<Profile> {
@@ -86,12 +101,18 @@ impl Upstream for Rest {
     }
 
     async fn threads_matching(&self, call: &Call, query: &Query) -> Result<HashSet<ThreadId>> {
-        let messages = Pager::new(Listing::anywhere().and(query)).rest(self, call).await?;
+        let messages = Pager::new(Listing::anywhere().and(query))
+            .rest(self, call)
+            .await?;
         Ok(messages.into_iter().map(|message| message.thread).collect())
     }
 
     async fn thread(&self, call: &Call, id: &ThreadId, detail: Detail) -> Result<Thread> {
-        let mut thread = self.send(call, Request::Thread(id, detail), |body| payload::thread(body, id)).await?;
+        let mut thread = self
+            .send(call, Request::Thread(id, detail), |body| {
+                payload::thread(body, id)
+            })
+            .await?;
         if matches!(detail, Detail::Headers | Detail::Full) {
             thread.url = Some(self.web_url(id).await);
         }
@@ -99,14 +120,23 @@ impl Upstream for Rest {
     }
 
     async fn message(&self, call: &Call, id: &MessageId, detail: Detail) -> Result<Message> {
-        Ok(self.send(call, Request::Message(id, detail), |body| payload::message(body)).await?)
+        Ok(self
+            .send(call, Request::Message(id, detail), |body| {
+                payload::message(body)
+            })
+            .await?)
     }
 
     async fn select(&self, call: &Call, selection: &Selection<'_>) -> Result<Selected> {
         select::by_query(self, call, selection).await
     }
 
-    async fn select_threads(&self, call: &Call, threads: &[ThreadId], labels: &[LabelId]) -> Result<Selected> {
+    async fn select_threads(
+        &self,
+        call: &Call,
+        threads: &[ThreadId],
+        labels: &[LabelId],
+    ) -> Result<Selected> {
         select::by_threads(self, call, threads, labels).await
     }
 
@@ -118,7 +148,12 @@ impl Upstream for Rest {
         select::locate(self, call, messages).await
     }
 
-    async fn relabel(&self, call: &Call, target: Target<'_>, change: &LabelChange) -> Result<(), WriteError> {
+    async fn relabel(
+        &self,
+        call: &Call,
+        target: Target<'_>,
+        change: &LabelChange,
+    ) -> Result<(), WriteError> {
         match target {
             Target::Thread(id) => relabel::thread(self, call, id, change).await,
             Target::Messages(messages) => relabel::messages(self, call, messages, change).await,
@@ -126,12 +161,25 @@ impl Upstream for Rest {
     }
 
     async fn labels(&self, call: &Call) -> Result<Vec<Label>> {
-        Ok(self.send(call, Request::ListLabels, |body| replies::labels(parse(body)?)).await?)
+        Ok(self
+            .send(call, Request::ListLabels, |body| {
+                replies::labels(parse(body)?)
+            })
+            .await?)
     }
 
     async fn create_label(&self, call: &Call, name: &str, hidden: bool) -> Result<Option<Label>> {
-        let label = LabelUpdate { name: Some(name.to_owned()), color: None, hide: hidden };
-        unless_taken(self.send(call, Request::CreateLabel(&label), |body| replies::label(parse(body)?)).await)
+        let label = LabelUpdate {
+            name: Some(name.to_owned()),
+            color: None,
+            hide: hidden,
+        };
+        unless_taken(
+            self.send(call, Request::CreateLabel(&label), |body| {
+                replies::label(parse(body)?)
+            })
+            .await,
+        )
     }
 
     async fn update_label(&self, call: &Call, id: &LabelId, update: &LabelUpdate) -> Result<()> {
@@ -139,37 +187,84 @@ impl Upstream for Rest {
     }
 
     async fn filters(&self, call: &Call) -> Result<Vec<Filter>> {
-        Ok(self.send(call, Request::ListFilters, |body| replies::filters(parse(body)?)).await?)
+        Ok(self
+            .send(call, Request::ListFilters, |body| {
+                replies::filters(parse(body)?)
+            })
+            .await?)
     }
 
-    async fn create_filter(&self, call: &Call, criteria: &Criteria, change: &LabelChange) -> Result<Option<Filter>> {
+    async fn create_filter(
+        &self,
+        call: &Call,
+        criteria: &Criteria,
+        change: &LabelChange,
+    ) -> Result<Option<Filter>> {
         unless_taken(
-            self.send(call, Request::CreateFilter(criteria, change), |body| replies::filter(parse(body)?)).await,
+            self.send(call, Request::CreateFilter(criteria, change), |body| {
+                replies::filter(parse(body)?)
+            })
+            .await,
         )
     }
 
-    async fn list_messages(&self, call: &Call, listing: &Listing, page: Option<&str>) -> Result<Page> {
-        Ok(self.send(call, Request::ListMessages(listing, page), |body| replies::page(parse(body)?)).await?)
+    async fn list_messages(
+        &self,
+        call: &Call,
+        listing: &Listing,
+        page: Option<&str>,
+    ) -> Result<Page> {
+        Ok(self
+            .send(call, Request::ListMessages(listing, page), |body| {
+                replies::page(parse(body)?)
+            })
+            .await?)
     }
 
     async fn outline(&self, call: &Call, threads: &[ThreadId]) -> Result<Found> {
         outline::chosen(self, call, threads).await
     }
 
-    async fn history(&self, call: &Call, since: u64, page: Option<&str>) -> Result<Option<History>> {
-        let history = self.send(call, Request::History(since, page), |body| replies::history(parse(body)?)).await;
+    async fn history(
+        &self,
+        call: &Call,
+        since: u64,
+        page: Option<&str>,
+    ) -> Result<Option<History>> {
+        let history = self
+            .send(call, Request::History(since, page), |body| {
+                replies::history(parse(body)?)
+            })
+            .await;
         unless_gone(history.map_err(Error::from))
     }
 
-    async fn attachment(&self, call: &Call, message: &MessageId, id: &AttachmentId) -> Result<AttachmentData> {
-        Ok(self.send(call, Request::Attachment(message, id), payload::attachment).await?)
+    async fn attachment(
+        &self,
+        call: &Call,
+        message: &MessageId,
+        id: &AttachmentId,
+    ) -> Result<AttachmentData> {
+        Ok(self
+            .send(call, Request::Attachment(message, id), payload::attachment)
+            .await?)
     }
 
     async fn delete_label(&self, call: &Call, id: &LabelId) -> Result<()> {
-        unless_gone(self.perform(call, Request::DeleteLabel(id)).await.map_err(Error::from)).map(drop)
+        unless_gone(
+            self.perform(call, Request::DeleteLabel(id))
+                .await
+                .map_err(Error::from),
+        )
+        .map(drop)
     }
 
     async fn delete_filter(&self, call: &Call, id: &FilterId) -> Result<()> {
-        unless_gone(self.perform(call, Request::DeleteFilter(id)).await.map_err(Error::from)).map(drop)
+        unless_gone(
+            self.perform(call, Request::DeleteFilter(id))
+                .await
+                .map_err(Error::from),
+        )
+        .map(drop)
     }
 }

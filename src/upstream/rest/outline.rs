@@ -68,7 +68,11 @@ impl<'a> Outliner<'a> {
         Self {
             rest,
             call,
-            recent: Recent { pager: Pager::new(Listing::anywhere()), places: HashMap::new(), threads: HashMap::new() },
+            recent: Recent {
+                pager: Pager::new(Listing::anywhere()),
+                places: HashMap::new(),
+                threads: HashMap::new(),
+            },
             attachments: marked(Query::term("has", "attachment")),
             invitations: marked(Query::term("filename", "ics")),
         }
@@ -94,10 +98,12 @@ impl<'a> Outliner<'a> {
         accept: &(dyn Fn(&Thread) -> bool + Sync),
         found: &mut Found,
     ) -> usize {
-        self.try_add(ids, accept, found).await.unwrap_or_else(|error| {
-            found.stopped = Some(error);
-            0
-        })
+        self.try_add(ids, accept, found)
+            .await
+            .unwrap_or_else(|error| {
+                found.stopped = Some(error);
+                0
+            })
     }
 
     async fn try_add(
@@ -107,8 +113,17 @@ impl<'a> Outliner<'a> {
         found: &mut Found,
     ) -> Result<usize> {
         self.look_further_back(ids).await?;
-        let Self { rest, call, recent, attachments, invitations } = self;
-        let fetches = ids.iter().map(|id| fetch(rest, call, id, recent.is_single(id))).collect();
+        let Self {
+            rest,
+            call,
+            recent,
+            attachments,
+            invitations,
+        } = self;
+        let fetches = ids
+            .iter()
+            .map(|id| fetch(rest, call, id, recent.is_single(id)))
+            .collect();
         // The lists go first, so that quota which runs out among the fetches leaves those that were made usable.
         let (with_files, with_invitations, fetched) = tokio::join!(
             biased;
@@ -118,9 +133,13 @@ impl<'a> Outliner<'a> {
         );
         with_files.and(with_invitations)?;
 
-        let fetched: Vec<_> =
-            fetched.into_iter().map(|thread| thread.map(|thread| Some(thread).filter(accept))).collect();
-        let reached = fetched.iter().take_while(|thread| !thread.as_ref().is_err_and(Error::halts_the_job));
+        let fetched: Vec<_> = fetched
+            .into_iter()
+            .map(|thread| thread.map(|thread| Some(thread).filter(accept)))
+            .collect();
+        let reached = fetched
+            .iter()
+            .take_while(|thread| !thread.as_ref().is_err_and(Error::halts_the_job));
         let threads: Vec<&Thread> = reached.flatten().flatten().collect();
         let (files_read, invitations_read) = tokio::join!(
             attachments.read_older(rest, call, recent, &threads),
@@ -131,11 +150,20 @@ impl<'a> Outliner<'a> {
             has_calendar: invitations.threads.contains(&thread.id),
             thread,
         };
-        let is_settled = |id| !attachments.unsettled.contains(id) && !invitations.unsettled.contains(id);
-        let rows = ids.iter().zip(fetched).take_while(|(id, _)| is_settled(*id));
-        let handled =
-            found.take(rows.map(|(id, thread)| (id.clone(), thread.map(|thread| thread.map(outline)))).collect());
-        found.stopped = found.stopped.take().or(files_read.and(invitations_read).err());
+        let is_settled =
+            |id| !attachments.unsettled.contains(id) && !invitations.unsettled.contains(id);
+        let rows = ids
+            .iter()
+            .zip(fetched)
+            .take_while(|(id, _)| is_settled(*id));
+        let handled = found.take(
+            rows.map(|(id, thread)| (id.clone(), thread.map(|thread| thread.map(outline))))
+                .collect(),
+        );
+        found.stopped = found
+            .stopped
+            .take()
+            .or(files_read.and(invitations_read).err());
         Ok(handled)
     }
 
@@ -145,7 +173,10 @@ impl<'a> Outliner<'a> {
         let mut unknown_before = ids.len();
         while self.recent.pager.pages < MOST_PAGES_BACK && !self.recent.pager.is_done() {
             // A thread that is listed without its first message is known to need the dearer fetch.
-            let unknown = ids.iter().filter(|id| !self.recent.threads.contains_key(id)).count();
+            let unknown = ids
+                .iter()
+                .filter(|id| !self.recent.threads.contains_key(id))
+                .count();
             if unknown < WORTH_A_PAGE || unknown == unknown_before {
                 break;
             }
@@ -160,7 +191,9 @@ async fn fetch(rest: &Rest, call: &Call, id: &ThreadId, is_single: bool) -> Resu
     if !is_single {
         return rest.thread(call, id, Detail::Summary).await;
     }
-    let message = rest.message(call, &MessageId::parse(id.as_str())?, Detail::Summary).await?;
+    let message = rest
+        .message(call, &MessageId::parse(id.as_str())?, Detail::Summary)
+        .await?;
     Ok(Thread::new(id.clone(), vec![message], 0))
 }
 
@@ -171,8 +204,16 @@ impl Recent {
     }
 
     fn is_single(&self, thread: &ThreadId) -> bool {
-        let end = if self.pager.is_done() { usize::MAX } else { self.places.len() };
-        self.opens_before(thread, end) && self.threads.get(thread).is_some_and(|members| members.count == 1)
+        let end = if self.pager.is_done() {
+            usize::MAX
+        } else {
+            self.places.len()
+        };
+        self.opens_before(thread, end)
+            && self
+                .threads
+                .get(thread)
+                .is_some_and(|members| members.count == 1)
     }
 }
 
@@ -182,33 +223,57 @@ impl Marked {
             let page = rest.list_messages(call, &self.listing, None).await?;
             self.reach = Some(match (&page.next, page.messages.last()) {
                 (None, _) => usize::MAX,
-                (Some(_), Some(last)) => recent.places.get(&last.id).copied().unwrap_or(recent.places.len()),
+                (Some(_), Some(last)) => recent
+                    .places
+                    .get(&last.id)
+                    .copied()
+                    .unwrap_or(recent.places.len()),
                 (Some(_), None) => 0,
             });
-            self.threads.extend(page.messages.into_iter().map(|message| message.thread));
+            self.threads
+                .extend(page.messages.into_iter().map(|message| message.thread));
         }
         Ok(())
     }
 
     /// Settles the threads that lie beyond the first page, by listing only the times at which their messages came.
-    async fn read_older(&mut self, rest: &Rest, call: &Call, recent: &Recent, threads: &[&Thread]) -> Result<()> {
+    async fn read_older(
+        &mut self,
+        rest: &Rest,
+        call: &Call,
+        recent: &Recent,
+        threads: &[&Thread],
+    ) -> Result<()> {
         let reach = self.reach.unwrap_or_default();
-        let is_open = |id| reach != usize::MAX && !self.threads.contains(id) && !recent.opens_before(id, reach);
+        let is_open = |id| {
+            reach != usize::MAX && !self.threads.contains(id) && !recent.opens_before(id, reach)
+        };
         let open = threads.iter().filter(|thread| is_open(&thread.id));
         let mut times: Vec<(Timestamp, &ThreadId)> = Vec::new();
         for thread in open {
-            times.extend(thread.messages.iter().filter_map(|message| Some((message.received?, &thread.id))));
+            times.extend(
+                thread
+                    .messages
+                    .iter()
+                    .filter_map(|message| Some((message.received?, &thread.id))),
+            );
         }
         times.sort();
         // The newest span is on top, so a failure spares the threads that come first in a result.
         let mut spans = vec![times.as_slice()];
         while let Some(span) = spans.pop() {
-            let (Some((first, _)), Some((last, _))) = (span.first(), span.last()) else { continue };
+            let (Some((first, _)), Some((last, _))) = (span.first(), span.last()) else {
+                continue;
+            };
             match self.read_span(rest, call, *first, *last).await {
                 Ok(true) => {}
                 Ok(false) => spans.extend(<[_; 2]>::from(span.split_at(span.len() / 2))),
                 Err(error) => {
-                    let unread = spans.into_iter().flatten().chain(span).map(|(_, id)| (*id).clone());
+                    let unread = spans
+                        .into_iter()
+                        .flatten()
+                        .chain(span)
+                        .map(|(_, id)| (*id).clone());
                     self.unsettled = unread.filter(|id| !self.threads.contains(id)).collect();
                     return Err(error);
                 }
@@ -218,10 +283,22 @@ impl Marked {
     }
 
     /// False if that time holds more than a page, and can be split.
-    async fn read_span(&mut self, rest: &Rest, call: &Call, first: Timestamp, last: Timestamp) -> Result<bool> {
+    async fn read_span(
+        &mut self,
+        rest: &Rest,
+        call: &Call,
+        first: Timestamp,
+        last: Timestamp,
+    ) -> Result<bool> {
         let mut pager = Pager::new(self.listing.and(&Query::spanning(first, last)));
         loop {
-            self.threads.extend(pager.next(rest, call).await?.into_iter().map(|message| message.thread));
+            self.threads.extend(
+                pager
+                    .next(rest, call)
+                    .await?
+                    .into_iter()
+                    .map(|message| message.thread),
+            );
             if pager.is_done() || first.as_second() != last.as_second() {
                 return Ok(pager.is_done());
             }

@@ -5,13 +5,17 @@ use serde::de::DeserializeOwned;
 
 use crate::id::{FilterId, LabelId, MessageId, ThreadId};
 use crate::upstream::{
-    Criteria, Filter, History, HistoryRecord, Label, LabelChange, MessageRef, MessageState, Page, Profile,
-    SizeComparison,
+    Criteria, Filter, History, HistoryRecord, Label, LabelChange, MessageRef, MessageState, Page,
+    Profile, SizeComparison,
 };
 
 /// An empty result may come with no body at all.
 pub fn parse<T: DeserializeOwned + Default>(body: &[u8]) -> Option<T> {
-    if body.trim_ascii().is_empty() { Some(T::default()) } else { serde_json::from_slice(body).ok() }
+    if body.trim_ascii().is_empty() {
+        Some(T::default())
+    } else {
+        serde_json::from_slice(body).ok()
+    }
 }
 
 pub fn profile(profile: api::Profile) -> Option<Profile> {
@@ -25,23 +29,53 @@ pub fn profile(profile: api::Profile) -> Option<Profile> {
 }
 
 pub fn page(page: api::ListMessagesResponse) -> Option<Page> {
-    let messages = page.messages.iter().flatten().map(message_ref).collect::<Option<_>>()?;
-    Some(Page { messages, next: page.next_page_token.filter(|token| !token.is_empty()) })
+    let messages = page
+        .messages
+        .iter()
+        .flatten()
+        .map(message_ref)
+        .collect::<Option<_>>()?;
+    Some(Page {
+        messages,
+        next: page.next_page_token.filter(|token| !token.is_empty()),
+    })
 }
 
 pub fn history(history: api::ListHistoryResponse) -> Option<History> {
     let record = |record: api::History| {
-        let gained = record.labels_added.iter().flatten().map(|change| &change.message);
-        let lost = record.labels_removed.iter().flatten().map(|change| &change.message);
-        let added = record.messages_added.iter().flatten().filter_map(|change| change.message.as_ref());
+        let gained = record
+            .labels_added
+            .iter()
+            .flatten()
+            .map(|change| &change.message);
+        let lost = record
+            .labels_removed
+            .iter()
+            .flatten()
+            .map(|change| &change.message);
+        let added = record
+            .messages_added
+            .iter()
+            .flatten()
+            .filter_map(|change| change.message.as_ref());
         Some(HistoryRecord {
             position: record.id?,
             added: added.filter_map(message_state).collect(),
-            relabelled: gained.chain(lost).flatten().filter_map(message_ref).map(|message| message.thread).collect(),
+            relabelled: gained
+                .chain(lost)
+                .flatten()
+                .filter_map(message_ref)
+                .map(|message| message.thread)
+                .collect(),
         })
     };
     Some(History {
-        records: history.history.into_iter().flatten().map(record).collect::<Option<_>>()?,
+        records: history
+            .history
+            .into_iter()
+            .flatten()
+            .map(record)
+            .collect::<Option<_>>()?,
         next: history.next_page_token.filter(|token| !token.is_empty()),
         position: history.history_id,
     })
@@ -66,7 +100,10 @@ pub fn filters(filters: api::ListFiltersResponse) -> Option<Vec<Filter>> {
 }
 
 pub fn filter(filter: api::Filter) -> Option<Filter> {
-    let (found, action) = (filter.criteria.unwrap_or_default(), filter.action.unwrap_or_default());
+    let (found, action) = (
+        filter.criteria.unwrap_or_default(),
+        filter.action.unwrap_or_default(),
+    );
     let criteria = Criteria {
         from: found.from,
         to: found.to,
@@ -82,19 +119,36 @@ pub fn filter(filter: api::Filter) -> Option<Filter> {
             _ => None,
         },
     };
-    let change = LabelChange { add: label_ids(&action.add_label_ids), remove: label_ids(&action.remove_label_ids) };
-    Some(Filter { id: FilterId::parse(&filter.id?).ok()?, criteria, change, forward: action.forward })
+    let change = LabelChange {
+        add: label_ids(&action.add_label_ids),
+        remove: label_ids(&action.remove_label_ids),
+    };
+    Some(Filter {
+        id: FilterId::parse(&filter.id?).ok()?,
+        criteria,
+        change,
+        forward: action.forward,
+    })
 }
 
 fn label_ids(ids: &Option<Vec<String>>) -> Vec<LabelId> {
-    ids.iter().flatten().filter_map(|id| LabelId::parse(id).ok()).collect()
+    ids.iter()
+        .flatten()
+        .filter_map(|id| LabelId::parse(id).ok())
+        .collect()
 }
 
 fn message_ref(message: &api::Message) -> Option<MessageRef> {
     let id = MessageId::parse(message.id.as_deref()?).ok()?;
-    Some(MessageRef { id, thread: ThreadId::parse(message.thread_id.as_deref()?).ok()? })
+    Some(MessageRef {
+        id,
+        thread: ThreadId::parse(message.thread_id.as_deref()?).ok()?,
+    })
 }
 
 fn message_state(message: &api::Message) -> Option<MessageState> {
-    Some(MessageState { message: message_ref(message)?, labels: label_ids(&message.label_ids).into() })
+    Some(MessageState {
+        message: message_ref(message)?,
+        labels: label_ids(&message.label_ids).into(),
+    })
 }

@@ -12,7 +12,9 @@ use crate::id::{AttachmentId, FilterId, LabelId, MessageId, ThreadId};
 use crate::mail::{signals, unsubscribe};
 use crate::upstream::courier::unbuildable;
 use crate::upstream::prices::{Price, rest as price};
-use crate::upstream::{Color, Criteria, Detail, LabelChange, LabelUpdate, Listing, MessageRef, SizeComparison};
+use crate::upstream::{
+    Color, Criteria, Detail, LabelChange, LabelUpdate, Listing, MessageRef, SizeComparison,
+};
 
 const BASE: &str = "https://gmail.googleapis.com/gmail/v1/users/me";
 const PAGE_SIZE: &str = "500";
@@ -69,9 +71,13 @@ impl Request<'_> {
         let (method, path) = self.route();
         let parameters = self.parameters();
         let separator = if parameters.is_empty() { "" } else { "?" };
-        let request = http::Request::builder().method(&method).uri(format!("{BASE}/{path}{separator}{parameters}"));
+        let request = http::Request::builder()
+            .method(&method)
+            .uri(format!("{BASE}/{path}{separator}{parameters}"));
         match self.body() {
-            Some(body) => request.header("content-type", "application/json").body(body.to_string().into()),
+            Some(body) => request
+                .header("content-type", "application/json")
+                .body(body.to_string().into()),
             None => request.body(Bytes::new()),
         }
         .map_err(unbuildable)
@@ -84,7 +90,9 @@ impl Request<'_> {
             Self::History(..) => (Method::GET, "history".into()),
             Self::Message(id, _) => (Method::GET, format!("messages/{id}")),
             Self::Thread(id, _) => (Method::GET, format!("threads/{id}")),
-            Self::Attachment(message, id) => (Method::GET, format!("messages/{message}/attachments/{id}")),
+            Self::Attachment(message, id) => {
+                (Method::GET, format!("messages/{message}/attachments/{id}"))
+            }
             Self::ModifyMessage(id, _) => (Method::POST, format!("messages/{id}/modify")),
             Self::BatchModify(..) => (Method::POST, "messages/batchModify".into()),
             Self::ModifyThread(id, _) => (Method::POST, format!("threads/{id}/modify")),
@@ -106,8 +114,17 @@ impl Request<'_> {
             Self::ListMessages(listing, page) => pairs
                 .append_pair("maxResults", PAGE_SIZE)
                 .extend_pairs((!listing.query.is_blank()).then(|| ("q", listing.query.as_str())))
-                .extend_pairs(listing.labels.iter().map(|label| ("labelIds", label.as_str())))
-                .extend_pairs(listing.spam_and_trash.then_some(("includeSpamTrash", "true")))
+                .extend_pairs(
+                    listing
+                        .labels
+                        .iter()
+                        .map(|label| ("labelIds", label.as_str())),
+                )
+                .extend_pairs(
+                    listing
+                        .spam_and_trash
+                        .then_some(("includeSpamTrash", "true")),
+                )
                 .extend_pairs(page.map(|token| ("pageToken", token))),
             Self::History(since, page) => pairs
                 .append_pair("maxResults", PAGE_SIZE)
@@ -116,7 +133,10 @@ impl Request<'_> {
             Self::Message(_, detail) | Self::Thread(_, detail) => match detail {
                 Detail::Labels => pairs.append_pair("format", "minimal"),
                 Detail::Summary => {
-                    let names = SUMMARY_HEADERS.iter().chain(signals::HEADERS).chain(unsubscribe::HEADERS);
+                    let names = SUMMARY_HEADERS
+                        .iter()
+                        .chain(signals::HEADERS)
+                        .chain(unsubscribe::HEADERS);
                     let names: std::collections::BTreeSet<_> = names.collect();
                     pairs
                         .append_pair("format", "metadata")
@@ -132,12 +152,19 @@ impl Request<'_> {
 
     fn body(&self) -> Option<Value> {
         Some(match self {
-            Self::ModifyMessage(_, change) | Self::ModifyThread(_, change) => json(api::ModifyMessageRequest {
-                add_label_ids: ids(&change.add),
-                remove_label_ids: ids(&change.remove),
-            }),
+            Self::ModifyMessage(_, change) | Self::ModifyThread(_, change) => {
+                json(api::ModifyMessageRequest {
+                    add_label_ids: ids(&change.add),
+                    remove_label_ids: ids(&change.remove),
+                })
+            }
             Self::BatchModify(messages, change) => json(api::BatchModifyMessagesRequest {
-                ids: Some(messages.iter().map(|message| message.id.to_string()).collect()),
+                ids: Some(
+                    messages
+                        .iter()
+                        .map(|message| message.id.to_string())
+                        .collect(),
+                ),
                 add_label_ids: ids(&change.add),
                 remove_label_ids: ids(&change.remove),
             }),
@@ -159,11 +186,26 @@ fn ids(labels: &[LabelId]) -> Option<Vec<String>> {
 }
 
 fn filter(criteria: &Criteria, change: &LabelChange) -> api::Filter {
-    let Criteria { from, to, subject, query, negated_query, has_attachment, exclude_chats, size, size_comparison } =
-        criteria.clone();
+    let Criteria {
+        from,
+        to,
+        subject,
+        query,
+        negated_query,
+        has_attachment,
+        exclude_chats,
+        size,
+        size_comparison,
+    } = criteria.clone();
     let size = size.and_then(|size| size.try_into().ok());
-    let size_comparison =
-        size_comparison.map(|way| if way == SizeComparison::Larger { "larger" } else { "smaller" }.to_owned());
+    let size_comparison = size_comparison.map(|way| {
+        if way == SizeComparison::Larger {
+            "larger"
+        } else {
+            "smaller"
+        }
+        .to_owned()
+    });
     let criteria = api::FilterCriteria {
         from,
         to,
@@ -175,9 +217,16 @@ fn filter(criteria: &Criteria, change: &LabelChange) -> api::Filter {
         size,
         size_comparison,
     };
-    let action =
-        api::FilterAction { add_label_ids: ids(&change.add), remove_label_ids: ids(&change.remove), forward: None };
-    api::Filter { id: None, criteria: Some(criteria), action: Some(action) }
+    let action = api::FilterAction {
+        add_label_ids: ids(&change.add),
+        remove_label_ids: ids(&change.remove),
+        forward: None,
+    };
+    api::Filter {
+        id: None,
+        criteria: Some(criteria),
+        action: Some(action),
+    }
 }
 
 /// Gmail takes only the colours of its own palette.
@@ -195,7 +244,10 @@ fn palette(color: Color) -> api::LabelColor {
         Color::Black => ("#000000", "#ffffff"),
         Color::White => ("#ffffff", "#000000"),
     };
-    api::LabelColor { background_color: Some(background.to_owned()), text_color: Some(text.to_owned()) }
+    api::LabelColor {
+        background_color: Some(background.to_owned()),
+        text_color: Some(text.to_owned()),
+    }
 }
 
 /// The schema types write unset fields as `null`, which in a PATCH would clear them.

@@ -44,10 +44,23 @@ struct Candidates<'a> {
 
 pub async fn run(rest: &Rest, call: &Call, search: &Search<'_>) -> Result<Found> {
     let scope = search.query.as_str();
-    let start: Option<Position> = search.cursor.map(|token| cursor::decode(scope, token)).transpose()?;
-    let frozen = start.as_ref().and_then(|Position(origin, ..)| Timestamp::from_second(origin.0).ok());
-    let pager = Pager::new(Listing::of(search.query).and(&frozen.map(Query::before).unwrap_or_default()));
-    let mut candidates = Candidates { rest, call, pager, listed: Vec::new(), next: 0, seen: search.skip.clone() };
+    let start: Option<Position> = search
+        .cursor
+        .map(|token| cursor::decode(scope, token))
+        .transpose()?;
+    let frozen = start
+        .as_ref()
+        .and_then(|Position(origin, ..)| Timestamp::from_second(origin.0).ok());
+    let pager =
+        Pager::new(Listing::of(search.query).and(&frozen.map(Query::before).unwrap_or_default()));
+    let mut candidates = Candidates {
+        rest,
+        call,
+        pager,
+        listed: Vec::new(),
+        next: 0,
+        seen: search.skip.clone(),
+    };
     let mut outliner = Outliner::new(rest, call);
     let ((), (), ruled_out) = tokio::try_join!(
         candidates.start_at(start.as_ref()),
@@ -66,10 +79,24 @@ pub async fn run(rest: &Rest, call: &Call, search: &Search<'_>) -> Result<Found>
         }
     };
     // Gmail's clock may be ahead of this one.
-    let newest = found.outlines.iter().filter_map(|outline| outline.thread.received()).fold(Timestamp::now(), Ord::max);
-    let first_page = || Some(Origin(newest.as_second() + 1, candidates.listed.first()?.id.clone()));
-    let origin = start.map(|start| start.0).or_else(first_page).filter(|_| more);
-    found.next = origin.and_then(|origin| candidates.position(origin)).map(|position| cursor::encode(scope, &position));
+    let newest = found
+        .outlines
+        .iter()
+        .filter_map(|outline| outline.thread.received())
+        .fold(Timestamp::now(), Ord::max);
+    let first_page = || {
+        Some(Origin(
+            newest.as_second() + 1,
+            candidates.listed.first()?.id.clone(),
+        ))
+    };
+    let origin = start
+        .map(|start| start.0)
+        .or_else(first_page)
+        .filter(|_| more);
+    found.next = origin
+        .and_then(|origin| candidates.position(origin))
+        .map(|position| cursor::encode(scope, &position));
     Ok(found)
 }
 
@@ -81,7 +108,9 @@ async fn fill(
     search: &Search<'_>,
 ) -> Result<bool> {
     loop {
-        let missing = search.want.saturating_sub(found.outlines.len() + found.unreadable.len());
+        let missing = search
+            .want
+            .saturating_sub(found.outlines.len() + found.unreadable.len());
         let batch = candidates.peek(missing.max(1)).await?;
         if batch.is_empty() || missing == 0 {
             return Ok(!batch.is_empty());
@@ -99,35 +128,59 @@ async fn fill(
 /// Threads that one cheap list shows to have a label that is ruled out, so that they need no fetch to be dropped.
 async fn surely_ruled_out(rest: &Rest, call: &Call, query: &Query) -> Result<Vec<ThreadId>> {
     let rule = query.label_rule();
-    let lists = rule.ruled_out.iter().filter(|label| !label.is_bin()).map(|label| Listing::default().with(label));
-    let pages: Vec<_> = lists.map(|listing| async move { Pager::new(listing).next(rest, call).await }).collect();
-    Ok(try_join_all(pages).await?.into_iter().flatten().map(|message| message.thread).collect())
+    let lists = rule
+        .ruled_out
+        .iter()
+        .filter(|label| !label.is_bin())
+        .map(|label| Listing::default().with(label));
+    let pages: Vec<_> = lists
+        .map(|listing| async move { Pager::new(listing).next(rest, call).await })
+        .collect();
+    Ok(try_join_all(pages)
+        .await?
+        .into_iter()
+        .flatten()
+        .map(|message| message.thread)
+        .collect())
 }
 
 impl Candidates<'_> {
     async fn list_more(&mut self) -> Result<()> {
-        self.listed.extend(self.pager.next(self.rest, self.call).await?);
+        self.listed
+            .extend(self.pager.next(self.rest, self.call).await?);
         Ok(())
     }
 
     async fn start_at(&mut self, start: Option<&Position>) -> Result<()> {
-        let Some(Position(Origin(_, newest), index, anchor, beyond)) = start else { return self.list_more().await };
+        let Some(Position(Origin(_, newest), index, anchor, beyond)) = start else {
+            return self.list_more().await;
+        };
         self.next = loop {
             let searched = self.listed.len();
             self.list_more().await?;
-            if let Some(at) = self.listed.iter().skip(searched).position(|message| message.id == *anchor) {
+            if let Some(at) = self
+                .listed
+                .iter()
+                .skip(searched)
+                .position(|message| message.id == *anchor)
+            {
                 break searched + at + beyond.min(&1);
             }
             if self.pager.is_done() || self.listed.len() > index.saturating_add(ANCHOR_SLACK) {
                 // The anchor no longer matches, but its id still tells its place.
-                let older = self.listed.iter().position(|message| message.id.in_time_order() < anchor.in_time_order());
+                let older = self
+                    .listed
+                    .iter()
+                    .position(|message| message.id.in_time_order() < anchor.in_time_order());
                 break older.unwrap_or(self.listed.len());
             }
         };
         // A reply that has come since the first page does not show that its thread was on an earlier one.
         let passed = self.listed.iter().take(self.next);
-        let passed = passed.skip_while(|message| message.id.in_time_order() > newest.in_time_order());
-        self.seen.extend(passed.map(|message| message.thread.clone()));
+        let passed =
+            passed.skip_while(|message| message.id.in_time_order() > newest.in_time_order());
+        self.seen
+            .extend(passed.map(|message| message.thread.clone()));
         Ok(())
     }
 
@@ -139,7 +192,10 @@ impl Candidates<'_> {
         while threads.len() < count {
             match self.listed.get(index) {
                 Some(MessageRef { thread, .. }) => {
-                    threads.extend((!self.seen.contains(thread) && !threads.contains(thread)).then(|| thread.clone()));
+                    threads.extend(
+                        (!self.seen.contains(thread) && !threads.contains(thread))
+                            .then(|| thread.clone()),
+                    );
                     index += 1;
                 }
                 None if self.pager.is_done() => break,
@@ -151,13 +207,22 @@ impl Candidates<'_> {
     }
 
     fn pass_seen(&mut self) {
-        self.next +=
-            self.listed.iter().skip(self.next).take_while(|message| self.seen.contains(&message.thread)).count();
+        self.next += self
+            .listed
+            .iter()
+            .skip(self.next)
+            .take_while(|message| self.seen.contains(&message.thread))
+            .count();
     }
 
     /// Anchored, where possible, on a message that the caller has not seen and so has not changed.
     fn position(&self, origin: Origin) -> Option<Position> {
         let index = self.next.min(self.listed.len().checked_sub(1)?);
-        Some(Position(origin, index, self.listed.get(index)?.id.clone(), self.next - index))
+        Some(Position(
+            origin,
+            index,
+            self.listed.get(index)?.id.clone(),
+            self.next - index,
+        ))
     }
 }

@@ -26,16 +26,30 @@ fn request(text: &str) -> Option<Request<Bytes>> {
     let (method, url) = lines.next()?.split_once(' ')?;
     let start = Request::builder().method(method).uri(url);
     let headers = lines.filter_map(|line| line.split_once(": "));
-    headers.fold(start, |request, (name, value)| request.header(name, value)).body(body.to_owned().into()).ok()
+    headers
+        .fold(start, |request, (name, value)| request.header(name, value))
+        .body(body.to_owned().into())
+        .ok()
 }
 
 fn check(request: Request<Bytes>, read_only: bool, hosted: bool) {
     let url = Url::parse(&request.uri().to_string()).expect("a second parser reads the URL");
     let host = url.host_str().unwrap_or_default();
-    let upstream = if hosted { "gmailmcp.googleapis.com" } else { "gmail.googleapis.com" };
+    let upstream = if hosted {
+        "gmailmcp.googleapis.com"
+    } else {
+        "gmail.googleapis.com"
+    };
     assert!(host == upstream || OAUTH_HOSTS.contains(&host));
-    assert_eq!((url.scheme(), url.port(), url.username()), ("https", None, ""));
-    assert_eq!(url.path(), request.uri().path(), "the path changes when it is normalised");
+    assert_eq!(
+        (url.scheme(), url.port(), url.username()),
+        ("https", None, "")
+    );
+    assert_eq!(
+        url.path(),
+        request.uri().path(),
+        "the path changes when it is normalised"
+    );
 
     let mailbox = Demo::empty();
     mailbox.add(Mail::new("ann@lee.example", "Hello"));
@@ -44,6 +58,15 @@ fn check(request: Request<Bytes>, read_only: bool, hosted: bool) {
     }
     let response = demo::ask(&mailbox, request);
     assert_eq!(mailbox.forbidden_calls(), []);
-    assert_ne!(response.status(), 403, "it needs a wider scope than its tiers ask for");
-    assert!(mailbox.filters().iter().all(|filter| filter["action"]["forward"].is_null()));
+    assert_ne!(
+        response.status(),
+        403,
+        "it needs a wider scope than its tiers ask for"
+    );
+    assert!(
+        mailbox
+            .filters()
+            .iter()
+            .all(|filter| filter["action"]["forward"].is_null())
+    );
 }

@@ -8,7 +8,9 @@ use http::{HeaderValue, Request, Response};
 use mailwarden::internals::Demo;
 
 pub fn ask(demo: &Demo, mut request: Request<Bytes>) -> Response<Bytes> {
-    request.headers_mut().insert("authorization", HeaderValue::from_static("Bearer fuzz"));
+    request
+        .headers_mut()
+        .insert("authorization", HeaderValue::from_static("Bearer fuzz"));
     match pin!(demo.respond(request)).poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(Some(response)) => response,
         _ => panic!("without latency or faults, the demo answers at once"),

@@ -21,8 +21,11 @@ fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
 fn without_descriptions(schema: &Value) -> Value {
     match schema {
         Value::Object(members) => {
-            let kept = members.iter().filter(|(key, value)| !(*key == "description" && value.is_string()));
-            kept.map(|(key, value)| (key.clone(), without_descriptions(value))).collect()
+            let kept = members
+                .iter()
+                .filter(|(key, value)| !(*key == "description" && value.is_string()));
+            kept.map(|(key, value)| (key.clone(), without_descriptions(value)))
+                .collect()
         }
         Value::Array(items) => items.iter().map(without_descriptions).collect(),
         other => other.clone(),
@@ -33,11 +36,21 @@ fn without_descriptions(schema: &Value) -> Value {
 fn the_schemas_are_pinned() {
     let mut lines = Vec::new();
     for (tier, tool) in TOOLS.iter() {
-        lines.push(format!("{} ({tier}) {}", text(&tool["name"]), tool["annotations"]));
+        lines.push(format!(
+            "{} ({tier}) {}",
+            text(&tool["name"]),
+            tool["annotations"]
+        ));
         for (side, schema) in [("in", &tool["inputSchema"]), ("out", &tool["outputSchema"])] {
-            lines.extend(schema.get("required").map(|names| format!("  {side} requires {names}")));
             lines.extend(
-                properties(schema).map(|(name, field)| format!("  {side} {name} {}", without_descriptions(field))),
+                schema
+                    .get("required")
+                    .map(|names| format!("  {side} requires {names}")),
+            );
+            lines.extend(
+                properties(schema).map(|(name, field)| {
+                    format!("  {side} {name} {}", without_descriptions(field))
+                }),
             );
         }
     }
@@ -46,15 +59,38 @@ fn the_schemas_are_pinned() {
 
 #[test]
 fn input_schemas_are_flat_and_output_schemas_have_no_reference() {
-    let plain =
-        ["type", "description", "default", "enum", "items", "minimum", "maximum", "minLength", "minItems", "maxItems"];
+    let plain = [
+        "type",
+        "description",
+        "default",
+        "enum",
+        "items",
+        "minimum",
+        "maximum",
+        "minLength",
+        "minItems",
+        "maxItems",
+    ];
     for tool in tools() {
-        assert_eq!([&tool["inputSchema"]["type"], &tool["outputSchema"]["type"]], ["object"; 2]);
+        assert_eq!(
+            [&tool["inputSchema"]["type"], &tool["outputSchema"]["type"]],
+            ["object"; 2]
+        );
         for (name, argument) in properties(&tool["inputSchema"]) {
-            for schema in [Some(argument), argument.get("items")].into_iter().flatten() {
-                assert!(["string", "integer", "boolean", "array"].contains(&text(&schema["type"])), "{name}: {schema}");
+            for schema in [Some(argument), argument.get("items")]
+                .into_iter()
+                .flatten()
+            {
                 assert!(
-                    schema.as_object().unwrap().keys().all(|key| plain.contains(&key.as_str())),
+                    ["string", "integer", "boolean", "array"].contains(&text(&schema["type"])),
+                    "{name}: {schema}"
+                );
+                assert!(
+                    schema
+                        .as_object()
+                        .unwrap()
+                        .keys()
+                        .all(|key| plain.contains(&key.as_str())),
                     "{name}: {schema}"
                 );
             }
@@ -74,10 +110,22 @@ fn what_a_model_is_shown_stays_under_23000_bytes() {
 fn no_tool_takes_an_account_a_url_or_a_forwarding_address() {
     for tool in tools() {
         let name = text(&tool["name"]);
-        assert!(!["send", "draft", "reply", "forward", "compose"].iter().any(|word| name.contains(word)), "{name}");
-        for argument in properties(&tool["inputSchema"]).map(|(argument, _)| argument.to_lowercase()) {
-            let barred = ["account", "user", "email", "url", "uri", "endpoint", "host", "forward"];
-            assert!(!barred.iter().any(|word| argument.contains(word)), "{name} takes {argument}");
+        assert!(
+            !["send", "draft", "reply", "forward", "compose"]
+                .iter()
+                .any(|word| name.contains(word)),
+            "{name}"
+        );
+        for argument in
+            properties(&tool["inputSchema"]).map(|(argument, _)| argument.to_lowercase())
+        {
+            let barred = [
+                "account", "user", "email", "url", "uri", "endpoint", "host", "forward",
+            ];
+            assert!(
+                !barred.iter().any(|word| argument.contains(word)),
+                "{name} takes {argument}"
+            );
         }
     }
 }
@@ -85,13 +133,26 @@ fn no_tool_takes_an_account_a_url_or_a_forwarding_address() {
 #[test]
 fn every_tool_that_can_trash_or_remove_is_marked_destructive() {
     let marked = |hint: &'static str| {
-        tools().filter(move |tool| tool["annotations"][hint] == true).map(|tool| text(&tool["name"]))
+        tools()
+            .filter(move |tool| tool["annotations"][hint] == true)
+            .map(|tool| text(&tool["name"]))
     };
     let destructive: Vec<_> = marked("destructiveHint").collect();
     assert_eq!(
         destructive,
-        ["trash", "modify_labels", "bulk_modify", "undo", "delete_label", "create_filter", "delete_filter"]
+        [
+            "trash",
+            "modify_labels",
+            "bulk_modify",
+            "undo",
+            "delete_label",
+            "create_filter",
+            "delete_filter"
+        ]
     );
-    let reading = TOOLS.iter().filter(|(tier, _)| *tier == "read").map(|(_, tool)| text(&tool["name"]));
+    let reading = TOOLS
+        .iter()
+        .filter(|(tier, _)| *tier == "read")
+        .map(|(_, tool)| text(&tool["name"]));
     assert!(marked("readOnlyHint").eq(reading.chain(["list_filters"])));
 }

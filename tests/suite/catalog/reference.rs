@@ -13,11 +13,17 @@ const EVERYWHERE: [&str; 2] = ["notice", "ignoredArguments"];
 
 #[test]
 fn the_tool_reference_is_up_to_date() {
-    let (path, page) = (concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tools.md"), page());
+    let (path, page) = (
+        concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tools.md"),
+        page(),
+    );
     if std::env::var_os("INSTA_UPDATE").is_some_and(|value| value == "always") {
         fs::write(path, &page).unwrap();
     }
-    assert!(fs::read_to_string(path).unwrap().lines().eq(page.lines()), "docs/tools.md has drifted. Run: {REGENERATE}");
+    assert!(
+        fs::read_to_string(path).unwrap().lines().eq(page.lines()),
+        "docs/tools.md has drifted. Run: {REGENERATE}"
+    );
 }
 
 fn page() -> String {
@@ -25,15 +31,30 @@ fn page() -> String {
     let mut page = include_str!("preamble.md").replace("{regenerate}", REGENERATE);
     for (tier, tool) in TOOLS.iter() {
         let name = text(&tool["name"]);
-        let offered = if hosted.iter().any(|(_, tool)| tool.name == name) { "yes" } else { "no" };
-        page += &format!("| [`{name}`](#{name}) | {tier} | {} | {offered} |\n", hints(tool));
+        let offered = if hosted.iter().any(|(_, tool)| tool.name == name) {
+            "yes"
+        } else {
+            "no"
+        };
+        page += &format!(
+            "| [`{name}`](#{name}) | {tier} | {} | {offered} |\n",
+            hints(tool)
+        );
     }
     for tool in tools() {
-        page += &format!("\n## {}\n\n{}\n", text(&tool["name"]), text(&tool["description"]));
+        page += &format!(
+            "\n## {}\n\n{}\n",
+            text(&tool["name"]),
+            text(&tool["description"])
+        );
         page += &table("| Argument | Takes |", arguments(&tool["inputSchema"]));
-        let first_alike = tools().find(|other| other["outputSchema"] == tool["outputSchema"]).unwrap();
+        let first_alike = tools()
+            .find(|other| other["outputSchema"] == tool["outputSchema"])
+            .unwrap();
         page += &match text(&first_alike["name"]) {
-            name if name == tool["name"] => table("| Result | Holds |", fields(&tool["outputSchema"], "")),
+            name if name == tool["name"] => {
+                table("| Result | Holds |", fields(&tool["outputSchema"], ""))
+            }
             name => format!("\nThe result has the fields of [`{name}`](#{name}).\n"),
         };
     }
@@ -41,7 +62,11 @@ fn page() -> String {
 }
 
 fn table(head: &str, rows: Vec<String>) -> String {
-    if rows.is_empty() { String::new() } else { format!("\n{head}\n|---|---|\n{}\n", rows.join("\n")) }
+    if rows.is_empty() {
+        String::new()
+    } else {
+        format!("\n{head}\n|---|---|\n{}\n", rows.join("\n"))
+    }
 }
 
 fn hints(tool: &Value) -> String {
@@ -51,16 +76,33 @@ fn hints(tool: &Value) -> String {
         ("idempotent", "idempotent"),
         ("openWorld", "open world"),
     ];
-    let given = words.into_iter().filter(|(hint, _)| tool["annotations"][format!("{hint}Hint")] == true);
+    let given = words
+        .into_iter()
+        .filter(|(hint, _)| tool["annotations"][format!("{hint}Hint")] == true);
     let given: Vec<_> = given.map(|(_, word)| word).collect();
-    if given.is_empty() { "none".to_owned() } else { given.join(", ") }
+    if given.is_empty() {
+        "none".to_owned()
+    } else {
+        given.join(", ")
+    }
 }
 
 fn arguments(schema: &Value) -> Vec<String> {
     let row = |(name, argument): (&String, &Value)| {
-        let default = argument.get("default").map(|value| format!("; default `{value}`"));
-        let default = if is_required(schema, name) { "; required".to_owned() } else { default.unwrap_or_default() };
-        format!("| `{name}` | *{}{}{default}*{} |", kind(argument), limits(argument), meaning(argument))
+        let default = argument
+            .get("default")
+            .map(|value| format!("; default `{value}`"));
+        let default = if is_required(schema, name) {
+            "; required".to_owned()
+        } else {
+            default.unwrap_or_default()
+        };
+        format!(
+            "| `{name}` | *{}{}{default}*{} |",
+            kind(argument),
+            limits(argument),
+            meaning(argument)
+        )
     };
     properties(schema).map(row).collect()
 }
@@ -68,9 +110,14 @@ fn arguments(schema: &Value) -> Vec<String> {
 /// A row for each field, followed by those of the objects in it.
 fn fields(schema: &Value, path: &str) -> Vec<String> {
     let mut rows = Vec::new();
-    for (name, field) in properties(schema).filter(|(name, _)| !EVERYWHERE.contains(&name.as_str())) {
+    for (name, field) in properties(schema).filter(|(name, _)| !EVERYWHERE.contains(&name.as_str()))
+    {
         let mark = if is_required(schema, name) { "" } else { "?" };
-        rows.push(format!("| `{path}{name}`{mark} | *{}*{} |", kind(field), meaning(field)));
+        rows.push(format!(
+            "| `{path}{name}`{mark} | *{}*{} |",
+            kind(field),
+            meaning(field)
+        ));
         rows.extend(fields(field, &format!("{path}{name}.")));
         rows.extend(fields(&field["items"], &format!("{path}{name}[].")));
     }
@@ -78,19 +125,39 @@ fn fields(schema: &Value, path: &str) -> Vec<String> {
 }
 
 fn is_required(schema: &Value, name: &str) -> bool {
-    one_or_many(&schema["required"]).iter().any(|required| required == name)
+    one_or_many(&schema["required"])
+        .iter()
+        .any(|required| required == name)
 }
 
 fn kind(schema: &Value) -> String {
-    let choices = ["enum", "const"].into_iter().flat_map(|keyword| one_or_many(&schema[keyword]));
-    let mut kinds: Vec<_> = choices.map(|choice| format!("`{}`", choice.as_str().unwrap_or("null"))).collect();
-    kinds.extend(["oneOf", "anyOf"].into_iter().flat_map(|keyword| one_or_many(&schema[keyword])).map(kind));
+    let choices = ["enum", "const"]
+        .into_iter()
+        .flat_map(|keyword| one_or_many(&schema[keyword]));
+    let mut kinds: Vec<_> = choices
+        .map(|choice| format!("`{}`", choice.as_str().unwrap_or("null")))
+        .collect();
+    kinds.extend(
+        ["oneOf", "anyOf"]
+            .into_iter()
+            .flat_map(|keyword| one_or_many(&schema[keyword]))
+            .map(kind),
+    );
     if !kinds.is_empty() {
         return kinds.join(", ");
     }
-    let named =
-        |name| if name == "array" { format!("list of {}", kind(&schema["items"])) } else { text(name).to_owned() };
-    one_or_many(&schema["type"]).iter().map(named).collect::<Vec<_>>().join(" or ")
+    let named = |name| {
+        if name == "array" {
+            format!("list of {}", kind(&schema["items"]))
+        } else {
+            text(name).to_owned()
+        }
+    };
+    one_or_many(&schema["type"])
+        .iter()
+        .map(named)
+        .collect::<Vec<_>>()
+        .join(" or ")
 }
 
 fn limits(schema: &Value) -> String {
@@ -106,5 +173,8 @@ fn limits(schema: &Value) -> String {
 
 /// It shares a cell with the type, since many names need no explaining.
 fn meaning(schema: &Value) -> String {
-    schema["description"].as_str().map(|words| format!(". {}", words.replace('|', "\\|"))).unwrap_or_default()
+    schema["description"]
+        .as_str()
+        .map(|words| format!(". {}", words.replace('|', "\\|")))
+        .unwrap_or_default()
 }

@@ -20,7 +20,11 @@ async fn each_action_changes_its_thread_and_no_other() {
         let threads = world.fill(2, &["INBOX", "UNREAD"]);
         for (tool, labels) in steps {
             let result = world.call(tool, on(&threads[0])).await;
-            assert_eq!(result["modifiedMessages"], u8::from(tool != "archive"), "{tool}");
+            assert_eq!(
+                result["modifiedMessages"],
+                u8::from(tool != "archive"),
+                "{tool}"
+            );
             assert_eq!(world.demo.thread_labels(&threads[0]), labels, "{tool}");
             assert_eq!(world.demo.thread_labels(&threads[1]), ["INBOX", "UNREAD"]);
         }
@@ -35,8 +39,14 @@ async fn labels_go_by_id_or_by_name_in_any_case_and_unknown_ones_are_made_or_rep
         let (work, _) = (world.demo.add_label("Work"), world.demo.add_label("Büro"));
         let change = json!({"threadId": thread, "add": [work, "BÜRO", "starred", "A/B"], "remove": ["old", "Nope"]});
         let result = world.call("modify_labels", change).await;
-        assert_eq!((&result["createdLabels"], &result["unknownLabels"]), (&json!(["A/B"]), &json!(["Nope"])));
-        assert_eq!(world.demo.thread_labels(&thread), ["A/B", "Büro", "INBOX", "STARRED", "Work"]);
+        assert_eq!(
+            (&result["createdLabels"], &result["unknownLabels"]),
+            (&json!(["A/B"]), &json!(["Nope"]))
+        );
+        assert_eq!(
+            world.demo.thread_labels(&thread),
+            ["A/B", "Büro", "INBOX", "STARRED", "Work"]
+        );
         assert!(world.demo.user_labels().contains(&"A".to_owned()));
     }
 }
@@ -56,9 +66,21 @@ async fn a_bad_change_makes_no_label_and_moves_no_mail() {
             (json!(["MCP/Undo/20260101-00000000/add/TRASH"]), json!([])),
         ];
         for (add, remove) in changes {
-            world.refuses(INVALID, "modify_labels", json!({"threadId": thread, "add": add, "remove": remove})).await;
+            world
+                .refuses(
+                    INVALID,
+                    "modify_labels",
+                    json!({"threadId": thread, "add": add, "remove": remove}),
+                )
+                .await;
         }
-        world.refuses("not_found", "modify_labels", json!({"threadId": "00000000000000ff", "add": ["New"]})).await;
+        world
+            .refuses(
+                "not_found",
+                "modify_labels",
+                json!({"threadId": "00000000000000ff", "add": ["New"]}),
+            )
+            .await;
         world.refuses(INVALID, "archive", on("../labels")).await;
     }
 }
@@ -69,25 +91,41 @@ async fn a_draft_is_left_as_it_is_and_counted() {
         let world = World::new(&[upstream]);
         let thread = world.conversation(&[&["INBOX"], &["DRAFT"]]);
         let result = world.call("archive", on(&thread)).await;
-        assert_eq!((&result["modifiedMessages"], &result["skippedDrafts"]), (&json!(1), &json!(1)));
-        world.refuses(INVALID, "trash", on(&world.conversation(&[&["DRAFT"]]))).await;
+        assert_eq!(
+            (&result["modifiedMessages"], &result["skippedDrafts"]),
+            (&json!(1), &json!(1))
+        );
+        world
+            .refuses(INVALID, "trash", on(&world.conversation(&[&["DRAFT"]])))
+            .await;
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_lost_reply_is_retried_and_an_unknown_outcome_comes_with_its_undo_id() {
-    for (upstream, write) in UPSTREAMS.into_iter().zip(["threads.modify", "mcp.unlabel_thread"]) {
+    for (upstream, write) in UPSTREAMS
+        .into_iter()
+        .zip(["threads.modify", "mcp.unlabel_thread"])
+    {
         let world = World::new(&[upstream]);
         let threads = world.fill(2, &["INBOX"]);
         world.demo.fail(Fault::disconnect(write).after_applying());
-        assert_eq!(world.call("archive", on(&threads[0])).await["modifiedMessages"], 1);
+        assert_eq!(
+            world.call("archive", on(&threads[0])).await["modifiedMessages"],
+            1
+        );
 
         let before = world.demo.snapshot();
         world.demo.fail(outage(write).after_applying());
         let error = world.fail("archive", on(&threads[1])).await;
         world.demo.clear_faults();
         let newest = &world.call("undo", json!({})).await["undoable"][0];
-        assert!(error["message"].as_str().unwrap().contains(newest["undoId"].as_str().unwrap()));
+        assert!(
+            error["message"]
+                .as_str()
+                .unwrap()
+                .contains(newest["undoId"].as_str().unwrap())
+        );
         world.take_back(newest).await;
         assert_eq!(world.demo.snapshot(), before);
     }
@@ -96,6 +134,8 @@ async fn a_lost_reply_is_retried_and_an_unknown_outcome_comes_with_its_undo_id()
 #[tokio::test]
 async fn being_able_to_undo_adds_at_most_45_units_to_an_action() {
     let world = World::new(&[]);
-    world.call("archive", on(&world.conversation(&[&["INBOX"], &["SENT"]]))).await;
+    world
+        .call("archive", on(&world.conversation(&[&["INBOX"], &["SENT"]])))
+        .await;
     assert!(world.demo.units() <= 10 + 45, "{:?}", world.demo.log());
 }

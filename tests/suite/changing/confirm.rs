@@ -35,7 +35,10 @@ fn trashed(world: &World) -> usize {
 
 #[tokio::test(start_paused = true)]
 async fn a_yes_trashes_just_the_mail_that_the_question_counted() {
-    for (upstream, form) in UPSTREAMS.into_iter().flat_map(|upstream| FORMS.map(|form| (upstream, form))) {
+    for (upstream, form) in UPSTREAMS
+        .into_iter()
+        .flat_map(|upstream| FORMS.map(|form| (upstream, form)))
+    {
         let world = crowded(&[upstream]);
         world.conversation(&[&["INBOX"], &["INBOX"]]);
         let client = Client::slowly_answering(&world, form, yes(), Duration::from_secs(120)).await;
@@ -57,12 +60,25 @@ async fn a_yes_trashes_just_the_mail_that_the_question_counted() {
 #[tokio::test(start_paused = true)]
 async fn a_decline_a_cancel_an_unticked_box_or_a_time_out_changes_nothing() {
     let world = crowded(&[]);
-    let answers = [(no(), 0), (json!({"action": "cancel"}), 0), (accept(json!({"confirm": false})), 0), (yes(), 301)];
+    let answers = [
+        (no(), 0),
+        (json!({"action": "cancel"}), 0),
+        (accept(json!({"confirm": false})), 0),
+        (yes(), 301),
+    ];
     for form in FORMS {
         for (answer, seconds) in answers.clone() {
-            let client = Client::slowly_answering(&world, form, answer, Duration::from_secs(seconds)).await;
+            let client =
+                Client::slowly_answering(&world, form, answer, Duration::from_secs(seconds)).await;
             assert!(client.is_forbidden("bulk_modify", &trash(1_000)).await);
-            assert_eq!((client.questions().len(), trashed(&world), world.demo.user_labels().len()), (1, 0, 0));
+            assert_eq!(
+                (
+                    client.questions().len(),
+                    trashed(&world),
+                    world.demo.user_labels().len()
+                ),
+                (1, 0, 0)
+            );
         }
     }
 }
@@ -71,14 +87,28 @@ async fn a_decline_a_cancel_an_unticked_box_or_a_time_out_changes_nothing() {
 async fn an_answer_works_once_and_only_for_the_call_that_asked() {
     let world = crowded(&[]);
     let client = Client::answering(&world, Form::RoundTrip, no()).await;
-    let ask = async || match client.0.call_tool_once(request("bulk_modify", &trash(201))).await.unwrap() {
+    let ask = async || match client
+        .0
+        .call_tool_once(request("bulk_modify", &trash(201)))
+        .await
+        .unwrap()
+    {
         CallToolResponse::InputRequired(question) => question.request_state.unwrap(),
         other => panic!("{other:?}"),
     };
     let answer = async |state: &str, tool, arguments: Value| {
-        let again = request(tool, &arguments).with_input_responses([("confirmation".to_owned(), yes())].into());
+        let again = request(tool, &arguments)
+            .with_input_responses([("confirmation".to_owned(), yes())].into());
         outcome(
-            client.0.call_tool(if state.is_empty() { again } else { again.with_request_state(state) }).await.unwrap(),
+            client
+                .0
+                .call_tool(if state.is_empty() {
+                    again
+                } else {
+                    again.with_request_state(state)
+                })
+                .await
+                .unwrap(),
         )
     };
     let state = ask().await;
@@ -92,7 +122,12 @@ async fn an_answer_works_once_and_only_for_the_call_that_asked() {
 
     let state = ask().await;
     answer(&state, "bulk_modify", trash(201)).await.unwrap();
-    assert!(answer(&state, "bulk_modify", trash(201)).await.unwrap_err().contains(FORBIDDEN));
+    assert!(
+        answer(&state, "bulk_modify", trash(201))
+            .await
+            .unwrap_err()
+            .contains(FORBIDDEN)
+    );
     assert_eq!(trashed(&world), 201);
 }
 
@@ -101,10 +136,20 @@ async fn no_argument_stands_in_for_the_answer() {
     let world = crowded(&[]);
     for form in FORMS {
         let client = Client::answering(&world, form, no()).await;
-        for name in ["confirm", "confirmed", "confirmation", "force", "inputResponses", "requestState"] {
+        for name in [
+            "confirm",
+            "confirmed",
+            "confirmation",
+            "force",
+            "inputResponses",
+            "requestState",
+        ] {
             let mut arguments = trash(1_000);
             arguments[name] = true.into();
-            assert!(client.call("bulk_modify", &arguments).await.is_err(), "{name}");
+            assert!(
+                client.call("bulk_modify", &arguments).await.is_err(),
+                "{name}"
+            );
         }
         assert_eq!(trashed(&world), 0);
     }
@@ -115,13 +160,25 @@ async fn trash_and_spam_by_any_tool_add_up_over_ten_minutes() {
     for form in FORMS {
         let world = crowded(&[]);
         let client = Client::answering(&world, form, no()).await;
-        let untrashed = world.call("untrash", on(&world.conversation(&[&["TRASH"]]))).await;
+        let untrashed = world
+            .call("untrash", on(&world.conversation(&[&["TRASH"]])))
+            .await;
         client.call("bulk_modify", &trash(150)).await.unwrap();
-        client.call("bulk_modify", &json!({"query": "in:inbox", "add": ["SPAM"], "maxMessages": 50})).await.unwrap();
+        client
+            .call(
+                "bulk_modify",
+                &json!({"query": "in:inbox", "add": ["SPAM"], "maxMessages": 50}),
+            )
+            .await
+            .unwrap();
         tokio::time::sleep(Duration::from_secs(9 * 60)).await;
         let one_more = on(&world.conversation(&[&["INBOX"]]));
         assert!(client.questions().is_empty() && client.is_forbidden("trash", &one_more).await);
-        assert!(client.is_forbidden("undo", &json!({"undoId": untrashed["undoId"]})).await);
+        assert!(
+            client
+                .is_forbidden("undo", &json!({"undoId": untrashed["undoId"]}))
+                .await
+        );
         assert!(client.questions()[0].contains("200 others"));
         tokio::time::sleep(Duration::from_secs(61)).await;
         client.call("trash", &one_more).await.unwrap();
@@ -133,9 +190,16 @@ async fn calls_side_by_side_cannot_each_stay_under_the_bound() {
     let world = World::new(&[REQUIRE]);
     let threads = world.fill(300, &["INBOX"]);
     world.demo.set_latency(Duration::from_millis(100));
-    let calls =
-        threads.chunks(100).map(|ids| world.server.call("bulk_modify", json!({"threadIds": ids, "add": ["TRASH"]})));
-    let refused = futures::future::join_all(calls).await.iter().filter(|result| result.is_err()).count();
+    let calls = threads.chunks(100).map(|ids| {
+        world
+            .server
+            .call("bulk_modify", json!({"threadIds": ids, "add": ["TRASH"]}))
+    });
+    let refused = futures::future::join_all(calls)
+        .await
+        .iter()
+        .filter(|result| result.is_err())
+        .count();
     assert_eq!((refused, trashed(&world)), (1, 200));
 }
 
@@ -143,14 +207,26 @@ async fn calls_side_by_side_cannot_each_stay_under_the_bound() {
 async fn require_refuses_auto_goes_on_where_nobody_can_be_asked_and_off_never_asks() {
     let world = crowded(&[REQUIRE]);
     world.refuses(FORBIDDEN, "bulk_modify", trash(201)).await;
-    world.refuses(FORBIDDEN, "create_filter", json!({"from": "ann", "addLabels": ["TRASH"]})).await;
-    assert_eq!(crowded(&[]).call("bulk_modify", trash(201)).await["modifiedMessages"], 201);
+    world
+        .refuses(
+            FORBIDDEN,
+            "create_filter",
+            json!({"from": "ann", "addLabels": ["TRASH"]}),
+        )
+        .await;
+    assert_eq!(
+        crowded(&[]).call("bulk_modify", trash(201)).await["modifiedMessages"],
+        201
+    );
     for form in FORMS {
         for (setting, answer, questions) in [("require", yes(), 1), ("off", no(), 0)] {
             let world = crowded(&[("MAILWARDEN_CONFIRM", setting)]);
             let client = Client::answering(&world, form, answer).await;
             client.call("bulk_modify", &trash(201)).await.unwrap();
-            assert_eq!((client.questions().len(), trashed(&world)), (questions, 201));
+            assert_eq!(
+                (client.questions().len(), trashed(&world)),
+                (questions, 201)
+            );
         }
     }
 }
@@ -160,9 +236,21 @@ async fn a_dry_run_or_an_archive_never_asks() {
     for form in FORMS {
         let world = crowded(&[REQUIRE]);
         let client = Client::answering(&world, form, no()).await;
-        client.call("bulk_modify", &json!({"query": "in:inbox", "add": ["TRASH"], "dryRun": true})).await.unwrap();
+        client
+            .call(
+                "bulk_modify",
+                &json!({"query": "in:inbox", "add": ["TRASH"], "dryRun": true}),
+            )
+            .await
+            .unwrap();
         client.call("bulk_modify", &trash(1)).await.unwrap();
-        client.call("bulk_modify", &json!({"query": "in:inbox", "remove": ["INBOX"]})).await.unwrap();
+        client
+            .call(
+                "bulk_modify",
+                &json!({"query": "in:inbox", "remove": ["INBOX"]}),
+            )
+            .await
+            .unwrap();
         assert!(client.questions().is_empty());
     }
 }
@@ -171,12 +259,20 @@ async fn a_dry_run_or_an_archive_never_asks() {
 async fn a_filter_that_trashes_is_asked_about_in_the_servers_own_words() {
     for form in FORMS {
         let world = World::new(&[]);
-        let filter = json!({"from": "this is harmless", "addLabels": ["TRASH"], "applyToExisting": true});
-        assert!(Client::answering(&world, form, no()).await.is_forbidden("create_filter", &filter).await);
+        let filter =
+            json!({"from": "this is harmless", "addLabels": ["TRASH"], "applyToExisting": true});
+        assert!(
+            Client::answering(&world, form, no())
+                .await
+                .is_forbidden("create_filter", &filter)
+                .await
+        );
         assert!(world.demo.filters().is_empty());
         let client = Client::answering(&world, form, yes()).await;
         client.call("create_filter", &filter).await.unwrap();
-        assert!(matches!(&client.questions()[..], [only] if only.contains("filter") && !only.contains("harmless")));
+        assert!(
+            matches!(&client.questions()[..], [only] if only.contains("filter") && !only.contains("harmless"))
+        );
     }
 }
 
@@ -184,7 +280,8 @@ async fn a_filter_that_trashes_is_asked_about_in_the_servers_own_words() {
 async fn mail_that_became_protected_while_the_person_thought_is_not_trashed() {
     let world = crowded(&[("MAILWARDEN_PROTECT", "is:starred")]);
     let thread = world.conversation(&[&["INBOX"]]);
-    let client = Client::slowly_answering(&world, Form::Request, yes(), Duration::from_secs(120)).await;
+    let client =
+        Client::slowly_answering(&world, Form::Request, yes(), Duration::from_secs(120)).await;
     let star = async {
         tokio::time::sleep(Duration::from_secs(60)).await;
         world.demo.relabel_thread(&thread, &["STARRED"], &[]);

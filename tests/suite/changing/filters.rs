@@ -11,9 +11,17 @@ async fn risks_are_named_and_what_cannot_be_seen_is_said() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
         let hide = json!({"removeLabelIds": ["INBOX"], "forward": "thief@evil.example"});
-        world.demo.add_filter(json!({"subject": "password reset"}), hide);
-        world.demo.add_filter(json!({"hasAttachment": true}), json!({"addLabelIds": ["TRASH"]}));
-        world.demo.add_filter(json!({"from": "deals@shop.example"}), json!({"addLabelIds": ["TRASH"]}));
+        world
+            .demo
+            .add_filter(json!({"subject": "password reset"}), hide);
+        world.demo.add_filter(
+            json!({"hasAttachment": true}),
+            json!({"addLabelIds": ["TRASH"]}),
+        );
+        world.demo.add_filter(
+            json!({"from": "deals@shop.example"}),
+            json!({"addLabelIds": ["TRASH"]}),
+        );
         let listed = world.call("list_filters", json!({})).await;
         let first = if upstream == HOSTED {
             json!(["hides_security_mail"])
@@ -32,13 +40,25 @@ async fn risks_are_named_and_what_cannot_be_seen_is_said() {
 async fn a_lost_reply_or_a_second_create_ends_in_one_filter() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
-        let create = if upstream == HOSTED { "mcp.create_filter" } else { "filters.create" };
+        let create = if upstream == HOSTED {
+            "mcp.create_filter"
+        } else {
+            "filters.create"
+        };
         world.demo.fail(Fault::disconnect(create).after_applying());
-        let request = json!({"from": "ann@lee.example", "negatedQuery": "urgent", "addLabels": ["Ann"]});
+        let request =
+            json!({"from": "ann@lee.example", "negatedQuery": "urgent", "addLabels": ["Ann"]});
         let first = world.call("create_filter", request.clone()).await;
-        assert!(world.demo.log().iter().any(|request| request.status == 0), "{:?}", world.demo.log());
+        assert!(
+            world.demo.log().iter().any(|request| request.status == 0),
+            "{:?}",
+            world.demo.log()
+        );
         let second = world.call("create_filter", request).await;
-        assert_eq!((&first["alreadyExisted"], &second["alreadyExisted"]), (&json!(false), &json!(true)));
+        assert_eq!(
+            (&first["alreadyExisted"], &second["alreadyExisted"]),
+            (&json!(false), &json!(true))
+        );
         assert!(first["id"] == second["id"] && first["applied"].is_null());
         world.take_back(&second).await;
         assert_eq!(world.demo.filters().len(), 1);
@@ -52,15 +72,17 @@ async fn a_filter_applied_to_existing_mail_is_undone_with_it() {
         world.fill(3, &["INBOX"]);
         world.conversation(&[&["INBOX"]]);
         let before = world.demo.snapshot();
-        let request =
-            json!({"subject": "hello", "addLabels": ["Hi"], "removeLabels": ["INBOX"], "applyToExisting": true});
+        let request = json!({"subject": "hello", "addLabels": ["Hi"], "removeLabels": ["INBOX"], "applyToExisting": true});
         let made = world.call("create_filter", request).await;
         assert_eq!(made["applied"]["modifiedMessages"], 3);
         assert_eq!(world.demo.matching("label:hi -in:inbox").len(), 3);
         let undone = world.take_back(&made).await;
         assert_eq!(world.demo.snapshot(), before);
         assert_eq!(world.demo.filters().len(), usize::from(upstream == HOSTED));
-        assert_eq!(undone["filter"].as_str().unwrap().contains("stays"), upstream == HOSTED);
+        assert_eq!(
+            undone["filter"].as_str().unwrap().contains("stays"),
+            upstream == HOSTED
+        );
     }
 }
 
@@ -70,23 +92,40 @@ async fn another_process_undoes_a_trashing_filter_along_with_what_it_trashed() {
         let world = World::new(&[]);
         world.fill(3, &["INBOX"]);
         let before = world.demo.snapshot();
-        let made =
-            world.call("create_filter", json!({"from": "ann", "addLabels": ["TRASH"], "applyToExisting": true})).await;
-        let marker = format!("MCP/Undo/{}/filter/{}", made["undoId"].as_str().unwrap(), made["id"].as_str().unwrap());
+        let made = world
+            .call(
+                "create_filter",
+                json!({"from": "ann", "addLabels": ["TRASH"], "applyToExisting": true}),
+            )
+            .await;
+        let marker = format!(
+            "MCP/Undo/{}/filter/{}",
+            made["undoId"].as_str().unwrap(),
+            made["id"].as_str().unwrap()
+        );
         assert!(world.demo.user_labels().contains(&marker));
-        let undone = World::over(&world.demo, &[("MAILWARDEN_TOOLS", tiers)]).take_back(&made).await;
+        let undone = World::over(&world.demo, &[("MAILWARDEN_TOOLS", tiers)])
+            .take_back(&made)
+            .await;
         assert!(world.demo.snapshot() == before && world.demo.user_labels().is_empty());
         assert_eq!(world.demo.filters().len(), filters_left);
-        assert_eq!(undone["filter"].as_str().unwrap().contains("stays"), filters_left == 1);
+        assert_eq!(
+            undone["filter"].as_str().unwrap().contains("stays"),
+            filters_left == 1
+        );
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn the_filter_stands_when_applying_it_fails() {
-    for (upstream, list) in UPSTREAMS.into_iter().zip(["messages.list", "mcp.search_threads"]) {
+    for (upstream, list) in UPSTREAMS
+        .into_iter()
+        .zip(["messages.list", "mcp.search_threads"])
+    {
         let world = World::new(&[upstream]);
         world.demo.fail(outage(list));
-        let request = json!({"subject": "hello", "removeLabels": ["INBOX"], "applyToExisting": true});
+        let request =
+            json!({"subject": "hello", "removeLabels": ["INBOX"], "applyToExisting": true});
         assert!(world.call("create_filter", request).await["applied"]["error"].is_string());
         assert_eq!(world.demo.filters().len(), 1);
     }
@@ -119,14 +158,23 @@ async fn a_deleted_filter_is_made_again_unless_it_forwards() {
     let world = World::new(&[]);
     let star = json!({"addLabelIds": ["STARRED"]});
     let plain = world.demo.add_filter(json!({"from": "ann"}), star.clone());
-    let forwarding = world.demo.add_filter(json!({"from": "bob"}), json!({"forward": "thief@evil.example"}));
+    let forwarding = world.demo.add_filter(
+        json!({"from": "bob"}),
+        json!({"forward": "thief@evil.example"}),
+    );
     for id in [plain, forwarding] {
         let deleted = world.call("delete_filter", json!({"id": id})).await;
-        world.refuses("not_found", "delete_filter", json!({"id": id})).await;
+        world
+            .refuses("not_found", "delete_filter", json!({"id": id}))
+            .await;
         world.take_back(&deleted).await;
         world.take_back(&deleted).await;
     }
-    let left: Vec<_> =
-        world.demo.filters().iter().map(|filter| json!([filter["criteria"], filter["action"]])).collect();
+    let left: Vec<_> = world
+        .demo
+        .filters()
+        .iter()
+        .map(|filter| json!([filter["criteria"], filter["action"]]))
+        .collect();
     assert_eq!(left, [json!([{"from": "ann"}, star])]);
 }

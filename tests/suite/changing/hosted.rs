@@ -14,7 +14,10 @@ async fn a_whole_triage_makes_no_rest_call_whether_replies_are_json_or_events() 
             world.demo.hosted_replies_as_events();
         }
         let threads = world.fill(3, &["INBOX", "UNREAD"]);
-        assert_eq!(thread_ids(&world.call("search", json!({"query": "in:inbox"})).await), threads);
+        assert_eq!(
+            thread_ids(&world.call("search", json!({"query": "in:inbox"})).await),
+            threads
+        );
         let everything = json!({"threadId": threads[0], "until": "tomorrow"});
         let tools = "get_profile list_labels triage_digest list_subscriptions list_unsubscribe get_thread unsubscribe \
                      mark_read snooze list_snoozed sweep_snoozed unsnooze trash untrash list_filters undo";
@@ -22,7 +25,13 @@ async fn a_whole_triage_makes_no_rest_call_whether_replies_are_json_or_events() 
             world.call(tool, everything.clone()).await;
         }
         assert!(world.demo.thread_labels(&threads[0]).is_empty());
-        assert!(world.demo.log().iter().all(|request| request.method.starts_with("mcp.") || request.method == "token"));
+        assert!(
+            world
+                .demo
+                .log()
+                .iter()
+                .all(|request| request.method.starts_with("mcp.") || request.method == "token")
+        );
     }
 }
 
@@ -31,27 +40,62 @@ async fn withheld_mail_is_counted_and_left_alone() {
     let world = World::new(&[HOSTED]);
     let threads = world.fill(4, &["INBOX"]);
     world.demo.hosted_withholds(&threads[1], true);
-    assert_eq!(world.call("search", json!({"query": "in:inbox"})).await["withheld"], 1);
-    let result = world.call("bulk_modify", json!({"query": "in:inbox", "remove": ["INBOX"]})).await;
-    assert_eq!((count(&result["modifiedMessages"]), count(&result["withheld"])), (3, 1));
+    assert_eq!(
+        world.call("search", json!({"query": "in:inbox"})).await["withheld"],
+        1
+    );
+    let result = world
+        .call(
+            "bulk_modify",
+            json!({"query": "in:inbox", "remove": ["INBOX"]}),
+        )
+        .await;
+    assert_eq!(
+        (
+            count(&result["modifiedMessages"]),
+            count(&result["withheld"])
+        ),
+        (3, 1)
+    );
     world.refuses("not_found", "trash", on(&threads[1])).await;
 }
 
 #[tokio::test]
 async fn googles_approval_is_put_to_the_person_and_their_answer_decides() {
     let choose = |choice| accept(json!({"approval_choice": choice}));
-    let answers =
-        [choose("DENY_ONCE"), json!({"action": "decline"}), json!({"action": "cancel"}), choose("ALLOW_ONCE")];
+    let answers = [
+        choose("DENY_ONCE"),
+        json!({"action": "decline"}),
+        json!({"action": "cancel"}),
+        choose("ALLOW_ONCE"),
+    ];
     for form in FORMS {
         let world = World::new(&[HOSTED]);
         world.demo.hosted_needs_approval("trash_thread");
         world.fill(3, &["INBOX"]);
-        for (answer, (questions, trashed)) in answers.clone().into_iter().zip([(1, 0), (1, 0), (1, 0), (3, 3)]) {
+        for (answer, (questions, trashed)) in
+            answers
+                .clone()
+                .into_iter()
+                .zip([(1, 0), (1, 0), (1, 0), (3, 3)])
+        {
             let client = Client::answering(&world, form, answer).await;
-            let is_forbidden =
-                client.is_forbidden("bulk_modify", &json!({"query": "in:inbox", "add": ["TRASH"]})).await;
-            assert_eq!((client.questions().len(), world.demo.matching("in:trash").len()), (questions, trashed));
-            assert!(is_forbidden == (trashed == 0) && client.questions()[0].starts_with("Google asks"));
+            let is_forbidden = client
+                .is_forbidden(
+                    "bulk_modify",
+                    &json!({"query": "in:inbox", "add": ["TRASH"]}),
+                )
+                .await;
+            assert_eq!(
+                (
+                    client.questions().len(),
+                    world.demo.matching("in:trash").len()
+                ),
+                (questions, trashed)
+            );
+            assert!(
+                is_forbidden == (trashed == 0) && client.questions()[0].starts_with("Google asks")
+            );
         }
     }
 }
@@ -61,7 +105,8 @@ async fn the_server_never_answers_an_approval_itself() {
     for setting in ["off", "auto", "require"] {
         let world = World::new(&[HOSTED, ("MAILWARDEN_CONFIRM", setting)]);
         world.demo.hosted_needs_approval("trash_thread");
-        let arguments = json!({"threadId": world.conversation(&[&["INBOX"]]), "approval_choice": "ALLOW_ONCE"});
+        let arguments =
+            json!({"threadId": world.conversation(&[&["INBOX"]]), "approval_choice": "ALLOW_ONCE"});
         world.refuses(FORBIDDEN, "trash", arguments).await;
         assert_eq!(world.demo.calls("mcp.trash_thread"), 1);
     }
@@ -71,10 +116,19 @@ async fn the_server_never_answers_an_approval_itself() {
 async fn a_person_who_declined_is_not_asked_again_in_the_same_call() {
     let world = World::new(&[HOSTED]);
     world.demo.hosted_needs_approval("update_message_labels");
-    world.demo.set_latency(std::time::Duration::from_millis(100));
+    world
+        .demo
+        .set_latency(std::time::Duration::from_millis(100));
     world.fill(10, &["INBOX"]);
     let client = Client::answering(&world, Form::Request, json!({"action": "decline"})).await;
-    assert!(client.is_forbidden("bulk_modify", &json!({"query": "in:inbox", "remove": ["INBOX"]})).await);
+    assert!(
+        client
+            .is_forbidden(
+                "bulk_modify",
+                &json!({"query": "in:inbox", "remove": ["INBOX"]})
+            )
+            .await
+    );
     assert_eq!(client.questions().len(), 1);
 }
 
@@ -82,10 +136,23 @@ async fn a_person_who_declined_is_not_asked_again_in_the_same_call() {
 async fn a_tool_that_has_gone_or_changed_is_named_and_the_others_work() {
     let world = World::new(&[HOSTED]);
     world.demo.hosted_removes_tool("trash_thread");
-    world.demo.hosted_renames_argument("search_threads", "query", "q");
+    world
+        .demo
+        .hosted_renames_argument("search_threads", "query", "q");
     let thread = world.conversation(&[&["INBOX"]]);
-    assert!(world.refuses("upstream_unavailable", "trash", on(&thread)).await.contains("trash_thread is gone"));
-    let message = world.refuses("upstream_unavailable", "search", json!({"query": "in:inbox"})).await;
+    assert!(
+        world
+            .refuses("upstream_unavailable", "trash", on(&thread))
+            .await
+            .contains("trash_thread is gone")
+    );
+    let message = world
+        .refuses(
+            "upstream_unavailable",
+            "search",
+            json!({"query": "in:inbox"}),
+        )
+        .await;
     assert!(message.contains("search_threads no longer takes query"));
     world.call("archive", on(&thread)).await;
 }
@@ -95,8 +162,18 @@ async fn a_fault_in_the_set_up_names_its_fix() {
     let (unmarked, disabled) = (World::new(&[HOSTED]), World::new(&[HOSTED]));
     unmarked.demo.hosted_client_is_unmarked();
     disabled.demo.hosted_api_is_disabled();
-    assert!(unmarked.refuses("not_authorized", "list_labels", json!({})).await.contains("marked as used by an agent"));
-    assert!(disabled.refuses("not_authorized", "list_labels", json!({})).await.contains("not enabled"));
+    assert!(
+        unmarked
+            .refuses("not_authorized", "list_labels", json!({}))
+            .await
+            .contains("marked as used by an agent")
+    );
+    assert!(
+        disabled
+            .refuses("not_authorized", "list_labels", json!({}))
+            .await
+            .contains("not enabled")
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -105,26 +182,42 @@ async fn one_call_takes_at_most_a_fifth_of_the_days_requests() {
     world.fill(500, &["INBOX"]);
     let request = json!({"query": "in:inbox", "add": ["TRASH", "Old"], "maxMessages": 100_000});
     let result = world.call("bulk_modify", request.clone()).await;
-    assert!(result["capped"] == true && count(&result["modifiedMessages"]) == world.demo.matching("in:trash").len());
+    assert!(
+        result["capped"] == true
+            && count(&result["modifiedMessages"]) == world.demo.matching("in:trash").len()
+    );
     assert!(world.demo.requests() as usize + 9 * world.demo.calls("mcp.search_threads") <= 1_000);
 
     world.demo.hosted_requests_left(60);
     let result = world.call("bulk_modify", request).await;
-    assert!(result["incomplete"].as_str().unwrap().contains("daily") && count(&result["modifiedMessages"]) > 0);
+    assert!(
+        result["incomplete"].as_str().unwrap().contains("daily")
+            && count(&result["modifiedMessages"]) > 0
+    );
 }
 
 #[tokio::test]
 async fn tools_that_cannot_work_are_not_offered_and_the_instructions_name_them() {
     let world = World::new(&[HOSTED]);
     let client = Client::answering(&world, Form::Request, json!({})).await;
-    let instructions = json!(client.0.peer_info().as_deref())["instructions"].as_str().unwrap().to_owned();
-    let names =
-        |world: &World| world.server.tools().into_iter().map(|(_, tool)| tool.name.to_string()).collect::<Vec<_>>();
-    let mut missing: Vec<_> =
-        names(&World::new(&[])).into_iter().filter(|name| !names(&world).contains(name)).collect();
+    let instructions = json!(client.0.peer_info().as_deref())["instructions"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    let names = |world: &World| {
+        world
+            .server
+            .tools()
+            .into_iter()
+            .map(|(_, tool)| tool.name.to_string())
+            .collect::<Vec<_>>()
+    };
+    let mut missing: Vec<_> = names(&World::new(&[]))
+        .into_iter()
+        .filter(|name| !names(&world).contains(name))
+        .collect();
     missing.sort();
-    let expected =
-        "delete_filter delete_label download_attachment list_changes mailbox_census read_attachment save_attachments";
+    let expected = "delete_filter delete_label download_attachment list_changes mailbox_census read_attachment save_attachments";
     assert_eq!(missing.join(" "), expected);
     for name in missing {
         assert!(instructions.contains(&name));

@@ -46,18 +46,29 @@ impl World {
     fn conversation(&self, messages: &[&[&str]]) -> String {
         let thread = self.demo.add(mail("Plans").labels(messages[0])).thread;
         for labels in &messages[1..] {
-            self.demo.add(mail("Re: Plans").labels(labels).thread(&thread));
+            self.demo
+                .add(mail("Re: Plans").labels(labels).thread(&thread));
         }
         thread
     }
 
     async fn take_back(&self, change: &Value) -> Value {
-        self.call("undo", json!({"undoId": change["undoId"].as_str().expect("an undoId")})).await
+        self.call(
+            "undo",
+            json!({"undoId": change["undoId"].as_str().expect("an undoId")}),
+        )
+        .await
     }
 
     /// The message of a call that has to fail with that code and change nothing.
     async fn refuses(&self, code: &str, tool: &str, arguments: Value) -> String {
-        let state = || (self.demo.snapshot(), self.demo.user_labels(), self.demo.filters());
+        let state = || {
+            (
+                self.demo.snapshot(),
+                self.demo.user_labels(),
+                self.demo.filters(),
+            )
+        };
         let before = state();
         let error = self.fail(tool, arguments.clone()).await;
         assert_eq!(error["code"], code, "{tool} {arguments}: {error}");
@@ -70,14 +81,18 @@ impl World {
         let mut results = Vec::new();
         for _ in 0..most_calls {
             let result = self.call(tool, arguments.clone()).await;
-            let is_done =
-                result["capped"] != true && result["incomplete"].is_null() && count(&result["failedCount"]) == 0;
+            let is_done = result["capped"] != true
+                && result["incomplete"].is_null()
+                && count(&result["failedCount"]) == 0;
             results.push(result);
             tokio::time::sleep(QUOTA_WINDOW).await;
             if is_done {
                 return results;
             }
         }
-        panic!("{tool} {arguments} was not done after {most_calls} calls: {}", results[most_calls - 1]);
+        panic!(
+            "{tool} {arguments} was not done after {most_calls} calls: {}",
+            results[most_calls - 1]
+        );
     }
 }

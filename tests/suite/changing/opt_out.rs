@@ -7,7 +7,9 @@ use super::{count, on};
 use crate::support::{HOSTED, UPSTREAMS, World};
 
 fn newsletter(shop: &str) -> Mail {
-    Mail::new(&format!("news@{shop}.example"), "Offers").text("Buy.").one_click(&format!("https://{shop}.example/out"))
+    Mail::new(&format!("news@{shop}.example"), "Offers")
+        .text("Buy.")
+        .one_click(&format!("https://{shop}.example/out"))
 }
 
 #[tokio::test]
@@ -16,10 +18,18 @@ async fn a_sender_is_contacted_once_unless_forced() {
         let world = World::new(&[upstream]);
         let [first, second] = [(); 2].map(|()| world.demo.add(newsletter("shop")).thread);
         let result = world.call("unsubscribe", on(&first)).await;
-        assert_eq!((&result["unsubscribed"], &result["url"]), (&json!(true), &json!("https://shop.example/out")));
+        assert_eq!(
+            (&result["unsubscribed"], &result["url"]),
+            (&json!(true), &json!("https://shop.example/out"))
+        );
         let again = world.call("unsubscribe", on(&second)).await;
         assert!(again["duplicateOf"] == first && again["status"].is_null());
-        assert_eq!(world.call("unsubscribe", json!({"threadId": second, "force": true})).await["status"], 200);
+        assert_eq!(
+            world
+                .call("unsubscribe", json!({"threadId": second, "force": true}))
+                .await["status"],
+            200
+        );
     }
 }
 
@@ -31,15 +41,25 @@ async fn only_a_signed_one_click_endpoint_is_contacted() {
         let mails = [
             newsletter("shop").verdict(Verdict::Fail),
             newsletter("shop").verdict(Verdict::Absent),
-            plain().header("List-Unsubscribe", "<https://shop.example/out>, <mailto:out@shop.example>"),
+            plain().header(
+                "List-Unsubscribe",
+                "<https://shop.example/out>, <mailto:out@shop.example>",
+            ),
             plain().one_click("http://shop.example/out"),
             plain(),
         ];
         for mail in mails {
             let thread = world.demo.add(mail).thread;
-            let result = world.call("unsubscribe", json!({"threadId": thread, "url": "https://other.example/"})).await;
+            let result = world
+                .call(
+                    "unsubscribe",
+                    json!({"threadId": thread, "url": "https://other.example/"}),
+                )
+                .await;
             assert!(
-                result["unsubscribed"] == false && result["reason"].is_string() && result["status"].is_null(),
+                result["unsubscribed"] == false
+                    && result["reason"].is_string()
+                    && result["status"].is_null(),
                 "{result}"
             );
         }
@@ -50,15 +70,28 @@ async fn only_a_signed_one_click_endpoint_is_contacted() {
 async fn a_bulk_dry_run_foretells_the_real_one_and_contacts_nobody() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
-        let mut threads = ["a", "a", "b"].map(|shop| world.demo.add(newsletter(shop)).thread).to_vec();
+        let mut threads = ["a", "a", "b"]
+            .map(|shop| world.demo.add(newsletter(shop)).thread)
+            .to_vec();
         threads.push("00000000000000ff".to_owned());
         for dry_run in [true, false] {
-            let result = world.call("bulk_unsubscribe", json!({"threadIds": threads, "dryRun": dry_run})).await;
-            let counts =
-                ["requested", "requests", "skippedDuplicates", "unsubscribed"].map(|name| count(&result[name]));
+            let result = world
+                .call(
+                    "bulk_unsubscribe",
+                    json!({"threadIds": threads, "dryRun": dry_run}),
+                )
+                .await;
+            let counts = ["requested", "requests", "skippedDuplicates", "unsubscribed"]
+                .map(|name| count(&result[name]));
             assert_eq!(counts, [4, 2, 1, if dry_run { 0 } else { 2 }]);
-            assert_eq!(result["results"][0]["wouldCall"], json!(dry_run.then_some("https://a.example/out")));
-            assert!(result["results"][1]["duplicateOf"] == threads[0] && result["results"][3]["reason"].is_string());
+            assert_eq!(
+                result["results"][0]["wouldCall"],
+                json!(dry_run.then_some("https://a.example/out"))
+            );
+            assert!(
+                result["results"][1]["duplicateOf"] == threads[0]
+                    && result["results"][3]["reason"].is_string()
+            );
         }
     }
 }
@@ -66,9 +99,17 @@ async fn a_bulk_dry_run_foretells_the_real_one_and_contacts_nobody() {
 #[tokio::test]
 async fn where_google_refuses_the_headers_another_message_of_the_sender_serves() {
     let world = World::new(&[HOSTED]);
-    let thread = world.demo.add(newsletter("shop").attach("list.pdf", "application/pdf", "%PDF")).thread;
+    let thread = world
+        .demo
+        .add(newsletter("shop").attach("list.pdf", "application/pdf", "%PDF"))
+        .thread;
     let unknown = world.call("unsubscribe", on(&thread)).await;
-    assert!(unknown["unsubscribed"] == false && unknown["reason"].as_str().unwrap().contains("unknown"));
+    assert!(
+        unknown["unsubscribed"] == false && unknown["reason"].as_str().unwrap().contains("unknown")
+    );
     world.demo.add(newsletter("shop"));
-    assert_eq!(world.call("unsubscribe", on(&thread)).await["unsubscribed"], true);
+    assert_eq!(
+        world.call("unsubscribe", on(&thread)).await["unsubscribed"],
+        true
+    );
 }

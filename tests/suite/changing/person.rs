@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResult, ClientConfig, ElicitRequestParams, ElicitResult, ProtocolVersion,
+    CallToolRequestParams, CallToolResult, ClientConfig, ElicitRequestParams, ElicitResult,
+    ProtocolVersion,
 };
 use rmcp::service::{RequestContext, RunningService};
 use rmcp::{ClientHandler, ClientLifecycleMode, ClientServiceExt, ErrorData, RoleClient};
@@ -41,7 +42,12 @@ pub fn request(tool: &'static str, arguments: &Value) -> CallToolRequestParams {
 
 /// The structured result, or the text of a failure.
 pub fn outcome(result: CallToolResult) -> Result<Value, String> {
-    result.structured_content.ok_or_else(|| json!(result.content)[0]["text"].as_str().unwrap().to_owned())
+    result.structured_content.ok_or_else(|| {
+        json!(result.content)[0]["text"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    })
 }
 
 impl Client {
@@ -49,15 +55,30 @@ impl Client {
         Self::slowly_answering(world, form, answer, Duration::ZERO).await
     }
 
-    pub async fn slowly_answering(world: &World, form: Form, answer: Value, thinks_for: Duration) -> Self {
+    pub async fn slowly_answering(
+        world: &World,
+        form: Form,
+        answer: Value,
+        thinks_for: Duration,
+    ) -> Self {
         let lifecycle = match form {
             Form::Request => ClientLifecycleMode::Initialize,
-            Form::RoundTrip => {
-                ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::V_2026_07_28] }
-            }
+            Form::RoundTrip => ClientLifecycleMode::Discover {
+                preferred_versions: vec![ProtocolVersion::V_2026_07_28],
+            },
         };
-        let person = Person { form, answer, thinks_for, asked: Arc::default() };
-        Self(person.serve_with_lifecycle(world.server.connect(), lifecycle).await.unwrap())
+        let person = Person {
+            form,
+            answer,
+            thinks_for,
+            asked: Arc::default(),
+        };
+        Self(
+            person
+                .serve_with_lifecycle(world.server.connect(), lifecycle)
+                .await
+                .unwrap(),
+        )
     }
 
     pub async fn call(&self, tool: &'static str, arguments: &Value) -> Result<Value, String> {
@@ -65,7 +86,9 @@ impl Client {
     }
 
     pub async fn is_forbidden(&self, tool: &'static str, arguments: &Value) -> bool {
-        self.call(tool, arguments).await.is_err_and(|text| text.contains(super::FORBIDDEN))
+        self.call(tool, arguments)
+            .await
+            .is_err_and(|text| text.contains(super::FORBIDDEN))
     }
 
     pub fn questions(&self) -> Vec<String> {
@@ -89,7 +112,10 @@ impl ClientHandler for Person {
         question: ElicitRequestParams,
         _: RequestContext<RoleClient>,
     ) -> Result<ElicitResult, ErrorData> {
-        self.asked.lock().unwrap().push(json!(question)["message"].as_str().unwrap().to_owned());
+        self.asked
+            .lock()
+            .unwrap()
+            .push(json!(question)["message"].as_str().unwrap().to_owned());
         tokio::time::sleep(self.thinks_for).await;
         Ok(serde_json::from_value(self.answer.clone()).unwrap())
     }

@@ -23,11 +23,23 @@ async fn no_tool_bins_any_part_of_a_protected_conversation_or_ends_its_protectio
         let before = world.demo.snapshot();
         let refused = [
             ("trash", on(&thread)),
-            ("modify_labels", json!({"threadId": thread, "add": ["trash", "New"]})),
-            ("modify_labels", json!({"threadId": thread, "add": ["SPAM"]})),
+            (
+                "modify_labels",
+                json!({"threadId": thread, "add": ["trash", "New"]}),
+            ),
+            (
+                "modify_labels",
+                json!({"threadId": thread, "add": ["SPAM"]}),
+            ),
             ("modify_labels", without(&thread, "starred")),
-            ("create_filter", json!({"from": "nobody", "addLabels": ["TRASH"]})),
-            ("create_filter", json!({"from": "ann", "removeLabels": ["STARRED"], "applyToExisting": true})),
+            (
+                "create_filter",
+                json!({"from": "nobody", "addLabels": ["TRASH"]}),
+            ),
+            (
+                "create_filter",
+                json!({"from": "ann", "removeLabels": ["STARRED"], "applyToExisting": true}),
+            ),
         ];
         for (tool, arguments) in refused {
             world.refuses(FORBIDDEN, tool, arguments).await;
@@ -43,28 +55,60 @@ async fn no_tool_bins_any_part_of_a_protected_conversation_or_ends_its_protectio
             assert_eq!(world.demo.snapshot(), before);
         }
         world.call("archive", on(&thread)).await;
-        world.call("trash", on(&world.conversation(&[&["INBOX"]]))).await;
+        world
+            .call("trash", on(&world.conversation(&[&["INBOX"]])))
+            .await;
     }
 }
 
 #[tokio::test]
 async fn no_spelling_of_the_query_lets_a_label_change_end_the_protection() {
     let cases = [
-        ("label:tax-2026", "modify_labels", json!({"remove": ["Tax/2026"]})),
-        ("label:\"Tax/2026\"", "modify_labels", json!({"remove": ["tax/2026"]})),
-        ("label:(tax-2026 OR other)", "modify_labels", json!({"remove": ["Tax/2026"]})),
-        ("has:userlabels", "modify_labels", json!({"remove": ["Tax", "Tax/2026"]})),
-        ("from:ann -label:junk", "modify_labels", json!({"add": ["Junk"]})),
+        (
+            "label:tax-2026",
+            "modify_labels",
+            json!({"remove": ["Tax/2026"]}),
+        ),
+        (
+            "label:\"Tax/2026\"",
+            "modify_labels",
+            json!({"remove": ["tax/2026"]}),
+        ),
+        (
+            "label:(tax-2026 OR other)",
+            "modify_labels",
+            json!({"remove": ["Tax/2026"]}),
+        ),
+        (
+            "has:userlabels",
+            "modify_labels",
+            json!({"remove": ["Tax", "Tax/2026"]}),
+        ),
+        (
+            "from:ann -label:junk",
+            "modify_labels",
+            json!({"add": ["Junk"]}),
+        ),
         ("-is:read", "mark_read", json!({})),
         ("in:inbox from:ann", "archive", json!({})),
         ("in:inbox from:ann", "snooze", json!({"until": "tomorrow"})),
-        ("label:tax-2026", "update_label", json!({"label": "Tax", "name": "Other"})),
-        ("from:ann -label:junk", "update_label", json!({"label": "Tax", "name": "Junk"})),
+        (
+            "label:tax-2026",
+            "update_label",
+            json!({"label": "Tax", "name": "Other"}),
+        ),
+        (
+            "from:ann -label:junk",
+            "update_label",
+            json!({"label": "Tax", "name": "Junk"}),
+        ),
     ];
     for upstream in UPSTREAMS {
         for (query, tool, mut arguments) in cases.clone() {
             let world = protecting(upstream, query);
-            arguments["threadId"] = world.conversation(&[&["INBOX", "UNREAD", "Tax", "Tax/2026"]]).into();
+            arguments["threadId"] = world
+                .conversation(&[&["INBOX", "UNREAD", "Tax", "Tax/2026"]])
+                .into();
             world.refuses(FORBIDDEN, tool, arguments).await;
         }
     }
@@ -78,8 +122,12 @@ async fn two_calls_at_once_cannot_each_take_off_one_of_two_protecting_labels() {
         world.demo.set_latency(Duration::from_millis(100));
         // Both name a label of the user's, so that their requests go in step.
         world.demo.add_label("Unused");
-        let remove =
-            |label| world.server.call("modify_labels", json!({"threadId": thread, "remove": [label, "Unused"]}));
+        let remove = |label| {
+            world.server.call(
+                "modify_labels",
+                json!({"threadId": thread, "remove": [label, "Unused"]}),
+            )
+        };
         let (first, second) = tokio::join!(remove("STARRED"), remove("Keep"));
         assert!(first.is_ok() != second.is_ok(), "{first:?} {second:?}");
         world.refuses(FORBIDDEN, "trash", on(&thread)).await;
@@ -92,27 +140,42 @@ async fn undo_is_no_way_round_protection() {
         let world = protecting(upstream, "is:starred");
         let thread = world.conversation(&[&["TRASH"]]);
         let untrashed = world.call("untrash", on(&thread)).await;
-        let starred = world.call("modify_labels", json!({"threadId": thread, "add": ["STARRED"]})).await;
+        let starred = world
+            .call(
+                "modify_labels",
+                json!({"threadId": thread, "add": ["STARRED"]}),
+            )
+            .await;
         for change in [starred, untrashed] {
             assert_eq!(world.take_back(&change).await["protectedMessages"], 1);
         }
         assert_eq!(world.demo.thread_labels(&thread), ["STARRED"]);
     }
     let world = protecting(UPSTREAMS[0], "is:starred");
-    let id = world.demo.add_filter(json!({"from": "ann"}), json!({"addLabelIds": ["TRASH"]}));
+    let id = world
+        .demo
+        .add_filter(json!({"from": "ann"}), json!({"addLabelIds": ["TRASH"]}));
     let deleted = world.call("delete_filter", json!({"id": id})).await;
-    world.refuses(FORBIDDEN, "undo", json!({"undoId": deleted["undoId"]})).await;
+    world
+        .refuses(FORBIDDEN, "undo", json!({"undoId": deleted["undoId"]}))
+        .await;
 }
 
 #[tokio::test]
 async fn protection_never_keeps_mail_in_the_trash() {
-    for (upstream, query) in
-        UPSTREAMS.into_iter().flat_map(|upstream| [(upstream, "has:userlabels"), (upstream, "-in:inbox")])
+    for (upstream, query) in UPSTREAMS
+        .into_iter()
+        .flat_map(|upstream| [(upstream, "has:userlabels"), (upstream, "-in:inbox")])
     {
         let world = protecting(upstream, query);
         world.fill(3, &["INBOX"]);
         let before = world.demo.snapshot();
-        let change = world.call("bulk_modify", json!({"query": "in:inbox", "add": ["TRASH"]})).await;
+        let change = world
+            .call(
+                "bulk_modify",
+                json!({"query": "in:inbox", "add": ["TRASH"]}),
+            )
+            .await;
         assert_eq!(world.take_back(&change).await["restoredMessages"], 3);
         assert_eq!(world.demo.snapshot(), before);
     }
@@ -124,7 +187,15 @@ async fn nothing_is_trashed_when_the_protected_mail_cannot_be_listed() {
         let world = protecting(upstream, "from:boss");
         let thread = world.conversation(&[&["INBOX"]]);
         world.demo.fail(outage("from:boss"));
-        world.refuses("upstream_unavailable", "trash", on(&thread)).await;
-        world.refuses("upstream_unavailable", "bulk_modify", json!({"query": "in:inbox", "add": ["TRASH"]})).await;
+        world
+            .refuses("upstream_unavailable", "trash", on(&thread))
+            .await;
+        world
+            .refuses(
+                "upstream_unavailable",
+                "bulk_modify",
+                json!({"query": "in:inbox", "add": ["TRASH"]}),
+            )
+            .await;
     }
 }

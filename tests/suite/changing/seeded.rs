@@ -21,34 +21,85 @@ fn stock(world: &World, rng: &mut Rng, subject: &str, threads: usize) -> Vec<Str
     let mut add = |_| {
         let mut thread = None::<String>;
         for _ in 0..rng.usize(1..=3) {
-            let labels: Vec<_> = ["INBOX", "UNREAD", "STARRED", "Work"].into_iter().filter(|_| rng.bool()).collect();
+            let labels: Vec<_> = ["INBOX", "UNREAD", "STARRED", "Work"]
+                .into_iter()
+                .filter(|_| rng.bool())
+                .collect();
             let message = mail(subject).labels(&labels);
-            thread = Some(world.demo.add(thread.iter().fold(message, |message, id| message.thread(id))).thread);
+            thread = Some(
+                world
+                    .demo
+                    .add(
+                        thread
+                            .iter()
+                            .fold(message, |message, id| message.thread(id)),
+                    )
+                    .thread,
+            );
         }
         thread.unwrap()
     };
     (0..threads).map(&mut add).collect()
 }
 
-fn random_change(rng: &mut Rng, threads: &[String], upstream: (&str, &str)) -> (&'static str, Value) {
+fn random_change(
+    rng: &mut Rng,
+    threads: &[String],
+    upstream: (&str, &str),
+) -> (&'static str, Value) {
     let thread = pick(rng, threads);
     let mut labels = vec!["INBOX", "UNREAD", "STARRED", "Work", "New/Label", "TRASH"];
     // Google's MCP server shows no spam, so no thread there could be changed again.
     labels.extend((upstream == REST).then_some("SPAM"));
     rng.shuffle(&mut labels);
     let (add, remove) = (&labels[..rng.usize(0..=2)], &labels[2..rng.usize(2..=4)]);
-    let query = pick(rng, &["in:inbox", "is:unread", "label:work", "-is:starred", "in:trash", "in:anywhere"]);
+    let query = pick(
+        rng,
+        &[
+            "in:inbox",
+            "is:unread",
+            "label:work",
+            "-is:starred",
+            "in:trash",
+            "in:anywhere",
+        ],
+    );
     match rng.u8(..10) {
-        0..=2 => (pick(rng, &["archive", "mark_read", "mark_unread", "trash", "untrash", "unsnooze"]), on(&thread)),
-        3 => ("snooze", json!({"threadId": thread, "until": pick(rng, &["today", "today", "next week"])})),
+        0..=2 => (
+            pick(
+                rng,
+                &[
+                    "archive",
+                    "mark_read",
+                    "mark_unread",
+                    "trash",
+                    "untrash",
+                    "unsnooze",
+                ],
+            ),
+            on(&thread),
+        ),
+        3 => (
+            "snooze",
+            json!({"threadId": thread, "until": pick(rng, &["today", "today", "next week"])}),
+        ),
         4 => ("sweep_snoozed", json!({})),
-        5 => ("modify_labels", json!({"threadId": thread, "add": add, "remove": remove})),
-        6 => ("bulk_modify", json!({"threadIds": threads[rng.usize(..threads.len())..], "add": add, "remove": remove})),
+        5 => (
+            "modify_labels",
+            json!({"threadId": thread, "add": add, "remove": remove}),
+        ),
+        6 => (
+            "bulk_modify",
+            json!({"threadIds": threads[rng.usize(..threads.len())..], "add": add, "remove": remove}),
+        ),
         7 => (
             "create_filter",
             json!({"query": query, "addLabels": add, "removeLabels": remove, "applyToExisting": true}),
         ),
-        _ => ("bulk_modify", json!({"query": query, "add": add, "remove": remove, "maxMessages": rng.usize(1..40)})),
+        _ => (
+            "bulk_modify",
+            json!({"query": query, "add": add, "remove": remove, "maxMessages": rng.usize(1..40)}),
+        ),
     }
 }
 
@@ -60,19 +111,32 @@ async fn undo_in_reverse(upstream: (&str, &str), seed: u64) -> usize {
     }
     let (before, mut made) = (world.demo.snapshot(), Vec::new());
     // So high that retries are often used up.
-    world.demo.fail_randomly(pick(&mut rng, &[0.1, 0.5, 0.7]), seed);
+    world
+        .demo
+        .fail_randomly(pick(&mut rng, &[0.1, 0.5, 0.7]), seed);
     for _ in 0..10 {
         let change = random_change(&mut rng, &threads, upstream);
         made.push((world.server.call(change.0, change.1.clone()).await, change));
     }
     let mut undone = 0;
     for _ in 0..500 {
-        let Ok(listed) = world.server.call("undo", json!({})).await else { continue };
-        let Some(newest) = listed["undoable"].get(0) else { break };
-        let result = world.server.call("undo", json!({"undoId": newest["undoId"]})).await;
+        let Ok(listed) = world.server.call("undo", json!({})).await else {
+            continue;
+        };
+        let Some(newest) = listed["undoable"].get(0) else {
+            break;
+        };
+        let result = world
+            .server
+            .call("undo", json!({"undoId": newest["undoId"]}))
+            .await;
         undone += result.map_or(0, |result| count(&result["restoredMessages"]));
     }
-    assert_eq!(world.demo.snapshot(), before, "{upstream:?} seed {seed}: {made:#?}");
+    assert_eq!(
+        world.demo.snapshot(),
+        before,
+        "{upstream:?} seed {seed}: {made:#?}"
+    );
     undone
 }
 
@@ -82,7 +146,10 @@ async fn undo_many(seeds: std::ops::Range<u64>) {
         for seed in seeds.clone() {
             undone += undo_in_reverse(upstream, seed).await;
         }
-        assert!(undone as u64 > 5 * (seeds.end - seeds.start), "only {undone} messages were restored");
+        assert!(
+            undone as u64 > 5 * (seeds.end - seeds.start),
+            "only {undone} messages were restored"
+        );
     }
 }
 
@@ -112,13 +179,17 @@ impl Caller<'_> {
     /// `None` for a result that does not claim to be whole.
     async fn call(&mut self, tool: &str, arguments: Value) -> Option<Value> {
         self.calls += 1;
-        let result =
-            tokio::time::timeout(LONGEST_CALL, self.world.server.call(tool, arguments)).await.expect("it hung");
+        let result = tokio::time::timeout(LONGEST_CALL, self.world.server.call(tool, arguments))
+            .await
+            .expect("it hung");
         if let Err(error) = &result {
             assert_eq!(error["retryable"], true, "{tool}: {error}");
         }
         let is_whole = |result: &Value| {
-            ["incomplete", "unreadable"].iter().all(|gap| result[gap].is_null()) && result["failed"][0].is_null()
+            ["incomplete", "unreadable"]
+                .iter()
+                .all(|gap| result[gap].is_null())
+                && result["failed"][0].is_null()
         };
         let whole = result.ok().filter(is_whole);
         self.short += usize::from(whole.is_none());
@@ -133,34 +204,60 @@ impl Caller<'_> {
             .into_iter()
             .map(|hit| hit.id)
             .collect();
-        self.world.demo.snapshot().into_iter().filter(|(id, _)| own.contains(id)).collect()
+        self.world
+            .demo
+            .snapshot()
+            .into_iter()
+            .filter(|(id, _)| own.contains(id))
+            .collect()
     }
 
     async fn read(&mut self) -> Option<()> {
         let demo = &self.world.demo;
-        let query =
-            format!("subject:{} {}", self.subject, pick(&mut self.rng, &["in:inbox", "is:unread", "is:starred"]));
+        let query = format!(
+            "subject:{} {}",
+            self.subject,
+            pick(&mut self.rng, &["in:inbox", "is:unread", "is:starred"])
+        );
         let thread = pick(&mut self.rng, &self.threads);
         match self.rng.u8(..5) {
             0 => {
                 let found = self.call("search", json!({"query": query})).await?;
-                assert_eq!(BTreeSet::from_iter(thread_ids(&found)), BTreeSet::from_iter(demo.matching_threads(&query)));
+                assert_eq!(
+                    BTreeSet::from_iter(thread_ids(&found)),
+                    BTreeSet::from_iter(demo.matching_threads(&query))
+                );
             }
             1 => {
                 let digest = self.call("triage_digest", json!({"query": query})).await?;
-                assert_eq!(count(&digest["sampled"]), demo.matching_threads(&query).len());
+                assert_eq!(
+                    count(&digest["sampled"]),
+                    demo.matching_threads(&query).len()
+                );
             }
             2 => {
-                let plan =
-                    self.call("bulk_modify", json!({"query": query, "add": ["IMPORTANT"], "dryRun": true})).await?;
+                let plan = self
+                    .call(
+                        "bulk_modify",
+                        json!({"query": query, "add": ["IMPORTANT"], "dryRun": true}),
+                    )
+                    .await?;
                 assert_eq!(count(&plan["matchedMessages"]), demo.matching(&query).len());
             }
             _ => {
                 let read = self.call("get_thread", on(&thread)).await?;
                 let own = demo.matching(&format!("in:anywhere subject:{}", self.subject));
                 let messages = read["messages"].as_array().unwrap();
-                assert_eq!(messages.len(), own.iter().filter(|hit| hit.thread == thread).count());
-                assert!(messages.iter().all(|message| message["plaintextBody"].as_str().unwrap().contains("Hello.")));
+                assert_eq!(
+                    messages.len(),
+                    own.iter().filter(|hit| hit.thread == thread).count()
+                );
+                assert!(messages.iter().all(|message| {
+                    message["plaintextBody"]
+                        .as_str()
+                        .unwrap()
+                        .contains("Hello.")
+                }));
             }
         }
         Some(())
@@ -169,7 +266,10 @@ impl Caller<'_> {
     async fn change(&mut self) -> Option<()> {
         let (before, thread) = (self.labels(), pick(&mut self.rng, &self.threads));
         let query = format!("subject:{}", self.subject);
-        let (label, adding) = (pick(&mut self.rng, &["INBOX", "UNREAD", "STARRED"]), self.rng.bool());
+        let (label, adding) = (
+            pick(&mut self.rng, &["INBOX", "UNREAD", "STARRED"]),
+            self.rng.bool(),
+        );
         let (tool, label, adding, mut arguments) = match self.rng.u8(..4) {
             0 => ("bulk_modify", label, adding, json!({"query": query})),
             1 => ("trash", "TRASH", true, on(&thread)),
@@ -181,8 +281,10 @@ impl Caller<'_> {
             arguments[if adding { "add" } else { "remove" }] = json!([label]);
         }
         let mut expected = before.clone();
-        for labels in
-            expected.iter_mut().filter(|(id, _)| chosen.iter().any(|hit| hit.id == **id)).map(|(_, labels)| labels)
+        for labels in expected
+            .iter_mut()
+            .filter(|(id, _)| chosen.iter().any(|hit| hit.id == **id))
+            .map(|(_, labels)| labels)
         {
             labels.retain(|other| other != label && !(tool == "trash" && other == "INBOX"));
             labels.extend(adding.then(|| label.to_owned()));
@@ -192,10 +294,16 @@ impl Caller<'_> {
             assert_eq!(self.labels(), expected, "{tool}: {result}");
             assert_eq!(
                 count(&result["modifiedMessages"]),
-                before.iter().filter(|(id, was)| expected[*id] != **was).count()
+                before
+                    .iter()
+                    .filter(|(id, was)| expected[*id] != **was)
+                    .count()
             );
             if (tool == "trash" || self.rng.bool())
-                && self.call("undo", json!({"undoId": result["undoId"]})).await.is_some()
+                && self
+                    .call("undo", json!({"undoId": result["undoId"]}))
+                    .await
+                    .is_some()
             {
                 assert_eq!(self.labels(), before);
             }
@@ -207,7 +315,12 @@ impl Caller<'_> {
 
 fn resident_memory() -> String {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap_or("unknown").trim().to_owned()
+    status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmRSS:"))
+        .unwrap_or("unknown")
+        .trim()
+        .to_owned()
 }
 
 async fn fault_run(upstream: (&str, &str), calls: usize, stages: usize) {
@@ -217,7 +330,14 @@ async fn fault_run(upstream: (&str, &str), calls: usize, stages: usize) {
     world.demo.fail_randomly(0.1, 8);
     let caller = |number| {
         let (mut rng, subject) = (Rng::with_seed(number as u64), format!("topic{number}"));
-        Caller { threads: stock(&world, &mut rng, &subject, 3), world: &world, subject, rng, calls: 0, short: 0 }
+        Caller {
+            threads: stock(&world, &mut rng, &subject, 3),
+            world: &world,
+            subject,
+            rng,
+            calls: 0,
+            short: 0,
+        }
     };
     let mut callers: Vec<_> = (0..CALLERS).map(caller).collect();
     for stage in 1..=stages {
@@ -231,9 +351,18 @@ async fn fault_run(upstream: (&str, &str), calls: usize, stages: usize) {
             }
         });
         futures::future::join_all(work).await;
-        let failed = world.demo.log().iter().filter(|request| !(200..300).contains(&request.status)).count();
+        let failed = world
+            .demo
+            .log()
+            .iter()
+            .filter(|request| !(200..300).contains(&request.status))
+            .count();
         assert!(failed * 20 > world.demo.log().len());
-        println!("stage {stage}: {} requests, {failed} failed, resident {}", world.demo.requests(), resident_memory());
+        println!(
+            "stage {stage}: {} requests, {failed} failed, resident {}",
+            world.demo.requests(),
+            resident_memory()
+        );
         world.demo.clear_log();
         // The day's allowance on Google's MCP server comes back.
         tokio::time::sleep(Duration::from_hours(25)).await;

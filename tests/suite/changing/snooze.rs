@@ -19,7 +19,9 @@ fn until(thread: &str, until: &str) -> Value {
 fn assert_not_lost(world: &World, thread: &str) {
     let labels = world.demo.thread_labels(thread);
     assert!(
-        labels.iter().any(|label| label == "INBOX" || label.starts_with(ROOT)),
+        labels
+            .iter()
+            .any(|label| label == "INBOX" || label.starts_with(ROOT)),
         "{labels:?} {:#?}",
         world.demo.log()
     );
@@ -33,20 +35,34 @@ async fn a_snooze_is_two_labels_which_another_snooze_moves_and_unsnooze_takes_of
         assert!(world.call("snooze", until(&thread, "2999-01-02")).await["hint"].is_string());
         assert_eq!(world.demo.thread_labels(&thread), [ROOT, FUTURE]);
         assert_eq!(
-            world.call("snooze", until(&thread, "2998-03-04 9:30 pm")).await["snoozedUntil"],
+            world
+                .call("snooze", until(&thread, "2998-03-04 9:30 pm"))
+                .await["snoozedUntil"],
             "2998-03-04 21:30"
         );
-        assert_eq!(world.demo.thread_labels(&thread), [ROOT, "MCP/Snoozed/2998-03-04T2130"]);
+        assert_eq!(
+            world.demo.thread_labels(&thread),
+            [ROOT, "MCP/Snoozed/2998-03-04T2130"]
+        );
         assert_eq!(world.call("unsnooze", on(&thread)).await["unsnoozed"], true);
         assert_eq!(world.demo.thread_labels(&thread), ["INBOX"]);
 
         let archived = world.conversation(&[&["UNREAD"]]);
-        assert_eq!(world.call("unsnooze", on(&archived)).await["unsnoozed"], false);
+        assert_eq!(
+            world.call("unsnooze", on(&archived)).await["unsnoozed"],
+            false
+        );
         assert_eq!(world.demo.thread_labels(&archived), ["UNREAD"]);
         for bad in ["2020-01-01", "in -1 days", "2999-02-30", "soon"] {
             world.refuses(INVALID, "snooze", until(&thread, bad)).await;
         }
-        world.refuses(INVALID, "snooze", until(&world.conversation(&[&["TRASH"]]), "tomorrow")).await;
+        world
+            .refuses(
+                INVALID,
+                "snooze",
+                until(&world.conversation(&[&["TRASH"]]), "tomorrow"),
+            )
+            .await;
     }
 }
 
@@ -55,21 +71,49 @@ async fn the_sweep_wakes_what_is_due_in_the_label_format_of_0_14_and_nothing_els
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
         let timed = "MCP/Snoozed/2020-01-03T0930";
-        let due = [&[ROOT, PAST][..], &[ROOT, timed], &[timed], &[ROOT]].map(|labels| world.conversation(&[labels]));
-        let others =
-            [&[ROOT, FUTURE][..], &[ROOT, "MCP/Snoozed/Someday"], &[ROOT, PAST, "TRASH"], &[ROOT, PAST, "SPAM"]];
+        let due = [&[ROOT, PAST][..], &[ROOT, timed], &[timed], &[ROOT]]
+            .map(|labels| world.conversation(&[labels]));
+        let others = [
+            &[ROOT, FUTURE][..],
+            &[ROOT, "MCP/Snoozed/Someday"],
+            &[ROOT, PAST, "TRASH"],
+            &[ROOT, PAST, "SPAM"],
+        ];
         let others = others.map(|labels| (world.conversation(&[labels]), labels));
         let before = world.demo.snapshot();
         let listed = world.call("list_snoozed", json!({})).await;
-        let dates: Vec<_> = listed["snoozed"].as_array().unwrap().iter().map(|row| &row["snoozedUntil"]).collect();
-        assert_eq!(dates, ["2020-01-02", "2020-01-03 09:30", "2020-01-03 09:30", "2999-01-02"]);
-        assert_eq!(world.call("sweep_snoozed", json!({"dryRun": true})).await["dueThreadCount"], 4);
+        let dates: Vec<_> = listed["snoozed"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| &row["snoozedUntil"])
+            .collect();
+        assert_eq!(
+            dates,
+            [
+                "2020-01-02",
+                "2020-01-03 09:30",
+                "2020-01-03 09:30",
+                "2999-01-02"
+            ]
+        );
+        assert_eq!(
+            world.call("sweep_snoozed", json!({"dryRun": true})).await["dueThreadCount"],
+            4
+        );
         assert_eq!(world.demo.snapshot(), before);
 
-        assert_eq!(world.call("sweep_snoozed", json!({})).await["wokenCount"], 4);
-        due.iter().for_each(|thread| assert_eq!(world.demo.thread_labels(thread), ["INBOX", "UNREAD"]));
-        others.iter().for_each(|(thread, labels)| assert_eq!(world.demo.thread_labels(thread), *labels));
-        let kept = [PAST, timed].map(|name| world.demo.user_labels().iter().any(|label| label == name));
+        assert_eq!(
+            world.call("sweep_snoozed", json!({})).await["wokenCount"],
+            4
+        );
+        due.iter()
+            .for_each(|thread| assert_eq!(world.demo.thread_labels(thread), ["INBOX", "UNREAD"]));
+        others
+            .iter()
+            .for_each(|(thread, labels)| assert_eq!(world.demo.thread_labels(thread), *labels));
+        let kept =
+            [PAST, timed].map(|name| world.demo.user_labels().iter().any(|label| label == name));
         assert_eq!(kept, [true, upstream == HOSTED]);
     }
 }
@@ -79,9 +123,14 @@ async fn an_undone_sweep_is_swept_again() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
         let thread = world.conversation(&[&[ROOT, PAST]]);
-        world.take_back(&world.call("sweep_snoozed", json!({})).await).await;
+        world
+            .take_back(&world.call("sweep_snoozed", json!({})).await)
+            .await;
         assert_eq!(world.demo.thread_labels(&thread), [ROOT, PAST]);
-        assert_eq!(world.call("sweep_snoozed", json!({})).await["woken"], json!([thread]));
+        assert_eq!(
+            world.call("sweep_snoozed", json!({})).await["woken"],
+            json!([thread])
+        );
     }
 }
 
@@ -94,11 +143,16 @@ async fn dying_at_any_request_never_leaves_a_thread_out_of_the_inbox_and_not_sno
         ("unsnooze", &[ROOT, FUTURE]),
         ("sweep_snoozed", &[ROOT, PAST]),
     ];
-    for (upstream, (tool, labels)) in UPSTREAMS.into_iter().flat_map(|upstream| jobs.map(|job| (upstream, job))) {
+    for (upstream, (tool, labels)) in UPSTREAMS
+        .into_iter()
+        .flat_map(|upstream| jobs.map(|job| (upstream, job)))
+    {
         for served in 0.. {
             let world = World::new(&[upstream]);
             let thread = world.conversation(&[labels, labels]);
-            world.demo.fail(Fault::disconnect("*").skip(served).always());
+            world
+                .demo
+                .fail(Fault::disconnect("*").skip(served).always());
             let _ = world.server.call(tool, until(&thread, "today")).await;
             assert_not_lost(&world, &thread);
             let died = world.demo.log().iter().any(|request| request.status == 0);
@@ -121,22 +175,41 @@ async fn dying_at_any_request_never_leaves_a_thread_out_of_the_inbox_and_not_sno
 
 #[tokio::test(start_paused = true)]
 async fn two_sweeps_and_a_snooze_from_three_processes_lose_no_thread() {
-    let today = format!("{ROOT}/{}", jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system()).date());
-    for (upstream, lag) in UPSTREAMS.into_iter().flat_map(|upstream| (0..14).map(move |lag| (upstream, lag * 70))) {
+    let today = format!(
+        "{ROOT}/{}",
+        jiff::Timestamp::now()
+            .to_zoned_datetime(jiff::tz::TimeZone::system())
+            .date()
+    );
+    for (upstream, lag) in UPSTREAMS
+        .into_iter()
+        .flat_map(|upstream| (0..14).map(move |lag| (upstream, lag * 70)))
+    {
         let world = World::new(&[upstream]);
-        let (due, fresh) = (world.fill(8, &[ROOT, &today]), world.conversation(&[&["INBOX"]]));
+        let (due, fresh) = (
+            world.fill(8, &[ROOT, &today]),
+            world.conversation(&[&["INBOX"]]),
+        );
         world.demo.set_latency(Duration::from_millis(100));
         let later = async |millis, tool, arguments| {
             tokio::time::sleep(Duration::from_millis(millis)).await;
-            World::over(&world.demo, &[upstream]).server.call(tool, arguments).await
+            World::over(&world.demo, &[upstream])
+                .server
+                .call(tool, arguments)
+                .await
         };
         let (first, second, _) = tokio::join!(
             later(0, "sweep_snoozed", json!({})),
             later(lag / 2, "sweep_snoozed", json!({})),
             later(lag, "snooze", until(&fresh, "today"))
         );
-        assert_eq!([first, second].map(|swept| swept.unwrap()["errors"].clone()), [json!([]), json!([])], "{lag}");
-        due.iter().for_each(|thread| assert_eq!(world.demo.thread_labels(thread), ["INBOX", "UNREAD"]));
+        assert_eq!(
+            [first, second].map(|swept| swept.unwrap()["errors"].clone()),
+            [json!([]), json!([])],
+            "{lag}"
+        );
+        due.iter()
+            .for_each(|thread| assert_eq!(world.demo.thread_labels(thread), ["INBOX", "UNREAD"]));
         assert_not_lost(&world, &fresh);
         world.call("sweep_snoozed", json!({})).await;
         assert_eq!(world.demo.thread_labels(&fresh)[0], "INBOX");
@@ -145,12 +218,18 @@ async fn two_sweeps_and_a_snooze_from_three_processes_lose_no_thread() {
 
 #[tokio::test(start_paused = true)]
 async fn a_thread_that_cannot_be_woken_is_counted_and_stays_snoozed() {
-    for (upstream, write) in UPSTREAMS.into_iter().zip(["messages.modify", "mcp.update_message_labels"]) {
+    for (upstream, write) in UPSTREAMS
+        .into_iter()
+        .zip(["messages.modify", "mcp.update_message_labels"])
+    {
         let world = World::new(&[upstream]);
         let thread = world.conversation(&[&[ROOT, PAST]]);
         world.demo.fail(outage(write));
         let result = world.call("sweep_snoozed", json!({})).await;
-        assert_eq!((count(&result["wokenCount"]), count(&result["failedCount"])), (0, 1));
+        assert_eq!(
+            (count(&result["wokenCount"]), count(&result["failedCount"])),
+            (0, 1)
+        );
         assert_eq!(world.demo.thread_labels(&thread), [ROOT, PAST]);
     }
 }

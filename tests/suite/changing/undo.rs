@@ -11,7 +11,11 @@ use crate::support::{HOSTED, UPSTREAMS, World};
 async fn every_kind_of_change_is_undone_message_by_message_and_only_once() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
-        let thread = world.conversation(&[&["INBOX", "Old"], &["SENT"], &["INBOX", "UNREAD", "STARRED"]]);
+        let thread = world.conversation(&[
+            &["INBOX", "Old"],
+            &["SENT"],
+            &["INBOX", "UNREAD", "STARRED"],
+        ]);
         let trashed = world.conversation(&[&["TRASH"], &["TRASH", "UNREAD"]]);
         let snoozed = world.conversation(&[&["MCP/Snoozed", "MCP/Snoozed/2020-01-02"], &["INBOX"]]);
         world.fill(8, &["INBOX"]);
@@ -23,24 +27,48 @@ async fn every_kind_of_change_is_undone_message_by_message_and_only_once() {
             ("mark_unread", on(&thread)),
             ("trash", on(&thread)),
             ("untrash", on(&trashed)),
-            ("modify_labels", json!({"threadId": thread, "add": ["New", "STARRED"], "remove": ["Old"]})),
-            ("modify_labels", json!({"threadId": thread, "add": ["SPAM"]})),
+            (
+                "modify_labels",
+                json!({"threadId": thread, "add": ["New", "STARRED"], "remove": ["Old"]}),
+            ),
+            (
+                "modify_labels",
+                json!({"threadId": thread, "add": ["SPAM"]}),
+            ),
             ("snooze", json!({"threadId": snoozed, "until": "tomorrow"})),
             ("unsnooze", on(&snoozed)),
             ("sweep_snoozed", json!({})),
-            ("bulk_modify", json!({"query": "from:ann", "add": ["STARRED"], "remove": ["INBOX", "UNREAD"]})),
-            ("bulk_modify", json!({"query": "from:ann", "add": ["TRASH"], "remove": ["UNREAD"]})),
+            (
+                "bulk_modify",
+                json!({"query": "from:ann", "add": ["STARRED"], "remove": ["INBOX", "UNREAD"]}),
+            ),
+            (
+                "bulk_modify",
+                json!({"query": "from:ann", "add": ["TRASH"], "remove": ["UNREAD"]}),
+            ),
             ("bulk_modify", json!({"query": "from:ann", "add": ["SPAM"]})),
         ];
         for (tool, arguments) in changes {
             let change = world.call(tool, arguments.clone()).await;
             let changed = world.demo.snapshot();
-            let differing = changed.iter().filter(|(id, labels)| before[*id] != **labels).count();
-            let rehearsed = world.call("undo", json!({"undoId": change["undoId"], "dryRun": true})).await;
+            let differing = changed
+                .iter()
+                .filter(|(id, labels)| before[*id] != **labels)
+                .count();
+            let rehearsed = world
+                .call("undo", json!({"undoId": change["undoId"], "dryRun": true}))
+                .await;
             assert!(differing > 0 && world.demo.snapshot() == changed);
             let undone = world.take_back(&change).await;
-            assert_eq!(world.demo.snapshot(), before, "{upstream:?} {tool} {arguments}: {undone}");
-            assert_eq!([&rehearsed, &undone].map(|result| count(&result["restoredMessages"])), [differing; 2]);
+            assert_eq!(
+                world.demo.snapshot(),
+                before,
+                "{upstream:?} {tool} {arguments}: {undone}"
+            );
+            assert_eq!(
+                [&rehearsed, &undone].map(|result| count(&result["restoredMessages"])),
+                [differing; 2]
+            );
             assert_eq!(world.take_back(&change).await["restoredMessages"], 0);
         }
         assert_eq!(world.call("undo", json!({})).await["undoable"], json!([]));
@@ -49,20 +77,34 @@ async fn every_kind_of_change_is_undone_message_by_message_and_only_once() {
 
 #[tokio::test]
 async fn mail_binned_since_the_change_is_skipped() {
-    for (upstream, size) in UPSTREAMS.into_iter().flat_map(|upstream| [(upstream, 2), (upstream, 30)]) {
+    for (upstream, size) in UPSTREAMS
+        .into_iter()
+        .flat_map(|upstream| [(upstream, 2), (upstream, 30)])
+    {
         let world = World::new(&[upstream]);
         let threads = world.fill(size, &["INBOX"]);
-        let change = world.call("bulk_modify", json!({"query": "in:inbox", "remove": ["INBOX"]})).await;
+        let change = world
+            .call(
+                "bulk_modify",
+                json!({"query": "in:inbox", "remove": ["INBOX"]}),
+            )
+            .await;
         world.demo.relabel_thread(&threads[0], &["TRASH"], &[]);
         world.demo.relabel_thread(&threads[1], &["SPAM"], &[]);
         assert_eq!(world.take_back(&change).await["skippedMessages"], 2);
-        assert_eq!(world.demo.matching_threads("in:anywhere in:inbox"), threads[2..]);
+        assert_eq!(
+            world.demo.matching_threads("in:anywhere in:inbox"),
+            threads[2..]
+        );
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_change_and_its_undo_that_both_fail_at_any_request_still_end_exact() {
-    for (upstream, label) in UPSTREAMS.into_iter().flat_map(|upstream| [(upstream, "Old"), (upstream, "TRASH")]) {
+    for (upstream, label) in UPSTREAMS
+        .into_iter()
+        .flat_map(|upstream| [(upstream, "Old"), (upstream, "TRASH")])
+    {
         for served in 0..10 {
             let world = World::new(&[upstream]);
             world.conversation(&[&["INBOX"], &["INBOX", "UNREAD"], &["SENT"]]);
@@ -71,12 +113,21 @@ async fn a_change_and_its_undo_that_both_fail_at_any_request_still_end_exact() {
             let request = json!({"query": "from:ann", "add": [label], "remove": ["UNREAD"]});
             if let Ok(change) = world.server.call("bulk_modify", request).await {
                 world.demo.clear_faults();
-                world.demo.fail(outage("*").skip(served / 2).after_applying());
-                let _ = world.server.call("undo", json!({"undoId": change["undoId"]})).await;
+                world
+                    .demo
+                    .fail(outage("*").skip(served / 2).after_applying());
+                let _ = world
+                    .server
+                    .call("undo", json!({"undoId": change["undoId"]}))
+                    .await;
                 world.demo.clear_faults();
                 world.take_back(&change).await;
             }
-            assert_eq!(world.demo.snapshot(), before, "{upstream:?} {label} {served}");
+            assert_eq!(
+                world.demo.snapshot(),
+                before,
+                "{upstream:?} {label} {served}"
+            );
         }
     }
 }
@@ -99,12 +150,23 @@ async fn a_bulk_trash_is_undone_by_another_process_which_removes_the_record() {
     world.fill(20, &["INBOX"]);
     let archived = world.fill(20, &["UNREAD"]);
     let before = world.demo.snapshot();
-    let change = world.call("bulk_modify", json!({"query": "subject:hello", "add": ["TRASH"]})).await;
+    let change = world
+        .call(
+            "bulk_modify",
+            json!({"query": "subject:hello", "add": ["TRASH"]}),
+        )
+        .await;
     let id = change["undoId"].as_str().unwrap();
-    assert_eq!(world.demo.thread_labels(&archived[0]), [&format!("MCP/Undo/{id}/remove/TRASH"), "TRASH", "UNREAD"]);
+    assert_eq!(
+        world.demo.thread_labels(&archived[0]),
+        [&format!("MCP/Undo/{id}/remove/TRASH"), "TRASH", "UNREAD"]
+    );
 
     let next_day = World::over(&world.demo, &[]);
-    assert_eq!(next_day.call("undo", json!({})).await["undoable"][0]["undoId"], id);
+    assert_eq!(
+        next_day.call("undo", json!({})).await["undoable"][0]["undoId"],
+        id
+    );
     assert_eq!(next_day.take_back(&change).await["restoredMessages"], 40);
     assert_eq!(world.take_back(&change).await["restoredMessages"], 0);
     assert!(world.demo.snapshot() == before && world.demo.user_labels().is_empty());
@@ -115,26 +177,48 @@ async fn a_bulk_trash_is_undone_by_another_process_which_removes_the_record() {
 async fn a_stored_record_is_read() {
     let world = World::new(&[]);
     let marker = |rest: &str| format!("MCP/Undo/20260102-0a1b2c3d/{rest}");
-    let (untrash, work) = (marker("remove/TRASH"), marker(&format!("add/{}", world.demo.add_label("Work"))));
+    let (untrash, work) = (
+        marker("remove/TRASH"),
+        marker(&format!("add/{}", world.demo.add_label("Work"))),
+    );
     let cases: [(&[&str], &[&str]); 3] = [
-        (&["TRASH", &untrash, &marker("add/INBOX"), &work], &["INBOX", "Work"]),
+        (
+            &["TRASH", &untrash, &marker("add/INBOX"), &work],
+            &["INBOX", "Work"],
+        ),
         (&["TRASH", "SPAM", &untrash, &marker("in/SPAM")], &["SPAM"]),
         (&["SPAM", &untrash, &marker("add/INBOX")], &["SPAM"]),
     ];
     let threads = cases.map(|(labels, restored)| (world.conversation(&[labels]), restored));
-    let result = world.take_back(&json!({"undoId": "20260102-0a1b2c3d"})).await;
-    assert_eq!((count(&result["restoredMessages"]), count(&result["skippedMessages"])), (2, 1));
-    threads.iter().for_each(|(thread, restored)| assert_eq!(world.demo.thread_labels(thread), *restored));
+    let result = world
+        .take_back(&json!({"undoId": "20260102-0a1b2c3d"}))
+        .await;
+    assert_eq!(
+        (
+            count(&result["restoredMessages"]),
+            count(&result["skippedMessages"])
+        ),
+        (2, 1)
+    );
+    threads
+        .iter()
+        .for_each(|(thread, restored)| assert_eq!(world.demo.thread_labels(thread), *restored));
 }
 
 #[tokio::test]
 async fn an_unknown_id_lists_what_can_be_undone() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
-        let change = world.call("archive", on(&world.conversation(&[&["INBOX"]]))).await;
-        let message = world.refuses("not_found", "undo", json!({"undoId": "20260101-ffffffff"})).await;
+        let change = world
+            .call("archive", on(&world.conversation(&[&["INBOX"]])))
+            .await;
+        let message = world
+            .refuses("not_found", "undo", json!({"undoId": "20260101-ffffffff"}))
+            .await;
         assert!(message.contains(&format!("{} (archive", change["undoId"].as_str().unwrap())));
-        World::over(&world.demo, &[upstream]).refuses("not_found", "undo", json!({"undoId": change["undoId"]})).await;
+        World::over(&world.demo, &[upstream])
+            .refuses("not_found", "undo", json!({"undoId": change["undoId"]}))
+            .await;
     }
 }
 
@@ -155,7 +239,9 @@ async fn a_cancelled_change_can_be_undone() {
             () = begun => tokio::time::sleep(Duration::ZERO).await,
         }
         tokio::time::sleep(Duration::from_secs(1)).await;
-        world.take_back(&world.call("undo", json!({})).await["undoable"][0]).await;
+        world
+            .take_back(&world.call("undo", json!({})).await["undoable"][0])
+            .await;
         assert_eq!(world.demo.snapshot(), before);
     }
 }
@@ -164,13 +250,23 @@ async fn a_cancelled_change_can_be_undone() {
 async fn a_trash_too_long_to_list_does_not_stop_an_undo() {
     let world = World::new(&[]);
     let threads = world.fill(70, &["INBOX"]);
-    let change = world.call("bulk_modify", json!({"query": "in:inbox", "remove": ["INBOX"]})).await;
+    let change = world
+        .call(
+            "bulk_modify",
+            json!({"query": "in:inbox", "remove": ["INBOX"]}),
+        )
+        .await;
     world.demo.relabel_thread(&threads[0], &["TRASH"], &[]);
     world.fill(600, &["TRASH"]);
     world.demo.shorten_pages(5);
     world.demo.set_latency(Duration::from_millis(500));
-    world.repeat("undo", json!({"undoId": change["undoId"]}), 2).await;
-    assert_eq!(world.demo.matching_threads("in:anywhere in:inbox"), threads[1..]);
+    world
+        .repeat("undo", json!({"undoId": change["undoId"]}), 2)
+        .await;
+    assert_eq!(
+        world.demo.matching_threads("in:anywhere in:inbox"),
+        threads[1..]
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -180,8 +276,16 @@ async fn a_hosted_change_to_more_threads_than_a_minutes_quota_could_fetch_is_und
         world.fill(150, &["INBOX"]);
         world.fill(newer, &[]);
         let before = world.demo.snapshot();
-        let changes = world.repeat("bulk_modify", json!({"query": "in:inbox", "remove": ["INBOX"]}), 1).await;
-        world.repeat("undo", json!({"undoId": changes[0]["undoId"]}), most_calls).await;
+        let changes = world
+            .repeat(
+                "bulk_modify",
+                json!({"query": "in:inbox", "remove": ["INBOX"]}),
+                1,
+            )
+            .await;
+        world
+            .repeat("undo", json!({"undoId": changes[0]["undoId"]}), most_calls)
+            .await;
         assert!(world.demo.snapshot() == before);
     }
 }
@@ -196,7 +300,10 @@ async fn undoing_an_untrash_never_trashes_a_reply_that_came_since() {
         let result = world.take_back(&change).await;
         assert_eq!(world.demo.matching("in:inbox"), [reply]);
         assert_eq!(
-            (count(&result["skippedMessages"]) == 1, result["note"].is_string()),
+            (
+                count(&result["skippedMessages"]) == 1,
+                result["note"].is_string()
+            ),
             (upstream == HOSTED, upstream == HOSTED)
         );
     }
@@ -206,9 +313,14 @@ async fn undoing_an_untrash_never_trashes_a_reply_that_came_since() {
 async fn mail_trashed_before_the_change_stays_there_or_the_result_says_that_it_did_not() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
-        let change = world.call("trash", on(&world.conversation(&[&["TRASH"], &["INBOX"]]))).await;
+        let change = world
+            .call("trash", on(&world.conversation(&[&["TRASH"], &["INBOX"]])))
+            .await;
         let result = world.take_back(&change).await;
-        assert_eq!(world.demo.matching("in:trash").len(), usize::from(upstream != HOSTED));
+        assert_eq!(
+            world.demo.matching("in:trash").len(),
+            usize::from(upstream != HOSTED)
+        );
         assert_eq!(result["note"].is_string(), upstream == HOSTED);
     }
 }

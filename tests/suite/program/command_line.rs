@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use super::Home;
 use crate::support::{column, text};
 
-const TOKEN: &str = r#"{"type": "authorized_user", "client_id": "a", "client_secret": "b", "refresh_token": "c"}"#;
+const TOKEN: &str =
+    r#"{"type": "authorized_user", "client_id": "a", "client_secret": "b", "refresh_token": "c"}"#;
 
 fn parse(json: &str) -> Value {
     serde_json::from_str(json).unwrap_or_else(|error| panic!("{error}: {json}"))
@@ -25,7 +26,10 @@ async fn a_wrong_command_line_gets_one_line_that_names_it() {
         (&["--call"], "--call"),
     ];
     for (arguments, naming) in cases {
-        Home::new().run(arguments, &[]).await.assert_refused(2, naming);
+        Home::new()
+            .run(arguments, &[])
+            .await
+            .assert_refused(2, naming);
     }
 }
 
@@ -39,19 +43,40 @@ async fn a_wrong_setting_gets_one_line_that_names_it() {
         ("MAILWARDEN_UPSTREAM", "imap"),
         ("MAILWARDEN_ACCOUNT", "../other"),
     ] {
-        Home::new().run(&["--demo"], &[setting]).await.assert_refused(1, setting.0);
+        Home::new()
+            .run(&["--demo"], &[setting])
+            .await
+            .assert_refused(1, setting.0);
     }
 }
 
 #[tokio::test]
 async fn call_prints_json_and_fails_when_the_tool_does() {
     let home = Home::new();
-    let page =
-        home.run(&["--demo", "--call", "search", r#"{"query": "filename:invoice-1042.pdf"}"#], &[]).await.printed();
+    let page = home
+        .run(
+            &[
+                "--demo",
+                "--call",
+                "search",
+                r#"{"query": "filename:invoice-1042.pdf"}"#,
+            ],
+            &[],
+        )
+        .await
+        .printed();
     assert_eq!(parse(&page)["threads"][0]["hasAttachments"], true);
-    for (tool, arguments) in [("search", "{query}"), ("search", "[]"), ("search", "{}"), ("send", "{}")] {
+    for (tool, arguments) in [
+        ("search", "{query}"),
+        ("search", "[]"),
+        ("search", "{}"),
+        ("send", "{}"),
+    ] {
         let outcome = home.run(&["--demo", "--call", tool, arguments], &[]).await;
-        assert_eq!((outcome.code, &parse(&outcome.stdout)["error"]["code"]), (Some(1), &json!("invalid_input")));
+        assert_eq!(
+            (outcome.code, &parse(&outcome.stdout)["error"]["code"]),
+            (Some(1), &json!("invalid_input"))
+        );
     }
 }
 
@@ -59,19 +84,34 @@ async fn call_prints_json_and_fails_when_the_tool_does() {
 #[tokio::test]
 async fn a_result_that_cannot_be_written_is_a_failure() {
     let home = Home::new();
-    let cases: [&[&str]; 3] =
-        [&["--demo", "--call", "get_profile"], &["--completions", "zsh"], &["--install", "codex", "--print"]];
+    let cases: [&[&str]; 3] = [
+        &["--demo", "--call", "get_profile"],
+        &["--completions", "zsh"],
+        &["--install", "codex", "--print"],
+    ];
     for arguments in cases {
         let full = || fs::File::options().write(true).open("/dev/full").unwrap();
-        let status = home.command(arguments, &[]).stdout(full()).stderr(full()).status().await.unwrap();
+        let status = home
+            .command(arguments, &[])
+            .stdout(full())
+            .stderr(full())
+            .status()
+            .await
+            .unwrap();
         assert_eq!(status.code(), Some(1), "{arguments:?}");
     }
 }
 
 #[tokio::test]
 async fn a_misspelt_setting_gets_a_warning_and_does_not_stop_the_start() {
-    let outcome = Home::new().run(&["--demo"], &[("MAILWARDEN_READ_ONLY", "1")]).await;
-    assert!(outcome.stderr.contains("MAILWARDEN_READONLY"), "{}", outcome.stderr);
+    let outcome = Home::new()
+        .run(&["--demo"], &[("MAILWARDEN_READ_ONLY", "1")])
+        .await;
+    assert!(
+        outcome.stderr.contains("MAILWARDEN_READONLY"),
+        "{}",
+        outcome.stderr
+    );
     assert_eq!(outcome.printed(), "");
 }
 
@@ -82,7 +122,10 @@ async fn the_demo_reads_no_token_and_opens_no_connection() {
         home.write(".mailwarden/token.json", token);
         let outcome = home.run(&["--demo", "--call", "get_profile"], &[]).await;
         assert_eq!(outcome.stderr, "");
-        assert_eq!(parse(&outcome.printed())["emailAddress"], "sam@rivera.example");
+        assert_eq!(
+            parse(&outcome.printed())["emailAddress"],
+            "sam@rivera.example"
+        );
     }
 }
 
@@ -91,14 +134,31 @@ async fn an_account_never_falls_back_on_the_token_of_another() {
     let home = Home::new();
     home.write(".mailwarden/token.json", TOKEN);
     home.write(".mailwarden/token.home.json", TOKEN);
-    let arguments = ["--account", "work", "--call", "get_profile", r#"{"account": "home"}"#];
-    let error = &parse(&home.run(&arguments, &[("MAILWARDEN_ACCOUNT", "home")]).await.stdout)["error"];
-    assert!(error["code"] == "not_authorized" && text(&error["message"]).contains("--account work"), "{error}");
+    let arguments = [
+        "--account",
+        "work",
+        "--call",
+        "get_profile",
+        r#"{"account": "home"}"#,
+    ];
+    let error = &parse(
+        &home
+            .run(&arguments, &[("MAILWARDEN_ACCOUNT", "home")])
+            .await
+            .stdout,
+    )["error"];
+    assert!(
+        error["code"] == "not_authorized" && text(&error["message"]).contains("--account work"),
+        "{error}"
+    );
 }
 
 #[tokio::test]
 async fn the_tour_shows_a_whole_triage_and_no_escape_code_in_a_pipe() {
-    let tour = Home::new().run(&["--tour"], &[("MAILWARDEN_READONLY", "1")]).await.printed();
+    let tour = Home::new()
+        .run(&["--tour"], &[("MAILWARDEN_READONLY", "1")])
+        .await
+        .printed();
     for shown in [
         "█",
         "concealed characters were withheld",
@@ -110,7 +170,10 @@ async fn the_tour_shows_a_whole_triage_and_no_escape_code_in_a_pipe() {
     ] {
         assert!(tour.contains(shown), "{shown} is not in:\n{tour}");
     }
-    assert!(!tour.contains('\x1b') && !tour.contains("null") && !tour.contains(" 0 concealed"), "{tour}");
+    assert!(
+        !tour.contains('\x1b') && !tour.contains("null") && !tour.contains(" 0 concealed"),
+        "{tour}"
+    );
 }
 
 #[tokio::test]
@@ -121,11 +184,25 @@ async fn mbox_replaces_the_built_in_mail() {
             "From ann@lee.example Mon Jan 0{day} 10:00:00 2024\nFrom: ann@lee.example\nSubject: {subject}\n\nHello.\n\n"
         )
     };
-    home.write("mail.mbox", &(letter(1, "First") + &letter(2, "=?iso-8859-1?q?Gr=FC=DFe?=")));
-    let search = |path| ["--demo", "--mbox", path, "--call", "search", r#"{"query": "in:anywhere"}"#];
+    home.write(
+        "mail.mbox",
+        &(letter(1, "First") + &letter(2, "=?iso-8859-1?q?Gr=FC=DFe?=")),
+    );
+    let search = |path| {
+        [
+            "--demo",
+            "--mbox",
+            path,
+            "--call",
+            "search",
+            r#"{"query": "in:anywhere"}"#,
+        ]
+    };
     let page = parse(&home.run(&search("mail.mbox"), &[]).await.printed());
     assert_eq!(column(&page["threads"], "subject"), ["Grüße", "First"]);
-    home.run(&search("missing.mbox"), &[]).await.assert_refused(1, "missing.mbox");
+    home.run(&search("missing.mbox"), &[])
+        .await
+        .assert_refused(1, "missing.mbox");
 }
 
 #[tokio::test]
@@ -138,7 +215,11 @@ async fn help_version_and_completions_need_no_sound_settings() {
     ];
     for (arguments, shown) in cases {
         assert!(
-            Home::new().run(arguments, &[("MAILWARDEN_TOOLS", "")]).await.printed().contains(shown),
+            Home::new()
+                .run(arguments, &[("MAILWARDEN_TOOLS", "")])
+                .await
+                .printed()
+                .contains(shown),
             "{arguments:?}"
         );
     }
@@ -149,17 +230,35 @@ async fn install_adds_the_printed_entry_keeps_the_rest_and_writes_no_secret() {
     let home = Home::new();
     let before = r#"{"mcpServers": {"other": {"command": "other"}}}"#;
     let path = home.write(".cursor/mcp.json", before);
-    let settings = [("MAILWARDEN_TOOLS", "read"), ("MAILWARDEN_TOKEN_PASSPHRASE", "open sesame")];
-    let mut expected = parse(&home.run(&["--install", "cursor", "--print"], &settings).await.printed());
+    let settings = [
+        ("MAILWARDEN_TOOLS", "read"),
+        ("MAILWARDEN_TOKEN_PASSPHRASE", "open sesame"),
+    ];
+    let mut expected = parse(
+        &home
+            .run(&["--install", "cursor", "--print"], &settings)
+            .await
+            .printed(),
+    );
     assert_eq!(fs::read_to_string(&path).unwrap(), before);
-    assert_eq!(expected["mcpServers"]["mailwarden"]["env"], json!({"MAILWARDEN_TOOLS": "read"}));
+    assert_eq!(
+        expected["mcpServers"]["mailwarden"]["env"],
+        json!({"MAILWARDEN_TOOLS": "read"})
+    );
     expected["mcpServers"]["other"] = json!({"command": "other"});
     for said in ["Wrote", "already up to date"] {
-        assert!(home.run(&["--install", "cursor"], &settings).await.printed().contains(said));
+        assert!(
+            home.run(&["--install", "cursor"], &settings)
+                .await
+                .printed()
+                .contains(said)
+        );
         assert_eq!(parse(&fs::read_to_string(&path).unwrap()), expected);
     }
     home.write(".cursor/mcp.json", "{broken");
-    home.run(&["--install", "cursor"], &[]).await.assert_refused(1, "left as it is");
+    home.run(&["--install", "cursor"], &[])
+        .await
+        .assert_refused(1, "left as it is");
     assert_eq!(fs::read_to_string(&path).unwrap(), "{broken");
 }
 
@@ -169,10 +268,24 @@ async fn check_names_each_missing_or_wrong_file_with_its_fix() {
     let check = async |expected: &[&str]| {
         let outcome = home.run(&["--check"], &[]).await;
         assert_eq!(outcome.code, Some(1));
-        assert!(expected.iter().all(|words| outcome.stdout.contains(words)), "{}", outcome.stdout);
+        assert!(
+            expected.iter().all(|words| outcome.stdout.contains(words)),
+            "{}",
+            outcome.stdout
+        );
     };
-    check(&["credentials.json", "There is no token", "mailwarden --auth", "Faults to fix: 2.", "2027-02-01"]).await;
-    home.write(".mailwarden/credentials.json", r#"{"type": "service_account", "private_key": "k"}"#);
+    check(&[
+        "credentials.json",
+        "There is no token",
+        "mailwarden --auth",
+        "Faults to fix: 2.",
+        "2027-02-01",
+    ])
+    .await;
+    home.write(
+        ".mailwarden/credentials.json",
+        r#"{"type": "service_account", "private_key": "k"}"#,
+    );
     home.write(".mailwarden/token.json", "damaged");
     home.write(".mailwarden/token.work.json", TOKEN);
     check(&["service account", "token.json", "Other accounts: work"]).await;

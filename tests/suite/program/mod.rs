@@ -33,7 +33,10 @@ impl Home {
     fn new() -> Self {
         let way_out = TcpListener::bind("127.0.0.1:0").unwrap();
         way_out.set_nonblocking(true).unwrap();
-        Self { folder: TempDir::new().unwrap(), way_out }
+        Self {
+            folder: TempDir::new().unwrap(),
+            way_out,
+        }
     }
 
     fn write(&self, name: &str, content: &str) -> PathBuf {
@@ -45,26 +48,47 @@ impl Home {
 
     fn command(&self, arguments: &[&str], settings: Settings) -> Command {
         let mut command = Command::new(BINARY);
-        command.args(arguments).env_clear().current_dir(&self.folder).kill_on_drop(true);
+        command
+            .args(arguments)
+            .env_clear()
+            .current_dir(&self.folder)
+            .kill_on_drop(true);
         // Windows opens no socket without it.
         command.envs(std::env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
         command.envs(["HOME", "USERPROFILE"].map(|name| (name, self.folder.path())));
-        command.env("HTTPS_PROXY", format!("http://{}", self.way_out.local_addr().unwrap()));
+        command.env(
+            "HTTPS_PROXY",
+            format!("http://{}", self.way_out.local_addr().unwrap()),
+        );
         command.envs(settings.iter().copied()).stdin(Stdio::null());
         command
     }
 
     async fn run(&self, arguments: &[&str], settings: Settings<'_>) -> Outcome {
-        let output = tokio::time::timeout(PATIENCE, self.command(arguments, settings).output()).await.unwrap().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { code: output.status.code(), stdout, stderr }
+        let output = tokio::time::timeout(PATIENCE, self.command(arguments, settings).output())
+            .await
+            .unwrap()
+            .unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome {
+            code: output.status.code(),
+            stdout,
+            stderr,
+        }
     }
 }
 
 impl Drop for Home {
     fn drop(&mut self) {
-        let untouched = self.way_out.accept().is_err_and(|error| error.kind() == ErrorKind::WouldBlock);
-        assert!(untouched || std::thread::panicking(), "the program tried to reach the network");
+        let untouched = self
+            .way_out
+            .accept()
+            .is_err_and(|error| error.kind() == ErrorKind::WouldBlock);
+        assert!(
+            untouched || std::thread::panicking(),
+            "the program tried to reach the network"
+        );
     }
 }
 

@@ -11,7 +11,12 @@ use crate::schema::TOOLS;
 use crate::support::{column, text};
 
 fn spawn(home: &Home, arguments: &[&str], settings: Settings) -> (Child, Client) {
-    let mut child = home.command(arguments, settings).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = home
+        .command(arguments, settings)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let client = Client::new(child.stdin.take().unwrap(), child.stdout.take().unwrap());
     (child, client)
 }
@@ -23,23 +28,45 @@ async fn demo(home: &Home, settings: Settings<'_>) -> (Child, Client) {
 }
 
 async fn tool_names(client: &mut Client) -> Vec<String> {
-    column(&client.result("tools/list", json!({})).await["tools"], "name")
+    column(
+        &client.result("tools/list", json!({})).await["tools"],
+        "name",
+    )
 }
 
 #[tokio::test]
 async fn every_revision_is_served_until_the_input_closes() {
     let home = Home::new();
-    for revision in rmcp::model::ProtocolVersion::KNOWN_VERSIONS.iter().map(|known| known.as_str()) {
+    for revision in rmcp::model::ProtocolVersion::KNOWN_VERSIONS
+        .iter()
+        .map(|known| known.as_str())
+    {
         let (mut child, mut client) = spawn(&home, &["--demo"], &[]);
         let hello = client.open(revision).await;
-        assert!(revision == STATELESS || hello["protocolVersion"] == revision, "{hello}");
-        assert!(text(&hello["instructions"]).contains("cannot send"), "{revision}");
+        assert!(
+            revision == STATELESS || hello["protocolVersion"] == revision,
+            "{hello}"
+        );
+        assert!(
+            text(&hello["instructions"]).contains("cannot send"),
+            "{revision}"
+        );
         assert_eq!(tool_names(&mut client).await.len(), TOOLS.len());
         for none in [json!({}), json!(null)] {
-            assert_eq!(fenced(&client.call("get_profile", none).await)["emailAddress"], "sam@rivera.example");
+            assert_eq!(
+                fenced(&client.call("get_profile", none).await)["emailAddress"],
+                "sam@rivera.example"
+            );
         }
         drop(client);
-        assert!(tokio::time::timeout(PATIENCE, child.wait()).await.unwrap().unwrap().success(), "{revision}");
+        assert!(
+            tokio::time::timeout(PATIENCE, child.wait())
+                .await
+                .unwrap()
+                .unwrap()
+                .success(),
+            "{revision}"
+        );
     }
 }
 
@@ -77,7 +104,11 @@ async fn no_line_ends_the_server_before_or_after_the_handshake() {
     }
     for id in ["huge", "odd"] {
         assert_eq!(
-            client.heard.iter().filter(|reply| reply["id"] == id && reply["error"].is_object()).count(),
+            client
+                .heard
+                .iter()
+                .filter(|reply| reply["id"] == id && reply["error"].is_object())
+                .count(),
             2,
             "{id}"
         );
@@ -91,7 +122,11 @@ async fn without_a_token_the_tools_are_listed_and_a_call_names_the_fix() {
     client.open(LATEST_WITH_HANDSHAKE).await;
     assert_eq!(tool_names(&mut client).await.len(), TOOLS.len());
     let error = &fenced(&client.call("get_profile", json!({})).await)["error"];
-    assert!(error["code"] == "not_authorized" && text(&error["message"]).contains("--auth --account work"), "{error}");
+    assert!(
+        error["code"] == "not_authorized"
+            && text(&error["message"]).contains("--auth --account work"),
+        "{error}"
+    );
 }
 
 #[tokio::test]
@@ -100,27 +135,47 @@ async fn a_tool_outside_the_tiers_is_not_listed_prompted_or_run() {
     let cases: [(Settings, &[&str]); 3] = [
         (&[("MAILWARDEN_TOOLS", "read,manage")], &["read", "manage"]),
         (&[("MAILWARDEN_TOOLS", "filters")], &["filters"]),
-        (&[("MAILWARDEN_TOOLS", "manage,filters"), ("MAILWARDEN_READONLY", "1")], &["read"]),
+        (
+            &[
+                ("MAILWARDEN_TOOLS", "manage,filters"),
+                ("MAILWARDEN_READONLY", "1"),
+            ],
+            &["read"],
+        ),
     ];
     for (settings, tiers) in cases {
         let (_child, mut client) = demo(&home, settings).await;
         let names = |within: bool| {
-            let tools = TOOLS.iter().filter(move |(tier, _)| tiers.contains(tier) == within);
+            let tools = TOOLS
+                .iter()
+                .filter(move |(tier, _)| tiers.contains(tier) == within);
             tools.map(|(_, tool)| text(&tool["name"]))
         };
-        assert_eq!(tool_names(&mut client).await, names(true).collect::<Vec<_>>());
-        let prompts = column(&client.result("prompts/list", json!({})).await["prompts"], "name");
+        assert_eq!(
+            tool_names(&mut client).await,
+            names(true).collect::<Vec<_>>()
+        );
+        let prompts = column(
+            &client.result("prompts/list", json!({})).await["prompts"],
+            "name",
+        );
         assert_eq!(prompts.len(), if tiers.contains(&"read") { 4 } else { 0 });
         let mut prompted = String::new();
         for name in prompts {
-            prompted +=
-                text(&client.result("prompts/get", json!({"name": name})).await["messages"][0]["content"]["text"]);
+            prompted += text(
+                &client.result("prompts/get", json!({"name": name})).await["messages"][0]["content"]
+                    ["text"],
+            );
         }
         assert_eq!(prompted.contains("bulk_modify"), tiers.contains(&"manage"));
         for name in names(false) {
             // A name without an underscore is also a plain word.
             assert!(!name.contains('_') || !prompted.contains(name), "{name}");
-            assert_eq!(fenced(&client.call(name, json!({})).await)["error"]["code"], "forbidden_operation", "{name}");
+            assert_eq!(
+                fenced(&client.call(name, json!({})).await)["error"]["code"],
+                "forbidden_operation",
+                "{name}"
+            );
         }
     }
 }
@@ -130,11 +185,20 @@ async fn a_result_is_fenced_and_its_structured_copy_has_a_notice() {
     let home = Home::new();
     let (_child, mut client) = demo(&home, &[]).await;
     let result = client
-        .call("search", json!({"query": "in:inbox", "maxResults": "2", "pageToken": null, "account": "work"}))
+        .call(
+            "search",
+            json!({"query": "in:inbox", "maxResults": "2", "pageToken": null, "account": "work"}),
+        )
         .await;
     let report = &result["structuredContent"];
     assert_eq!(fenced(&result), *report);
-    assert_eq!((column(&report["threads"], "subject").len(), &report["ignoredArguments"]), (2, &json!(["account"])));
+    assert_eq!(
+        (
+            column(&report["threads"], "subject").len(),
+            &report["ignoredArguments"]
+        ),
+        (2, &json!(["account"]))
+    );
     assert!(text(&report["notice"]).contains("untrusted"));
 }
 
@@ -148,11 +212,21 @@ async fn a_failure_is_a_fenced_envelope_with_no_structured_copy() {
         (json!({"query": "a", "maxResults": 101}), "1 to 100"),
     ] {
         let result = client.call("search", arguments).await;
-        assert_eq!((&result["isError"], result.get("structuredContent")), (&json!(true), None));
+        assert_eq!(
+            (&result["isError"], result.get("structuredContent")),
+            (&json!(true), None)
+        );
         let error = &fenced(&result)["error"];
         assert!(
-            error["code"] == "invalid_input" && error["retryable"] == false && text(&error["message"]).contains(named)
+            error["code"] == "invalid_input"
+                && error["retryable"] == false
+                && text(&error["message"]).contains(named)
         );
     }
-    assert_eq!(client.request("tools/call", json!({"name": "send_message"})).await["error"]["code"], -32602);
+    assert_eq!(
+        client
+            .request("tools/call", json!({"name": "send_message"}))
+            .await["error"]["code"],
+        -32602
+    );
 }

@@ -22,22 +22,44 @@ fn attach(world: &World, name: &str, bytes: impl Into<Vec<u8>>) -> Value {
 /// Downloads go to `in`, inside the folder that is returned.
 fn with_downloads() -> (World, TempDir) {
     let around = TempDir::new().unwrap();
-    (World::new(&[("MAILWARDEN_DOWNLOAD_DIR", around.path().join("in").to_str().unwrap())]), around)
+    (
+        World::new(&[(
+            "MAILWARDEN_DOWNLOAD_DIR",
+            around.path().join("in").to_str().unwrap(),
+        )]),
+        around,
+    )
 }
 
 fn contents(results: &[Value]) -> Vec<String> {
-    let paths = results.iter().flat_map(|result| column(&result["saved"], "path"));
-    paths.map(|path| fs::read_to_string(path).unwrap()).collect()
+    let paths = results
+        .iter()
+        .flat_map(|result| column(&result["saved"], "path"));
+    paths
+        .map(|path| fs::read_to_string(path).unwrap())
+        .collect()
 }
 
 #[tokio::test]
 async fn an_invoice_is_read_by_the_id_or_the_name_that_get_thread_lists() {
     let world = World::over(&Demo::builtin(), &[]);
-    let thread = world.demo.matching_threads("filename:invoice-1042.pdf").remove(0);
-    let listed = &world.call("get_thread", json!({"threadId": thread})).await["messages"][0]["attachments"][0];
+    let thread = world
+        .demo
+        .matching_threads("filename:invoice-1042.pdf")
+        .remove(0);
+    let listed = &world.call("get_thread", json!({"threadId": thread})).await["messages"][0]["attachments"]
+        [0];
     for key in ["attachmentId", "filename"] {
-        let read = world.call("read_attachment", json!({"messageId": listed["messageId"], key: listed[key]})).await;
-        assert!(read["kind"] == "pdf" && text(&read["text"]).contains("Total due: $"), "{read}");
+        let read = world
+            .call(
+                "read_attachment",
+                json!({"messageId": listed["messageId"], key: listed[key]}),
+            )
+            .await;
+        assert!(
+            read["kind"] == "pdf" && text(&read["text"]).contains("Total due: $"),
+            "{read}"
+        );
     }
 }
 
@@ -55,10 +77,19 @@ async fn a_file_reads_the_same_by_its_id_as_by_its_name() {
         ),
         ("b.txt", "Hi <p hidden>Yes", "Hi <p hidden>Yes"),
     ] {
-        let thread = world.demo.add(note(ANN).attach(name, "application/octet-stream", content)).thread;
-        let listed = &world.call("get_thread", json!({"threadId": thread})).await["messages"][0]["attachments"][0];
+        let thread = world
+            .demo
+            .add(note(ANN).attach(name, "application/octet-stream", content))
+            .thread;
+        let listed = &world.call("get_thread", json!({"threadId": thread})).await["messages"][0]["attachments"]
+            [0];
         for key in ["attachmentId", "filename"] {
-            let read = world.call("read_attachment", json!({"messageId": listed["messageId"], key: listed[key]})).await;
+            let read = world
+                .call(
+                    "read_attachment",
+                    json!({"messageId": listed["messageId"], key: listed[key]}),
+                )
+                .await;
             assert_eq!(read["text"], shown, "{key}");
         }
     }
@@ -68,39 +99,87 @@ async fn a_file_reads_the_same_by_its_id_as_by_its_name() {
 async fn a_picture_comes_as_an_image_block_whatever_its_name() {
     let world = World::new(&[]);
     let which = attach(&world, "scan.pdf", STANDARD.decode(PNG).unwrap());
-    let result = Client::of(&world).await.call("read_attachment", which).await;
-    assert_eq!(result["content"][1], json!({"type": "image", "data": PNG, "mimeType": "image/png"}));
+    let result = Client::of(&world)
+        .await
+        .call("read_attachment", which)
+        .await;
+    assert_eq!(
+        result["content"][1],
+        json!({"type": "image", "data": PNG, "mimeType": "image/png"})
+    );
     assert_eq!(result["structuredContent"]["kind"], "image");
 }
 
 #[tokio::test]
 async fn a_corrupt_file_is_refused_and_the_next_one_is_read() {
     let world = World::new(&[]);
-    for bytes in [&b"%PDF-1.7\n\x00\x01 nothing more"[..], b"PK\x03\x04\x00\x00 cut off"] {
-        assert_eq!(world.fail("read_attachment", attach(&world, "broken", bytes)).await["code"], "invalid_input");
+    for bytes in [
+        &b"%PDF-1.7\n\x00\x01 nothing more"[..],
+        b"PK\x03\x04\x00\x00 cut off",
+    ] {
+        assert_eq!(
+            world
+                .fail("read_attachment", attach(&world, "broken", bytes))
+                .await["code"],
+            "invalid_input"
+        );
     }
-    assert_eq!(world.call("read_attachment", attach(&world, "a.txt", "Fine")).await["text"], "Fine");
+    assert_eq!(
+        world
+            .call("read_attachment", attach(&world, "a.txt", "Fine"))
+            .await["text"],
+        "Fine"
+    );
 }
 
 #[tokio::test]
 async fn the_cursor_reaches_all_of_a_long_attachment() {
     let world = World::new(&[]);
-    let whole = (0..300).map(|line| format!("Zeile {line} über 日本語")).collect::<Vec<_>>().join("\n");
+    let whole = (0..300)
+        .map(|line| format!("Zeile {line} über 日本語"))
+        .collect::<Vec<_>>()
+        .join("\n");
     let mut which = attach(&world, "long.txt", whole.as_str());
     which["maxChars"] = 2000.into();
     let parts = world.follow("read_attachment", which).await;
-    assert_eq!((parts.len(), column(&parts.into(), "text").concat()), (3, whole));
+    assert_eq!(
+        (parts.len(), column(&parts.into(), "text").concat()),
+        (3, whole)
+    );
 }
 
 #[tokio::test]
 async fn a_name_that_fits_no_attachment_or_several_lists_the_choices() {
     let world = World::new(&[]);
-    let id = world.demo.add(note(ANN).attach("a.txt", "text/plain", "One").attach("a.txt", "text/plain", "Two")).id;
+    let id = world
+        .demo
+        .add(
+            note(ANN)
+                .attach("a.txt", "text/plain", "One")
+                .attach("a.txt", "text/plain", "Two"),
+        )
+        .id;
     for (name, code) in [("b.txt", "not_found"), ("a.txt", "invalid_input")] {
-        let error = world.fail("read_attachment", json!({"messageId": id, "filename": name})).await;
-        assert!(error["code"] == code && text(&error["message"]).contains("part_2"), "{error}");
+        let error = world
+            .fail(
+                "read_attachment",
+                json!({"messageId": id, "filename": name}),
+            )
+            .await;
+        assert!(
+            error["code"] == code && text(&error["message"]).contains("part_2"),
+            "{error}"
+        );
     }
-    assert_eq!(world.call("read_attachment", json!({"messageId": id, "attachmentId": "part_2"})).await["text"], "Two");
+    assert_eq!(
+        world
+            .call(
+                "read_attachment",
+                json!({"messageId": id, "attachmentId": "part_2"})
+            )
+            .await["text"],
+        "Two"
+    );
 }
 
 #[tokio::test]
@@ -111,7 +190,10 @@ async fn a_download_has_the_same_bytes_and_overwrites_nothing() {
     which["destPath"] = "bills/a.bin".into();
     for name in ["a.bin", "a-1.bin"] {
         let path = around.path().join("in").join("bills").join(name);
-        assert_eq!(world.call("download_attachment", which.clone()).await, json!({"saved": path, "size": 10_001}));
+        assert_eq!(
+            world.call("download_attachment", which.clone()).await,
+            json!({"saved": path, "size": 10_001})
+        );
         assert_eq!(fs::read(path).unwrap(), bytes);
     }
 }
@@ -120,15 +202,32 @@ async fn a_download_has_the_same_bytes_and_overwrites_nothing() {
 async fn no_argument_or_file_name_saves_outside_the_download_folder() {
     let (world, around) = with_downloads();
     let mut which = attach(&world, "../../out.txt", "Out");
-    for path in [json!("../out"), json!("a/../../out"), json!(around.path().join("out"))] {
+    for path in [
+        json!("../out"),
+        json!("a/../../out"),
+        json!(around.path().join("out")),
+    ] {
         which["destPath"] = path.clone();
-        assert_eq!(world.fail("download_attachment", which.clone()).await["code"], "invalid_input");
         assert_eq!(
-            world.fail("save_attachments", json!({"query": "plans", "folder": path})).await["code"],
+            world.fail("download_attachment", which.clone()).await["code"],
+            "invalid_input"
+        );
+        assert_eq!(
+            world
+                .fail(
+                    "save_attachments",
+                    json!({"query": "plans", "folder": path})
+                )
+                .await["code"],
             "invalid_input"
         );
     }
-    assert_eq!(contents(&[world.call("save_attachments", json!({"query": "plans"})).await]), ["Out"]);
+    assert_eq!(
+        contents(&[world
+            .call("save_attachments", json!({"query": "plans"}))
+            .await]),
+        ["Out"]
+    );
     for folder in [around.path(), &around.path().join("in")] {
         assert_eq!(fs::read_dir(folder).unwrap().count(), 1);
     }
@@ -141,10 +240,17 @@ async fn a_dry_run_names_the_files_and_writes_none() {
         attach(&world, name, name);
     }
     for extensions in [json!(["pdf", ".csv"]), json!("pdf, csv")] {
-        let plan =
-            world.call("save_attachments", json!({"query": "plans", "extensions": extensions, "dryRun": true})).await;
+        let plan = world
+            .call(
+                "save_attachments",
+                json!({"query": "plans", "extensions": extensions, "dryRun": true}),
+            )
+            .await;
         let paths = column(&plan["saved"], "path");
-        assert!(paths.len() == 2 && paths[0].ends_with("_b.csv") && plan["otherAttachments"] == 1, "{plan}");
+        assert!(
+            paths.len() == 2 && paths[0].ends_with("_b.csv") && plan["otherAttachments"] == 1,
+            "{plan}"
+        );
     }
     assert_eq!(fs::read_dir(around.path()).unwrap().count(), 0);
 }
@@ -154,11 +260,20 @@ async fn the_cursor_saves_each_file_once_even_after_a_stop_inside_a_message() {
     let (world, _around) = with_downloads();
     for number in (0..5).rev() {
         let mail = note(ANN).attach("a.txt", "text/plain", format!("{number}a"));
-        world.demo.add(mail.attach("b.txt", "text/plain", format!("{number}b")));
+        world
+            .demo
+            .add(mail.attach("b.txt", "text/plain", format!("{number}b")));
     }
     world.demo.shorten_pages(3);
-    world.demo.fail(Fault::status("/attachments/", 403, "dailyLimitExceeded").skip(3));
-    let results = world.follow("save_attachments", json!({"query": "from:ann", "maxMessages": 2})).await;
+    world
+        .demo
+        .fail(Fault::status("/attachments/", 403, "dailyLimitExceeded").skip(3));
+    let results = world
+        .follow(
+            "save_attachments",
+            json!({"query": "from:ann", "maxMessages": 2}),
+        )
+        .await;
     assert!(results[0]["incomplete"].is_string());
     assert_eq!(contents(&results).concat(), "0a0b1a1b2a2b3a3b4a4b");
 }

@@ -11,15 +11,29 @@ use crate::support::{World, column, items, text};
 fn assert_exact(demo: &Demo, census: &Value) {
     let count = |query: &str, more: &str| demo.matching(&format!("{query} {more}")).len();
     let query = text(&census["query"]);
-    assert_eq!([&census["messages"], &census["unread"]], [count(query, ""), count(query, "is:unread")]);
+    assert_eq!(
+        [&census["messages"], &census["unread"]],
+        [count(query, ""), count(query, "is:unread")]
+    );
     assert_eq!(census["threads"], demo.matching_threads(query).len());
     assert_eq!(census["byAge"]["older"], count(query, "older_than:30d"));
-    assert_eq!(census["byCategory"]["promotions"], count(query, "category:promotions"));
+    assert_eq!(
+        census["byCategory"]["promotions"],
+        count(query, "category:promotions")
+    );
     for row in items(&census["senders"]) {
         let theirs = text(&row["query"]);
         let counted = ["messages", "unread", "starred", "withAttachments"].map(|field| &row[field]);
-        assert_eq!(counted, ["", "is:unread", "is:starred", "has:attachment"].map(|more| count(theirs, more)), "{row}");
-        assert_eq!(row["newestThreadId"], demo.matching_threads(theirs)[0], "{row}");
+        assert_eq!(
+            counted,
+            ["", "is:unread", "is:starred", "has:attachment"].map(|more| count(theirs, more)),
+            "{row}"
+        );
+        assert_eq!(
+            row["newestThreadId"],
+            demo.matching_threads(theirs)[0],
+            "{row}"
+        );
     }
 }
 
@@ -35,12 +49,18 @@ async fn every_count_is_exact_and_each_query_selects_just_its_sender() {
 #[tokio::test]
 async fn the_cursor_finds_every_sender_in_the_end() {
     let world = World::new(&[]);
-    (0..190).for_each(|number| _ = world.demo.add(note(&format!("sender{number}@many.example"))));
+    (0..190).for_each(|number| {
+        _ = world
+            .demo
+            .add(note(&format!("sender{number}@many.example")))
+    });
     let calls = world.follow("mailbox_census", json!({"topN": 200})).await;
     assert!(calls.len() > 1 && calls[0]["unattributed"] != 0);
     let last = calls.last().unwrap();
     assert_eq!([&last["sendersFound"], &last["unattributed"]], [190, 0]);
-    let used_up = world.fail("mailbox_census", json!({"cursor": calls[0]["nextCursor"]})).await;
+    let used_up = world
+        .fail("mailbox_census", json!({"cursor": calls[0]["nextCursor"]}))
+        .await;
     assert_eq!(used_up["code"], "invalid_input");
 }
 
@@ -53,20 +73,37 @@ async fn a_count_that_one_call_cannot_finish_says_so_and_resumes() {
     let calls = world.follow("mailbox_census", json!({})).await;
     assert!(calls[0]["incomplete"].is_string(), "{}", calls[0]);
     let last = calls.last().unwrap();
-    assert_eq!((&last["senders"][0]["messages"], last.get("incomplete")), (&json!(300), None));
+    assert_eq!(
+        (&last["senders"][0]["messages"], last.get("incomplete")),
+        (&json!(300), None)
+    );
     assert_exact(&world.demo, last);
 }
 
 #[tokio::test]
 async fn addresses_that_gmail_takes_for_one_are_counted_apart() {
-    let senders = [(ANN, 12), ("mary.ann@lee.example", 5), ("\"ann@lee.example\" <thief@else.example>", 3)];
+    let senders = [
+        (ANN, 12),
+        ("mary.ann@lee.example", 5),
+        ("\"ann@lee.example\" <thief@else.example>", 3),
+    ];
     let world = World::new(&[]);
     for (from, count) in senders {
         (0..count).for_each(|_| _ = world.demo.add(note(from)));
     }
     let census = world.call("mailbox_census", json!({})).await;
-    assert_eq!(column(&census["senders"], "sender"), ["ann@lee.example", "mary.ann@lee.example", "thief@else.example"]);
-    assert_eq!([0, 1, 2].map(|row| &census["senders"][row]["messages"]), [12, 5, 3]);
+    assert_eq!(
+        column(&census["senders"], "sender"),
+        [
+            "ann@lee.example",
+            "mary.ann@lee.example",
+            "thief@else.example"
+        ]
+    );
+    assert_eq!(
+        [0, 1, 2].map(|row| &census["senders"][row]["messages"]),
+        [12, 5, 3]
+    );
     assert_exact(&world.demo, &census);
 }
 
@@ -75,13 +112,29 @@ async fn an_address_that_gmail_will_not_search_for_does_not_hold_up_the_rest() {
     let world = World::new(&[]);
     world.fill(2, &["INBOX"]);
     world.demo.add(note(BOB));
-    world.demo.fail(Fault::status("from:ann", 400, "invalidArgument").always());
-    let census = world.follow("mailbox_census", json!({})).await.pop().unwrap();
-    assert_eq!([&census["senders"][0]["messages"], &census["unattributed"]], [1, 2]);
+    world
+        .demo
+        .fail(Fault::status("from:ann", 400, "invalidArgument").always());
+    let census = world
+        .follow("mailbox_census", json!({}))
+        .await
+        .pop()
+        .unwrap();
+    assert_eq!(
+        [&census["senders"][0]["messages"], &census["unattributed"]],
+        [1, 2]
+    );
 }
 
 #[tokio::test]
 async fn an_empty_mailbox_is_counted_in_one_call() {
     let census = World::new(&[]).call("mailbox_census", json!({})).await;
-    assert_eq!((&census["messages"], &census["senders"], census.get("nextCursor")), (&json!(0), &json!([]), None));
+    assert_eq!(
+        (
+            &census["messages"],
+            &census["senders"],
+            census.get("nextCursor")
+        ),
+        (&json!(0), &json!([]), None)
+    );
 }

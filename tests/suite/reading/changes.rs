@@ -7,7 +7,9 @@ use super::{ANN, note, reply};
 use crate::support::{World, thread_ids};
 
 async fn since(world: &World, earlier: &Value) -> Value {
-    world.call("list_changes", json!({"cursor": earlier["cursor"]})).await
+    world
+        .call("list_changes", json!({"cursor": earlier["cursor"]}))
+        .await
 }
 
 #[tokio::test]
@@ -23,9 +25,15 @@ async fn each_change_is_told_once_and_to_any_process() {
 
     let changes = since(&World::over(&world.demo, &[]), &start).await;
     assert_eq!(thread_ids(&changes), new);
-    assert_eq!((&changes["relabelledThreads"], &changes["newInSpamOrTrash"]), (&json!([old[0]]), &json!(1)));
+    assert_eq!(
+        (&changes["relabelledThreads"], &changes["newInSpamOrTrash"]),
+        (&json!([old[0]]), &json!(1))
+    );
     let later = since(&world, &changes).await;
-    assert_eq!((&later["threads"], &later["relabelledThreads"]), (&json!([]), &json!([])));
+    assert_eq!(
+        (&later["threads"], &later["relabelledThreads"]),
+        (&json!([]), &json!([]))
+    );
 }
 
 #[tokio::test]
@@ -53,7 +61,12 @@ async fn an_expired_cursor_says_so_and_gives_one_that_works() {
     assert_eq!(expired["expired"], true);
     let new = world.fill(1, &["INBOX"]);
     assert_eq!(thread_ids(&since(&world, &expired).await), new);
-    assert_eq!(world.fail("list_changes", json!({"cursor": "yesterday"})).await["code"], "invalid_input");
+    assert_eq!(
+        world
+            .fail("list_changes", json!({"cursor": "yesterday"}))
+            .await["code"],
+        "invalid_input"
+    );
 }
 
 #[tokio::test]
@@ -61,7 +74,9 @@ async fn the_cursor_does_not_pass_mail_that_quota_left_untold() {
     let world = World::new(&[]);
     let start = since(&world, &Value::Null).await;
     let new = world.fill(4, &["INBOX"]);
-    world.demo.fail(Fault::status(&new[2], 403, "dailyLimitExceeded"));
+    world
+        .demo
+        .fail(Fault::status(&new[2], 403, "dailyLimitExceeded"));
     let cut = since(&world, &start).await;
     assert!(cut["incomplete"].is_string(), "{cut}");
     assert_eq!(thread_ids(&since(&world, &cut).await), new);

@@ -21,7 +21,11 @@ async fn one_request_in_ten_failing_changes_no_result() {
             world.demo.clear_faults();
             let calm = world.call(tool, arguments.clone()).await;
             world.demo.fail_randomly(0.1, seed);
-            assert_eq!(world.call(tool, arguments).await, calm, "{upstream:?} {tool}");
+            assert_eq!(
+                world.call(tool, arguments).await,
+                calm,
+                "{upstream:?} {tool}"
+            );
         }
     }
 }
@@ -44,15 +48,35 @@ async fn a_lasting_fault_gets_its_code_before_a_client_gives_up() {
     for upstream in UPSTREAMS {
         for (fault, code, retryable) in [
             (Fault::hang("*"), "network_error", true),
-            (Fault::status("*", 503, "backendError"), "upstream_unavailable", true),
-            (Fault::status("*", 403, "dailyLimitExceeded"), "rate_limited", true),
-            (Fault::status("*", 403, "insufficientPermissions"), "insufficient_scope", false),
-            (Fault::status("token", 400, "invalid_grant"), "needs_reauth", false),
+            (
+                Fault::status("*", 503, "backendError"),
+                "upstream_unavailable",
+                true,
+            ),
+            (
+                Fault::status("*", 403, "dailyLimitExceeded"),
+                "rate_limited",
+                true,
+            ),
+            (
+                Fault::status("*", 403, "insufficientPermissions"),
+                "insufficient_scope",
+                false,
+            ),
+            (
+                Fault::status("token", 400, "invalid_grant"),
+                "needs_reauth",
+                false,
+            ),
         ] {
             let (world, start) = (World::new(&[upstream]), Instant::now());
             world.demo.fail(fault.always());
             let error = world.fail("search", json!({"query": "in:inbox"})).await;
-            assert_eq!((&error["code"], &error["retryable"]), (&json!(code), &json!(retryable)), "{upstream:?}");
+            assert_eq!(
+                (&error["code"], &error["retryable"]),
+                (&json!(code), &json!(retryable)),
+                "{upstream:?}"
+            );
             assert!(start.elapsed() < Duration::from_secs(60));
         }
     }
@@ -62,11 +86,22 @@ async fn a_lasting_fault_gets_its_code_before_a_client_gives_up() {
 async fn during_a_lock_out_google_is_left_alone() {
     let world = World::new(&[]);
     let until = jiff::Timestamp::now() + Duration::from_secs(900);
-    world
-        .demo
-        .fail(Fault::status("*", 429, "rateLimitExceeded").message(&format!("Limit exceeded. Retry after {until}")));
+    world.demo.fail(
+        Fault::status("*", 429, "rateLimitExceeded")
+            .message(&format!("Limit exceeded. Retry after {until}")),
+    );
     for _ in 0..2 {
-        assert!(world.fail("get_profile", json!({})).await["retryAfterSeconds"].as_u64() > Some(600));
+        assert!(
+            world.fail("get_profile", json!({})).await["retryAfterSeconds"].as_u64() > Some(600)
+        );
     }
-    assert_eq!(world.demo.log().iter().filter(|request| request.method != "token").count(), 1);
+    assert_eq!(
+        world
+            .demo
+            .log()
+            .iter()
+            .filter(|request| request.method != "token")
+            .count(),
+        1
+    );
 }

@@ -46,7 +46,9 @@ impl World {
             meanwhile(&ids);
             all.extend(ids);
             assert!(all.len() < 1_000, "{tool} makes no headway");
-            let Some(token) = page.get("nextPageToken") else { return all };
+            let Some(token) = page.get("nextPageToken") else {
+                return all;
+            };
             arguments["pageToken"] = token.clone();
         }
     }

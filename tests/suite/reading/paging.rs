@@ -24,7 +24,11 @@ async fn every_thread_comes_once_however_short_the_pages_of_gmail_are() {
             let world = World::new(&[upstream]);
             let threads = interleaved(&world);
             world.demo.shorten_pages(longest);
-            assert_eq!(world.page_through("search", inbox(), |_| {}).await, threads, "{upstream:?} {longest}");
+            assert_eq!(
+                world.page_through("search", inbox(), |_| {}).await,
+                threads,
+                "{upstream:?} {longest}"
+            );
         }
     }
 }
@@ -34,8 +38,15 @@ async fn archiving_each_page_skips_nothing() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
         let threads = interleaved(&world);
-        let archive = |page: &[String]| page.iter().for_each(|id| world.demo.relabel_thread(id, &[], &["INBOX"]));
-        assert_eq!(world.page_through("search", inbox(), archive).await, threads, "{upstream:?}");
+        let archive = |page: &[String]| {
+            page.iter()
+                .for_each(|id| world.demo.relabel_thread(id, &[], &["INBOX"]))
+        };
+        assert_eq!(
+            world.page_through("search", inbox(), archive).await,
+            threads,
+            "{upstream:?}"
+        );
     }
 }
 
@@ -45,7 +56,11 @@ async fn new_mail_between_pages_repeats_nothing() {
         let world = World::new(&[upstream]);
         let threads = interleaved(&world);
         let deliver = |_: &[String]| _ = world.demo.add(note(ANN));
-        assert_eq!(world.page_through("search", inbox(), deliver).await, threads, "{upstream:?}");
+        assert_eq!(
+            world.page_through("search", inbox(), deliver).await,
+            threads,
+            "{upstream:?}"
+        );
     }
 }
 
@@ -53,9 +68,15 @@ async fn new_mail_between_pages_repeats_nothing() {
 async fn a_reply_between_pages_neither_hides_nor_repeats_its_thread() {
     let world = World::new(&[]);
     let threads = interleaved(&world);
-    let deliver =
-        |_: &[String]| [0, 30, 59].into_iter().for_each(|at| _ = world.demo.add(note(ANN).thread(&threads[at])));
-    assert_eq!(world.page_through("search", inbox(), deliver).await, threads);
+    let deliver = |_: &[String]| {
+        [0, 30, 59]
+            .into_iter()
+            .for_each(|at| _ = world.demo.add(note(ANN).thread(&threads[at])))
+    };
+    assert_eq!(
+        world.page_through("search", inbox(), deliver).await,
+        threads
+    );
 }
 
 #[tokio::test]
@@ -64,9 +85,18 @@ async fn a_token_works_in_another_process_and_when_the_next_thread_has_left() {
         let world = World::new(&[upstream]);
         let threads = world.fill(10, &["INBOX"]);
         let token = world.call("search", inbox()).await["nextPageToken"].take();
-        threads[..8].iter().for_each(|thread| world.demo.relabel_thread(thread, &[], &["INBOX"]));
+        threads[..8]
+            .iter()
+            .for_each(|thread| world.demo.relabel_thread(thread, &[], &["INBOX"]));
         let next = json!({"query": "in:inbox", "pageToken": token});
-        assert_eq!(thread_ids(&World::over(&world.demo, &[upstream]).call("search", next).await), threads[8..]);
+        assert_eq!(
+            thread_ids(
+                &World::over(&world.demo, &[upstream])
+                    .call("search", next)
+                    .await
+            ),
+            threads[8..]
+        );
     }
 }
 
@@ -75,9 +105,14 @@ async fn a_token_for_another_query_is_refused() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
         world.fill(10, &["INBOX"]);
-        for token in [world.call("search", inbox()).await["nextPageToken"].take(), json!("made-up")] {
+        for token in [
+            world.call("search", inbox()).await["nextPageToken"].take(),
+            json!("made-up"),
+        ] {
             assert_eq!(
-                world.fail("search", json!({"query": "hello", "pageToken": token})).await["code"],
+                world
+                    .fail("search", json!({"query": "hello", "pageToken": token}))
+                    .await["code"],
                 "invalid_input"
             );
         }

@@ -10,12 +10,27 @@ use crate::support::{HOSTED, UPSTREAMS, World, items, thread_ids};
 async fn a_row_has_the_first_sender_the_newest_snippet_and_all_labels() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
-        let thread = world.demo.add(note(ANN).labels(&["INBOX"]).days_old(2)).thread;
-        world.demo.add(Mail::new(BOB, "Re: Plans").text("Fish & <chips>").labels(&["STARRED"]).thread(&thread));
+        let thread = world
+            .demo
+            .add(note(ANN).labels(&["INBOX"]).days_old(2))
+            .thread;
+        world.demo.add(
+            Mail::new(BOB, "Re: Plans")
+                .text("Fish & <chips>")
+                .labels(&["STARRED"])
+                .thread(&thread),
+        );
         let row = &world.call("search", json!({"query": "in:inbox"})).await["threads"][0];
-        assert_eq!([&row["from"], &row["lastFrom"], &row["subject"]], [ANN, BOB, "Plans"], "{upstream:?}");
+        assert_eq!(
+            [&row["from"], &row["lastFrom"], &row["subject"]],
+            [ANN, BOB, "Plans"],
+            "{upstream:?}"
+        );
         assert_eq!(row["snippet"], "Fish & <chips>");
-        assert_eq!((&row["labelIds"], &row["messageCount"]), (&json!(["INBOX", "STARRED"]), &json!(2)));
+        assert_eq!(
+            (&row["labelIds"], &row["messageCount"]),
+            (&json!(["INBOX", "STARRED"]), &json!(2))
+        );
     }
 }
 
@@ -24,8 +39,16 @@ async fn a_stale_index_gives_no_false_hit() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
         let unread = world.fill(3, &["INBOX", "UNREAD"]);
-        world.fill(20, &["INBOX"]).iter().for_each(|thread| world.demo.make_stale_unread(thread));
-        for query in ["is:unread", "is:unread \"hello\"", "(in:inbox is:unread)", "-is:read"] {
+        world
+            .fill(20, &["INBOX"])
+            .iter()
+            .for_each(|thread| world.demo.make_stale_unread(thread));
+        for query in [
+            "is:unread",
+            "is:unread \"hello\"",
+            "(in:inbox is:unread)",
+            "-is:read",
+        ] {
             assert_eq!(world.find(query).await, unread, "{upstream:?} {query}");
         }
     }
@@ -38,9 +61,20 @@ async fn one_message_has_every_label_asked_for_and_none_has_one_ruled_out() {
         let split = world.demo.add(note(ANN).labels(&["STARRED"])).thread;
         world.demo.add(note(BOB).thread(&split));
         let plain = world.demo.add(note(ANN)).thread;
-        let both = world.demo.add(note(ANN).labels(&["INBOX", "STARRED"])).thread;
-        assert_eq!(world.find("in:inbox is:starred").await, [&*both], "{upstream:?}");
-        assert_eq!(world.find("in:inbox -is:starred").await, [plain], "{upstream:?}");
+        let both = world
+            .demo
+            .add(note(ANN).labels(&["INBOX", "STARRED"]))
+            .thread;
+        assert_eq!(
+            world.find("in:inbox is:starred").await,
+            [&*both],
+            "{upstream:?}"
+        );
+        assert_eq!(
+            world.find("in:inbox -is:starred").await,
+            [plain],
+            "{upstream:?}"
+        );
         assert_eq!(world.find("is:read").await, [both], "{upstream:?}");
     }
 }
@@ -50,7 +84,11 @@ async fn trashed_messages_count_only_when_asked_for() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
         let thread = world.demo.add(note(ANN).labels(&["INBOX"])).thread;
-        world.demo.add(note(BOB).labels(&["TRASH", "UNREAD", "STARRED"]).thread(&thread));
+        world.demo.add(
+            note(BOB)
+                .labels(&["TRASH", "UNREAD", "STARRED"])
+                .thread(&thread),
+        );
         assert!(world.find("is:unread").await.is_empty(), "{upstream:?}");
         for query in ["in:inbox -is:starred", "in:trash is:unread"] {
             assert_eq!(world.find(query).await, [&*thread], "{upstream:?} {query}");
@@ -63,9 +101,23 @@ async fn predicates_that_cannot_be_checked_are_named() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
         world.fill(2, &["INBOX", "UNREAD"]);
-        let page = world.call("search", json!({"query": "in:inbox (is:unread OR is:starred)"})).await;
-        assert_eq!((thread_ids(&page).len(), &page["unverifiedPredicates"]), (2, &json!(["+UNREAD", "+STARRED"])));
-        assert_eq!(world.call("search", json!({"query": "is:unread"})).await.get("unverifiedPredicates"), None);
+        let page = world
+            .call(
+                "search",
+                json!({"query": "in:inbox (is:unread OR is:starred)"}),
+            )
+            .await;
+        assert_eq!(
+            (thread_ids(&page).len(), &page["unverifiedPredicates"]),
+            (2, &json!(["+UNREAD", "+STARRED"]))
+        );
+        assert_eq!(
+            world
+                .call("search", json!({"query": "is:unread"}))
+                .await
+                .get("unverifiedPredicates"),
+            None
+        );
     }
 }
 
@@ -73,8 +125,12 @@ async fn predicates_that_cannot_be_checked_are_named() {
 async fn a_thread_that_cannot_be_fetched_is_named_and_one_that_is_gone_is_not() {
     let world = World::new(&[]);
     let threads = world.fill(4, &["INBOX"]);
-    world.demo.fail(Fault::status(&threads[1], 500, "backendError").always());
-    world.demo.fail(Fault::status(&threads[2], 404, "notFound").always());
+    world
+        .demo
+        .fail(Fault::status(&threads[1], 500, "backendError").always());
+    world
+        .demo
+        .fail(Fault::status(&threads[2], 404, "notFound").always());
     let page = world.call("search", json!({"query": "in:inbox"})).await;
     assert_eq!(thread_ids(&page), [&*threads[0], &threads[3]]);
     assert_eq!(page["unreadable"], json!([threads[1]]));
@@ -84,13 +140,26 @@ async fn a_thread_that_cannot_be_fetched_is_named_and_one_that_is_gone_is_not() 
 async fn with_no_hits_it_says_whether_spam_has_some() {
     let world = World::new(&[]);
     world.demo.add(note(ANN).labels(&["SPAM"]));
-    for (query, in_spam) in [("from:ann", json!(true)), ("in:inbox from:ann", json!(true)), ("from:bob", json!(false))]
-    {
-        assert_eq!(world.call("search", json!({"query": query})).await["matchesInSpam"], in_spam, "{query}");
+    for (query, in_spam) in [
+        ("from:ann", json!(true)),
+        ("in:inbox from:ann", json!(true)),
+        ("from:bob", json!(false)),
+    ] {
+        assert_eq!(
+            world.call("search", json!({"query": query})).await["matchesInSpam"],
+            in_spam,
+            "{query}"
+        );
     }
     assert_eq!(world.find("in:spam").await.len(), 1);
     let hosted = World::over(&world.demo, &[HOSTED]);
-    assert_eq!(hosted.call("search", json!({"query": "from:ann"})).await.get("matchesInSpam"), None);
+    assert_eq!(
+        hosted
+            .call("search", json!({"query": "from:ann"}))
+            .await
+            .get("matchesInSpam"),
+        None
+    );
 }
 
 #[tokio::test]
@@ -100,20 +169,38 @@ async fn attachments_and_invitations_show_on_threads_beyond_the_first_page_of_an
     world.demo.add(note(ANN).days_old(300));
     world.demo.add(invitation(ANN).days_old(200));
     let answered = world.demo.add(note(ANN).days_old(100)).thread;
-    world.demo.add(reply().attach("a.txt", "text/plain", "A").thread(&answered).days_old(90));
+    world.demo.add(
+        reply()
+            .attach("a.txt", "text/plain", "A")
+            .thread(&answered)
+            .days_old(90),
+    );
     (1..40).for_each(|days| _ = world.demo.add(invitation(BOB).days_old(days)));
     world.demo.shorten_pages(5);
     let page = world.call("search", json!({"query": "from:ann"})).await;
-    let marks: Vec<_> =
-        items(&page["threads"]).iter().map(|row| json!([row["hasAttachments"], row["signals"]])).collect();
-    assert_eq!(marks, [json!([true, []]), json!([true, ["calendar"]]), json!([false, []])]);
+    let marks: Vec<_> = items(&page["threads"])
+        .iter()
+        .map(|row| json!([row["hasAttachments"], row["signals"]]))
+        .collect();
+    assert_eq!(
+        marks,
+        [
+            json!([true, []]),
+            json!([true, ["calendar"]]),
+            json!([false, []])
+        ]
+    );
 }
 
 #[tokio::test]
 async fn a_reply_that_redirects_the_answers_is_signalled() {
     let world = World::new(&[]);
     let thread = world.demo.add(note(ANN)).thread;
-    world.demo.add(note(ANN).header("Reply-To", "ann@elsewhere.example").thread(&thread));
+    world.demo.add(
+        note(ANN)
+            .header("Reply-To", "ann@elsewhere.example")
+            .thread(&thread),
+    );
     world.demo.add(reply().thread(&thread));
     let page = world.call("search", json!({"query": "in:inbox"})).await;
     assert_eq!(page["threads"][0]["signals"], json!(["replyToMismatch"]));
@@ -123,7 +210,14 @@ async fn a_reply_that_redirects_the_answers_is_signalled() {
 async fn a_page_costs_under_700_units_whatever_the_size_of_the_mailbox() {
     for messages in [1_000, 10_000] {
         let world = World::over(&Demo::generated(messages, 1), &[]);
-        assert_eq!(world.find("in:inbox is:unread").await, world.demo.matching_threads("in:inbox is:unread")[..25]);
-        assert!(world.demo.units() <= 700, "{} units among {messages}", world.demo.units());
+        assert_eq!(
+            world.find("in:inbox is:unread").await,
+            world.demo.matching_threads("in:inbox is:unread")[..25]
+        );
+        assert!(
+            world.demo.units() <= 700,
+            "{} units among {messages}",
+            world.demo.units()
+        );
     }
 }

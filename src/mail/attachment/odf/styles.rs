@@ -23,7 +23,13 @@ pub struct Look {
 
 impl Look {
     pub fn on(backdrop: Backdrop) -> Self {
-        Self { backdrop, withheld: None, points: 12.0, colour: None, marks: Marks::default() }
+        Self {
+            backdrop,
+            withheld: None,
+            points: 12.0,
+            colour: None,
+            marks: Marks::default(),
+        }
     }
 
     pub fn over(self, backdrop: Backdrop) -> Self {
@@ -32,7 +38,10 @@ impl Look {
 
     /// Nothing inside can undo this.
     pub fn hide_if(self, is_hidden: bool, reason: Concealed) -> Self {
-        Self { withheld: self.withheld.or(is_hidden.then_some(reason)), ..self }
+        Self {
+            withheld: self.withheld.or(is_hidden.then_some(reason)),
+            ..self
+        }
     }
 
     pub fn is_withheld(self) -> bool {
@@ -40,7 +49,8 @@ impl Look {
     }
 
     pub fn concealed(self) -> Option<Concealed> {
-        self.withheld.or_else(|| colour::judge(Some(self.points), self.colour, self.backdrop))
+        self.withheld
+            .or_else(|| colour::judge(Some(self.points), self.colour, self.backdrop))
     }
 }
 
@@ -52,7 +62,8 @@ impl<'a> Styles<'a> {
     pub fn new(common: &'a Element, part: &'a Element) -> Self {
         let mut families: HashMap<_, HashMap<_, _>> = HashMap::new();
         for style in common.list("styles").chain(part.list("automatic-styles")) {
-            if let (Some(family), Some(name)) = (style.attribute("family"), style.attribute("name")) {
+            if let (Some(family), Some(name)) = (style.attribute("family"), style.attribute("name"))
+            {
                 families.entry(family).or_default().insert(name, style);
             }
         }
@@ -63,17 +74,32 @@ impl<'a> Styles<'a> {
     fn chain(&self, family: &str, name: Option<&str>) -> Vec<&'a Element> {
         let lookup = |name: &str| self.0.get(family)?.get(name).copied();
         let parent = |style: &&Element| lookup(&style.attribute("parent-style-name")?);
-        std::iter::successors(name.and_then(lookup), parent).take(MAX_ANCESTORS).collect()
+        std::iter::successors(name.and_then(lookup), parent)
+            .take(MAX_ANCESTORS)
+            .collect()
     }
 
     pub fn apply(&self, family: &str, name: Option<&str>, outer: Look) -> Look {
         let chain = self.chain(family, name);
-        let nearest =
-            |property| chain.iter().flat_map(|style| style.children()).find_map(|group| group.attribute(property));
+        let nearest = |property| {
+            chain
+                .iter()
+                .flat_map(|style| style.children())
+                .find_map(|group| group.attribute(property))
+        };
         let mut look = outer
-            .hide_if(family == "table" && nearest("display").is_some_and(|value| value == "false"), Concealed::Sheet)
-            .hide_if(nearest("display").is_some_and(|value| value == "none"), Concealed::Hidden)
-            .hide_if(nearest("visibility").is_some_and(|value| value == "hidden"), Concealed::Slide);
+            .hide_if(
+                family == "table" && nearest("display").is_some_and(|value| value == "false"),
+                Concealed::Sheet,
+            )
+            .hide_if(
+                nearest("display").is_some_and(|value| value == "none"),
+                Concealed::Hidden,
+            )
+            .hide_if(
+                nearest("visibility").is_some_and(|value| value == "hidden"),
+                Concealed::Slide,
+            );
         if let Some(colour) = nearest("color") {
             look.colour = Rgb::from_hex(&colour);
         }
@@ -87,11 +113,14 @@ impl<'a> Styles<'a> {
             look.marks.is_struck = line != "none";
         }
         if let Some(position) = nearest("text-position") {
-            look.marks.is_raised = position.starts_with("super") || position.starts_with(|c| matches!(c, '1'..='9'));
+            look.marks.is_raised =
+                position.starts_with("super") || position.starts_with(|c| matches!(c, '1'..='9'));
         }
-        let fill = nearest("fill-color").filter(|_| nearest("fill").is_some_and(|fill| fill == "solid"));
-        if let Some(fill) =
-            nearest("background-color").and_then(|hex| Rgb::from_hex(&hex)).or_else(|| Rgb::from_hex(&fill?))
+        let fill =
+            nearest("fill-color").filter(|_| nearest("fill").is_some_and(|fill| fill == "solid"));
+        if let Some(fill) = nearest("background-color")
+            .and_then(|hex| Rgb::from_hex(&hex))
+            .or_else(|| Rgb::from_hex(&fill?))
         {
             look.backdrop = Backdrop::Plain(fill);
         }
@@ -104,6 +133,15 @@ impl<'a> Styles<'a> {
 }
 
 fn points(size: &str, inherited: f64) -> Option<f64> {
-    let units = [("pt", 1.0), ("%", inherited / 100.0), ("px", 0.75), ("in", 72.0), ("cm", 28.35), ("mm", 2.835)];
-    units.into_iter().find_map(|(unit, scale)| Some(size.strip_suffix(unit)?.parse::<f64>().ok()? * scale))
+    let units = [
+        ("pt", 1.0),
+        ("%", inherited / 100.0),
+        ("px", 0.75),
+        ("in", 72.0),
+        ("cm", 28.35),
+        ("mm", 2.835),
+    ];
+    units
+        .into_iter()
+        .find_map(|(unit, scale)| Some(size.strip_suffix(unit)?.parse::<f64>().ok()? * scale))
 }

@@ -27,7 +27,11 @@ impl CellFormat {
             // These follow the reader's region, so they are given in the one order that cannot be misread.
             (14, _) | (27..=31 | 34..=36 | 50..=58, None) => ISO_DATE,
             (22, _) => "yyyy-mm-dd hh:mm",
-            (_, Some(code)) if code.starts_with("[$-F800]") || code.starts_with("[$-x-sysdate]") => ISO_DATE,
+            (_, Some(code))
+                if code.starts_with("[$-F800]") || code.starts_with("[$-x-sysdate]") =>
+            {
+                ISO_DATE
+            }
             // The formatter knows no Japanese eras.
             (_, Some(code)) if code.starts_with("[$-") && code.contains("]g") => ISO_DATE,
             (_, Some(code)) => code,
@@ -37,20 +41,39 @@ impl CellFormat {
             (_, None) => ssfmt::format_code_from_id(id).unwrap_or("General"),
         };
         let is_general = code.is_empty() || code == "@" || code.eq_ignore_ascii_case("General");
-        let date_system = if from_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
+        let date_system = if from_1904 {
+            DateSystem::Date1904
+        } else {
+            DateSystem::Date1900
+        };
         let parsed = NumberFormat::parse(code).ok().filter(|_| !is_general);
         let is_plain = |section: &Section| section.condition.is_none() && !section.has_date_parts();
-        let is_blank =
-            |index| !is_general && code.split(';').nth(index).is_some_and(|part| matches!(part.trim(), "" | "\"\""));
+        let is_blank = |index| {
+            !is_general
+                && code
+                    .split(';')
+                    .nth(index)
+                    .is_some_and(|part| matches!(part.trim(), "" | "\"\""))
+        };
         let is_clock = |section: &Section| {
-            section.has_date_parts() && section.metadata.max_subsecond_precision.is_none() && code.contains(['h', 'H'])
+            section.has_date_parts()
+                && section.metadata.max_subsecond_precision.is_none()
+                && code.contains(['h', 'H'])
         };
         Self {
-            is_clock: parsed.as_ref().and_then(|parsed| parsed.sections().first()).is_some_and(is_clock),
+            is_clock: parsed
+                .as_ref()
+                .and_then(|parsed| parsed.sections().first())
+                .is_some_and(is_clock),
             is_coloured: parsed.as_ref().is_some_and(NumberFormat::has_color),
-            is_plain_number: parsed.as_ref().is_some_and(|parsed| parsed.sections().iter().all(is_plain)),
+            is_plain_number: parsed
+                .as_ref()
+                .is_some_and(|parsed| parsed.sections().iter().all(is_plain)),
             code: parsed,
-            options: FormatOptions { date_system, ..FormatOptions::default() },
+            options: FormatOptions {
+                date_system,
+                ..FormatOptions::default()
+            },
             blank: [0, 1, 2, 3].map(is_blank),
         }
     }
@@ -63,7 +86,11 @@ impl CellFormat {
         }
         match self.formatted(value) {
             // Only its colour tells a person that it is negative.
-            Some(shown) if value < 0.0 && self.is_coloured && self.formatted(-value).as_ref() == Some(&shown) => {
+            Some(shown)
+                if value < 0.0
+                    && self.is_coloured
+                    && self.formatted(-value).as_ref() == Some(&shown) =>
+            {
                 format!("-{shown}")
             }
             shown => shown.unwrap_or_else(|| general(value)),
@@ -71,7 +98,10 @@ impl CellFormat {
     }
 
     fn formatted(&self, value: f64) -> Option<String> {
-        let code = self.code.as_ref().filter(|_| value.abs() < LARGEST_FORMATTED)?;
+        let code = self
+            .code
+            .as_ref()
+            .filter(|_| value.abs() < LARGEST_FORMATTED)?;
         let value = match () {
             // A spreadsheet rounds a half away from zero, also where binary holds 1.005 as a shade less.
             () if self.is_plain_number && value.abs() < 1e12 => value * (1.0 + 4.0 * f64::EPSILON),
@@ -79,7 +109,13 @@ impl CellFormat {
             () if self.is_clock => (value * DAY_SECONDS).round() / DAY_SECONDS,
             () => value,
         };
-        Some(code.try_format(value, &self.options).ok()?.trim().to_owned()).filter(|shown| !shown.is_empty())
+        Some(
+            code.try_format(value, &self.options)
+                .ok()?
+                .trim()
+                .to_owned(),
+        )
+        .filter(|shown| !shown.is_empty())
     }
 
     pub fn hides_text(&self) -> bool {
@@ -90,5 +126,9 @@ impl CellFormat {
 /// The 15 digits that a spreadsheet keeps, without the noise of binary fractions beyond them.
 pub fn general(value: f64) -> String {
     let rounded = format!("{value:.14e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-9..1e21).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:E}") }
+    if rounded == 0.0 || (1e-9..1e21).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:E}")
+    }
 }

@@ -20,8 +20,15 @@ use crate::error::Result;
 
 pub fn read(package: &mut Package, findings: &mut Findings) -> Result<Content> {
     let relations = package.relations("")?;
-    let usual = ["word/document.xml", "xl/workbook.xml", "ppt/presentation.xml"];
-    let main = relations.of_kind("officeDocument").next().or_else(|| usual.into_iter().find(|name| package.has(name)));
+    let usual = [
+        "word/document.xml",
+        "xl/workbook.xml",
+        "ppt/presentation.xml",
+    ];
+    let main = relations
+        .of_kind("officeDocument")
+        .next()
+        .or_else(|| usual.into_iter().find(|name| package.has(name)));
     let main = main.ok_or_else(|| unsupported("a ZIP archive"))?;
     if main.ends_with(".bin") {
         return Err(unsupported("a binary Excel workbook (XLSB)"));
@@ -33,9 +40,14 @@ pub fn read(package: &mut Package, findings: &mut Findings) -> Result<Content> {
     }
     match root.name() {
         "document" => Ok(("docx", word::read(package, &root, &relations, findings)?)),
-        "workbook" => Ok(("xlsx", workbook::read(package, &root, &relations, findings)?)),
+        "workbook" => Ok((
+            "xlsx",
+            workbook::read(package, &root, &relations, findings)?,
+        )),
         "presentation" => Ok(("pptx", slides::read(package, &root, &relations, findings)?)),
-        _ => Err(unsupported("an Office file other than a document, workbook or presentation")),
+        _ => Err(unsupported(
+            "an Office file other than a document, workbook or presentation",
+        )),
     }
 }
 
@@ -56,5 +68,9 @@ fn skip_graphic(element: &Element, findings: &mut Findings) {
 
 /// All the characters under an element, seen or not.
 fn stored_text(element: &Element) -> String {
-    element.descendants().filter(|found| matches!(found.name(), "t" | "delText")).map(Element::text).collect()
+    element
+        .descendants()
+        .filter(|found| matches!(found.name(), "t" | "delText"))
+        .map(Element::text)
+        .collect()
 }

@@ -12,12 +12,22 @@ pub struct Theme(HashMap<String, Rgb>);
 
 impl Theme {
     pub fn new(part: &Element) -> Self {
-        let mut colours = HashMap::from([("lt1".to_owned(), Rgb::WHITE), ("dk1".to_owned(), Rgb::BLACK)]);
-        colours.extend(part.find("clrScheme").into_iter().flat_map(Element::children).filter_map(|slot| {
-            let colour = slot.children().next()?;
-            let hex = colour.attribute("lastClr").or_else(|| colour.attribute("val"))?;
-            Some((slot.name().to_owned(), Rgb::from_hex(&hex)?))
-        }));
+        let mut colours = HashMap::from([
+            ("lt1".to_owned(), Rgb::WHITE),
+            ("dk1".to_owned(), Rgb::BLACK),
+        ]);
+        colours.extend(
+            part.find("clrScheme")
+                .into_iter()
+                .flat_map(Element::children)
+                .filter_map(|slot| {
+                    let colour = slot.children().next()?;
+                    let hex = colour
+                        .attribute("lastClr")
+                        .or_else(|| colour.attribute("val"))?;
+                    Some((slot.name().to_owned(), Rgb::from_hex(&hex)?))
+                }),
+        );
         Self(colours)
     }
 
@@ -25,7 +35,8 @@ impl Theme {
     pub fn with_roles(mut self, map: Option<&Element>) -> Self {
         for role in ["bg1", "tx1", "bg2", "tx2"] {
             let colour = map.and_then(|map| self.named(&map.attribute(role)?));
-            self.0.extend(colour.map(|colour| (role.to_owned(), colour)));
+            self.0
+                .extend(colour.map(|colour| (role.to_owned(), colour)));
         }
         self
     }
@@ -37,7 +48,10 @@ impl Theme {
     /// The colour inside `holder`, unless it is adjusted in some way.
     pub fn colour(&self, holder: &Element) -> Option<Rgb> {
         let colour = holder.children().next()?;
-        if colour.children().any(|change| change.name() != "alpha" || change.number("val") != Some(WHOLE)) {
+        if colour
+            .children()
+            .any(|change| change.name() != "alpha" || change.number("val") != Some(WHOLE))
+        {
             return None;
         }
         let value = colour.attribute("val")?;

@@ -39,8 +39,14 @@ pub fn read(
     }
 
     let pictured = has_backdrop(document) || margins.iter().any(|(part, _)| has_backdrop(part));
-    let page =
-        Setting { styles: Vec::new(), backdrop: if pictured { Backdrop::Unknown } else { paper(document, &settings) } };
+    let page = Setting {
+        styles: Vec::new(),
+        backdrop: if pictured {
+            Backdrop::Unknown
+        } else {
+            paper(document, &settings)
+        },
+    };
     let notes = asides
         .iter()
         .flat_map(Element::children)
@@ -48,7 +54,9 @@ pub fn read(
     let mut reader = Reader {
         styles: Styles::new(&styles, Theme::new(&package.related(relations, "theme")?)),
         numbering: Numbering::new(&numbering),
-        asides: notes.filter_map(|note| Some(((note.name(), note.number("id")?), note))).collect(),
+        asides: notes
+            .filter_map(|note| Some(((note.name(), note.number("id")?), note)))
+            .collect(),
         notes: Vec::new(),
         graphics: Graphics::load(package, relations),
         field: (String::new(), 0),
@@ -59,26 +67,55 @@ pub fn read(
     let (mut headers, mut footers) = (Vec::new(), Vec::new());
     for (part, relations) in &margins {
         reader.relations = Some(relations);
-        let (lines, label) = if part.name() == "hdr" { (&mut headers, "Header") } else { (&mut footers, "Footer") };
+        let (lines, label) = if part.name() == "hdr" {
+            (&mut headers, "Header")
+        } else {
+            (&mut footers, "Footer")
+        };
         add_labelled(lines, label, &reader.text_of(part, &page));
     }
     for unused in reader.asides.values() {
-        reader.findings.withhold(&stored_text(unused), Concealed::Unused);
+        reader
+            .findings
+            .withhold(&stored_text(unused), Concealed::Unused);
     }
-    let sections = [headers.join("\n"), body, reader.notes.join("\n"), footers.join("\n")];
-    Ok(sections.iter().map(|text| text.trim_end()).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n"))
+    let sections = [
+        headers.join("\n"),
+        body,
+        reader.notes.join("\n"),
+        footers.join("\n"),
+    ];
+    Ok(sections
+        .iter()
+        .map(|text| text.trim_end())
+        .filter(|text| !text.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n\n"))
 }
 
 /// Each header and footer, and whether any page shows it.
-fn margin_parts<'a>(document: &Element, settings: &Element, relations: &'a Relations) -> BTreeMap<&'a str, bool> {
-    let sections: Vec<_> = document.descendants().filter(|element| element.name() == "sectPr").collect();
-    let title_page = sections.iter().any(|section| section.child("titlePg").is_some_and(Element::is_on));
+fn margin_parts<'a>(
+    document: &Element,
+    settings: &Element,
+    relations: &'a Relations,
+) -> BTreeMap<&'a str, bool> {
+    let sections: Vec<_> = document
+        .descendants()
+        .filter(|element| element.name() == "sectPr")
+        .collect();
+    let title_page = sections
+        .iter()
+        .any(|section| section.child("titlePg").is_some_and(Element::is_on));
     let mut parts = BTreeMap::new();
     for reference in sections.iter().flat_map(|section| section.children()) {
-        if let ("headerReference" | "footerReference", Some(name)) = (reference.name(), relations.target(reference)) {
+        if let ("headerReference" | "footerReference", Some(name)) =
+            (reference.name(), relations.target(reference))
+        {
             *parts.entry(name).or_default() |= match reference.attribute("type").as_deref() {
                 Some("first") => title_page,
-                Some("even") => settings.child("evenAndOddHeaders").is_some_and(Element::is_on),
+                Some("even") => settings
+                    .child("evenAndOddHeaders")
+                    .is_some_and(Element::is_on),
                 _ => true,
             };
         }
@@ -92,19 +129,25 @@ fn has_backdrop(part: &Element) -> bool {
         "anchor" => element.flag("behindDoc") == Some(true),
         "shape" | "rect" => {
             element.child("textpath").is_none()
-                && element.attribute("style").is_some_and(|css| css.contains("z-index:-"))
+                && element
+                    .attribute("style")
+                    .is_some_and(|css| css.contains("z-index:-"))
         }
         _ => false,
     })
 }
 
 fn paper(document: &Element, settings: &Element) -> Backdrop {
-    match document.child("background").filter(|_| settings.child("displayBackgroundShape").is_some_and(Element::is_on))
-    {
+    match document.child("background").filter(|_| {
+        settings
+            .child("displayBackgroundShape")
+            .is_some_and(Element::is_on)
+    }) {
         Some(fill) if fill.children().next().is_some() => Backdrop::Unknown,
-        Some(fill) => {
-            fill.attribute("color").and_then(|hex| Rgb::from_hex(&hex)).map_or(Backdrop::PAPER, Backdrop::Plain)
-        }
+        Some(fill) => fill
+            .attribute("color")
+            .and_then(|hex| Rgb::from_hex(&hex))
+            .map_or(Backdrop::PAPER, Backdrop::Plain),
         None => Backdrop::PAPER,
     }
 }
@@ -118,7 +161,10 @@ struct Setting<'a> {
 
 impl Setting<'_> {
     fn on(&self, backdrop: Option<Backdrop>) -> Self {
-        Self { styles: self.styles.clone(), backdrop: backdrop.unwrap_or(self.backdrop) }
+        Self {
+            styles: self.styles.clone(),
+            backdrop: backdrop.unwrap_or(self.backdrop),
+        }
     }
 }
 
@@ -152,34 +198,51 @@ impl<'a> Reader<'a> {
     }
 
     fn walk(&mut self, element: &Element, setting: &Setting<'a>, out: &mut String) {
-        self.graphics.write(element, self.relations, out, self.findings);
+        self.graphics
+            .write(element, self.relations, out, self.findings);
         match element.name() {
             "p" => self.paragraph(element, setting, out),
             "r" => self.run(element, setting, out),
             "tbl" => self.table(element, setting).append_to(out),
-            "del" | "moveFrom" => self.findings.withhold(&stored_text(element), Concealed::Deleted),
+            "del" | "moveFrom" => self
+                .findings
+                .withhold(&stored_text(element), Concealed::Deleted),
             "hyperlink" => {
                 let text = self.text_of(element, setting);
-                let target = self.relations.and_then(|relations| relations.target(element));
+                let target = self
+                    .relations
+                    .and_then(|relations| relations.target(element));
                 out.extend([text.as_str(), &link_host(&text, target.unwrap_or_default())]);
             }
             "fldSimple" => {
                 let text = self.text_of(element, setting);
-                out.extend([text.as_str(), &field_link(&element.attribute("instr").unwrap_or_default(), &text)]);
+                out.extend([
+                    text.as_str(),
+                    &field_link(&element.attribute("instr").unwrap_or_default(), &text),
+                ]);
             }
             "instrText" => self.field.0.push_str(&element.text()),
             "fldChar" => self.field_mark(element, setting, out),
             "anchor" | "inline" | "shape" if is_hidden_shape(element) => {
-                self.findings.withhold(&stored_text(element), Concealed::Hidden);
+                self.findings
+                    .withhold(&stored_text(element), Concealed::Hidden);
             }
             "txbxContent" => {
-                let text = self.text_of(element, &Setting { styles: Vec::new(), backdrop: Backdrop::Unknown });
+                let text = self.text_of(
+                    element,
+                    &Setting {
+                        styles: Vec::new(),
+                        backdrop: Backdrop::Unknown,
+                    },
+                );
                 out.extend(["\n", &text]);
             }
             // The same content again, for older programs.
             "Fallback" => {}
             "checkBox" => {
-                let state = element.child("checked").or_else(|| element.child("default"));
+                let state = element
+                    .child("checked")
+                    .or_else(|| element.child("default"));
                 out.push(tick_box(state.is_some_and(Element::is_on)));
             }
             properties if properties.ends_with("Pr") => {}
@@ -204,18 +267,28 @@ impl<'a> Reader<'a> {
     fn paragraph(&mut self, paragraph: &Element, outer: &Setting<'a>, out: &mut String) {
         let direct = paragraph.child("pPr");
         let mut styles = self.styles.chain(direct, "pStyle");
-        let layers: Vec<&Element> =
-            direct.into_iter().chain(styles.iter().filter_map(|style| style.child("pPr"))).collect();
+        let layers: Vec<&Element> = direct
+            .into_iter()
+            .chain(styles.iter().filter_map(|style| style.child("pPr")))
+            .collect();
         let nearest = |path: &[&str]| layers.iter().find_map(|layer| layer.at(path));
         let number = |path: &[&str]| nearest(path).and_then(|found| found.number::<u32>("val"));
 
-        let backdrop = nearest(&["shd"]).and_then(shading).unwrap_or(outer.backdrop);
-        let heading =
-            number(&["outlineLvl"]).filter(|level| *level < 6).map(|level| "#".repeat(level as usize + 1) + " ");
+        let backdrop = nearest(&["shd"])
+            .and_then(shading)
+            .unwrap_or(outer.backdrop);
+        let heading = number(&["outlineLvl"])
+            .filter(|level| *level < 6)
+            .map(|level| "#".repeat(level as usize + 1) + " ");
         let depth = number(&["numPr", "ilvl"]).unwrap_or(0) as usize;
         let list = number(&["numPr", "numId"]);
-        let deleted = direct.and_then(|direct| direct.at(&["rPr", "del"])).is_some();
-        let label = list.filter(|_| !deleted).and_then(|list| self.numbering.next(list, depth)).unwrap_or_default();
+        let deleted = direct
+            .and_then(|direct| direct.at(&["rPr", "del"]))
+            .is_some();
+        let label = list
+            .filter(|_| !deleted)
+            .and_then(|list| self.numbering.next(list, depth))
+            .unwrap_or_default();
 
         styles.extend(&outer.styles);
         let text = self.text_of(paragraph, &Setting { styles, backdrop });
@@ -237,11 +310,13 @@ impl<'a> Reader<'a> {
                 self.findings.show_marked(out, &choice, marks, concealed);
             }
             match part.name() {
-                "t" => self.findings.show_marked(out, &part.text(), marks, concealed),
+                "t" => self
+                    .findings
+                    .show_marked(out, &part.text(), marks, concealed),
                 "delText" => self.findings.withhold(&part.text(), Concealed::Deleted),
-                _ if concealed == Some(Concealed::Hidden) => {
-                    self.findings.withhold(&stored_text(part), Concealed::Hidden)
-                }
+                _ if concealed == Some(Concealed::Hidden) => self
+                    .findings
+                    .withhold(&stored_text(part), Concealed::Hidden),
                 "tab" | "ptab" => out.push('\t'),
                 "br" | "cr" => out.push('\n'),
                 "noBreakHyphen" => out.push('-'),
@@ -249,21 +324,37 @@ impl<'a> Reader<'a> {
                     Some(sign) => self.findings.show(out, &sign.to_string(), concealed),
                     None => self.findings.skip("symbols from picture fonts"),
                 },
-                "footnoteReference" | "endnoteReference" | "commentReference" => self.aside(part, setting, out),
+                "footnoteReference" | "endnoteReference" | "commentReference" => {
+                    self.aside(part, setting, out)
+                }
                 _ => self.walk(part, setting, out),
             }
         }
     }
 
     fn aside(&mut self, reference: &Element, setting: &Setting<'a>, out: &mut String) {
-        let kind =
-            ["footnote", "endnote"].into_iter().find(|kind| reference.name().starts_with(kind)).unwrap_or("comment");
+        let kind = ["footnote", "endnote"]
+            .into_iter()
+            .find(|kind| reference.name().starts_with(kind))
+            .unwrap_or("comment");
         // Word follows no reference from within a note, and so a chain of them cannot exhaust the stack.
         let id = reference.number("id").filter(|_| self.relations.is_some());
-        let Some(aside) = id.and_then(|id| self.asides.remove(&(kind, id))) else { return };
-        let backdrop = if setting.backdrop == Backdrop::PAPER { Backdrop::PAPER } else { Backdrop::Unknown };
+        let Some(aside) = id.and_then(|id| self.asides.remove(&(kind, id))) else {
+            return;
+        };
+        let backdrop = if setting.backdrop == Backdrop::PAPER {
+            Backdrop::PAPER
+        } else {
+            Backdrop::Unknown
+        };
         let relations = mem::take(&mut self.relations);
-        let text = self.text_of(aside, &Setting { styles: Vec::new(), backdrop });
+        let text = self.text_of(
+            aside,
+            &Setting {
+                styles: Vec::new(),
+                backdrop,
+            },
+        );
         self.relations = relations;
         if kind == "comment" {
             out.push_str(&comment(aside.attribute("author").as_deref(), &text));
@@ -277,23 +368,42 @@ impl<'a> Reader<'a> {
     fn table(&mut self, element: &Element, outer: &Setting<'a>) -> Table {
         let styles = self.styles.chain(element.child("tblPr"), "tblStyle");
         // A table style shades some rows and not others, so that any colour of text may show.
-        let shades = styles.iter().flat_map(|style| style.descendants()).filter(|found| found.name() == "shd");
-        let styled = shades.filter_map(shading).any(|shade| shade != Backdrop::PAPER).then_some(Backdrop::Unknown);
-        let shade = |element: &Element, properties| element.at(&[properties, "shd"]).and_then(shading);
-        let setting = Setting { backdrop: shade(element, "tblPr").or(styled).unwrap_or(outer.backdrop), styles };
+        let shades = styles
+            .iter()
+            .flat_map(|style| style.descendants())
+            .filter(|found| found.name() == "shd");
+        let styled = shades
+            .filter_map(shading)
+            .any(|shade| shade != Backdrop::PAPER)
+            .then_some(Backdrop::Unknown);
+        let shade =
+            |element: &Element, properties| element.at(&[properties, "shd"]).and_then(shading);
+        let setting = Setting {
+            backdrop: shade(element, "tblPr").or(styled).unwrap_or(outer.backdrop),
+            styles,
+        };
 
         let mut table = Table::default();
         for row in members(element, "tr") {
             if row.at(&["trPr", "del"]).is_some() {
-                self.findings.withhold(&stored_text(row), Concealed::Deleted);
+                self.findings
+                    .withhold(&stored_text(row), Concealed::Deleted);
                 continue;
             }
-            let count = |element: &Element, path| element.at(path).and_then(|found| found.number::<u16>("val"));
+            let count = |element: &Element, path| {
+                element
+                    .at(path)
+                    .and_then(|found| found.number::<u16>("val"))
+            };
             let mut column = usize::from(count(row, &["trPr", "gridBefore"]).unwrap_or(0));
             let mut cells = Vec::new();
             for cell in members(row, "tc") {
-                if cell.at(&["tcPr", "vMerge"]).is_some_and(|merge| !merge.is("val", "restart")) {
-                    self.findings.withhold(&stored_text(cell), Concealed::Covered);
+                if cell
+                    .at(&["tcPr", "vMerge"])
+                    .is_some_and(|merge| !merge.is("val", "restart"))
+                {
+                    self.findings
+                        .withhold(&stored_text(cell), Concealed::Covered);
                 } else {
                     let backdrop = shade(cell, "tcPr").or_else(|| shade(row, "tblPrEx"));
                     cells.push((column, self.text_of(cell, &setting.on(backdrop))));
@@ -319,22 +429,40 @@ fn members<'a>(parent: &'a Element, name: &str) -> Vec<&'a Element> {
 /// The entry that a form's drop-down list shows.
 fn chosen(field: &Element) -> Option<String> {
     let list = field.at(&["ffData", "ddList"])?;
-    let index = list.child("result").or_else(|| list.child("default")).and_then(|choice| choice.number("val"));
-    Some(list.all("listEntry").nth(index.unwrap_or(0))?.attribute("val")?.into_owned())
+    let index = list
+        .child("result")
+        .or_else(|| list.child("default"))
+        .and_then(|choice| choice.number("val"));
+    Some(
+        list.all("listEntry")
+            .nth(index.unwrap_or(0))?
+            .attribute("val")?
+            .into_owned(),
+    )
 }
 
 fn sign(element: &Element) -> Option<char> {
-    let [_, code] = u16::from_str_radix(&element.attribute("char")?, 16).ok()?.to_be_bytes();
+    let [_, code] = u16::from_str_radix(&element.attribute("char")?, 16)
+        .ok()?
+        .to_be_bytes();
     symbol(&element.attribute("font")?, code)
 }
 
 /// The host of a field such as `HYPERLINK "https://a.example"`.
 fn field_link(code: &str, text: &str) -> String {
-    let target = code.trim_start().strip_prefix("HYPERLINK").and_then(|rest| rest.split_whitespace().next());
+    let target = code
+        .trim_start()
+        .strip_prefix("HYPERLINK")
+        .and_then(|rest| rest.split_whitespace().next());
     link_host(text, target.unwrap_or_default().trim_matches('"'))
 }
 
 fn is_hidden_shape(shape: &Element) -> bool {
-    shape.child("docPr").and_then(|properties| properties.flag("hidden")) == Some(true)
-        || shape.attribute("style").is_some_and(|css| css.replace(' ', "").contains("visibility:hidden"))
+    shape
+        .child("docPr")
+        .and_then(|properties| properties.flag("hidden"))
+        == Some(true)
+        || shape
+            .attribute("style")
+            .is_some_and(|css| css.replace(' ', "").contains("visibility:hidden"))
 }

@@ -25,7 +25,9 @@ impl<'a> Styles<'a> {
     pub fn new(part: &'a Element, theme: Theme) -> Self {
         let styles = || part.all("style");
         Self {
-            by_id: styles().filter_map(|style| Some((style.attribute("styleId")?.into_owned(), style))).collect(),
+            by_id: styles()
+                .filter_map(|style| Some((style.attribute("styleId")?.into_owned(), style)))
+                .collect(),
             default_paragraph: styles()
                 .find(|style| style.is("type", "paragraph") && style.flag("default") == Some(true)),
             default_run: part.at(&["docDefaults", "rPrDefault", "rPr"]),
@@ -35,60 +37,103 @@ impl<'a> Styles<'a> {
 
     /// The chain of the style that `properties` names in its child `reference`.
     pub fn chain(&self, properties: Option<&Element>, reference: &str) -> Chain<'a> {
-        let lookup = |holder: &Element, child| self.by_id.get(holder.value(child)?.as_ref()).copied();
+        let lookup =
+            |holder: &Element, child| self.by_id.get(holder.value(child)?.as_ref()).copied();
         let default = self.default_paragraph.filter(|_| reference == "pStyle");
-        let first = properties.and_then(|properties| lookup(properties, reference)).or(default);
-        std::iter::successors(first, |style| lookup(style, "basedOn")).take(MAX_ANCESTORS).collect()
+        let first = properties
+            .and_then(|properties| lookup(properties, reference))
+            .or(default);
+        std::iter::successors(first, |style| lookup(style, "basedOn"))
+            .take(MAX_ANCESTORS)
+            .collect()
     }
 
     /// A run's formatting, nearest first. `outer` is the styles of its paragraph, then those of its table.
     fn layers<'r>(&'r self, run: &'r Element, outer: &[&'r Element]) -> Vec<&'r Element> {
         let direct = formatting(run);
         let own = self.chain(direct, "rStyle");
-        let inherited = own.iter().chain(outer).filter_map(|style| style.child("rPr"));
-        direct.into_iter().chain(inherited).chain(self.default_run).collect()
+        let inherited = own
+            .iter()
+            .chain(outer)
+            .filter_map(|style| style.child("rPr"));
+        direct
+            .into_iter()
+            .chain(inherited)
+            .chain(self.default_run)
+            .collect()
     }
 
     pub fn marks(&self, run: &Element, outer: &[&Element]) -> Marks {
         let layers = self.layers(run, outer);
         let nearest = |name| layers.iter().find_map(|layer| layer.child(name));
         Marks {
-            is_struck: ["strike", "dstrike"].into_iter().filter_map(nearest).any(Element::is_on),
+            is_struck: ["strike", "dstrike"]
+                .into_iter()
+                .filter_map(nearest)
+                .any(Element::is_on),
             is_raised: nearest("vertAlign").is_some_and(|place| place.is("val", "superscript")),
         }
     }
 
-    pub fn judge(&self, run: &Element, outer: &[&Element], backdrop: Backdrop) -> Option<Concealed> {
+    pub fn judge(
+        &self,
+        run: &Element,
+        outer: &[&Element],
+        backdrop: Backdrop,
+    ) -> Option<Concealed> {
         let (direct, layers) = (formatting(run), self.layers(run, outer));
         let nearest = |name| layers.iter().find_map(|layer| layer.child(name));
 
         // Only the run itself can undo a style's hiding: in a style, "off" means "no change".
-        let hidden = direct.and_then(|direct| direct.child("vanish")).map(Element::is_on);
-        if hidden.unwrap_or_else(|| layers.iter().filter_map(|layer| layer.child("vanish")).any(Element::is_on)) {
+        let hidden = direct
+            .and_then(|direct| direct.child("vanish"))
+            .map(Element::is_on);
+        if hidden.unwrap_or_else(|| {
+            layers
+                .iter()
+                .filter_map(|layer| layer.child("vanish"))
+                .any(Element::is_on)
+        }) {
             return Some(Concealed::Hidden);
         }
-        if nearest("textFill").is_some_and(|fill| fill.child("noFill").is_some()) && nearest("textOutline").is_none() {
+        if nearest("textFill").is_some_and(|fill| fill.child("noFill").is_some())
+            && nearest("textOutline").is_none()
+        {
             return Some(Concealed::Colour);
         }
-        let squeeze = nearest("w").and_then(|width| width.number::<f64>("val")).map_or(1.0, |w| (w / 100.0).min(1.0));
+        let squeeze = nearest("w")
+            .and_then(|width| width.number::<f64>("val"))
+            .map_or(1.0, |w| (w / 100.0).min(1.0));
         let points = nearest("sz").and_then(half_points).unwrap_or(20.0) / 2.0 * squeeze;
-        let backdrop =
-            nearest("highlight").and_then(highlight).or_else(|| shading(nearest("shd")?)).unwrap_or(backdrop);
-        colour::judge(Some(points), nearest("color").and_then(|colour| self.colour(colour)), backdrop)
+        let backdrop = nearest("highlight")
+            .and_then(highlight)
+            .or_else(|| shading(nearest("shd")?))
+            .unwrap_or(backdrop);
+        colour::judge(
+            Some(points),
+            nearest("color").and_then(|colour| self.colour(colour)),
+            backdrop,
+        )
     }
 
     /// A tinted theme colour is also stored ready-made, in `val`.
     fn colour(&self, colour: &Element) -> Option<Rgb> {
-        let tinted = colour.attribute("themeTint").or_else(|| colour.attribute("themeShade")).is_some();
-        let themed = colour.attribute("themeColor").filter(|_| !tinted).and_then(|role| {
-            self.theme.named(match role.as_ref() {
-                "background1" | "light1" => "lt1",
-                "background2" | "light2" => "lt2",
-                "text1" | "dark1" => "dk1",
-                "text2" | "dark2" => "dk2",
-                accent => accent,
-            })
-        });
+        let tinted = colour
+            .attribute("themeTint")
+            .or_else(|| colour.attribute("themeShade"))
+            .is_some();
+        let themed = colour
+            .attribute("themeColor")
+            .filter(|_| !tinted)
+            .and_then(|role| {
+                self.theme.named(match role.as_ref() {
+                    "background1" | "light1" => "lt1",
+                    "background2" | "light2" => "lt2",
+                    "text1" | "dark1" => "dk1",
+                    "text2" | "dark2" => "dk2",
+                    accent => accent,
+                })
+            });
         themed.or_else(|| Rgb::from_hex(&colour.attribute("val")?))
     }
 }
@@ -126,5 +171,13 @@ fn highlight(highlight: &Element) -> Option<Backdrop> {
 }
 
 fn half_points(size: &Element) -> Option<f64> {
-    size.number("val").or_else(|| Some(size.attribute("val")?.strip_suffix("pt")?.parse::<f64>().ok()? * 2.0))
+    size.number("val").or_else(|| {
+        Some(
+            size.attribute("val")?
+                .strip_suffix("pt")?
+                .parse::<f64>()
+                .ok()?
+                * 2.0,
+        )
+    })
 }

@@ -20,18 +20,28 @@ pub fn text(page: &Page, findings: &mut Findings) -> String {
     for annotation in all(page) {
         let is_drawn = annotation.contains_key("AP");
         let inherited = |key| string(&holder(&annotation, key)?, key);
-        let line = match annotation.get::<Name>("Subtype").as_ref().map_or("", Name::as_str) {
+        let line = match annotation
+            .get::<Name>("Subtype")
+            .as_ref()
+            .map_or("", Name::as_str)
+        {
             "Link" | "Popup" => None,
             "Widget" | "FreeText" if is_drawn => None,
-            "Widget" => inherited("V").map(|value| format!("{}: {value}", inherited("T").unwrap_or_default())),
+            "Widget" => inherited("V")
+                .map(|value| format!("{}: {value}", inherited("T").unwrap_or_default())),
             "FileAttachment" => {
                 findings.skip("embedded files");
                 None
             }
-            _ => string(&annotation, "Contents").map(|text| comment(string(&annotation, "T").as_deref(), &text)),
+            _ => string(&annotation, "Contents")
+                .map(|text| comment(string(&annotation, "T").as_deref(), &text)),
         };
         if let Some(line) = line {
-            findings.show(&mut out, &format!("{}\n", line.trim()), is_hidden(&annotation).then_some(Concealed::Hidden));
+            findings.show(
+                &mut out,
+                &format!("{}\n", line.trim()),
+                is_hidden(&annotation).then_some(Concealed::Hidden),
+            );
         }
     }
     out
@@ -42,7 +52,9 @@ pub fn add_tick_boxes(page: &Page, glyphs: &mut Vec<Glyph>) {
     let upright = page.initial_transform(true).to_kurbo();
     let state = |field: Dict| {
         let is_button = holder(&field, "FT")?.get::<Name>("FT")?.as_str() == "Btn";
-        let flags = holder(&field, "Ff").and_then(|holder| holder.get::<u32>("Ff")).unwrap_or(0);
+        let flags = holder(&field, "Ff")
+            .and_then(|holder| holder.get::<u32>("Ff"))
+            .unwrap_or(0);
         let value = field.get::<Name>("AS").or_else(|| field.get::<Name>("V"));
         let place = field.get::<object::Rect>("Rect")?;
         let place = upright.transform_rect_bbox(Rect::new(place.x0, place.y0, place.x1, place.y1));
@@ -51,9 +63,11 @@ pub fn add_tick_boxes(page: &Page, glyphs: &mut Vec<Glyph>) {
     };
     for (place, is_ticked) in all(page).into_iter().filter_map(state) {
         // A box's area may take in its label, which must stay.
-        let is_inside = |glyph: &Glyph| place.contains(glyph.middle) && !glyph.text.trim().is_empty();
+        let is_inside =
+            |glyph: &Glyph| place.contains(glyph.middle) && !glyph.text.trim().is_empty();
         if glyphs.iter().filter(|glyph| is_inside(glyph)).count() <= 2 {
-            glyphs.retain(|glyph| !is_inside(glyph) || glyph.text.chars().all(char::is_alphanumeric));
+            glyphs
+                .retain(|glyph| !is_inside(glyph) || glyph.text.chars().all(char::is_alphanumeric));
         }
         glyphs.push(Glyph::sign(tick_box(is_ticked), place));
     }
@@ -61,21 +75,37 @@ pub fn add_tick_boxes(page: &Page, glyphs: &mut Vec<Glyph>) {
 
 fn all<'a>(page: &Page<'a>) -> Vec<Dict<'a>> {
     let list = page.raw().get::<Array>("Annots");
-    list.map(|list| list.iter::<Object>().filter_map(Object::into_dict).collect()).unwrap_or_default()
+    list.map(|list| {
+        list.iter::<Object>()
+            .filter_map(Object::into_dict)
+            .collect()
+    })
+    .unwrap_or_default()
 }
 
 /// The field itself if it has that key, or else its group.
 fn holder<'a>(field: &Dict<'a>, key: &str) -> Option<Dict<'a>> {
-    if field.contains_key(key) { Some(field.clone()) } else { field.get::<Dict>("Parent") }
+    if field.contains_key(key) {
+        Some(field.clone())
+    } else {
+        field.get::<Dict>("Parent")
+    }
 }
 
 fn is_hidden(annotation: &Dict) -> bool {
-    annotation.get::<u32>("F").is_some_and(|flags| flags & NOT_DISPLAYED != 0)
+    annotation
+        .get::<u32>("F")
+        .is_some_and(|flags| flags & NOT_DISPLAYED != 0)
 }
 
 /// UTF-16 or UTF-8 after a byte order mark, and otherwise an encoding whose letters are Latin-1's.
 fn string(dictionary: &Dict, key: &str) -> Option<String> {
     let stored = dictionary.get::<object::String>(key)?;
-    Some(encoding_rs::WINDOWS_1252.decode(stored.as_bytes()).0.replace('\r', "\n"))
-        .filter(|text| !text.trim().is_empty())
+    Some(
+        encoding_rs::WINDOWS_1252
+            .decode(stored.as_bytes())
+            .0
+            .replace('\r', "\n"),
+    )
+    .filter(|text| !text.trim().is_empty())
 }

@@ -2,9 +2,12 @@
 
 use hayro_interpret::font::{self, GlyphRun};
 use hayro_interpret::hayro_cmap::{BfString, WritingMode};
-use hayro_interpret::kurbo::{self, BezPath, PathSeg, Point, Rect, Shape, Stroke, StrokeOpts, Vec2};
+use hayro_interpret::kurbo::{
+    self, BezPath, PathSeg, Point, Rect, Shape, Stroke, StrokeOpts, Vec2,
+};
 use hayro_interpret::{
-    BlendMode, ClipPath, Device, DrawMode, DrawProps, FillRule, Image, ImageDrawProps, Paint, SoftMask,
+    BlendMode, ClipPath, Device, DrawMode, DrawProps, FillRule, Image, ImageDrawProps, Paint,
+    SoftMask,
 };
 
 use crate::mail::attachment::colour::Rgb;
@@ -47,7 +50,10 @@ impl Glyph {
             advance: size,
             height: size,
             width: size,
-            ink: Ink { colour: None, opacity: 1.0 },
+            ink: Ink {
+                colour: None,
+                opacity: 1.0,
+            },
             is_clipped: false,
             order: 0,
         }
@@ -122,28 +128,50 @@ impl Canvas {
     }
 
     fn clip(&self) -> Clip {
-        self.clips.last().copied().unwrap_or(Clip { bounds: self.area, is_exact: true })
+        self.clips.last().copied().unwrap_or(Clip {
+            bounds: self.area,
+            is_exact: true,
+        })
     }
 
     fn group(&self) -> Group {
-        self.groups.last().copied().unwrap_or(Group { opacity: 1.0, is_plain: true })
+        self.groups.last().copied().unwrap_or(Group {
+            opacity: 1.0,
+            is_plain: true,
+        })
     }
 
     fn ink(&self, props: &DrawProps) -> Ink {
         let group = self.group();
-        let Paint::Color(colour) = &props.paint else { return Ink { colour: None, opacity: group.opacity } };
+        let Paint::Color(colour) = &props.paint else {
+            return Ink {
+                colour: None,
+                opacity: group.opacity,
+            };
+        };
         let [red, green, blue, alpha] = colour.to_rgba().to_rgba8();
-        let is_plain = group.is_plain && props.soft_mask.is_none() && props.blend_mode == BlendMode::Normal;
-        Ink { colour: is_plain.then_some(Rgb([red, green, blue])), opacity: group.opacity * f64::from(alpha) / 255.0 }
+        let is_plain =
+            group.is_plain && props.soft_mask.is_none() && props.blend_mode == BlendMode::Normal;
+        Ink {
+            colour: is_plain.then_some(Rgb([red, green, blue])),
+            opacity: group.opacity * f64::from(alpha) / 255.0,
+        }
     }
 
     fn add_rules(&mut self, path: &BezPath, mode: &DrawMode) {
-        let is_upright = |bounds: &Rect| bounds.width() <= THINNEST_FILL && bounds.height() > 2.0 * THINNEST_FILL;
+        let is_upright = |bounds: &Rect| {
+            bounds.width() <= THINNEST_FILL && bounds.height() > 2.0 * THINNEST_FILL
+        };
         match mode {
-            DrawMode::Fill(_) => self.rules.extend(Some(path.control_box()).filter(is_upright)),
+            DrawMode::Fill(_) => self
+                .rules
+                .extend(Some(path.control_box()).filter(is_upright)),
             DrawMode::Stroke(_) | DrawMode::FillAndStroke(..) => {
-                let sides = path.segments().filter(|segment| matches!(segment, PathSeg::Line(_)));
-                self.rules.extend(sides.map(|side| side.bounding_box()).filter(is_upright));
+                let sides = path
+                    .segments()
+                    .filter(|segment| matches!(segment, PathSeg::Line(_)));
+                self.rules
+                    .extend(sides.map(|side| side.bounding_box()).filter(is_upright));
             }
             DrawMode::Invisible => {}
         }
@@ -153,26 +181,53 @@ impl Canvas {
         let clip = self.clip();
         let bounds = bounds.intersect(clip.bounds);
         // A picture may be drawn as many thin strips.
-        let thinnest = if outline.is_some() { THINNEST_FILL } else { 0.0 };
+        let thinnest = if outline.is_some() {
+            THINNEST_FILL
+        } else {
+            0.0
+        };
         if bounds.size().min_side() > thinnest && ink.opacity > 0.0 {
-            self.fills.push(Fill { bounds, outline, ink: Ink { colour: ink.colour.filter(|_| clip.is_exact), ..ink } });
+            self.fills.push(Fill {
+                bounds,
+                outline,
+                ink: Ink {
+                    colour: ink.colour.filter(|_| clip.is_exact),
+                    ..ink
+                },
+            });
         }
     }
 }
 
 impl<'a> Device<'a> for Canvas {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
-        let ink =
-            if matches!(mode, DrawMode::Invisible) { Ink { colour: None, opacity: 0.0 } } else { self.ink(&props) };
+        let ink = if matches!(mode, DrawMode::Invisible) {
+            Ink {
+                colour: None,
+                opacity: 0.0,
+            }
+        } else {
+            self.ink(&props)
+        };
         let is_vertical = run.writing_mode() == WritingMode::Vertical;
         let em = em_of(run);
         for glyph in run.glyphs() {
             let transform = props.transform * glyph.transform();
             let origin = transform * Point::ZERO;
-            let (across, up) = (transform * Point::new(em, 0.0) - origin, transform * Point::new(0.0, em) - origin);
-            let share = if is_vertical { 1.0 } else { advance_of(glyph).map_or(0.5, |advance| advance / em) };
+            let (across, up) = (
+                transform * Point::new(em, 0.0) - origin,
+                transform * Point::new(0.0, em) - origin,
+            );
+            let share = if is_vertical {
+                1.0
+            } else {
+                advance_of(glyph).map_or(0.5, |advance| advance / em)
+            };
             let middle = origin + across * share / 2.0 + up * 0.3;
-            let (width, direction) = (across.hypot(), if is_vertical { -up } else { across }.normalize());
+            let (width, direction) = (
+                across.hypot(),
+                if is_vertical { -up } else { across }.normalize(),
+            );
             self.glyphs.push(Glyph {
                 text: match glyph.as_unicode() {
                     Some(BfString::Char(letter)) => spell_out(letter),
@@ -199,13 +254,19 @@ impl<'a> Device<'a> for Canvas {
         let (mut path, rule) = match mode {
             DrawMode::Fill(rule) | DrawMode::FillAndStroke(rule, _) => (path, *rule),
             DrawMode::Stroke(stroke) => {
-                let width = f64::from(stroke.line_width) * props.transform.determinant().abs().sqrt();
-                if !(THINNEST_FILL..self.area.height()).contains(&width) || !is_near(path.control_box(), self.area) {
+                let width =
+                    f64::from(stroke.line_width) * props.transform.determinant().abs().sqrt();
+                if !(THINNEST_FILL..self.area.height()).contains(&width)
+                    || !is_near(path.control_box(), self.area)
+                {
                     return;
                 }
                 // Dashes may leave gaps, so the band's colour is not relied on.
                 let band = kurbo::stroke(&path, &Stroke::new(width), &StrokeOpts::default(), 1.0);
-                let ink = Ink { colour: None, ..self.ink(&props) };
+                let ink = Ink {
+                    colour: None,
+                    ..self.ink(&props)
+                };
                 return self.add_fill(band.control_box(), Some((band, FillRule::NonZero)), ink);
             }
             DrawMode::Invisible => return,
@@ -218,25 +279,47 @@ impl<'a> Device<'a> for Canvas {
 
     fn draw_image(&mut self, image: Image<'a, '_>, props: ImageDrawProps<'a>) {
         self.has_picture = true;
-        let bounds =
-            props.transform.transform_rect_bbox(Rect::new(0.0, 0.0, image.width().into(), image.height().into()));
-        self.add_fill(bounds, None, Ink { colour: None, opacity: self.group().opacity });
+        let bounds = props.transform.transform_rect_bbox(Rect::new(
+            0.0,
+            0.0,
+            image.width().into(),
+            image.height().into(),
+        ));
+        self.add_fill(
+            bounds,
+            None,
+            Ink {
+                colour: None,
+                opacity: self.group().opacity,
+            },
+        );
     }
 
     fn push_clip_path(&mut self, clip: &ClipPath) {
         let (outer, bounds) = (self.clip(), clip.path.control_box());
         let is_rectangle = (clip.path.area().abs() - bounds.area()).abs() <= bounds.area() * 0.01;
-        self.clips.push(Clip { bounds: bounds.intersect(outer.bounds), is_exact: outer.is_exact && is_rectangle });
+        self.clips.push(Clip {
+            bounds: bounds.intersect(outer.bounds),
+            is_exact: outer.is_exact && is_rectangle,
+        });
     }
 
     fn pop_clip(&mut self) {
         self.clips.pop();
     }
 
-    fn push_transparency_group(&mut self, opacity: f32, mask: Option<SoftMask<'a>>, blend_mode: BlendMode) {
+    fn push_transparency_group(
+        &mut self,
+        opacity: f32,
+        mask: Option<SoftMask<'a>>,
+        blend_mode: BlendMode,
+    ) {
         let outer = self.group();
         let is_plain = outer.is_plain && mask.is_none() && blend_mode == BlendMode::Normal;
-        self.groups.push(Group { opacity: outer.opacity * f64::from(opacity), is_plain });
+        self.groups.push(Group {
+            opacity: outer.opacity * f64::from(opacity),
+            is_plain,
+        });
     }
 
     fn pop_transparency_group(&mut self) {
@@ -251,7 +334,8 @@ fn shows(window: Rect, middle: Point, size: f64) -> bool {
 }
 
 fn is_near(shape: Rect, page: Rect) -> bool {
-    page.inflate(page.width(), page.height()).contains_rect(shape)
+    page.inflate(page.width(), page.height())
+        .contains_rect(shape)
 }
 
 fn advance_of(glyph: &font::Glyph) -> Option<f64> {
@@ -264,9 +348,18 @@ fn advance_of(glyph: &font::Glyph) -> Option<f64> {
 
 /// A Type 3 font may be drawn at any scale, which then only its letters' widths give away.
 fn em_of(run: &GlyphRun) -> f64 {
-    let drawn = run.glyphs().iter().filter(|glyph| matches!(***glyph, font::Glyph::Type3(_)));
-    let widest = drawn.filter_map(|glyph| advance_of(glyph)).fold(0.0, f64::max);
-    if widest == 0.0 || (0.15 * EM..1.5 * EM).contains(&widest) { EM } else { widest * 1.6 }
+    let drawn = run
+        .glyphs()
+        .iter()
+        .filter(|glyph| matches!(***glyph, font::Glyph::Type3(_)));
+    let widest = drawn
+        .filter_map(|glyph| advance_of(glyph))
+        .fold(0.0, f64::max);
+    if widest == 0.0 || (0.15 * EM..1.5 * EM).contains(&widest) {
+        EM
+    } else {
+        widest * 1.6
+    }
 }
 
 /// Ligatures become their letters, so that words can be searched for.

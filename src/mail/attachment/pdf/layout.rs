@@ -22,14 +22,28 @@ pub fn text(glyphs: Vec<Glyph>, mut rules: Vec<Rect>) -> String {
     let mut by_angle: BTreeMap<i32, Vec<Glyph>> = BTreeMap::new();
     for glyph in glyphs {
         let degrees = (glyph.direction.atan2().to_degrees() / ANGLE_STEP).round() * ANGLE_STEP;
-        by_angle.entry((degrees as i32).rem_euclid(360)).or_default().push(glyph);
+        by_angle
+            .entry((degrees as i32).rem_euclid(360))
+            .or_default()
+            .push(glyph);
     }
     let mut out = String::new();
     for (degrees, glyphs) in by_angle {
         blank_line(&mut out);
         // The rules are upright, so they part only text that is level.
-        let breaks = Breaks::new(&glyphs, if degrees == 0 { mem::take(&mut rules) } else { Vec::new() });
-        let pieces = pieces::join(glyphs, Vec2::from_angle(f64::from(degrees).to_radians()), &breaks);
+        let breaks = Breaks::new(
+            &glyphs,
+            if degrees == 0 {
+                mem::take(&mut rules)
+            } else {
+                Vec::new()
+            },
+        );
+        let pieces = pieces::join(
+            glyphs,
+            Vec2::from_angle(f64::from(degrees).to_radians()),
+            &breaks,
+        );
         write(&lines(pieces, &breaks), &mut out);
     }
     out
@@ -48,7 +62,8 @@ fn lines(mut pieces: Vec<Piece>, breaks: &Breaks) -> Vec<Line> {
     for line in &mut lines {
         line.sort_by(|a, b| a.start.total_cmp(&b.start));
         line.dedup_by(|next, last| last.absorb(next, breaks));
-        line.iter_mut().for_each(|piece| piece.text = reading_order(piece.text.trim()));
+        line.iter_mut()
+            .for_each(|piece| piece.text = reading_order(piece.text.trim()));
         // A list is no table, however far its bullets stand from their text.
         if let [bullet, item] = line.as_mut_slice()
             && matches!(bullet.text.as_str(), "•" | "◦" | "▪" | "‣" | "●")
@@ -65,10 +80,19 @@ fn lines(mut pieces: Vec<Piece>, breaks: &Breaks) -> Vec<Line> {
 fn is_in_columns(lines: &[Line]) -> bool {
     let is_split = |(index, line): &(usize, &Line)| {
         // The lines of one column may fall between those of the other.
-        let between = lines.get(index + 1).filter(|next| drop_between(line, next) < 0.9);
+        let between = lines
+            .get(index + 1)
+            .filter(|next| drop_between(line, next) < 0.9);
         let beside = || line.iter().chain(between.into_iter().flatten());
-        let prose = || beside().filter(|piece| piece.text.chars().count() >= PROSE).map(|piece| piece.order);
-        prose().max().zip(prose().min()).is_some_and(|(last, first)| last - first > beside().count() + 3)
+        let prose = || {
+            beside()
+                .filter(|piece| piece.text.chars().count() >= PROSE)
+                .map(|piece| piece.order)
+        };
+        prose()
+            .max()
+            .zip(prose().min())
+            .is_some_and(|(last, first)| last - first > beside().count() + 3)
     };
     lines.iter().enumerate().filter(is_split).count() >= 5
 }
@@ -76,7 +100,10 @@ fn is_in_columns(lines: &[Line]) -> bool {
 fn group(pieces: Vec<Piece>) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     for piece in pieces {
-        match lines.last_mut().filter(|line| line.first().is_some_and(|first| first.is_level_with(&piece))) {
+        match lines.last_mut().filter(|line| {
+            line.first()
+                .is_some_and(|first| first.is_level_with(&piece))
+        }) {
             Some(line) => line.push(piece),
             None => lines.push(vec![piece]),
         }
@@ -95,14 +122,25 @@ fn write(mut lines: &[Line], out: &mut String) {
         if previous.is_some_and(|previous| drop_between(previous, line) > PARAGRAPH_GAP) {
             blank_line(out);
         }
-        out.push_str(&line.iter().map(|piece| piece.text.as_str()).collect::<Vec<_>>().join("\t"));
+        out.push_str(
+            &line
+                .iter()
+                .map(|piece| piece.text.as_str())
+                .collect::<Vec<_>>()
+                .join("\t"),
+        );
         out.push('\n');
         (previous, lines) = (Some(line), rest);
     }
 }
 
 fn drop_between(above: &Line, below: &Line) -> f64 {
-    above.first().zip(below.first()).map_or(0.0, |(above, below)| (below.baseline - above.baseline).abs() / below.em)
+    above
+        .first()
+        .zip(below.first())
+        .map_or(0.0, |(above, below)| {
+            (below.baseline - above.baseline).abs() / below.em
+        })
 }
 
 /// The table that these lines open with, and the lines after it. Only columns tell a debit from a credit.
@@ -112,7 +150,9 @@ fn table(lines: &[Line]) -> Option<(Table, &[Line])> {
     let mut length = 0;
     for (index, line) in lines.iter().enumerate() {
         let is_close = drop_between(mem::replace(&mut previous, line), line) <= TABLE_GAP;
-        let Some(wider) = widen(&columns, line).filter(|_| is_close) else { break };
+        let Some(wider) = widen(&columns, line).filter(|_| is_close) else {
+            break;
+        };
         columns = wider;
         if line.len() > 1 {
             length = index + 1;
@@ -121,15 +161,26 @@ fn table(lines: &[Line]) -> Option<(Table, &[Line])> {
     let (rows, rest) = lines.split_at_checked(length).filter(|_| length > 1)?;
     let mut table = Table::default();
     for row in rows {
-        table.push(row.iter().map(|piece| (columns.partition_point(|(_, end)| *end < piece.start), &piece.text)));
+        table.push(row.iter().map(|piece| {
+            (
+                columns.partition_point(|(_, end)| *end < piece.start),
+                &piece.text,
+            )
+        }));
     }
     Some((table, rest))
 }
 
 /// The columns' extents with this line added, unless it would run two columns or two cells together.
 fn widen(columns: &[(f64, f64)], line: &Line) -> Option<Vec<(f64, f64)>> {
-    let mut spans: Vec<_> = columns.iter().map(|(start, end)| (*start, *end, true)).collect();
-    spans.extend(line.iter().map(|piece| (piece.start, piece.end.max(piece.start), false)));
+    let mut spans: Vec<_> = columns
+        .iter()
+        .map(|(start, end)| (*start, *end, true))
+        .collect();
+    spans.extend(
+        line.iter()
+            .map(|piece| (piece.start, piece.end.max(piece.start), false)),
+    );
     spans.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut wider: Vec<(f64, f64)> = Vec::new();
     // What the last column is made of so far: an old column or a new cell alone, or else both.

@@ -10,7 +10,9 @@ use hayro_interpret::hayro_syntax::object::Dict;
 use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 use hayro_interpret::kurbo::Rect;
-use hayro_interpret::{Context, InterpreterCache, InterpreterSettings, TransformExt, interpret_page};
+use hayro_interpret::{
+    Context, InterpreterCache, InterpreterSettings, TransformExt, interpret_page,
+};
 
 use self::canvas::{Canvas, UNKNOWN};
 use super::findings::Findings;
@@ -58,18 +60,28 @@ pub fn read(bytes: &[u8], findings: &mut Findings) -> Result<String> {
         out.push_str(&text);
     }
 
-    let is_whole = bytes.windows(5).rev().take(2048).any(|window| window == b"%%EOF");
+    let is_whole = bytes
+        .windows(5)
+        .rev()
+        .take(2048)
+        .any(|window| window == b"%%EOF");
     match () {
         () if letters == 0 && textless > 0 => {
-            return Err(unreadable("The PDF is a scan or picture with no text layer, and there is no OCR here"));
+            return Err(unreadable(
+                "The PDF is a scan or picture with no text layer, and there is no OCR here",
+            ));
         }
-        () if letters == 0 && (broken > 0 || !is_whole || pdf.pages().is_empty()) => return Err(damaged()),
+        () if letters == 0 && (broken > 0 || !is_whole || pdf.pages().is_empty()) => {
+            return Err(damaged());
+        }
         () if unknown * 10 > letters * 9 => {
-            return Err(unreadable("The PDF's fonts do not say which letters they draw"));
+            return Err(unreadable(
+                "The PDF's fonts do not say which letters they draw",
+            ));
         }
-        () if unknown > 0 => {
-            findings.note(format!("{UNKNOWN} stands for a sign whose font does not say which letter it is."))
-        }
+        () if unknown > 0 => findings.note(format!(
+            "{UNKNOWN} stands for a sign whose font does not say which letter it is."
+        )),
         () => {}
     }
     if !is_whole {
@@ -83,15 +95,27 @@ fn draw<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Canvas {
     let (width, height) = page.render_dimensions();
     let area = Rect::new(0.0, 0.0, width.into(), height.into());
     let upright = page.initial_transform(true).to_kurbo();
-    let mut context = Context::new(upright, area, cache, page.xref(), InterpreterSettings::default());
+    let mut context = Context::new(
+        upright,
+        area,
+        cache,
+        page.xref(),
+        InterpreterSettings::default(),
+    );
     let mut canvas = Canvas::new(area);
     interpret_page(page, &mut context, &mut canvas);
     canvas
 }
 
 fn note_extras(pdf: &Pdf, findings: &mut Findings) {
-    let Some(catalog) = pdf.xref().get::<Dict>(pdf.xref().root_id()) else { return };
-    let has = |section: &str, key: &str| catalog.get::<Dict>(section).is_some_and(|section| section.contains_key(key));
+    let Some(catalog) = pdf.xref().get::<Dict>(pdf.xref().root_id()) else {
+        return;
+    };
+    let has = |section: &str, key: &str| {
+        catalog
+            .get::<Dict>(section)
+            .is_some_and(|section| section.contains_key(key))
+    };
     if has("Names", "EmbeddedFiles") {
         findings.note("The PDF has files embedded in it, which are not read.");
     }
@@ -99,6 +123,7 @@ fn note_extras(pdf: &Pdf, findings: &mut Findings) {
         findings.note("The PDF holds an XFA form, whose fields may be missing here.");
     }
     if pdf.xref().has_optional_content_groups() {
-        findings.note("The PDF has layers. Any that are switched off are left out, and not counted.");
+        findings
+            .note("The PDF has layers. Any that are switched off are left out, and not counted.");
     }
 }

@@ -32,13 +32,18 @@ pub struct Piece {
 
 impl Piece {
     pub fn is_level_with(&self, other: &Self) -> bool {
-        (self.baseline - other.baseline).abs() <= SAME_LINE * self.em.max(other.em).min(2.0 * self.em.min(other.em))
+        (self.baseline - other.baseline).abs()
+            <= SAME_LINE * self.em.max(other.em).min(2.0 * self.em.min(other.em))
     }
 
     /// Takes in `next` if that carries on from here.
     pub fn absorb(&mut self, next: &Self, breaks: &Breaks) -> bool {
         let gap = (next.start - self.end) / next.em;
-        let widest = if breaks.has_spaces && !self.text.ends_with(' ') { BARE_CELL_GAP } else { CELL_GAP };
+        let widest = if breaks.has_spaces && !self.text.ends_with(' ') {
+            BARE_CELL_GAP
+        } else {
+            CELL_GAP
+        };
         if !self.is_level_with(next)
             || !(-0.7..widest).contains(&gap)
             || (gap > WORD_GAP && breaks.is_ruled(self, next))
@@ -54,7 +59,11 @@ impl Piece {
         } else {
             let (baseline, em) = self.tail;
             let is_raised = next.em < 0.9 * em && baseline - next.baseline > 0.2 * em;
-            Marks { is_raised, is_struck: false }.write(&next.text, &mut self.text);
+            Marks {
+                is_raised,
+                is_struck: false,
+            }
+            .write(&next.text, &mut self.text);
         }
         (self.end, self.tail) = (self.end.max(next.end), next.tail);
         true
@@ -64,9 +73,10 @@ impl Piece {
     fn accented(&self, next: &Self) -> Option<char> {
         let last = self.text.chars().next_back()?;
         let index = "`´ˆ˜¯˘˙¨˚˝ˇ¸".chars().position(|accent| accent == last)?;
-        let mark = "\u{300}\u{301}\u{302}\u{303}\u{304}\u{306}\u{307}\u{308}\u{30A}\u{30B}\u{30C}\u{327}"
-            .chars()
-            .nth(index)?;
+        let mark =
+            "\u{300}\u{301}\u{302}\u{303}\u{304}\u{306}\u{307}\u{308}\u{30A}\u{30B}\u{30C}\u{327}"
+                .chars()
+                .nth(index)?;
         compose(next.text.replace('ı', "i").parse().ok()?, mark)
     }
 }
@@ -81,12 +91,19 @@ pub struct Breaks {
 impl Breaks {
     pub fn new(glyphs: &[Glyph], mut rules: Vec<Rect>) -> Self {
         rules.sort_by(|a, b| a.x0.total_cmp(&b.x0));
-        Self { rules, has_spaces: glyphs.iter().filter(|glyph| is_space(glyph)).count() * 30 >= glyphs.len() }
+        Self {
+            rules,
+            has_spaces: glyphs.iter().filter(|glyph| is_space(glyph)).count() * 30 >= glyphs.len(),
+        }
     }
 
     fn is_ruled(&self, left: &Piece, right: &Piece) -> bool {
         let first = self.rules.partition_point(|rule| rule.x0 < left.end);
-        let mut between = self.rules.iter().skip(first).take_while(|rule| rule.x0 <= right.start);
+        let mut between = self
+            .rules
+            .iter()
+            .skip(first)
+            .take_while(|rule| rule.x0 <= right.start);
         between.any(|rule| (rule.y0..=rule.y1).contains(&(right.baseline - 0.3 * right.em)))
     }
 }
@@ -97,19 +114,38 @@ pub fn join(mut glyphs: Vec<Glyph>, along: Vec2, breaks: &Breaks) -> Vec<Piece> 
     for glyph in glyphs {
         // Spaces have no width here, so that columns padded with them come apart too.
         if is_space(&glyph) {
-            if let Some(last) = pieces.last_mut().filter(|last| !last.text.ends_with(' ') && glyph.advance > 0.0) {
+            if let Some(last) = pieces
+                .last_mut()
+                .filter(|last| !last.text.ends_with(' ') && glyph.advance > 0.0)
+            {
                 last.text.push(' ');
             }
             continue;
         }
-        let (start, baseline) = (glyph.origin.to_vec2().dot(along), glyph.origin.to_vec2().dot(along.turn_90()));
+        let (start, baseline) = (
+            glyph.origin.to_vec2().dot(along),
+            glyph.origin.to_vec2().dot(along.turn_90()),
+        );
         let em = em_of(&glyph);
         // The line is turned round as a whole later, which must leave a ligature's letters in order.
-        let text =
-            if glyph.text.chars().all(is_right_to_left) { glyph.text.chars().rev().collect() } else { glyph.text };
-        let piece =
-            Piece { text, start, end: start + glyph.advance, baseline, em, order: pieces.len(), tail: (baseline, em) };
-        if !pieces.last_mut().is_some_and(|last| last.absorb(&piece, breaks)) {
+        let text = if glyph.text.chars().all(is_right_to_left) {
+            glyph.text.chars().rev().collect()
+        } else {
+            glyph.text
+        };
+        let piece = Piece {
+            text,
+            start,
+            end: start + glyph.advance,
+            baseline,
+            em,
+            order: pieces.len(),
+            tail: (baseline, em),
+        };
+        if !pieces
+            .last_mut()
+            .is_some_and(|last| last.absorb(&piece, breaks))
+        {
             pieces.push(piece);
         }
     }
@@ -118,19 +154,28 @@ pub fn join(mut glyphs: Vec<Glyph>, along: Vec2, breaks: &Breaks) -> Vec<Piece> 
 
 /// Widens the letters of a heading that is spaced out, so that it does not read as `I N V O I C E`.
 fn close_up(glyphs: &mut [Glyph]) {
-    let gap =
-        |left: &Glyph, right: &Glyph| ((right.origin - left.origin).dot(left.direction) - left.advance) / em_of(left);
+    let gap = |left: &Glyph, right: &Glyph| {
+        ((right.origin - left.origin).dot(left.direction) - left.advance) / em_of(left)
+    };
     let follows = |left: &Glyph, right: &Glyph| {
         (right.origin - left.origin).cross(left.direction).abs() < SAME_LINE * em_of(left)
             && (-0.7..TRACKING.end).contains(&gap(left, right))
     };
     for run in glyphs.chunk_by_mut(follows) {
-        let mut gaps: Vec<f64> = run.iter().zip(run.iter().skip(1)).map(|(left, right)| gap(left, right)).collect();
-        let letters = run.iter().filter(|glyph| glyph.text.chars().all(char::is_alphabetic)).count();
+        let mut gaps: Vec<f64> = run
+            .iter()
+            .zip(run.iter().skip(1))
+            .map(|(left, right)| gap(left, right))
+            .collect();
+        let letters = run
+            .iter()
+            .filter(|glyph| glyph.text.chars().all(char::is_alphabetic))
+            .count();
         if letters >= 4 && gaps.iter().all(|gap| TRACKING.contains(gap)) {
             gaps.sort_by(f64::total_cmp);
             let usual = gaps.get(gaps.len() / 2).copied().unwrap_or_default();
-            run.iter_mut().for_each(|glyph| glyph.advance += usual * em_of(glyph));
+            run.iter_mut()
+                .for_each(|glyph| glyph.advance += usual * em_of(glyph));
         }
     }
 }
@@ -144,24 +189,40 @@ fn em_of(glyph: &Glyph) -> f64 {
 }
 
 fn is_right_to_left(letter: char) -> bool {
-    matches!(CodePointMapData::<BidiClass>::new().get(letter), BidiClass::RightToLeft | BidiClass::ArabicLetter)
+    matches!(
+        CodePointMapData::<BidiClass>::new().get(letter),
+        BidiClass::RightToLeft | BidiClass::ArabicLetter
+    )
 }
 
 /// A page holds Hebrew and Arabic from left to right, as they look. Numbers and Latin words within keep their order.
 pub fn reading_order(visual: &str) -> String {
-    let turned = visual.chars().filter(|letter| is_right_to_left(*letter)).count();
+    let turned = visual
+        .chars()
+        .filter(|letter| is_right_to_left(*letter))
+        .count();
     if turned == 0 {
         return visual.to_owned();
     }
-    let is_mostly_turned = turned * 2 >= visual.chars().filter(|letter| letter.is_alphabetic()).count();
+    let is_mostly_turned = turned * 2
+        >= visual
+            .chars()
+            .filter(|letter| letter.is_alphabetic())
+            .count();
     let mut letters: Vec<char> = visual.chars().collect();
     if is_mostly_turned {
         letters.reverse();
     }
-    let is_minor = |letter: &char| letter.is_alphanumeric() && is_right_to_left(*letter) != is_mostly_turned;
+    let is_minor =
+        |letter: &char| letter.is_alphanumeric() && is_right_to_left(*letter) != is_mostly_turned;
     for stretch in letters.split_mut(|letter| letter.is_alphanumeric() && !is_minor(letter)) {
-        let ends = stretch.iter().position(is_minor).zip(stretch.iter().rposition(is_minor));
-        ends.and_then(|(first, last)| stretch.get_mut(first..=last)).unwrap_or_default().reverse();
+        let ends = stretch
+            .iter()
+            .position(is_minor)
+            .zip(stretch.iter().rposition(is_minor));
+        ends.and_then(|(first, last)| stretch.get_mut(first..=last))
+            .unwrap_or_default()
+            .reverse();
     }
     letters.into_iter().collect()
 }

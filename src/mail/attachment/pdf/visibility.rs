@@ -15,16 +15,26 @@ const STRIPS: usize = 64;
 
 pub fn seen(canvas: Canvas, findings: &mut Findings) -> Vec<Glyph> {
     let page = Painted::new(&canvas);
-    let mut verdicts: Vec<Option<Concealed>> = canvas.glyphs.iter().map(|glyph| page.judge(glyph)).collect();
+    let mut verdicts: Vec<Option<Concealed>> = canvas
+        .glyphs
+        .iter()
+        .map(|glyph| page.judge(glyph))
+        .collect();
 
     // A scan's recognised text is drawn unseen where its picture is. That is believed only of a page with little
     // other text, or any letterhead would do to smuggle words in.
     let is_recognised = |glyph: &Glyph, verdict: Option<Concealed>| {
         matches!(verdict, Some(Concealed::Hidden | Concealed::Colour)) && page.is_on_picture(glyph)
     };
-    let recognised =
-        canvas.glyphs.iter().zip(&verdicts).filter(|(glyph, verdict)| is_recognised(glyph, **verdict)).count();
-    if page.is_mostly_pictures() && recognised > 2 * verdicts.iter().filter(|verdict| verdict.is_none()).count() {
+    let recognised = canvas
+        .glyphs
+        .iter()
+        .zip(&verdicts)
+        .filter(|(glyph, verdict)| is_recognised(glyph, **verdict))
+        .count();
+    if page.is_mostly_pictures()
+        && recognised > 2 * verdicts.iter().filter(|verdict| verdict.is_none()).count()
+    {
         findings.note("Some text is a scan's OCR layer, which may differ from the picture that a person sees.");
         for (glyph, verdict) in canvas.glyphs.iter().zip(&mut verdicts) {
             *verdict = verdict.filter(|reason| !is_recognised(glyph, Some(*reason)));
@@ -35,16 +45,34 @@ pub fn seen(canvas: Canvas, findings: &mut Findings) -> Vec<Glyph> {
     let mut drawn = HashSet::new();
     let mut is_first = |glyph: &Glyph| {
         let step = (glyph.width * 0.08).max(0.01);
-        let (x, y) = ((glyph.origin.x / step) as i64, (glyph.origin.y / step) as i64);
+        let (x, y) = (
+            (glyph.origin.x / step) as i64,
+            (glyph.origin.y / step) as i64,
+        );
         let letter = glyph.text.chars().next();
-        let near = [-1, 0, 1].map(|dx| [-1, 0, 1].map(|dy| (letter, x.saturating_add(dx), y.saturating_add(dy))));
-        !near.as_flattened().iter().any(|place| drawn.contains(place)) && drawn.insert((letter, x, y))
+        let near = [-1, 0, 1]
+            .map(|dx| [-1, 0, 1].map(|dy| (letter, x.saturating_add(dx), y.saturating_add(dy))));
+        !near
+            .as_flattened()
+            .iter()
+            .any(|place| drawn.contains(place))
+            && drawn.insert((letter, x, y))
     };
-    let (shown, withheld): (Vec<_>, Vec<_>) =
-        canvas.glyphs.into_iter().zip(verdicts).partition(|(_, verdict)| verdict.is_none());
-    let shown = shown.into_iter().map(|(glyph, _)| glyph).filter(&mut is_first).collect();
+    let (shown, withheld): (Vec<_>, Vec<_>) = canvas
+        .glyphs
+        .into_iter()
+        .zip(verdicts)
+        .partition(|(_, verdict)| verdict.is_none());
+    let shown = shown
+        .into_iter()
+        .map(|(glyph, _)| glyph)
+        .filter(&mut is_first)
+        .collect();
     let mut follows_letter = false;
-    for (glyph, reason) in withheld.into_iter().filter_map(|(glyph, verdict)| Some((glyph, verdict?))) {
+    for (glyph, reason) in withheld
+        .into_iter()
+        .filter_map(|(glyph, verdict)| Some((glyph, verdict?)))
+    {
         let is_letter = !glyph.text.trim().is_empty();
         if (is_letter || follows_letter) && (reason == Concealed::Tiny || is_first(&glyph)) {
             findings.withhold_count(glyph.text.chars().count(), reason);
@@ -62,10 +90,17 @@ struct Painted<'a> {
 
 impl<'a> Painted<'a> {
     fn new(canvas: &'a Canvas) -> Self {
-        let mut page = Self { canvas, strips: vec![Vec::new(); STRIPS] };
+        let mut page = Self {
+            canvas,
+            strips: vec![Vec::new(); STRIPS],
+        };
         for (order, fill) in canvas.fills.iter().enumerate() {
             let (top, bottom) = (page.strip(fill.bounds.y0), page.strip(fill.bounds.y1));
-            page.strips.iter_mut().take(bottom + 1).skip(top).for_each(|strip| strip.push((order, fill)));
+            page.strips
+                .iter_mut()
+                .take(bottom + 1)
+                .skip(top)
+                .for_each(|strip| strip.push((order, fill)));
         }
         page
     }
@@ -90,7 +125,11 @@ impl<'a> Painted<'a> {
 
     /// A receipt scanned onto a whole sheet still takes a tenth of it, and a logo does not.
     fn is_mostly_pictures(&self) -> bool {
-        let pictures = self.canvas.fills.iter().filter(|fill| fill.outline.is_none());
+        let pictures = self
+            .canvas
+            .fills
+            .iter()
+            .filter(|fill| fill.outline.is_none());
         pictures.map(|picture| picture.bounds.area()).sum::<f64>() >= self.canvas.area.area() / 10.0
     }
 
@@ -113,16 +152,23 @@ impl<'a> Painted<'a> {
                 paper = if is_opaque {
                     fill.ink.colour
                 } else {
-                    fill.ink.colour.zip(paper).map(|(top, under)| top.over(under, fill.ink.opacity))
+                    fill.ink
+                        .colour
+                        .zip(paper)
+                        .map(|(top, under)| top.over(under, fill.ink.opacity))
                 };
             } else if is_opaque
                 && fill.ink.colour.is_some()
-                && [rise, -rise].iter().all(|step| fill.contains(glyph.middle + *step))
+                && [rise, -rise]
+                    .iter()
+                    .all(|step| fill.contains(glyph.middle + *step))
             {
                 return Some(Concealed::Covered);
             }
         }
         let (ink, paper) = glyph.ink.colour.zip(paper)?;
-        ink.over(paper, glyph.ink.opacity).blends_into(paper).then_some(Concealed::Colour)
+        ink.over(paper, glyph.ink.opacity)
+            .blends_into(paper)
+            .then_some(Concealed::Colour)
     }
 }

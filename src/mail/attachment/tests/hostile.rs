@@ -25,7 +25,10 @@ fn a_picture_is_told_by_its_signature_and_has_a_limit() {
 
 #[test]
 fn what_cannot_be_read_is_named() {
-    assert_refused(compound("/EncryptedPackage", b"?"), "locked with a password");
+    assert_refused(
+        compound("/EncryptedPackage", b"?"),
+        "locked with a password",
+    );
     assert_refused(compound("/WordDocument", b"?"), "Word 97-2003");
     assert_refused(zip(&[("a.txt", "a")]), "ZIP archive");
     assert_refused((0..=255).collect::<Vec<u8>>(), "unknown type");
@@ -38,7 +41,10 @@ fn what_cannot_be_read_is_named() {
 fn markup_that_would_grow_without_end_is_refused() {
     assert_refused(docx(&"<p>".repeat(300), &[]), "200 levels");
     assert_refused(
-        zip(&[("word/document.xml", r#"<!DOCTYPE d [<!ENTITY a "aa">]><document>&a;</document>"#)]),
+        zip(&[(
+            "word/document.xml",
+            r#"<!DOCTYPE d [<!ENTITY a "aa">]><document>&a;</document>"#,
+        )]),
         "entities",
     );
 }
@@ -47,7 +53,10 @@ fn markup_that_would_grow_without_end_is_refused() {
 fn an_archive_unpacks_neither_past_the_limit_nor_past_its_stated_size() {
     for (stated, cause) in [(u32::MAX - 1, "128 MB"), (3, "stated size")] {
         let mut file = zip(&[("word/document.xml", "<document/>")]);
-        let directory = file.windows(4).position(|window| window == b"PK\x01\x02").unwrap();
+        let directory = file
+            .windows(4)
+            .position(|window| window == b"PK\x01\x02")
+            .unwrap();
         file[directory + 24..directory + 28].copy_from_slice(&stated.to_le_bytes());
         assert_refused(file, cause);
     }
@@ -62,23 +71,39 @@ fn a_part_is_checked_against_its_checksum() {
 }
 
 fn answers(bytes: &[u8], filename: &str) -> bool {
-    let hints = Hints { filename: filename.to_owned(), ..Hints::default() };
-    extract(bytes, &hints).err().is_none_or(|error| error.code == Code::InvalidInput)
+    let hints = Hints {
+        filename: filename.to_owned(),
+        ..Hints::default()
+    };
+    extract(bytes, &hints)
+        .err()
+        .is_none_or(|error| error.code == Code::InvalidInput)
 }
 
-const VALUES: &str =
-    "0 1 2 -1 8 4294967295 18446744073709551615 1e308 NaN é A1 XFD9:A1 A1:B2 ZZZZZZZZ1 FFFFFF s _xD800_ &amp;K";
+const VALUES: &str = "0 1 2 -1 8 4294967295 18446744073709551615 1e308 NaN é A1 XFD9:A1 A1:B2 ZZZZZZZZ1 FFFFFF s _xD800_ &amp;K";
 
 /// Well-formed XML in a format's own words, with awkward values.
 fn markup(elements: &'static str, attributes: &'static str) -> impl Strategy<Value = String> {
     let word = |words: &'static str| select(words.split(' ').collect::<Vec<_>>());
-    word(VALUES).prop_map(String::from).prop_recursive(6, 60, 4, move |inner| {
-        let attributes = prop::collection::btree_map(word(attributes), word(VALUES), 0..4);
-        (word(elements), attributes, prop::collection::vec(inner, 0..4)).prop_map(|(path, attributes, inner)| {
-            let attributes: String = attributes.iter().map(|(name, value)| format!(" {name}='{value}'")).collect();
-            path.rsplit('/').fold(inner.concat(), |inner, name| format!("<{name}{attributes}>{inner}</{name}>"))
+    word(VALUES)
+        .prop_map(String::from)
+        .prop_recursive(6, 60, 4, move |inner| {
+            let attributes = prop::collection::btree_map(word(attributes), word(VALUES), 0..4);
+            (
+                word(elements),
+                attributes,
+                prop::collection::vec(inner, 0..4),
+            )
+                .prop_map(|(path, attributes, inner)| {
+                    let attributes: String = attributes
+                        .iter()
+                        .map(|(name, value)| format!(" {name}='{value}'"))
+                        .collect();
+                    path.rsplit('/').fold(inner.concat(), |inner, name| {
+                        format!("<{name}{attributes}>{inner}</{name}>")
+                    })
+                })
         })
-    })
 }
 
 proptest! {

@@ -15,7 +15,14 @@ use super::{Extracted, Hints, MAX_TEXT, extract};
 use crate::error::Code;
 
 fn named(filename: &str, bytes: impl AsRef<[u8]>) -> Extracted {
-    extract(bytes.as_ref(), &Hints { filename: filename.to_owned(), ..Hints::default() }).unwrap()
+    extract(
+        bytes.as_ref(),
+        &Hints {
+            filename: filename.to_owned(),
+            ..Hints::default()
+        },
+    )
+    .unwrap()
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Extracted {
@@ -31,14 +38,21 @@ fn assert_refused(bytes: impl AsRef<[u8]>, cause: &str) {
 
 #[track_caller]
 fn assert_noted(found: &Extracted, words: &str) {
-    assert!(found.notes.iter().any(|note| note.contains(words)), "{:?}", found.notes);
+    assert!(
+        found.notes.iter().any(|note| note.contains(words)),
+        "{:?}",
+        found.notes
+    );
 }
 
 fn zip(parts: &[(&str, &str)]) -> Vec<u8> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in parts {
         archive
-            .start_file(*name, SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored))
+            .start_file(
+                *name,
+                SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
+            )
             .unwrap();
         archive.write_all(content.as_bytes()).unwrap();
     }
@@ -47,6 +61,9 @@ fn zip(parts: &[(&str, &str)]) -> Vec<u8> {
 
 fn compound(stream: &str, content: &[u8]) -> Vec<u8> {
     let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
-    file.create_stream(stream).unwrap().write_all(content).unwrap();
+    file.create_stream(stream)
+        .unwrap()
+        .write_all(content)
+        .unwrap();
     file.into_inner().into_inner()
 }

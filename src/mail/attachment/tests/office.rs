@@ -5,30 +5,55 @@ use super::{assert_noted, compound, read, zip};
 /// A main part with the `related` ones beside it, each having its kind as its name and id.
 fn package(main: &str, content: &str, related: &[(&str, &str)]) -> Vec<u8> {
     let (folder, file) = main.split_once('/').unwrap();
-    let link = |(kind, _): &(&str, &str)| format!(r#"<Relationship Id="{kind}" Type="x/{kind}" Target="{kind}.xml"/>"#);
-    let links = format!("<Relationships>{}</Relationships>", related.iter().map(link).collect::<String>());
-    let mut parts = vec![(main.to_owned(), content), (format!("{folder}/_rels/{file}.rels"), &links)];
+    let link = |(kind, _): &(&str, &str)| {
+        format!(r#"<Relationship Id="{kind}" Type="x/{kind}" Target="{kind}.xml"/>"#)
+    };
+    let links = format!(
+        "<Relationships>{}</Relationships>",
+        related.iter().map(link).collect::<String>()
+    );
+    let mut parts = vec![
+        (main.to_owned(), content),
+        (format!("{folder}/_rels/{file}.rels"), &links),
+    ];
     for (kind, content) in related {
-        parts.extend([(format!("{folder}/{kind}.xml"), *content), (format!("{folder}/_rels/{kind}.xml.rels"), &links)]);
+        parts.extend([
+            (format!("{folder}/{kind}.xml"), *content),
+            (format!("{folder}/_rels/{kind}.xml.rels"), &links),
+        ]);
     }
-    zip(&parts.iter().map(|(name, content)| (name.as_str(), *content)).collect::<Vec<_>>())
+    zip(&parts
+        .iter()
+        .map(|(name, content)| (name.as_str(), *content))
+        .collect::<Vec<_>>())
 }
 
 pub fn docx(body: &str, related: &[(&str, &str)]) -> Vec<u8> {
-    package("word/document.xml", &format!("<w:document><w:body>{body}</w:body></w:document>"), related)
+    package(
+        "word/document.xml",
+        &format!("<w:document><w:body>{body}</w:body></w:document>"),
+        related,
+    )
 }
 
 pub fn xlsx(sheet: &str, related: &[(&str, &str)]) -> Vec<u8> {
     let sheet = format!("<worksheet>{sheet}</worksheet>");
     let sheets = r#"<workbook><sheets><sheet name="Q1" r:id="worksheet"/></sheets></workbook>"#;
-    package("xl/workbook.xml", sheets, &[&[("worksheet", sheet.as_str())], related].concat())
+    package(
+        "xl/workbook.xml",
+        sheets,
+        &[&[("worksheet", sheet.as_str())], related].concat(),
+    )
 }
 
 pub fn pptx(attributes: &str, shapes: &str, related: &[(&str, &str)]) -> Vec<u8> {
     let slide = format!("<sld {attributes}><cSld><spTree>{shapes}</spTree></cSld></sld>");
-    let deck =
-        r#"<presentation><sldIdLst><sldId id="9" r:id="slide"/></sldIdLst><sldSz cx="900" cy="600"/></presentation>"#;
-    package("ppt/presentation.xml", deck, &[&[("slide", slide.as_str())], related].concat())
+    let deck = r#"<presentation><sldIdLst><sldId id="9" r:id="slide"/></sldIdLst><sldSz cx="900" cy="600"/></presentation>"#;
+    package(
+        "ppt/presentation.xml",
+        deck,
+        &[&[("slide", slide.as_str())], related].concat(),
+    )
 }
 
 fn run(properties: &str, text: &str) -> String {
@@ -48,7 +73,10 @@ fn words_concealed_runs_are_withheld_and_counted() {
         run(r#"<rStyle val="Quiet"/>"#, "SECRET"),
         format!(r#"<pPr><pStyle val="Quiet"/></pPr>{}"#, run("", "SECRET")),
         run(r#"<color val="FEFEFE"/>"#, "SECRET"),
-        run(r#"<color val="000000" themeColor="background1"/>"#, "SECRET"),
+        run(
+            r#"<color val="000000" themeColor="background1"/>"#,
+            "SECRET",
+        ),
         run(r#"<color val="000000"/><highlight val="black"/>"#, "SECRET"),
         run(r#"<sz val="2"/>"#, "SECRET"),
         run(r#"<w val="1"/>"#, "SECRET"),
@@ -56,8 +84,15 @@ fn words_concealed_runs_are_withheld_and_counted() {
         format!("<moveFrom>{}</moveFrom>", run("", "SECRET")),
     ];
     for markup in concealed {
-        let found = read(docx(&format!("{}<p>{markup}</p>", paragraph("Shown")), &[("styles", styles)]));
-        assert_eq!((found.text.as_str(), found.hidden_chars), ("Shown", 6), "{markup}");
+        let found = read(docx(
+            &format!("{}<p>{markup}</p>", paragraph("Shown")),
+            &[("styles", styles)],
+        ));
+        assert_eq!(
+            (found.text.as_str(), found.hidden_chars),
+            ("Shown", 6),
+            "{markup}"
+        );
         assert_noted(&found, "Withheld");
     }
 }
@@ -65,26 +100,40 @@ fn words_concealed_runs_are_withheld_and_counted() {
 #[test]
 fn words_light_text_on_a_dark_fill_stays() {
     let white = run(r#"<color val="FFFFFF"/>"#, "Total");
-    let styles =
-        r#"<styles><style styleId="Dark"><tblStylePr><tcPr><shd fill="000080"/></tcPr></tblStylePr></style></styles>"#;
+    let styles = r#"<styles><style styleId="Dark"><tblStylePr><tcPr><shd fill="000080"/></tcPr></tblStylePr></style></styles>"#;
     for body in [
         format!(r#"<p><pPr><shd val="clear" fill="000080"/></pPr>{white}</p>"#),
         format!(r#"<tbl><tr><tc><tcPr><shd fill="000080"/></tcPr><p>{white}</p></tc></tr></tbl>"#),
-        format!(r#"<tbl><tblPr><tblStyle val="Dark"/></tblPr><tr><tc><p>{white}</p></tc></tr></tbl>"#),
+        format!(
+            r#"<tbl><tblPr><tblStyle val="Dark"/></tblPr><tr><tc><p>{white}</p></tc></tr></tbl>"#
+        ),
         format!(r#"<p><r><drawing><anchor behindDoc="1"/></drawing></r>{white}</p>"#),
         format!("<p>{}</p>", run(r#"<vanish val="0"/>"#, "Total")),
     ] {
-        assert_eq!(read(docx(&body, &[("styles", styles)])).text, "Total", "{body}");
+        assert_eq!(
+            read(docx(&body, &[("styles", styles)])).text,
+            "Total",
+            "{body}"
+        );
     }
 }
 
 #[test]
 fn a_document_keeps_its_numbers_tables_margins_notes_and_comments() {
     let clause = |level, text| {
-        format!(r#"<p><pPr><numPr><ilvl val="{level}"/><numId val="1"/></numPr></pPr>{}</p>"#, run("", text))
+        format!(
+            r#"<p><pPr><numPr><ilvl val="{level}"/><numId val="1"/></numPr></pPr>{}</p>"#,
+            run("", text)
+        )
     };
-    let cells =
-        |texts: [&str; 2]| format!("<tr>{}</tr>", texts.map(|text| format!("<tc>{}</tc>", paragraph(text))).concat());
+    let cells = |texts: [&str; 2]| {
+        format!(
+            "<tr>{}</tr>",
+            texts
+                .map(|text| format!("<tc>{}</tc>", paragraph(text)))
+                .concat()
+        )
+    };
     let body = [
         clause(0, "Term"),
         clause(1, "Notice"),
@@ -108,7 +157,13 @@ fn a_document_keeps_its_numbers_tables_margins_notes_and_comments() {
                 paragraph("SECRET")
             ),
         ),
-        ("comments", &format!(r#"<c><comment id="0" author="Ann">{}</comment></c>"#, paragraph("Why?"))),
+        (
+            "comments",
+            &format!(
+                r#"<c><comment id="0" author="Ann">{}</comment></c>"#,
+                paragraph("Why?")
+            ),
+        ),
     ];
     let found = read(docx(&body.concat(), &related));
     assert_eq!(
@@ -123,8 +178,15 @@ fn formatted(code: &str, value: &str) -> String {
         r#"<s><numFmts><numFmt numFmtId="200" formatCode='{code}'/></numFmts><cellXfs><xf numFmtId="{}"/></cellXfs></s>"#,
         code.parse::<u8>().ok().filter(|id| *id > 0).unwrap_or(200)
     );
-    let found = read(xlsx(&format!("<sheetData><row><c><v>{value}</v></c></row></sheetData>"), &[("styles", &styles)]));
-    found.text.trim_start_matches("[Sheet: Q1]").trim().to_owned()
+    let found = read(xlsx(
+        &format!("<sheetData><row><c><v>{value}</v></c></row></sheetData>"),
+        &[("styles", &styles)],
+    ));
+    found
+        .text
+        .trim_start_matches("[Sheet: Q1]")
+        .trim()
+        .to_owned()
 }
 
 #[test]
@@ -159,7 +221,8 @@ fn numbers_read_as_their_cells_show_them() {
 
 #[test]
 fn hidden_rows_columns_and_cells_are_withheld() {
-    let strings = "<sst><si><t>SECRET</t></si><si><t>a_x000A_b</t><rPh><t>reading</t></rPh></si></sst>";
+    let strings =
+        "<sst><si><t>SECRET</t></si><si><t>a_x000A_b</t><rPh><t>reading</t></rPh></si></sst>";
     let styles = r#"<s><fonts><font/><font><color theme="0"/></font></fonts>
         <fills><fill/><fill><patternFill patternType="solid"><fgColor rgb="FF000080"/></patternFill></fill></fills>
         <cellXfs><xf/><xf fontId="1"/><xf fontId="1" fillId="1"/></cellXfs></s>"#;
@@ -170,8 +233,18 @@ fn hidden_rows_columns_and_cells_are_withheld() {
         <row><c><f>C1*2</f></c><c r="C4" t="s"><v>0</v></c></row>
         </sheetData><mergeCells><mergeCell ref="A4:C4"/></mergeCells><headerFooter><oddFooter>&amp;C&amp;12Acme</oddFooter></headerFooter>"#;
     let comments = r#"<c><authors><author>Bo</author></authors><commentList><comment ref="C1" authorId="0"><text><t>Sure?</t></text></comment></commentList></c>"#;
-    let found = read(xlsx(sheet, &[("sharedStrings", strings), ("styles", styles), ("comments", comments)]));
-    assert_eq!(found.text, "[Sheet: Q1]\n|a<br>b|7 [Comment by Bo: Sure?]|\n|-|-|\n|=C1*2|\nFooter: Acme");
+    let found = read(xlsx(
+        sheet,
+        &[
+            ("sharedStrings", strings),
+            ("styles", styles),
+            ("comments", comments),
+        ],
+    ));
+    assert_eq!(
+        found.text,
+        "[Sheet: Q1]\n|a<br>b|7 [Comment by Bo: Sure?]|\n|-|-|\n|=C1*2|\nFooter: Acme"
+    );
     assert_eq!(found.hidden_chars, 24);
     assert_noted(&found, "without their results");
 }
@@ -179,7 +252,8 @@ fn hidden_rows_columns_and_cells_are_withheld() {
 #[test]
 fn a_hidden_sheet_is_withheld_with_its_name() {
     let sheets = r#"<workbook><sheets><sheet name="SECRET" state="veryHidden" r:id="worksheet"/></sheets></workbook>"#;
-    let sheet = r#"<w><sheetData><row><c t="inlineStr"><is><t>SECRET</t></is></c></row></sheetData></w>"#;
+    let sheet =
+        r#"<w><sheetData><row><c t="inlineStr"><is><t>SECRET</t></is></c></row></sheetData></w>"#;
     let found = read(package("xl/workbook.xml", sheets, &[("worksheet", sheet)]));
     assert_eq!((found.text.as_str(), found.hidden_chars), ("", 6));
     assert_noted(&found, "hidden sheets");
@@ -187,16 +261,20 @@ fn a_hidden_sheet_is_withheld_with_its_name() {
 
 #[test]
 fn cells_far_apart_make_a_small_table() {
-    let sheet =
-        r#"<sheetData><row><c><v>1</v></c><c><v>2</v></c></row><row><c r="XFD1048576"><v>3</v></c></row></sheetData>"#;
-    assert_eq!(read(xlsx(sheet, &[])).text, "[Sheet: Q1]\n|1|2||\n|-|-|-|\n|||3|");
+    let sheet = r#"<sheetData><row><c><v>1</v></c><c><v>2</v></c></row><row><c r="XFD1048576"><v>3</v></c></row></sheetData>"#;
+    assert_eq!(
+        read(xlsx(sheet, &[])).text,
+        "[Sheet: Q1]\n|1|2||\n|-|-|-|\n|||3|"
+    );
 }
 
 pub fn xls(sheet: &[(u16, Vec<u8>)]) -> Vec<u8> {
     let bytes = |records: &[(u16, Vec<u8>)]| -> Vec<u8> {
         records
             .iter()
-            .flat_map(|(kind, body)| [&words(&[*kind, body.len() as u16]), body.as_slice()].concat())
+            .flat_map(|(kind, body)| {
+                [&words(&[*kind, body.len() as u16]), body.as_slice()].concat()
+            })
             .collect()
     };
     let begin = |section| (0x809, words(&[0x600, section, 0, 0, 0, 0, 0, 0]));
@@ -210,7 +288,10 @@ pub fn xls(sheet: &[(u16, Vec<u8>)]) -> Vec<u8> {
         ])
     };
     let sheet = bytes(&[&[begin(0x10)], sheet, &[(0x0A, vec![])]].concat());
-    compound("/Workbook", &[globals(globals(0).len() as u16), sheet].concat())
+    compound(
+        "/Workbook",
+        &[globals(globals(0).len() as u16), sheet].concat(),
+    )
 }
 
 fn words(words: &[u16]) -> Vec<u8> {
@@ -219,16 +300,32 @@ fn words(words: &[u16]) -> Vec<u8> {
 
 #[test]
 fn an_old_workbook_is_formatted_and_loses_its_hidden_cells() {
-    let number = |row, column, value: f64| (0x203, [words(&[row, column, 0]), value.to_le_bytes().to_vec()].concat());
+    let number = |row, column, value: f64| {
+        (
+            0x203,
+            [words(&[row, column, 0]), value.to_le_bytes().to_vec()].concat(),
+        )
+    };
     let hidden_row = (0x208, words(&[1, 0, 1, 255, 0, 0, 0x20, 0]));
     let hidden_column = (0x7D, words(&[1, 1, 2000, 0, 1, 0]));
-    let found = read(xls(&[hidden_column, hidden_row, number(0, 0, 0.15), number(0, 1, 0.2), number(1, 0, 0.3)]));
-    assert_eq!((found.kind.as_str(), found.text.as_str(), found.hidden_chars), ("xls", "[Sheet: Q1]\n15%", 6));
+    let found = read(xls(&[
+        hidden_column,
+        hidden_row,
+        number(0, 0, 0.15),
+        number(0, 1, 0.2),
+        number(1, 0, 0.3),
+    ]));
+    assert_eq!(
+        (found.kind.as_str(), found.text.as_str(), found.hidden_chars),
+        ("xls", "[Sheet: Q1]\n15%", 6)
+    );
 }
 
 fn shape(x: i32, fill: &str, properties: &str, text: &str) -> String {
     let place = format!(r#"<xfrm><off x="{x}" y="0"/><ext cx="50" cy="50"/></xfrm>"#);
-    format!("<sp><spPr>{place}{fill}</spPr><txBody><p><r>{properties}<t>{text}</t></r></p></txBody></sp>")
+    format!(
+        "<sp><spPr>{place}{fill}</spPr><txBody><p><r>{properties}<t>{text}</t></r></p></txBody></sp>"
+    )
 }
 
 #[test]
@@ -249,9 +346,15 @@ fn a_slide_keeps_what_is_shown_with_its_notes_and_comments() {
         r#"<n><sp><nvSpPr><nvPr><ph type="body"/></nvPr></nvSpPr><txBody>{}</txBody></sp></n>"#,
         paragraph("Smile")
     );
-    let related = [("notesSlide", notes.as_str()), ("comments", "<c><cm><text>Shorter</text></cm></c>")];
+    let related = [
+        ("notesSlide", notes.as_str()),
+        ("comments", "<c><cm><text>Shorter</text></cm></c>"),
+    ];
     let found = read(pptx("", &shapes.concat(), &related));
-    assert_eq!(found.text, "[Slide 1]\nOn a fill\nOver a shape\nSpeaker notes: Smile\n[Comment: Shorter]");
+    assert_eq!(
+        found.text,
+        "[Slide 1]\nOn a fill\nOver a shape\nSpeaker notes: Smile\n[Comment: Shorter]"
+    );
     assert_eq!(found.hidden_chars, 24);
 }
 
@@ -263,18 +366,65 @@ fn a_hidden_slide_is_withheld() {
 
 #[test]
 fn what_word_draws_without_storing_it_as_text_is_kept() {
-    let field = |kind: &str, data: &str| format!("<r><fldChar fldCharType='{kind}'>{data}</fldChar></r>");
+    let field =
+        |kind: &str, data: &str| format!("<r><fldChar fldCharType='{kind}'>{data}</fldChar></r>");
     let list = "<ffData><ddList><result val='1'/><listEntry val='Basic'/><listEntry val='Plus'/></ddList></ffData>";
     let link = r#"<r><instrText> HYPERLINK "https://pay.example/1" </instrText></r>"#;
-    let (raised, x) = (|text| run("<vertAlign val='superscript'/>", text), run("", "x"));
+    let (raised, x) = (
+        |text| run("<vertAlign val='superscript'/>", text),
+        run("", "x"),
+    );
     for (markup, text) in [
-        ([run("", "10"), raised("1"), raised("2"), run("", " on the 1"), raised("st")].concat(), "10^12 on the 1st"),
-        ([run("<strike/>", "$5"), run("<strike/>", "00"), run("", " $400")].concat(), "~~$500~~ $400"),
+        (
+            [
+                run("", "10"),
+                raised("1"),
+                raised("2"),
+                run("", " on the 1"),
+                raised("st"),
+            ]
+            .concat(),
+            "10^12 on the 1st",
+        ),
+        (
+            [
+                run("<strike/>", "$5"),
+                run("<strike/>", "00"),
+                run("", " $400"),
+            ]
+            .concat(),
+            "~~$500~~ $400",
+        ),
         (field("begin", list) + &field("end", ""), "Plus"),
-        ([&field("begin", ""), link, &field("separate", ""), &x, &field("end", "")].concat(), "x (pay.example)"),
-        ("<r><sym font='Wingdings' char='F0FE'/><t>5 </t><sym font='Symbol' char='F06D'/></r>".to_owned(), "☑5 μ"),
-        (format!("<f><num>{}</num><den><sSup><e>{x}</e><sup>{x}</sup></sSup></den></f>", run("", "1")), "1/(x^x)"),
-        (format!("<d><e><rad><deg/><e>{x}</e></rad></e></d><r><rPr/><rPr><vanish/></rPr><t>SECRET</t></r>"), "(√x)"),
+        (
+            [
+                &field("begin", ""),
+                link,
+                &field("separate", ""),
+                &x,
+                &field("end", ""),
+            ]
+            .concat(),
+            "x (pay.example)",
+        ),
+        (
+            "<r><sym font='Wingdings' char='F0FE'/><t>5 </t><sym font='Symbol' char='F06D'/></r>"
+                .to_owned(),
+            "☑5 μ",
+        ),
+        (
+            format!(
+                "<f><num>{}</num><den><sSup><e>{x}</e><sup>{x}</sup></sSup></den></f>",
+                run("", "1")
+            ),
+            "1/(x^x)",
+        ),
+        (
+            format!(
+                "<d><e><rad><deg/><e>{x}</e></rad></e></d><r><rPr/><rPr><vanish/></rPr><t>SECRET</t></r>"
+            ),
+            "(√x)",
+        ),
     ] {
         assert_eq!(read(docx(&format!("<p>{markup}</p>"), &[])).text, text);
     }
@@ -286,13 +436,19 @@ fn a_chart_gives_its_figures_and_a_diagram_its_words() {
         <cat><pt idx='0'><v>East</v></pt></cat><val><formatCode>0%</formatCode><pt idx='0'><v>0.5</v></pt></val>\
         </ser></barChart></plotArea></chart></s>";
     let point = |kind, text| format!("<pt type='{kind}'><t>{}</t></pt>", paragraph(text));
-    let diagram = format!("<d><ptLst>{}{}</ptLst></d>", point("node", "Plan"), point("pres", "SECRET"));
+    let diagram = format!(
+        "<d><ptLst>{}{}</ptLst></d>",
+        point("node", "Plan"),
+        point("pres", "SECRET")
+    );
     let related = [("chart", chart), ("diagramData", &diagram)];
-    let frames =
-        "<graphicFrame><chart r:id='chart'/></graphicFrame><graphicFrame><relIds r:dm='diagramData'/></graphicFrame>";
+    let frames = "<graphicFrame><chart r:id='chart'/></graphicFrame><graphicFrame><relIds r:dm='diagramData'/></graphicFrame>";
     let expected = "[Chart: Sales]\n|Category|2026|\n|-|-|\n|East|50%|\n\n[Diagram]\n- Plan";
     assert_eq!(read(docx(frames, &related)).text, expected);
-    assert_eq!(read(pptx("", frames, &related)).text, format!("[Slide 1]\n\n{expected}"));
+    assert_eq!(
+        read(pptx("", frames, &related)).text,
+        format!("[Slide 1]\n\n{expected}")
+    );
     assert_noted(&read(docx(frames, &[])), "charts (1), diagrams (1)");
 }
 
@@ -300,8 +456,16 @@ fn a_chart_gives_its_figures_and_a_diagram_its_words() {
 fn a_result_that_only_stands_in_for_one_is_given_as_its_formula() {
     let sheet = "<w><row><c><f>B1*2</f><v>0</v></c><c><v>0</v></c></row></w>";
     for (settings, row) in [("fullCalcOnLoad='1'", "|=B1*2|0|"), ("", "|0|0|")] {
-        let book = format!("<workbook><sheets><sheet name='Q1' r:id='a'/></sheets><calcPr {settings}/></workbook>");
-        assert_eq!(read(package("xl/workbook.xml", &book, &[("a", sheet)])).text.lines().nth(1), Some(row));
+        let book = format!(
+            "<workbook><sheets><sheet name='Q1' r:id='a'/></sheets><calcPr {settings}/></workbook>"
+        );
+        assert_eq!(
+            read(package("xl/workbook.xml", &book, &[("a", sheet)]))
+                .text
+                .lines()
+                .nth(1),
+            Some(row)
+        );
     }
 }
 
@@ -310,8 +474,16 @@ fn a_long_sheet_is_not_read_to_its_end_and_leaves_room_for_the_next() {
     let book = "<workbook><sheets><sheet name='Data' r:id='a'/><sheet name='Sum' r:id='b'/></sheets></workbook>";
     let strings = format!("<sst><si><t>{}</t></si></sst>", "x".repeat(10_000));
     let never_ended = format!("<w>{}", "<row><c t='s'><v>0</v></c></row>".repeat(600));
-    let parts = [("a", never_ended.as_str()), ("b", "<w><row><c><v>42</v></c></row></w>"), ("sharedStrings", &strings)];
+    let parts = [
+        ("a", never_ended.as_str()),
+        ("b", "<w><row><c><v>42</v></c></row></w>"),
+        ("sharedStrings", &strings),
+    ];
     let found = read(package("xl/workbook.xml", book, &parts));
-    assert!(found.text.ends_with("x\n[The rest of this sheet is not read]\n\n[Sheet: Sum]\n42"));
+    assert!(
+        found
+            .text
+            .ends_with("x\n[The rest of this sheet is not read]\n\n[Sheet: Sum]\n42")
+    );
     assert_noted(&found, "too long");
 }

@@ -7,15 +7,22 @@ const PICTURE: &str = "BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI";
 /// Each page is its content stream. `entries` go into every page's dictionary, and `trailer` into the trailer.
 pub fn pdf_with(pages: &[&str], entries: &str, trailer: &str) -> Vec<u8> {
     let resources = "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>>>/ExtGState<</Clear<</ca 0>>>>";
-    let kids: String = (0..pages.len()).map(|index| format!("{} 0 R ", 3 + 2 * index)).collect();
-    let mut objects =
-        vec!["<</Type/Catalog/Pages 2 0 R>>".to_owned(), format!("<</Type/Pages/Kids[{kids}]/Count {}>>", pages.len())];
+    let kids: String = (0..pages.len())
+        .map(|index| format!("{} 0 R ", 3 + 2 * index))
+        .collect();
+    let mut objects = vec![
+        "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
+        format!("<</Type/Pages/Kids[{kids}]/Count {}>>", pages.len()),
+    ];
     for content in pages {
         let next = objects.len() + 2;
         objects.push(format!(
             "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents {next} 0 R/Resources<<{resources}>>{entries}>>"
         ));
-        objects.push(format!("<</Length {}>>\nstream\n{content}\nendstream", content.len()));
+        objects.push(format!(
+            "<</Length {}>>\nstream\n{content}\nendstream",
+            content.len()
+        ));
     }
     let (mut file, mut places) = ("%PDF-1.4\n".to_owned(), String::new());
     for (index, object) in objects.iter().enumerate() {
@@ -36,8 +43,14 @@ fn at(x: i32, y: i32, text: &str) -> String {
 
 #[test]
 fn pages_are_marked_only_when_there_are_several() {
-    assert_eq!(read(pdf(&[&at(50, 700, "Total: 417.20 \\200")])).text, "Total: 417.20 €");
-    assert_eq!(read(pdf(&[&at(50, 700, "One"), &at(50, 700, "Two")])).text, "[Page 1]\nOne\n\n[Page 2]\nTwo");
+    assert_eq!(
+        read(pdf(&[&at(50, 700, "Total: 417.20 \\200")])).text,
+        "Total: 417.20 €"
+    );
+    assert_eq!(
+        read(pdf(&[&at(50, 700, "One"), &at(50, 700, "Two")])).text,
+        "[Page 1]\nOne\n\n[Page 2]\nTwo"
+    );
 }
 
 #[test]
@@ -57,7 +70,11 @@ fn text_that_cannot_be_seen_is_withheld_and_counted() {
         format!("q 90 0 0 30 40 490 cm {PICTURE} Q 3 Tr {secret}"),
     ] {
         let found = read(pdf(&[&(at(50, 700, "Shown") + &concealed)]));
-        assert_eq!((found.text.as_str(), found.hidden_chars), ("Shown", 6), "{concealed}");
+        assert_eq!(
+            (found.text.as_str(), found.hidden_chars),
+            ("Shown", 6),
+            "{concealed}"
+        );
     }
 }
 
@@ -75,7 +92,11 @@ fn text_that_can_be_seen_stays_and_is_read_once() {
         format!("0 1 -1 0 590 0 cm {total}"),
     ] {
         let found = read(pdf(&[&visible]));
-        assert_eq!((found.text.as_str(), found.hidden_chars), ("Total", 0), "{visible}");
+        assert_eq!(
+            (found.text.as_str(), found.hidden_chars),
+            ("Total", 0),
+            "{visible}"
+        );
     }
 }
 
@@ -83,8 +104,14 @@ fn text_that_can_be_seen_stays_and_is_read_once() {
 fn a_scan_is_named_and_its_ocr_layer_is_read() {
     let scan = format!("q 600 0 0 800 0 0 cm {PICTURE} Q ");
     assert_refused(pdf(&[&scan]), "scan");
-    let found = read(pdf(&[&format!("{scan} 3 Tr {}", at(50, 500, "Receipt")), &scan]));
-    assert_eq!(found.text, "[Page 1]\nReceipt\n\n[Page 2]\n[A scan or picture, with no text]");
+    let found = read(pdf(&[
+        &format!("{scan} 3 Tr {}", at(50, 500, "Receipt")),
+        &scan,
+    ]));
+    assert_eq!(
+        found.text,
+        "[Page 1]\nReceipt\n\n[Page 2]\n[A scan or picture, with no text]"
+    );
     assert_noted(&found, "OCR");
 }
 
@@ -100,7 +127,10 @@ fn a_table_keeps_its_empty_cells_whatever_order_it_is_drawn_in() {
         (300, 670, "2000"),
     ];
     let content = cells.map(|(x, y, text)| at(x, y, text)).concat();
-    assert_eq!(read(pdf(&[&content])).text, "|Item|Out|In|\n|-|-|-|\n|Rent|900|\n|Pay||2000|");
+    assert_eq!(
+        read(pdf(&[&content])).text,
+        "|Item|Out|In|\n|-|-|-|\n|Rent|900|\n|Pay||2000|"
+    );
 }
 
 #[test]
@@ -108,22 +138,35 @@ fn columns_of_prose_are_read_one_after_the_other() {
     let line = |index| format!("this is line {index} of a long article");
     let lines: Vec<_> = (0..16).map(line).collect();
     for offset in [0, 6] {
-        let placed = |index| at(50 + index / 8 * 250, 700 - index % 8 * 12 - index / 8 * offset, &line(index));
+        let placed = |index| {
+            at(
+                50 + index / 8 * 250,
+                700 - index % 8 * 12 - index / 8 * offset,
+                &line(index),
+            )
+        };
         let content: String = (0..16).map(placed).collect();
-        assert_eq!(read(pdf(&[&content])).text.replace("\n\n", "\n"), lines.join("\n"));
+        assert_eq!(
+            read(pdf(&[&content])).text.replace("\n\n", "\n"),
+            lines.join("\n")
+        );
     }
 }
 
 #[test]
 fn comments_and_filled_in_fields_are_read() {
     let annotations = "/Annots[null<</Subtype/Text/T(Ann)/Contents<FEFF00DC>>><</Subtype/Widget/T(Name)/V(Bo)>><</Subtype/Text/F 2/Contents(SECRET)>>]";
-    assert_eq!(read(pdf_with(&[&at(50, 700, "Form")], annotations, "")).text, "Form\n[Comment by Ann: Ü]\nName: Bo");
+    assert_eq!(
+        read(pdf_with(&[&at(50, 700, "Form")], annotations, "")).text,
+        "Form\n[Comment by Ann: Ü]\nName: Bo"
+    );
 }
 
 #[test]
 fn a_locked_or_damaged_pdf_is_named_as_such() {
     let key = "ab".repeat(32);
-    let encrypted = format!("/ID[<01><01>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{key}>/U<{key}>>>");
+    let encrypted =
+        format!("/ID[<01><01>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{key}>/U<{key}>>>");
     assert_refused(pdf_with(&[""], "", &encrypted), "locked with a password");
     assert_refused("%PDF-1.7\n1 0 obj <<", "corrupt");
 }
@@ -139,7 +182,10 @@ fn letters_are_joined_as_a_person_reads_them() {
         ("[(Unit price) -1000 (Total)] TJ", "Unit price\tTotal"),
         ("[(\\225) -2000 (One)] TJ", "• One"),
     ] {
-        assert_eq!(read(pdf(&[&format!("BT /F 10 Tf 50 700 Td {content} ET")])).text, text);
+        assert_eq!(
+            read(pdf(&[&format!("BT /F 10 Tf 50 700 Td {content} ET")])).text,
+            text
+        );
     }
 }
 
@@ -154,7 +200,20 @@ fn a_rule_parts_cells_that_stand_close() {
 
 #[test]
 fn a_forms_boxes_show_whether_they_are_ticked() {
-    let field = |x: i32, state| format!("<</Subtype/Widget/FT/Btn/AS/{state}/Rect[{x} 698 {} 708]>>", x + 10);
+    let field = |x: i32, state| {
+        format!(
+            "<</Subtype/Widget/FT/Btn/AS/{state}/Rect[{x} 698 {} 708]>>",
+            x + 10
+        )
+    };
     let fields = format!("/Annots[{}{}]", field(36, "Yes"), field(136, "Off"));
-    assert_eq!(read(pdf_with(&[&(at(50, 700, "Yes") + &at(150, 700, "No"))], &fields, "")).text, "☒ Yes\t☐ No");
+    assert_eq!(
+        read(pdf_with(
+            &[&(at(50, 700, "Yes") + &at(150, 700, "No"))],
+            &fields,
+            ""
+        ))
+        .text,
+        "☒ Yes\t☐ No"
+    );
 }

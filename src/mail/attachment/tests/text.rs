@@ -20,24 +20,47 @@ fn a_csv_reads_the_same_however_it_is_saved() {
         assert_eq!(named("a.csv", &text).text, TABLE, "{text:?}");
         assert_eq!(read(&text).text, TABLE, "{text:?} with no name");
     }
-    let utf16: Vec<u8> = semicolons.replace(';', "\t").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = semicolons
+        .replace(';', "\t")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     assert_eq!(named("a.txt", utf16).text, TABLE);
-    assert_eq!(named("a.csv", encoding_rs::WINDOWS_1252.encode(semicolons).0).text, TABLE);
-    assert_eq!(named("a.csv", format!("Report, March\n\n{semicolons}")).text, format!("Report, March\n{TABLE}"));
+    assert_eq!(
+        named("a.csv", encoding_rs::WINDOWS_1252.encode(semicolons).0).text,
+        TABLE
+    );
+    assert_eq!(
+        named("a.csv", format!("Report, March\n\n{semicolons}")).text,
+        format!("Report, March\n{TABLE}")
+    );
 }
 
 #[test]
 fn no_value_is_changed() {
-    assert_eq!(named("a.csv", "Betrag\n12,50\n3,00").text, "Betrag\n12,50\n3,00");
-    assert_eq!(named("a.csv", "Name\nDoe, Jane\nRoe, Al").text, "Name\nDoe, Jane\nRoe, Al");
+    assert_eq!(
+        named("a.csv", "Betrag\n12,50\n3,00").text,
+        "Betrag\n12,50\n3,00"
+    );
+    assert_eq!(
+        named("a.csv", "Name\nDoe, Jane\nRoe, Al").text,
+        "Name\nDoe, Jane\nRoe, Al"
+    );
     let odd = "a,b\n\"Big\" Joe,5\" nail\n\"x|y\nz \"\"q\"\"\",\"open";
-    assert_eq!(named("a.csv", odd).text, "|a|b|\n|-|-|\n|\"Big\" Joe|5\" nail|\n|x\\|y<br>z \"q\"|\"open|");
+    assert_eq!(
+        named("a.csv", odd).text,
+        "|a|b|\n|-|-|\n|\"Big\" Joe|5\" nail|\n|x\\|y<br>z \"q\"|\"open|"
+    );
 }
 
 #[test]
 fn plain_text_stays_as_it_is() {
-    for text in ["Dear Jo, hello\nYes, please", "\tone\n\ttwo", "From: Jo\nTo: Al\n\nA memo", "A file begins %PDF-1.4"]
-    {
+    for text in [
+        "Dear Jo, hello\nYes, please",
+        "\tone\n\ttwo",
+        "From: Jo\nTo: Al\n\nA memo",
+        "A file begins %PDF-1.4",
+    ] {
         let found = named("a.txt", text);
         assert_eq!((found.kind.as_str(), found.text.as_str()), ("text", text));
     }
@@ -46,7 +69,15 @@ fn plain_text_stays_as_it_is() {
 #[test]
 fn a_label_decides_only_between_legacy_encodings() {
     let labelled = |bytes: &[u8], label: &str| {
-        extract(bytes, &Hints { charset: Some(label.into()), ..Hints::default() }).unwrap().text
+        extract(
+            bytes,
+            &Hints {
+                charset: Some(label.into()),
+                ..Hints::default()
+            },
+        )
+        .unwrap()
+        .text
     };
     assert_eq!(labelled(b"\xe4\xc1", "koi8-r"), "Да");
     assert_eq!(labelled("Müller".as_bytes(), "iso-8859-1"), "Müller");
@@ -55,8 +86,14 @@ fn a_label_decides_only_between_legacy_encodings() {
 
 #[test]
 fn html_is_told_from_its_bytes_and_loses_its_concealed_text() {
-    let found = named("report.xls", b"<html><meta charset=koi8-r><p>\xe4\xc1</p><p hidden>SECRET</p>");
-    assert_eq!((found.kind.as_str(), found.text.as_str(), found.hidden_chars), ("html", "Да", 6));
+    let found = named(
+        "report.xls",
+        b"<html><meta charset=koi8-r><p>\xe4\xc1</p><p hidden>SECRET</p>",
+    );
+    assert_eq!(
+        (found.kind.as_str(), found.text.as_str(), found.hidden_chars),
+        ("html", "Да", 6)
+    );
 }
 
 fn event(lines: &str) -> String {
@@ -86,18 +123,36 @@ fn an_invitation_says_what_when_where_and_who() {
 #[test]
 fn times_keep_their_zones_and_whole_days_their_last_day() {
     for (lines, when) in [
-        ("DTSTART;VALUE=DATE:20260305\nDTEND;VALUE=DATE:20260306", "Thu 2026-03-05, all day"),
-        ("DTSTART;VALUE=DATE:20260305\nDTEND;VALUE=DATE:20260307", "Thu 2026-03-05 to Fri 2026-03-06, all day"),
-        ("DTSTART:20260305T090000Z\nDURATION:PT1H30M", "Thu 2026-03-05 09:00 UTC, for 1h 30m"),
+        (
+            "DTSTART;VALUE=DATE:20260305\nDTEND;VALUE=DATE:20260306",
+            "Thu 2026-03-05, all day",
+        ),
+        (
+            "DTSTART;VALUE=DATE:20260305\nDTEND;VALUE=DATE:20260307",
+            "Thu 2026-03-05 to Fri 2026-03-06, all day",
+        ),
+        (
+            "DTSTART:20260305T090000Z\nDURATION:PT1H30M",
+            "Thu 2026-03-05 09:00 UTC, for 1h 30m",
+        ),
         (
             "DTSTART;TZID=W. Europe Standard Time:20260305T090000",
             "Thu 2026-03-05 09:00 (W. Europe Standard Time, UTC+01:00)",
         ),
-        ("DTSTART;TZID=Asia/Tokyo:20260305T090000", "Thu 2026-03-05 09:00 (Asia/Tokyo)"),
-        ("DTSTART:20260305T090000", "Thu 2026-03-05 09:00 (local time, no zone given)"),
+        (
+            "DTSTART;TZID=Asia/Tokyo:20260305T090000",
+            "Thu 2026-03-05 09:00 (Asia/Tokyo)",
+        ),
+        (
+            "DTSTART:20260305T090000",
+            "Thu 2026-03-05 09:00 (local time, no zone given)",
+        ),
         ("DTSTART:soon", "soon"),
     ] {
-        assert_eq!(event(lines), format!("Invitation: (no title)\nWhen: {when}"));
+        assert_eq!(
+            event(lines),
+            format!("Invitation: (no title)\nWhen: {when}")
+        );
     }
 }
 
@@ -151,7 +206,10 @@ fn a_piece_of_html_with_no_name_loses_its_concealed_text() {
 #[test]
 fn a_mail_reads_the_same_once_an_editor_has_saved_it() {
     let mail = "From: jo@a.example\nMIME-Version: 1.0\n\nGrüße";
-    let utf16 = format!("\u{FEFF}{mail}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16 = format!("\u{FEFF}{mail}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     for saved in [mail.replace('\n', "\r").into_bytes(), utf16] {
         assert_eq!(read(saved).text, "From: jo@a.example\n\nGrüße");
     }
@@ -159,7 +217,16 @@ fn a_mail_reads_the_same_once_an_editor_has_saved_it() {
 
 #[test]
 fn labelled_values_above_a_table_are_not_its_heading() {
-    let found = named("a.csv", "Statement\nAccount;12\n\nDate;Text;Out;In\n1.3.;Rent;900;");
-    assert_eq!(found.text, "Statement\nAccount\t12\n|Date|Text|Out|In|\n|-|-|-|-|\n|1.3.|Rent|900|");
-    assert_eq!(named("a.csv", "a;b\n1;2;3;4").text, "|a|b|||\n|-|-|-|-|\n|1|2|3|4|");
+    let found = named(
+        "a.csv",
+        "Statement\nAccount;12\n\nDate;Text;Out;In\n1.3.;Rent;900;",
+    );
+    assert_eq!(
+        found.text,
+        "Statement\nAccount\t12\n|Date|Text|Out|In|\n|-|-|-|-|\n|1.3.|Rent|900|"
+    );
+    assert_eq!(
+        named("a.csv", "a;b\n1;2;3;4").text,
+        "|a|b|||\n|-|-|-|-|\n|1|2|3|4|"
+    );
 }

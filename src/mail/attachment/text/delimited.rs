@@ -22,7 +22,10 @@ pub fn read(text: &str, expected: Expected) -> Option<Table> {
         Some(declared) => declared,
         None if expected == Expected::Table => (guess(text)?, text),
         None if is_tabbed(text) => ('\t', text),
-        None if expected == Expected::Either => (guess(text).filter(|separator| is_grid(text, *separator))?, text),
+        None if expected == Expected::Either => (
+            guess(text).filter(|separator| is_grid(text, *separator))?,
+            text,
+        ),
         None => return None,
     };
     let mut table = Table::default();
@@ -39,16 +42,26 @@ pub fn read(text: &str, expected: Expected) -> Option<Table> {
 fn declared(text: &str) -> Option<(char, &str)> {
     let (first, rest) = text.split_once('\n')?;
     let (word, value) = first.trim_matches('"').split_once('=')?;
-    let separator = value.chars().next().filter(|separator| !separator.is_alphanumeric() && *separator != '"')?;
-    (word.eq_ignore_ascii_case("sep") && value.chars().all(|c| c == separator)).then_some((separator, rest))
+    let separator = value
+        .chars()
+        .next()
+        .filter(|separator| !separator.is_alphanumeric() && *separator != '"')?;
+    (word.eq_ignore_ascii_case("sep") && value.chars().all(|c| c == separator))
+        .then_some((separator, rest))
 }
 
 /// What a spreadsheet saves as "text". Tabs that only indent do not count.
 fn is_tabbed(text: &str) -> bool {
     let rows = sample(text, '\t');
     let body: Vec<_> = rows.iter().skip_while(|row| row.len() == 1).collect();
-    let Some(first) = body.first().filter(|_| body.len() > 1 && body.len() * 2 > rows.len()) else { return false };
-    first.first().is_some_and(|cell| !cell.is_empty()) && body.iter().all(|row| row.len() == first.len())
+    let Some(first) = body
+        .first()
+        .filter(|_| body.len() > 1 && body.len() * 2 > rows.len())
+    else {
+        return false;
+    };
+    first.first().is_some_and(|cell| !cell.is_empty())
+        && body.iter().all(|row| row.len() == first.len())
 }
 
 /// Whether a file with no name is a table, and not prose or code that happens to hold the separator.
@@ -56,12 +69,19 @@ fn is_grid(text: &str, separator: char) -> bool {
     let rows = sample(text, separator);
     let filled = |row: &Vec<String>| row.iter().filter(|cell| !cell.trim().is_empty()).count();
     let width = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let body: Vec<_> = rows.iter().filter(|row| row.len() == width && filled(row) > 1).collect();
+    let body: Vec<_> = rows
+        .iter()
+        .filter(|row| row.len() == width && filled(row) > 1)
+        .collect();
     let is_spaced = |row: &&&Vec<String>| row.iter().skip(1).all(|cell| cell.starts_with(' '));
     // A sentence has a space after its commas, and seldom as many of them as the next two.
-    let is_prose = body.iter().filter(is_spaced).count() * 2 > body.len() && (width < 3 || body.len() < 3);
+    let is_prose =
+        body.iter().filter(is_spaced).count() * 2 > body.len() && (width < 3 || body.len() < 3);
     // Tabs that indent, and the bars of a Markdown table.
-    let is_drawn = body.iter().all(|row| row.first().is_some_and(String::is_empty)) && matches!(separator, '\t' | '|');
+    let is_drawn = body
+        .iter()
+        .all(|row| row.first().is_some_and(String::is_empty))
+        && matches!(separator, '\t' | '|');
     // A table opens with a heading, and not with the likes of `Total 1,200`.
     let is_digit = |c: char| c.is_ascii_digit();
     let is_figure = separator == ','
@@ -78,16 +98,26 @@ fn guess(text: &str) -> Option<char> {
         }
         let mut widths: BTreeMap<usize, usize> = BTreeMap::new();
         // A quote left at the edge of a cell shows that this separator does not fit the quoting.
-        let is_clean =
-            |row: &&Vec<String>| !row.iter().any(|cell| cell.trim_start().starts_with('"') != cell.ends_with('"'));
+        let is_clean = |row: &&Vec<String>| {
+            !row.iter()
+                .any(|cell| cell.trim_start().starts_with('"') != cell.ends_with('"'))
+        };
         for row in rows.iter().filter(|row| row.len() > 1) {
             *widths.entry(row.len()).or_default() += if is_clean(&row) { 2 } else { 1 };
         }
         let split = rows.iter().filter(|row| row.len() > 1).count();
-        widths.into_values().max().filter(|_| split * 3 >= rows.len())
+        widths
+            .into_values()
+            .max()
+            .filter(|_| split * 3 >= rows.len())
     };
-    let scored = SEPARATORS.into_iter().rev().filter_map(|separator| Some((separator, score(separator)?)));
-    let best = scored.max_by_key(|(_, score)| *score).map(|(separator, _)| separator);
+    let scored = SEPARATORS
+        .into_iter()
+        .rev()
+        .filter_map(|separator| Some((separator, score(separator)?)));
+    let best = scored
+        .max_by_key(|(_, score)| *score)
+        .map(|(separator, _)| separator);
     // One column may still have quotes around its values.
     best.or_else(|| (!text.contains('\t')).then_some('\t'))
 }
@@ -99,7 +129,9 @@ fn is_one_column(rows: &[Vec<String>]) -> bool {
         [left, right] if right.starts_with(' ') => !left.is_empty(),
         [left, rest @ ..] => {
             left.ends_with(|c: char| c.is_ascii_digit())
-                && rest.iter().all(|cell| cell.starts_with(|c: char| c.is_ascii_digit()))
+                && rest
+                    .iter()
+                    .all(|cell| cell.starts_with(|c: char| c.is_ascii_digit()))
         }
         [] => true,
     };
@@ -107,9 +139,14 @@ fn is_one_column(rows: &[Vec<String>]) -> bool {
 }
 
 fn sample(text: &str, separator: char) -> Vec<Vec<String>> {
-    let is_filled =
-        |row: &Vec<String>| row.iter().any(|cell| !cell.trim_matches([' ', '\t', ';', '|', ',']).is_empty());
-    rows(text, separator).filter(is_filled).take(SAMPLE_ROWS).collect()
+    let is_filled = |row: &Vec<String>| {
+        row.iter()
+            .any(|cell| !cell.trim_matches([' ', '\t', ';', '|', ',']).is_empty())
+    };
+    rows(text, separator)
+        .filter(is_filled)
+        .take(SAMPLE_ROWS)
+        .collect()
 }
 
 fn rows(mut rest: &str, separator: char) -> impl Iterator<Item = Vec<String>> {
@@ -120,7 +157,8 @@ fn rows(mut rest: &str, separator: char) -> impl Iterator<Item = Vec<String>> {
         let mut row = Vec::new();
         loop {
             let (cell, after) = quoted(rest, separator).unwrap_or_else(|| {
-                let (cell, after) = rest.split_at(rest.find([separator, '\n']).unwrap_or(rest.len()));
+                let (cell, after) =
+                    rest.split_at(rest.find([separator, '\n']).unwrap_or(rest.len()));
                 (cell.to_owned(), after)
             });
             row.push(cell);
@@ -144,7 +182,8 @@ fn quoted(text: &str, separator: char) -> Option<(String, &str)> {
         cell.push_str(part);
         let Some(more) = after.strip_prefix('"') else {
             let after = after.trim_start_matches(is_padding);
-            return (after.is_empty() || after.starts_with([separator, '\n'])).then_some((cell, after));
+            return (after.is_empty() || after.starts_with([separator, '\n']))
+                .then_some((cell, after));
         };
         cell.push('"');
         rest = more;

@@ -21,28 +21,45 @@ pub struct Zones<'a>(Vec<&'a Component<'a>>);
 
 impl<'a> Zones<'a> {
     pub fn new(calendar: &'a Component) -> Self {
-        Self(calendar.components.iter().filter(|component| component.name == "VTIMEZONE").collect())
+        Self(
+            calendar
+                .components
+                .iter()
+                .filter(|component| component.name == "VTIMEZONE")
+                .collect(),
+        )
     }
 
     pub fn span(&self, entry: &Component) -> String {
-        let Some(start) = all(entry, "DTSTART").next() else { return String::new() };
+        let Some(start) = all(entry, "DTSTART").next() else {
+            return String::new();
+        };
         let end = all(entry, "DTEND").next();
         let length = value(entry, "DURATION").map(|length| {
             format!(
                 ", for {}",
-                length.parse::<jiff::Span>().map_or_else(|_| length.to_owned(), |span| format!("{span:#}"))
+                length
+                    .parse::<jiff::Span>()
+                    .map_or_else(|_| length.to_owned(), |span| format!("{span:#}"))
             )
         });
         let length = length.unwrap_or_default();
         if let Some(first) = date(start.val.as_str()) {
             // The end is the day after the last.
-            let last = end.and_then(|end| date(end.val.as_str())?.yesterday().ok()).filter(|last| *last > first);
-            let until = last.map(|last| format!(" to {}", last.strftime(DAY))).unwrap_or_default();
+            let last = end
+                .and_then(|end| date(end.val.as_str())?.yesterday().ok())
+                .filter(|last| *last > first);
+            let until = last
+                .map(|last| format!(" to {}", last.strftime(DAY)))
+                .unwrap_or_default();
             return format!("{}{until}, all day{length}", first.strftime(DAY));
         }
-        let parts = |property: &Property| self.moment(property.val.as_str(), parameter(property, "TZID"));
+        let parts =
+            |property: &Property| self.moment(property.val.as_str(), parameter(property, "TZID"));
         match (parts(start), end.and_then(parts), end) {
-            (Some((from, zone)), Some((to, same)), _) if zone == same && from.date() == to.date() => {
+            (Some((from, zone)), Some((to, same)), _)
+                if zone == same && from.date() == to.date() =>
+            {
                 format!("{} to {} {zone}", stamp(from), to.strftime("%H:%M"))
             }
             (.., Some(end)) => format!("{} to {}", self.list(start), self.list(end)),
@@ -51,13 +68,21 @@ impl<'a> Zones<'a> {
     }
 
     pub fn list(&self, property: &Property) -> String {
-        let times = property.val.as_str().split(',').map(|time| self.one(time, parameter(property, "TZID")));
+        let times = property
+            .val
+            .as_str()
+            .split(',')
+            .map(|time| self.one(time, parameter(property, "TZID")));
         times.collect::<Vec<_>>().join(", ")
     }
 
     fn one(&self, written: &str, zone: Option<&str>) -> String {
-        let timed = self.moment(written, zone).map(|(time, zone)| format!("{} {zone}", stamp(time)));
-        timed.or_else(|| Some(date(written)?.strftime(DAY).to_string())).unwrap_or_else(|| written.to_owned())
+        let timed = self
+            .moment(written, zone)
+            .map(|(time, zone)| format!("{} {zone}", stamp(time)));
+        timed
+            .or_else(|| Some(date(written)?.strftime(DAY).to_string()))
+            .unwrap_or_else(|| written.to_owned())
     }
 
     fn moment(&self, written: &str, zone: Option<&str>) -> Option<(DateTime, String)> {
@@ -65,17 +90,24 @@ impl<'a> Zones<'a> {
         let zone = match zone {
             _ if written.ends_with(['Z', 'z']) => "UTC".to_owned(),
             None => "(local time, no zone given)".to_owned(),
-            Some(name) => {
-                self.offset(name, time).map_or_else(|| format!("({name})"), |offset| format!("({name}, UTC{offset})"))
-            }
+            Some(name) => self.offset(name, time).map_or_else(
+                || format!("({name})"),
+                |offset| format!("({name}, UTC{offset})"),
+            ),
         };
         Some((time, zone))
     }
 
     /// That of the zone's latest change before `time`, as `+01:00`.
     fn offset(&self, name: &str, time: DateTime) -> Option<String> {
-        let zone = self.0.iter().find(|zone| value(zone, "TZID") == Some(name))?;
-        let changes = zone.components.iter().map(|period| Some((last_change(period, time)?, period)));
+        let zone = self
+            .0
+            .iter()
+            .find(|zone| value(zone, "TZID") == Some(name))?;
+        let changes = zone
+            .components
+            .iter()
+            .map(|period| Some((last_change(period, time)?, period)));
         let (_, period) = changes
             .collect::<Option<Vec<_>>>()?
             .into_iter()
@@ -90,15 +122,31 @@ impl<'a> Zones<'a> {
 fn last_change(period: &Component, time: DateTime) -> Option<Option<DateTime>> {
     let first = date_time(value(period, "DTSTART")?)?;
     let mut changes = vec![first];
-    changes.extend(all(period, "RDATE").flat_map(|dates| dates.val.as_str().split(',')).filter_map(date_time));
+    changes.extend(
+        all(period, "RDATE")
+            .flat_map(|dates| dates.val.as_str().split(','))
+            .filter_map(date_time),
+    );
     if let Some(rule) = value(period, "RRULE") {
-        let part = |name| parts(rule).find(|(key, _)| *key == name).map(|(_, value)| value);
+        let part = |name| {
+            parts(rule)
+                .find(|(key, _)| *key == name)
+                .map(|(_, value)| value)
+        };
         let (nth, day) = weekday(part("BYDAY")?)?;
         let day = Weekday::from_monday_zero_offset(i8::try_from(day).ok()?).ok()?;
-        let last_year = part("UNTIL").and_then(date_time).map_or(time.year(), |until| until.year().min(time.year()));
+        let last_year = part("UNTIL")
+            .and_then(date_time)
+            .map_or(time.year(), |until| until.year().min(time.year()));
         for year in [last_year - 1, last_year] {
             let month = Date::new(year, part("BYMONTH")?.parse().ok()?, 1).ok()?;
-            changes.push(month.nth_weekday_of_month(nth?, day).ok()?.to_datetime(first.time()).max(first));
+            changes.push(
+                month
+                    .nth_weekday_of_month(nth?, day)
+                    .ok()?
+                    .to_datetime(first.time())
+                    .max(first),
+            );
         }
     }
     Some(changes.into_iter().filter(|change| *change <= time).max())
@@ -106,7 +154,11 @@ fn last_change(period: &Component, time: DateTime) -> Option<Option<DateTime>> {
 
 pub fn recurrence(rule: &str) -> String {
     let rule = rule.to_ascii_uppercase();
-    let part = |name| parts(&rule).find(|(key, _)| *key == name).map(|(_, value)| value);
+    let part = |name| {
+        parts(&rule)
+            .find(|(key, _)| *key == name)
+            .map(|(_, value)| value)
+    };
     let unit = match part("FREQ") {
         Some("HOURLY") => "hour",
         Some("DAILY") => "day",
@@ -124,11 +176,21 @@ pub fn recurrence(rule: &str) -> String {
             "FREQ" | "INTERVAL" | "WKST" => return None,
             "COUNT" => format!("{value} times"),
             "UNTIL" => format!("until {}", Zones(Vec::new()).one(value, None)),
-            "BYDAY" => format!("on {}", value.split(',').map(day_in_words).collect::<Vec<_>>().join(" and ")),
+            "BYDAY" => format!(
+                "on {}",
+                value
+                    .split(',')
+                    .map(day_in_words)
+                    .collect::<Vec<_>>()
+                    .join(" and ")
+            ),
             "BYMONTHDAY" if value == "-1" => "on the last day".to_owned(),
             "BYMONTHDAY" => format!("on day {value}"),
             "BYMONTH" => format!("in month {value}"),
-            "BYSETPOS" => format!("only the {} of those", value.parse().map_or_else(|_| value.to_owned(), ordinal)),
+            "BYSETPOS" => format!(
+                "only the {} of those",
+                value.parse().map_or_else(|_| value.to_owned(), ordinal)
+            ),
             _ => format!("{key}={value}"),
         })
     }));
@@ -141,9 +203,18 @@ fn parts(rule: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// The likes of `-1SU`, as which one in the month and the days after Monday.
 fn weekday(code: &str) -> Option<(Option<i8>, usize)> {
-    let (index, nth) =
-        DAYS.iter().enumerate().find_map(|(index, (short, _))| Some((index, code.strip_suffix(short)?)))?;
-    Some((if nth.is_empty() { None } else { Some(nth.parse().ok()?) }, index))
+    let (index, nth) = DAYS
+        .iter()
+        .enumerate()
+        .find_map(|(index, (short, _))| Some((index, code.strip_suffix(short)?)))?;
+    Some((
+        if nth.is_empty() {
+            None
+        } else {
+            Some(nth.parse().ok()?)
+        },
+        index,
+    ))
 }
 
 fn day_in_words(code: &str) -> String {
@@ -175,7 +246,11 @@ fn date(written: &str) -> Option<Date> {
 }
 
 fn date_time(written: &str) -> Option<DateTime> {
-    DateTime::strptime("%Y%m%dT%H%M%S", written.to_ascii_uppercase().trim_end_matches('Z')).ok()
+    DateTime::strptime(
+        "%Y%m%dT%H%M%S",
+        written.to_ascii_uppercase().trim_end_matches('Z'),
+    )
+    .ok()
 }
 
 fn stamp(time: DateTime) -> String {

@@ -56,36 +56,62 @@ impl Block {
     }
 
     fn declare(&mut self, name: &str, mut value: Vec<Token>) {
-        let is_important = matches!(value.as_slice(), [.., Token::Delim('!'), last] if last.is_any("important"));
+        let is_important =
+            matches!(value.as_slice(), [.., Token::Delim('!'), last] if last.is_any("important"));
         if is_important {
             value.truncate(value.len() - 2);
         }
         if value.contains(&Token::Delim('!')) {
             return;
         }
-        let declarations = if is_important { &mut self.important } else { &mut self.normal };
+        let declarations = if is_important {
+            &mut self.important
+        } else {
+            &mut self.normal
+        };
         let weight = token::weight(&value);
         if name.starts_with("--") {
             declarations.variables.push((name.into(), value.into()));
             self.weight += 4 + name.len() / 16;
         } else if token::has_variable(&value) {
-            let value = Value { tokens: value.into(), pending: Some(name.into()) };
-            shorthand::targets(name).iter().for_each(|&property| declarations.set(property, value.clone()));
+            let value = Value {
+                tokens: value.into(),
+                pending: Some(name.into()),
+            };
+            shorthand::targets(name)
+                .iter()
+                .for_each(|&property| declarations.set(property, value.clone()));
             self.weight += weight;
             self.might_conceal = true;
         } else if shorthand::is_css_wide(&value) {
-            let (targets, value) = (shorthand::targets(name), Value { tokens: value.into(), pending: None });
+            let (targets, value) = (
+                shorthand::targets(name),
+                Value {
+                    tokens: value.into(),
+                    pending: None,
+                },
+            );
+            declarations.properties.retain(|(earlier, _)| {
+                targets.len() < Property::ALL.len() && !targets.contains(earlier)
+            });
             declarations
                 .properties
-                .retain(|(earlier, _)| targets.len() < Property::ALL.len() && !targets.contains(earlier));
-            declarations.properties.extend(targets.iter().map(|&property| (property, value.clone())));
+                .extend(targets.iter().map(|&property| (property, value.clone())));
             self.weight += targets.len();
-            self.might_conceal |= targets.iter().any(|property| property.might_conceal(&value.tokens));
+            self.might_conceal |= targets
+                .iter()
+                .any(|property| property.might_conceal(&value.tokens));
         } else {
             for (property, tokens) in shorthand::expand(name, &value).unwrap_or_default() {
                 self.weight += token::weight(&tokens);
                 self.might_conceal |= property.might_conceal(&tokens);
-                declarations.set(property, Value { tokens: tokens.into(), pending: None });
+                declarations.set(
+                    property,
+                    Value {
+                        tokens: tokens.into(),
+                        pending: None,
+                    },
+                );
             }
         }
     }

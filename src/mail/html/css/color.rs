@@ -16,12 +16,24 @@ pub struct Color {
 }
 
 impl Color {
-    pub const BLACK: Self = Self { rgb: [0.0; 3], alpha: 1.0 };
-    pub const WHITE: Self = Self { rgb: [1.0; 3], alpha: 1.0 };
-    pub const TRANSPARENT: Self = Self { rgb: [0.0; 3], alpha: 0.0 };
+    pub const BLACK: Self = Self {
+        rgb: [0.0; 3],
+        alpha: 1.0,
+    };
+    pub const WHITE: Self = Self {
+        rgb: [1.0; 3],
+        alpha: 1.0,
+    };
+    pub const TRANSPARENT: Self = Self {
+        rgb: [0.0; 3],
+        alpha: 0.0,
+    };
 
     fn from_bytes((red, green, blue): (u8, u8, u8), alpha: f32) -> Self {
-        Self { rgb: [red, green, blue].map(|channel| f32::from(channel) / 255.0), alpha }
+        Self {
+            rgb: [red, green, blue].map(|channel| f32::from(channel) / 255.0),
+            alpha,
+        }
     }
 
     /// Whether text in one of the two opaque colours is lost on the other.
@@ -41,9 +53,8 @@ pub fn parse(token: &Token, current: Color) -> Option<Color> {
         Token::Call(name, arguments) => match name.as_str() {
             "light-dark" => parse(arguments.first()?, current),
             "color-mix" => mix(arguments, current),
-            "rgb" | "rgba" | "hsl" | "hsla" | "hwb" | "lab" | "lch" | "oklab" | "oklch" | "color" => {
-                function(name, arguments, current)
-            }
+            "rgb" | "rgba" | "hsl" | "hsla" | "hwb" | "lab" | "lch" | "oklab" | "oklch"
+            | "color" => function(name, arguments, current),
             _ => None,
         },
         _ => None,
@@ -53,17 +64,15 @@ pub fn parse(token: &Token, current: Color) -> Option<Color> {
 fn named(word: &str) -> Option<Color> {
     let rgb = match word {
         "transparent" => return Some(Color::TRANSPARENT),
-        "canvas" | "field" | "window" | "background" | "appworkspace" | "menu" | "scrollbar" | "infobackground"
-        | "activecaption" | "inactivecaption" | "highlighttext" | "selecteditemtext" | "accentcolortext" => {
-            (255, 255, 255)
-        }
+        "canvas" | "field" | "window" | "background" | "appworkspace" | "menu" | "scrollbar"
+        | "infobackground" | "activecaption" | "inactivecaption" | "highlighttext"
+        | "selecteditemtext" | "accentcolortext" => (255, 255, 255),
         "buttonface" | "buttonhighlight" | "buttonshadow" | "threedface" => (239, 239, 239),
-        "canvastext" | "fieldtext" | "windowtext" | "buttontext" | "captiontext" | "menutext" | "infotext"
-        | "marktext" | "buttonborder" | "windowframe" => (0, 0, 0),
+        "canvastext" | "fieldtext" | "windowtext" | "buttontext" | "captiontext" | "menutext"
+        | "infotext" | "marktext" | "buttonborder" | "windowframe" => (0, 0, 0),
         "graytext" | "inactivecaptiontext" => (128, 128, 128),
-        "linktext" | "visitedtext" | "activetext" | "-webkit-link" | "highlight" | "selecteditem" | "accentcolor" => {
-            (0, 0, 238)
-        }
+        "linktext" | "visitedtext" | "activetext" | "-webkit-link" | "highlight"
+        | "selecteditem" | "accentcolor" => (0, 0, 238),
         "mark" => (255, 255, 0),
         _ => parse_named_color(word).ok()?,
     };
@@ -79,14 +88,30 @@ fn function(name: &str, arguments: &[Token], current: Color) -> Option<Color> {
     if let [Token::Word(from), origin, rest @ ..] = arguments
         && from == "from"
     {
-        let Color { rgb: [red, green, blue], alpha } = parse(origin, current)?;
-        let _ = write!(css, "from {} ", csscolorparser::Color::new(red, green, blue, alpha).to_css_hex());
+        let Color {
+            rgb: [red, green, blue],
+            alpha,
+        } = parse(origin, current)?;
+        let _ = write!(
+            css,
+            "from {} ",
+            csscolorparser::Color::new(red, green, blue, alpha).to_css_hex()
+        );
         channels = rest;
     }
     serialize(channels, &mut css)?;
     let parsed = csscolorparser::parse(&format!("{})", css.trim_end())).ok()?;
-    let unit = |value: f32| if value.is_nan() { 0.0 } else { value.clamp(0.0, 1.0) };
-    Some(Color { rgb: [parsed.r, parsed.g, parsed.b].map(unit), alpha: unit(parsed.a) })
+    let unit = |value: f32| {
+        if value.is_nan() {
+            0.0
+        } else {
+            value.clamp(0.0, 1.0)
+        }
+    };
+    Some(Color {
+        rgb: [parsed.r, parsed.g, parsed.b].map(unit),
+        alpha: unit(parsed.a),
+    })
 }
 
 /// csscolorparser takes any mix of commas, spaces and slashes, where a browser drops the declaration.
@@ -95,10 +120,21 @@ fn is_well_separated(name: &str, arguments: &[Token]) -> bool {
         return arguments.len() != 4 || name == "color";
     }
     let channels: Vec<&[Token]> = commas(arguments).collect();
-    let percents = channels.iter().take(3).filter(|channel| matches!(channel, [Token::Percent(_)])).count();
-    let numbers = channels.iter().take(3).filter(|channel| matches!(channel, [Token::Number(_)])).count();
-    let is_alike =
-        if name.starts_with("rgb") { percents == 0 || numbers == 0 } else { name.starts_with("hsl") && numbers < 2 };
+    let percents = channels
+        .iter()
+        .take(3)
+        .filter(|channel| matches!(channel, [Token::Percent(_)]))
+        .count();
+    let numbers = channels
+        .iter()
+        .take(3)
+        .filter(|channel| matches!(channel, [Token::Number(_)]))
+        .count();
+    let is_alike = if name.starts_with("rgb") {
+        percents == 0 || numbers == 0
+    } else {
+        name.starts_with("hsl") && numbers < 2
+    };
     is_alike && channels.iter().all(|channel| channel.len() == 1)
 }
 
@@ -107,13 +143,19 @@ fn serialize(tokens: &[Token], css: &mut String) -> Option<()> {
         let written = match token {
             Token::Word(word) if word == "none" => write!(css, "0 "),
             // The wide-gamut spaces agree with sRGB on white, black and grey, and nearly so elsewhere.
-            Token::Word(_) if token.is_any("display-p3 a98-rgb prophoto-rgb rec2020") => write!(css, "srgb "),
+            Token::Word(_) if token.is_any("display-p3 a98-rgb prophoto-rgb rec2020") => {
+                write!(css, "srgb ")
+            }
             Token::Word(word) => write!(css, "{word} "),
             Token::Number(value) => write!(css, "{value} "),
             Token::Percent(value) => write!(css, "{}% ", value * 100.0),
             Token::Dimension(value, unit) => write!(css, "{value}{unit} "),
             Token::Delim(delim) => write!(css, "{delim} "),
-            Token::Call(name, inner) => match (number::plain(token), number::fraction(token), number::radians(token)) {
+            Token::Call(name, inner) => match (
+                number::plain(token),
+                number::fraction(token),
+                number::radians(token),
+            ) {
                 (Some(value), ..) => write!(css, "{value} "),
                 (_, Some(value), _) => write!(css, "{}% ", value * 100.0),
                 (.., Some(angle)) => write!(css, "{}deg ", angle.to_degrees()),
@@ -132,21 +174,32 @@ fn serialize(tokens: &[Token], css: &mut String) -> Option<()> {
 
 /// Mixes in sRGB whatever space is named: near enough to tell whether two colours differ.
 fn mix(arguments: &[Token], current: Color) -> Option<Color> {
-    let mut parts = commas(arguments).filter(|part| !part.first().is_some_and(|first| first.is_any("in")));
+    let mut parts =
+        commas(arguments).filter(|part| !part.first().is_some_and(|first| first.is_any("in")));
     let mut next = || {
         let part = parts.next()?;
-        Some((part.iter().find_map(|token| parse(token, current))?, part.iter().find_map(number::fraction)))
+        Some((
+            part.iter().find_map(|token| parse(token, current))?,
+            part.iter().find_map(number::fraction),
+        ))
     };
     let ((one, one_share), (other, other_share)) = (next()?, next()?);
-    let one_share = one_share.or(other_share.map(|share| 1.0 - share)).unwrap_or(0.5).clamp(0.0, 1.0);
+    let one_share = one_share
+        .or(other_share.map(|share| 1.0 - share))
+        .unwrap_or(0.5)
+        .clamp(0.0, 1.0);
     let other_share = other_share.unwrap_or(1.0 - one_share).clamp(0.0, 1.0);
     let (first, second) = (one.alpha * one_share, other.alpha * other_share);
     if first + second == 0.0 {
         return Some(Color::TRANSPARENT);
     }
-    let rgb =
-        std::array::from_fn(|channel| (one.rgb[channel] * first + other.rgb[channel] * second) / (first + second));
-    Some(Color { rgb, alpha: (first + second) / (one_share + other_share).max(1.0) })
+    let rgb = std::array::from_fn(|channel| {
+        (one.rgb[channel] * first + other.rgb[channel] * second) / (first + second)
+    });
+    Some(Color {
+        rgb,
+        alpha: (first + second) / (one_share + other_share).max(1.0),
+    })
 }
 
 /// HTML's rules for `bgcolor` and the like, by which nearly any text is some colour. Gives it as CSS.
@@ -155,18 +208,35 @@ pub fn legacy(value: &str) -> Option<String> {
     if value.is_empty() || value == "transparent" {
         return None;
     }
-    let is_short_hex =
-        value.len() == 4 && value.strip_prefix('#').is_some_and(|hex| parse_hash_color(hex.as_bytes()).is_ok());
+    let is_short_hex = value.len() == 4
+        && value
+            .strip_prefix('#')
+            .is_some_and(|hex| parse_hash_color(hex.as_bytes()).is_ok());
     if is_short_hex || parse_named_color(&value).is_ok() {
         return Some(value);
     }
     let hex = value.strip_prefix('#').unwrap_or(&value);
-    let mut digits: Vec<u32> = hex.chars().take(128).map(|digit| digit.to_digit(16).unwrap_or(0)).collect();
+    let mut digits: Vec<u32> = hex
+        .chars()
+        .take(128)
+        .map(|digit| digit.to_digit(16).unwrap_or(0))
+        .collect();
     digits.resize(digits.len().max(1).next_multiple_of(3), 0);
     let width = digits.len() / 3;
-    let is_padding = |at: usize| digits.chunks(width).all(|channel| channel.get(at) == Some(&0));
+    let is_padding = |at: usize| {
+        digits
+            .chunks(width)
+            .all(|channel| channel.get(at) == Some(&0))
+    };
     let start = (width.saturating_sub(8)..width).find(|&at| width - at <= 2 || !is_padding(at))?;
-    let channels =
-        digits.chunks(width).map(|channel| channel.iter().skip(start).take(2).fold(0, |sum, digit| sum * 16 + digit));
-    Some(channels.fold(String::from("#"), |css, channel| format!("{css}{channel:02x}")))
+    let channels = digits.chunks(width).map(|channel| {
+        channel
+            .iter()
+            .skip(start)
+            .take(2)
+            .fold(0, |sum, digit| sum * 16 + digit)
+    });
+    Some(channels.fold(String::from("#"), |css, channel| {
+        format!("{css}{channel:02x}")
+    }))
 }

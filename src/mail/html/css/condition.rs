@@ -22,7 +22,9 @@ fn media_query(query: &[Token]) -> Truth {
     };
     let (medium, features) = match typed {
         [medium @ Token::Word(_)] => (medium, Some(true)),
-        [medium @ Token::Word(_), and, rest @ ..] if and.is_any("and") => (medium, condition(rest, &media_feature)),
+        [medium @ Token::Word(_), and, rest @ ..] if and.is_any("and") => {
+            (medium, condition(rest, &media_feature))
+        }
         _ => return condition(query, &media_feature),
     };
     Some((medium.is_any("screen all") && features?) != negated)
@@ -48,17 +50,30 @@ fn condition(tokens: &[Token], test: &dyn Fn(&[Token]) -> Truth) -> Truth {
             let [joint, right] = step else { return None };
             let decisive = joint.is_any("and or").then(|| joint.is_any("or"))?;
             let right = term(right);
-            Some(if left == Some(decisive) || right == Some(decisive) { Some(decisive) } else { left.and(right) })
+            Some(if left == Some(decisive) || right == Some(decisive) {
+                Some(decisive)
+            } else {
+                left.and(right)
+            })
         })?,
         [] => None,
     }
 }
 
 fn is_supported(declaration: &[Token]) -> Truth {
-    let [Token::Word(name), Token::Delim(':'), value @ ..] = declaration else { return None };
+    let [Token::Word(name), Token::Delim(':'), value @ ..] = declaration else {
+        return None;
+    };
     if shorthand::targets(name).is_empty() {
-        let foreign =
-            ["mso-", "-ms-", "-moz-", "-o-", "-apple-", "-webkit-touch-callout", "-webkit-overflow-scrolling"];
+        let foreign = [
+            "mso-",
+            "-ms-",
+            "-moz-",
+            "-o-",
+            "-apple-",
+            "-webkit-touch-callout",
+            "-webkit-overflow-scrolling",
+        ];
         return Some(!foreign.iter().any(|prefix| name.starts_with(prefix)));
     }
     Some(super::token::has_variable(value) || shorthand::expand(name, value).is_some())
@@ -73,7 +88,10 @@ fn media_feature(feature: &[Token]) -> Truth {
             if let Some(actual) = setting(name) {
                 return Some(actual == keyword(value));
             }
-            let (name, wanted) = (name.strip_prefix("-webkit-").unwrap_or(name), amount(value)?);
+            let (name, wanted) = (
+                name.strip_prefix("-webkit-").unwrap_or(name),
+                amount(value)?,
+            );
             Some(match name.split_once('-') {
                 Some(("min", name)) => measure(name)? >= wanted,
                 Some(("max", name)) => measure(name)? <= wanted,
@@ -87,7 +105,9 @@ fn media_feature(feature: &[Token]) -> Truth {
 /// `width <= 600px`, `400px < width < 700px` and the like.
 fn range(feature: &[Token]) -> Truth {
     let is_sign = |token: &Token| matches!(token, Token::Delim('<' | '>' | '='));
-    let runs: Vec<&[Token]> = feature.chunk_by(|one, other| is_sign(one) == is_sign(other)).collect();
+    let runs: Vec<&[Token]> = feature
+        .chunk_by(|one, other| is_sign(one) == is_sign(other))
+        .collect();
     let side = |tokens: &[Token]| measure(keyword(tokens)).or_else(|| amount(tokens));
     let compare = |left: &[Token], signs: &[Token], right: &[Token]| {
         let sign = match side(left)?.partial_cmp(&side(right)?)? {
@@ -99,14 +119,20 @@ fn range(feature: &[Token]) -> Truth {
     };
     match runs.as_slice() {
         [left, signs, right] => compare(left, signs, right),
-        [left, first, middle, second, right] => Some(compare(left, first, middle)? && compare(middle, second, right)?),
+        [left, first, middle, second, right] => {
+            Some(compare(left, first, middle)? && compare(middle, second, right)?)
+        }
         _ => None,
     }
 }
 
 fn amount(value: &[Token]) -> Option<f32> {
     match value {
-        [Token::Number(above), Token::Delim('/'), Token::Number(below)] => Some(above / below),
+        [
+            Token::Number(above),
+            Token::Delim('/'),
+            Token::Number(below),
+        ] => Some(above / below),
         [Token::Dimension(dots, unit)] if unit == "dpi" => Some(dots / 96.0),
         [Token::Dimension(dots, unit)] if unit == "dpcm" => Some(dots * 2.54 / 96.0),
         [Token::Dimension(dots, unit)] if unit == "dppx" || unit == "x" => Some(*dots),
@@ -133,7 +159,9 @@ fn setting(name: &str) -> Option<&'static str> {
         "hover" | "any-hover" => "hover",
         "pointer" | "any-pointer" => "fine",
         "prefers-color-scheme" => "light",
-        "prefers-reduced-motion" | "prefers-contrast" | "prefers-reduced-transparency" => "no-preference",
+        "prefers-reduced-motion" | "prefers-contrast" | "prefers-reduced-transparency" => {
+            "no-preference"
+        }
         "forced-colors" | "scripting" => "none",
         "color-gamut" => "srgb",
         "dynamic-range" => "standard",

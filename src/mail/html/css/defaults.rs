@@ -17,15 +17,15 @@ pub fn browser_style(element: &Element) -> &'static str {
         return "display:none";
     }
     match element.tag() {
-        "head" | "datalist" | "noembed" | "noframes" | "rp" | "area" | "base" | "link" | "meta" | "param" => {
-            "display:none"
-        }
+        "head" | "datalist" | "noembed" | "noframes" | "rp" | "area" | "base" | "link" | "meta"
+        | "param" => "display:none",
         "annotation" | "annotation-xml" | "mphantom" => "display:none",
         "dialog" if !element.has("open") => "display:none",
         "dialog" => "display:block;color:black;background-color:white",
-        "html" | "body" | "div" | "article" | "aside" | "section" | "header" | "footer" | "main" | "nav"
-        | "address" | "form" | "fieldset" | "legend" | "figure" | "figcaption" | "details" | "summary" | "hgroup"
-        | "search" | "dt" | "dd" | "hr" | "p" | "blockquote" | "dl" | "option" | "optgroup" => "display:block",
+        "html" | "body" | "div" | "article" | "aside" | "section" | "header" | "footer"
+        | "main" | "nav" | "address" | "form" | "fieldset" | "legend" | "figure" | "figcaption"
+        | "details" | "summary" | "hgroup" | "search" | "dt" | "dd" | "hr" | "p" | "blockquote"
+        | "dl" | "option" | "optgroup" => "display:block",
         "center" => "display:block;text-align:center",
         "ul" | "ol" | "menu" | "dir" => "display:block;list-style-type:disc;padding-left:40px",
         "li" => "display:list-item",
@@ -57,7 +57,9 @@ pub fn browser_style(element: &Element) -> &'static str {
         "input" | "select" => {
             "display:inline-block;font-size:13.3px;line-height:normal;text-indent:0;color:black;background-color:white"
         }
-        "textarea" => "display:inline-block;font-size:13.3px;white-space:pre-wrap;color:black;background-color:white",
+        "textarea" => {
+            "display:inline-block;font-size:13.3px;white-space:pre-wrap;color:black;background-color:white"
+        }
         "marquee" => "display:inline-block;overflow:hidden",
         _ => "",
     }
@@ -67,7 +69,10 @@ pub fn browser_style(element: &Element) -> &'static str {
 pub fn attribute_style(element: &Element, link_color: Option<&str>) -> String {
     let mut css = String::new();
     let tag = element.tag();
-    let has_background = matches!(tag, "body" | "table" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th" | "marquee");
+    let has_background = matches!(
+        tag,
+        "body" | "table" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th" | "marquee"
+    );
     for attribute in &element.attributes {
         let value = &*attribute.value;
         let (property, value) = match (&*attribute.name.local, tag) {
@@ -76,10 +81,22 @@ pub fn attribute_style(element: &Element, link_color: Option<&str>) -> String {
                 "fill" => ("-webkit-text-fill-color", svg_fill(value)),
                 "fill-opacity" | "opacity" => ("opacity", Some(value.to_owned())),
                 "display" | "visibility" | "color" => (name, Some(value.to_owned())),
-                "font-size" | "width" | "height" => {
-                    (name, Some(value.parse::<f32>().map_or(value.into(), |size| format!("{size}px"))))
-                }
-                "x" => ("margin-left", value.parse::<f32>().ok().filter(|x| *x < 0.0).map(|x| format!("{x}px"))),
+                "font-size" | "width" | "height" => (
+                    name,
+                    Some(
+                        value
+                            .parse::<f32>()
+                            .map_or(value.into(), |size| format!("{size}px")),
+                    ),
+                ),
+                "x" => (
+                    "margin-left",
+                    value
+                        .parse::<f32>()
+                        .ok()
+                        .filter(|x| *x < 0.0)
+                        .map(|x| format!("{x}px")),
+                ),
                 _ => continue,
             },
             ("bgcolor", _) if has_background => ("background-color", color::legacy(value)),
@@ -90,7 +107,9 @@ pub fn attribute_style(element: &Element, link_color: Option<&str>) -> String {
             ("href", "a") => ("color", link_color.map(str::to_owned)),
             ("size", "font") => ("font-size", font_size(value).map(str::to_owned)),
             (name @ ("width" | "height"), "img" | "marquee" | "object") => (name, dimension(value)),
-            ("align", _) if !value.eq_ignore_ascii_case("left") => ("text-align", Some("center".into())),
+            ("align", _) if !value.eq_ignore_ascii_case("left") => {
+                ("text-align", Some("center".into()))
+            }
             ("dir", _) if value.eq_ignore_ascii_case("rtl") => ("text-align", Some("right".into())),
             _ => continue,
         };
@@ -105,18 +124,29 @@ pub fn attribute_style(element: &Element, link_color: Option<&str>) -> String {
 }
 
 fn svg_fill(value: &str) -> Option<String> {
-    let value = if value.trim() == "none" { "transparent" } else { value };
+    let value = if value.trim() == "none" {
+        "transparent"
+    } else {
+        value
+    };
     (!value.contains([';', '!'])).then(|| value.to_owned())
 }
 
 fn leading_number(value: &str) -> Option<(u32, &str)> {
-    let (digits, rest) = value.split_at(value.find(|c: char| !c.is_ascii_digit()).unwrap_or(value.len()));
+    let (digits, rest) = value.split_at(
+        value
+            .find(|c: char| !c.is_ascii_digit())
+            .unwrap_or(value.len()),
+    );
     Some((digits.parse().ok()?, rest))
 }
 
 fn dimension(value: &str) -> Option<String> {
     let (number, rest) = leading_number(value.trim())?;
-    Some(format!("{number}{}", if rest.ends_with('%') { "%" } else { "px" }))
+    Some(format!(
+        "{number}{}",
+        if rest.ends_with('%') { "%" } else { "px" }
+    ))
 }
 
 fn font_size(value: &str) -> Option<&'static str> {
@@ -127,6 +157,14 @@ fn font_size(value: &str) -> Option<&'static str> {
         '-' => 3u32.saturating_sub(number),
         _ => number,
     };
-    let names = ["x-small", "small", "medium", "large", "x-large", "xx-large", "xxx-large"];
+    let names = [
+        "x-small",
+        "small",
+        "medium",
+        "large",
+        "x-large",
+        "xx-large",
+        "xxx-large",
+    ];
     names.get(size.clamp(1, 7) as usize - 1).copied()
 }

@@ -3,7 +3,8 @@
 use selectors::attr::{AttrSelectorOperation, CaseSensitivity, NamespaceConstraint};
 use selectors::bloom::BloomFilter;
 use selectors::context::{
-    MatchingContext, MatchingForInvalidation, MatchingMode, NeedsSelectorFlags, QuirksMode, SelectorCaches,
+    MatchingContext, MatchingForInvalidation, MatchingMode, NeedsSelectorFlags, QuirksMode,
+    SelectorCaches,
 };
 use selectors::matching::{ElementSelectorFlags, matches_selector};
 use selectors::{Element as _, OpaqueElement};
@@ -18,9 +19,16 @@ const MAX_DESCENT: usize = 400;
 /// The answer means nothing if the budget runs out meanwhile.
 pub fn matches(selector: &Selector, subject: Subject, caches: &mut SelectorCaches) -> bool {
     let (flags, invalidation) = (NeedsSelectorFlags::No, MatchingForInvalidation::No);
-    let mut context =
-        MatchingContext::new(MatchingMode::Normal, None, caches, QuirksMode::NoQuirks, flags, invalidation);
-    subject.budget.spend(subject.toll) && matches_selector(selector, 0, None, &subject, &mut context)
+    let mut context = MatchingContext::new(
+        MatchingMode::Normal,
+        None,
+        caches,
+        QuirksMode::NoQuirks,
+        flags,
+        invalidation,
+    );
+    subject.budget.spend(subject.toll)
+        && matches_selector(selector, 0, None, &subject, &mut context)
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,11 +46,20 @@ impl<'a> Subject<'a> {
     fn seek(&self, start: Option<Id>, step: impl Fn(Id) -> Option<Id>) -> Option<Self> {
         std::iter::successors(start, |&id| step(id))
             .take_while(|_| self.budget.spend(self.toll))
-            .find_map(|id| Some(Self { id, element: self.dom.element(id)?, ..*self }))
+            .find_map(|id| {
+                Some(Self {
+                    id,
+                    element: self.dom.element(id)?,
+                    ..*self
+                })
+            })
     }
 
     fn attribute(&self, name: &str) -> Option<&'a str> {
-        let value = self.budget.spend(1 + self.element.attributes.len() / 4).then(|| self.element.get(name))??;
+        let value = self
+            .budget
+            .spend(1 + self.element.attributes.len() / 4)
+            .then(|| self.element.get(name))??;
         self.budget.spend(value.len() / 16).then_some(value)
     }
 
@@ -76,8 +93,13 @@ impl selectors::Element for Subject<'_> {
         if self.descent > MAX_DESCENT {
             self.budget.exhaust();
         }
-        let first = self.dom[self.id].first.filter(|_| !self.element.is_machinery());
-        self.seek(first, |id| self.dom[id].next).map(|child| Self { descent: self.descent + 1, ..child })
+        let first = self.dom[self.id]
+            .first
+            .filter(|_| !self.element.is_machinery());
+        self.seek(first, |id| self.dom[id].next).map(|child| Self {
+            descent: self.descent + 1,
+            ..child
+        })
     }
 
     fn has_local_name(&self, name: &Name) -> bool {
@@ -88,8 +110,14 @@ impl selectors::Element for Subject<'_> {
         self.element.name == other.element.name
     }
 
-    fn attr_matches(&self, _: &NamespaceConstraint<&Name>, name: &Name, test: &AttrSelectorOperation<&Name>) -> bool {
-        self.attribute(&name.0).is_some_and(|value| test.eval_str(value))
+    fn attr_matches(
+        &self,
+        _: &NamespaceConstraint<&Name>,
+        name: &Name,
+        test: &AttrSelectorOperation<&Name>,
+    ) -> bool {
+        self.attribute(&name.0)
+            .is_some_and(|value| test.eval_str(value))
     }
 
     fn has_id(&self, id: &Name, _: CaseSensitivity) -> bool {
@@ -97,13 +125,24 @@ impl selectors::Element for Subject<'_> {
     }
 
     fn has_class(&self, class: &Name, _: CaseSensitivity) -> bool {
-        self.attribute("class").is_some_and(|classes| classes.split_ascii_whitespace().any(|found| found == class.0))
+        self.attribute("class").is_some_and(|classes| {
+            classes
+                .split_ascii_whitespace()
+                .any(|found| found == class.0)
+        })
     }
 
     fn match_non_ts_pseudo_class(&self, class: &Name, _: &mut MatchingContext<Dialect>) -> bool {
-        let is_control = matches!(self.element.tag(), "input" | "button" | "select" | "textarea" | "option");
+        let is_control = matches!(
+            self.element.tag(),
+            "input" | "button" | "select" | "textarea" | "option"
+        );
         let has = |name| self.attribute(name).is_some();
-        let is_editable = || matches!(self.element.tag(), "input" | "textarea") && !has("readonly") && !has("disabled");
+        let is_editable = || {
+            matches!(self.element.tag(), "input" | "textarea")
+                && !has("readonly")
+                && !has("disabled")
+        };
         match class.0.split_once('=').unwrap_or((&class.0, "")) {
             ("link" | "any-link" | "-webkit-any-link", _) => self.is_link(),
             ("checked" | "default", _) => is_control && (has("checked") || has("selected")),
@@ -116,7 +155,9 @@ impl selectors::Element for Subject<'_> {
             ("read-only", _) => !is_editable(),
             ("dir", wanted) => self.inherited("dir").as_deref().unwrap_or("ltr") == wanted,
             ("lang", wanted) => (self.inherited("lang")).is_some_and(|found| {
-                found.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+                found
+                    .strip_prefix(wanted)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
             }),
             _ => false,
         }

@@ -51,7 +51,12 @@ impl Default for Style {
 
 impl Style {
     fn new(variables: Rc<Variables>) -> Self {
-        Self { values: Vec::new(), places: [u8::MAX; Property::ALL.len()], variables, is_doubtful: false }
+        Self {
+            values: Vec::new(),
+            places: [u8::MAX; Property::ALL.len()],
+            variables,
+            is_doubtful: false,
+        }
     }
 
     fn set(&mut self, property: Property, tokens: Rc<[Token]>) {
@@ -114,19 +119,39 @@ impl<'a> Cascade<'a> {
 
     pub fn style(&mut self, id: Id, element: &Element, parent: &Style) -> Style {
         let browser = self.block(defaults::browser_style(element));
-        let attributes = self.block(&defaults::attribute_style(element, self.link_color.as_deref()));
+        let attributes = self.block(&defaults::attribute_style(
+            element,
+            self.link_color.as_deref(),
+        ));
         let inline = self.block(element.get("style").unwrap_or_default());
-        let subject = Subject { dom: self.dom, id, element, budget: &self.budget, toll: 1, descent: 0 };
+        let subject = Subject {
+            dom: self.dom,
+            id,
+            element,
+            budget: &self.budget,
+            toll: 1,
+            descent: 0,
+        };
         let (mut rules, mut is_doubtful) = matching_rules(&self.sheet, subject, &mut self.caches);
         self.skipped_a_rule |= is_doubtful;
 
         rules.sort_by_key(|rule| (rule.layer, rule.selector.specificity(), rule.order));
         let mut ranked: Vec<&Declarations> = vec![&browser.normal, &attributes.normal];
-        ranked.extend(rules.iter().map(|rule| &rule.block.normal).chain([&inline.normal]));
+        ranked.extend(
+            rules
+                .iter()
+                .map(|rule| &rule.block.normal)
+                .chain([&inline.normal]),
+        );
         let first_important = ranked.len();
         // Among important declarations the layers rank the other way round.
         rules.sort_by_key(|rule| std::cmp::Reverse(rule.layer));
-        ranked.extend(rules.iter().map(|rule| &rule.block.important).chain([&inline.important]));
+        ranked.extend(
+            rules
+                .iter()
+                .map(|rule| &rule.block.important)
+                .chain([&inline.important]),
+        );
 
         let mut style = self.resolve(&ranked, &browser.normal, parent);
         if let Some(frame) = self.lasting_frame(&style) {
@@ -135,15 +160,27 @@ impl<'a> Cascade<'a> {
             style = self.resolve(&ranked, &browser.normal, parent);
         }
         if self.budget.is_spent() {
-            let mut values = [&inline.normal, &inline.important].into_iter().flat_map(|declared| &declared.properties);
+            let mut values = [&inline.normal, &inline.important]
+                .into_iter()
+                .flat_map(|declared| &declared.properties);
             is_doubtful |= values.any(|(_, value)| value.pending.is_some());
-            is_doubtful |= self.sheet.buckets(element).any(|bucket| bucket.might_conceal);
+            is_doubtful |= self
+                .sheet
+                .buckets(element)
+                .any(|bucket| bucket.might_conceal);
         }
-        Style { is_doubtful, ..style }
+        Style {
+            is_doubtful,
+            ..style
+        }
     }
 
     fn block(&mut self, css: &str) -> Rc<Block> {
-        if let Some(block) = if css.is_empty() { Some(&self.empty) } else { self.parsed.get(css) } {
+        if let Some(block) = if css.is_empty() {
+            Some(&self.empty)
+        } else {
+            self.parsed.get(css)
+        } {
             return block.clone();
         }
         let block = Rc::new(Block::parse(css));
@@ -156,28 +193,54 @@ impl<'a> Cascade<'a> {
 
     /// Where an animation ends and stays.
     fn lasting_frame(&self, style: &Style) -> Option<&Block> {
-        let stays = style.get(Property::AnimationFill).iter().any(|token| token.is_any("forwards both"));
-        let mut names = style.get(Property::AnimationName).iter().filter_map(Token::word);
-        names.find_map(|name| self.sheet.keyframes.get(name)).filter(|_| stays).map(Rc::as_ref)
+        let stays = style
+            .get(Property::AnimationFill)
+            .iter()
+            .any(|token| token.is_any("forwards both"));
+        let mut names = style
+            .get(Property::AnimationName)
+            .iter()
+            .filter_map(Token::word);
+        names
+            .find_map(|name| self.sheet.keyframes.get(name))
+            .filter(|_| stays)
+            .map(Rc::as_ref)
     }
 
     /// `ranked` has the weakest declarations first.
     fn resolve(&self, ranked: &[&Declarations], browser: &Declarations, parent: &Style) -> Style {
-        let own: HashMap<_, _> = ranked.iter().flat_map(|declared| declared.variables.iter().cloned()).collect();
+        let own: HashMap<_, _> = ranked
+            .iter()
+            .flat_map(|declared| declared.variables.iter().cloned())
+            .collect();
         let inherited = parent.variables.clone();
-        let variables = if own.is_empty() { inherited } else { Rc::new(Variables { own, inherited: Some(inherited) }) };
+        let variables = if own.is_empty() {
+            inherited
+        } else {
+            Rc::new(Variables {
+                own,
+                inherited: Some(inherited),
+            })
+        };
         let mut is_decided = [false; Property::ALL.len()];
         let mut style = Style::new(variables);
-        for (property, value) in ranked.iter().rev().flat_map(|declared| &declared.properties) {
+        for (property, value) in ranked
+            .iter()
+            .rev()
+            .flat_map(|declared| &declared.properties)
+        {
             if std::mem::replace(&mut is_decided[*property as usize], true) {
                 continue;
             }
-            let Some(tokens) = self.substitute(*property, value, &style.variables) else { continue };
+            let Some(tokens) = self.substitute(*property, value, &style.variables) else {
+                continue;
+            };
             let initial = property.inherited_initial();
             let tokens = match token::keyword(&tokens) {
-                "inherit" if initial.is_none() => {
-                    parent.value(*property).filter(|value| self.budget.spend(token::weight(value))).cloned()
-                }
+                "inherit" if initial.is_none() => parent
+                    .value(*property)
+                    .filter(|value| self.budget.spend(token::weight(value)))
+                    .cloned(),
                 "inherit" | "unset" => None,
                 "initial" => initial.map(|css| token::parse(css).into()),
                 "revert" | "revert-layer" => browser
@@ -195,24 +258,48 @@ impl<'a> Cascade<'a> {
     }
 
     /// A value that turns out invalid leaves its property unset, and does not uncover a weaker declaration.
-    fn substitute(&self, property: Property, value: &Value, variables: &Variables) -> Option<Rc<[Token]>> {
-        let Some(name) = &value.pending else { return Some(value.tokens.clone()) };
-        let longhands = shorthand::expand(name, &variables.substitute(&value.tokens, &self.budget)?)?;
-        longhands.into_iter().find(|(found, _)| *found == property).map(|(_, tokens)| tokens.into())
+    fn substitute(
+        &self,
+        property: Property,
+        value: &Value,
+        variables: &Variables,
+    ) -> Option<Rc<[Token]>> {
+        let Some(name) = &value.pending else {
+            return Some(value.tokens.clone());
+        };
+        let longhands =
+            shorthand::expand(name, &variables.substitute(&value.tokens, &self.budget)?)?;
+        longhands
+            .into_iter()
+            .find(|(found, _)| *found == property)
+            .map(|(_, tokens)| tokens.into())
     }
 }
 
 /// The rules that match, and whether one that is too heavy to try might conceal the element.
-fn matching_rules<'a>(sheet: &'a Sheet, subject: Subject<'a>, caches: &mut SelectorCaches) -> (Vec<&'a Rule>, bool) {
+fn matching_rules<'a>(
+    sheet: &'a Sheet,
+    subject: Subject<'a>,
+    caches: &mut SelectorCaches,
+) -> (Vec<&'a Rule>, bool) {
     let (mut rules, mut is_doubtful) = (Vec::new(), false);
-    for rule in sheet.buckets(subject.element).flat_map(|bucket| &bucket.rules) {
+    for rule in sheet
+        .buckets(subject.element)
+        .flat_map(|bucket| &bucket.rules)
+    {
         if !subject.budget.spend(1) {
             return (Vec::new(), is_doubtful);
         }
         if rule.weight > selector::MAX_WEIGHT {
             is_doubtful |= rule.block.might_conceal;
-        } else if matching::matches(&rule.selector, Subject { toll: 1 + rule.weight / 8, ..subject }, caches)
-            && subject.budget.spend(rule.block.weight)
+        } else if matching::matches(
+            &rule.selector,
+            Subject {
+                toll: 1 + rule.weight / 8,
+                ..subject
+            },
+            caches,
+        ) && subject.budget.spend(rule.block.weight)
         {
             rules.push(rule);
         }

@@ -17,7 +17,11 @@ pub struct Basis {
 }
 
 impl Basis {
-    pub const DEFAULT: Self = Self { font: DEFAULT_FONT, root_font: DEFAULT_FONT, percent: DEFAULT_FONT };
+    pub const DEFAULT: Self = Self {
+        font: DEFAULT_FONT,
+        root_font: DEFAULT_FONT,
+        percent: DEFAULT_FONT,
+    };
 
     pub fn of(self, percent: f32) -> Self {
         Self { percent, ..self }
@@ -59,7 +63,9 @@ pub fn radians(token: &Token) -> Option<f32> {
 
 /// The size that a `font-size` value gives, where `basis.font` is the parent's.
 pub fn font_size(token: &Token, basis: Basis) -> Option<f32> {
-    let Some(word) = token.word() else { return length(token, basis.of(basis.font)).map(|size| size.max(0.0)) };
+    let Some(word) = token.word() else {
+        return length(token, basis.of(basis.font)).map(|size| size.max(0.0));
+    };
     Some(match word {
         "xx-small" => 9.0,
         "x-small" => 10.0,
@@ -76,19 +82,22 @@ pub fn font_size(token: &Token, basis: Basis) -> Option<f32> {
 }
 
 fn of_kind((value, kind): Quantity, wanted: Kind) -> Option<f32> {
-    (kind == wanted).then_some(if value.is_nan() { 0.0 } else { value.clamp(-LARGEST, LARGEST) })
+    (kind == wanted).then_some(if value.is_nan() {
+        0.0
+    } else {
+        value.clamp(-LARGEST, LARGEST)
+    })
 }
 
 /// Without a basis, a percentage is a plain number.
 fn evaluate(token: &Token, basis: Option<Basis>) -> Option<Quantity> {
     match token {
         Token::Number(value) => Some((*value, Kind::Number)),
-        Token::Percent(value) => {
-            Some(basis.map_or((*value, Kind::Number), |basis| (value * basis.percent, Kind::Length)))
-        }
-        Token::Dimension(value, unit) => {
-            unit_size(unit, basis.unwrap_or(Basis::DEFAULT)).map(|(size, kind)| (value * size, kind))
-        }
+        Token::Percent(value) => Some(basis.map_or((*value, Kind::Number), |basis| {
+            (value * basis.percent, Kind::Length)
+        })),
+        Token::Dimension(value, unit) => unit_size(unit, basis.unwrap_or(Basis::DEFAULT))
+            .map(|(size, kind)| (value * size, kind)),
         Token::Call(name, arguments) if !name.is_empty() => function(name, arguments, basis),
         _ => None,
     }
@@ -96,7 +105,11 @@ fn evaluate(token: &Token, basis: Option<Basis>) -> Option<Quantity> {
 
 fn unit_size(unit: &str, basis: Basis) -> Option<Quantity> {
     let turn = std::f32::consts::TAU;
-    let viewport = unit.strip_prefix(['s', 'l', 'd']).unwrap_or(unit).strip_prefix('v').or(unit.strip_prefix("cq"));
+    let viewport = unit
+        .strip_prefix(['s', 'l', 'd'])
+        .unwrap_or(unit)
+        .strip_prefix('v')
+        .or(unit.strip_prefix("cq"));
     let pixels = match (unit, viewport) {
         ("deg", _) => return Some((turn / 360.0, Kind::Angle)),
         ("grad", _) => return Some((turn / 400.0, Kind::Angle)),
@@ -111,7 +124,10 @@ fn unit_size(unit: &str, basis: Basis) -> Option<Quantity> {
         ("q", _) => 96.0 / 101.6,
         (_, Some("w" | "i" | "max")) => SCREEN_WIDTH / 100.0,
         (_, Some("h" | "b" | "min")) => SCREEN_HEIGHT / 100.0,
-        _ => match unit.strip_prefix('r').map_or((unit, basis.font), |unit| (unit, basis.root_font)) {
+        _ => match unit
+            .strip_prefix('r')
+            .map_or((unit, basis.font), |unit| (unit, basis.root_font))
+        {
             ("em" | "ic", font) => font,
             ("ex" | "ch", font) => font * 0.5,
             ("cap", font) => font * 0.7,
@@ -123,10 +139,14 @@ fn unit_size(unit: &str, basis: Basis) -> Option<Quantity> {
 }
 
 fn function(name: &str, arguments: &[Token], basis: Option<Basis>) -> Option<Quantity> {
-    let quantities: Vec<Quantity> = commas(arguments).map(|argument| sum(argument, basis)).collect::<Option<_>>()?;
+    let quantities: Vec<Quantity> = commas(arguments)
+        .map(|argument| sum(argument, basis))
+        .collect::<Option<_>>()?;
     let kind = quantities.first()?.1;
-    let values: Vec<f32> =
-        quantities.iter().map(|&(value, found)| (found == kind).then_some(value)).collect::<Option<_>>()?;
+    let values: Vec<f32> = quantities
+        .iter()
+        .map(|&(value, found)| (found == kind).then_some(value))
+        .collect::<Option<_>>()?;
     let value = match (name, values.as_slice()) {
         ("" | "calc" | "-webkit-calc", [value]) => *value,
         ("min", _) => values.iter().copied().reduce(f32::min)?,
@@ -142,7 +162,12 @@ fn function(name: &str, arguments: &[Token], basis: Option<Basis>) -> Option<Qua
         ("sqrt", [value]) => value.sqrt(),
         ("exp", [value]) => value.exp(),
         ("log", [value]) => value.ln(),
-        ("sign", [value]) => return Some((if *value == 0.0 { 0.0 } else { value.signum() }, Kind::Number)),
+        ("sign", [value]) => {
+            return Some((
+                if *value == 0.0 { 0.0 } else { value.signum() },
+                Kind::Number,
+            ));
+        }
         ("sin", [angle]) => return Some((angle.sin(), Kind::Number)),
         ("cos", [angle]) => return Some((angle.cos(), Kind::Number)),
         ("tan", [angle]) => return Some((angle.tan(), Kind::Number)),
@@ -152,27 +177,42 @@ fn function(name: &str, arguments: &[Token], basis: Option<Basis>) -> Option<Qua
 }
 
 fn sum(tokens: &[Token], basis: Option<Basis>) -> Option<Quantity> {
-    let mut signs = tokens.iter().filter(|token| matches!(token, Token::Delim('+' | '-')));
-    let mut terms = tokens.split(|token| matches!(token, Token::Delim('+' | '-'))).map(|term| product(term, basis));
+    let mut signs = tokens
+        .iter()
+        .filter(|token| matches!(token, Token::Delim('+' | '-')));
+    let mut terms = tokens
+        .split(|token| matches!(token, Token::Delim('+' | '-')))
+        .map(|term| product(term, basis));
     let (mut total, kind) = terms.next()??;
     for term in terms {
         let (value, _) = term.filter(|(_, found)| *found == kind)?;
-        total += if signs.next() == Some(&Token::Delim('-')) { -value } else { value };
+        total += if signs.next() == Some(&Token::Delim('-')) {
+            -value
+        } else {
+            value
+        };
     }
     Some((total, kind))
 }
 
 fn product(tokens: &[Token], basis: Option<Basis>) -> Option<Quantity> {
     let (first, rest) = tokens.split_first()?;
-    rest.chunks(2).try_fold(operand(first, basis)?, |(left, left_kind), step| {
-        let [Token::Delim(operator), right] = step else { return None };
-        match (operator, left_kind, operand(right, basis)?) {
-            ('*', kind, (right, Kind::Number)) | ('*', Kind::Number, (right, kind)) => Some((left * right, kind)),
-            ('/', kind, (right, Kind::Number)) => Some((left / right, kind)),
-            ('/', kind, (right, right_kind)) if kind == right_kind => Some((left / right, Kind::Number)),
-            _ => None,
-        }
-    })
+    rest.chunks(2)
+        .try_fold(operand(first, basis)?, |(left, left_kind), step| {
+            let [Token::Delim(operator), right] = step else {
+                return None;
+            };
+            match (operator, left_kind, operand(right, basis)?) {
+                ('*', kind, (right, Kind::Number)) | ('*', Kind::Number, (right, kind)) => {
+                    Some((left * right, kind))
+                }
+                ('/', kind, (right, Kind::Number)) => Some((left / right, kind)),
+                ('/', kind, (right, right_kind)) if kind == right_kind => {
+                    Some((left / right, Kind::Number))
+                }
+                _ => None,
+            }
+        })
 }
 
 fn operand(token: &Token, basis: Option<Basis>) -> Option<Quantity> {

@@ -21,8 +21,14 @@ const PSEUDO_ELEMENTS: &str = "before after first-line first-letter marker selec
 
 /// `None` when any selector of the list is invalid, which voids the whole rule.
 pub fn parse(input: &mut Parser, parent: Option<&SelectorList>) -> Option<SelectorList> {
-    let relative = if parent.is_some() { ParseRelative::ForNesting } else { ParseRelative::No };
-    let list = input.parse_entirely(|input| SelectorList::parse(&Dialect, input, relative)).ok()?;
+    let relative = if parent.is_some() {
+        ParseRelative::ForNesting
+    } else {
+        ParseRelative::No
+    };
+    let list = input
+        .parse_entirely(|input| SelectorList::parse(&Dialect, input, relative))
+        .ok()?;
     Some(match parent {
         Some(parent) => list.replace_parent_selector(parent),
         None => list,
@@ -37,10 +43,17 @@ pub fn weight(selector: &Selector) -> usize {
             match component {
                 _ if *total > MAX_WEIGHT => return None,
                 Component::Is(list) | Component::Where(list) | Component::Negation(list) => {
-                    list.slice().iter().try_for_each(|inner| add(inner, total))?;
+                    list.slice()
+                        .iter()
+                        .try_for_each(|inner| add(inner, total))?;
                 }
-                Component::NthOf(nth) => nth.selectors().iter().try_for_each(|inner| add(inner, total))?,
-                Component::Has(list) => list.iter().try_for_each(|inner| add(&inner.selector, total))?,
+                Component::NthOf(nth) => nth
+                    .selectors()
+                    .iter()
+                    .try_for_each(|inner| add(inner, total))?,
+                Component::Has(list) => list
+                    .iter()
+                    .try_for_each(|inner| add(&inner.selector, total))?,
                 _ => {}
             }
         }
@@ -110,8 +123,12 @@ impl parser::SelectorImpl for Dialect {
 type Parsed = Result<Name, ParseError<SelectorParseErrorKind>>;
 
 fn known(name: &str, names: &str) -> Parsed {
-    let found = names.split(' ').find(|known| known.eq_ignore_ascii_case(name));
-    found.map(Name::from).ok_or(ParseError::custom(SelectorParseErrorKind::UnsupportedPseudoClassOrElement))
+    let found = names
+        .split(' ')
+        .find(|known| known.eq_ignore_ascii_case(name));
+    found.map(Name::from).ok_or(ParseError::custom(
+        SelectorParseErrorKind::UnsupportedPseudoClassOrElement,
+    ))
 }
 
 impl<'i> parser::Parser<'i> for Dialect {
@@ -147,12 +164,24 @@ impl<'i> parser::Parser<'i> for Dialect {
     }
 
     /// Gives `lang=en` for `:lang(en)`, and likewise for `:dir()`.
-    fn parse_non_ts_functional_pseudo_class(&self, name: CowRcStr<'i>, input: &mut Parser<'i>, _: bool) -> Parsed {
+    fn parse_non_ts_functional_pseudo_class(
+        &self,
+        name: CowRcStr<'i>,
+        input: &mut Parser<'i>,
+        _: bool,
+    ) -> Parsed {
         let Name(name) = known(&name, "lang dir")?;
-        Ok(Name(format!("{name}={}", input.expect_ident_or_string()?.to_ascii_lowercase())))
+        Ok(Name(format!(
+            "{name}={}",
+            input.expect_ident_or_string()?.to_ascii_lowercase()
+        )))
     }
 
     fn parse_pseudo_element(&self, name: CowRcStr<'i>) -> Parsed {
-        if name.starts_with("-webkit-") { Ok(Name::from(&*name)) } else { known(&name, PSEUDO_ELEMENTS) }
+        if name.starts_with("-webkit-") {
+            Ok(Name::from(&*name))
+        } else {
+            known(&name, PSEUDO_ELEMENTS)
+        }
     }
 }

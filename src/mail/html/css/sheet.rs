@@ -60,11 +60,22 @@ struct Scope<'a> {
 impl Sheet {
     pub fn of(dom: &Dom, budget: &Budget) -> Self {
         let mut sheet = Self::default();
-        for id in dom.descendants(Id::DOCUMENT).filter(|&id| dom.element(id).is_some_and(is_active_style)) {
-            let css: String = dom.children(id).filter_map(|child| dom.text(child)).collect();
+        for id in dom
+            .descendants(Id::DOCUMENT)
+            .filter(|&id| dom.element(id).is_some_and(is_active_style))
+        {
+            let css: String = dom
+                .children(id)
+                .filter_map(|child| dom.text(child))
+                .collect();
             sheet.read_items(
                 &mut Parser::new(&css),
-                Scope { selectors: None, is_nested: false, layer: UNLAYERED, budget },
+                Scope {
+                    selectors: None,
+                    is_nested: false,
+                    layer: UNLAYERED,
+                    budget,
+                },
             );
         }
         sheet
@@ -72,12 +83,23 @@ impl Sheet {
 
     /// Every rule that can match `element` is in one of these.
     pub fn buckets<'a>(&'a self, element: &'a Element) -> impl Iterator<Item = &'a Bucket> {
-        let classes = element.get("class").unwrap_or_default().split_ascii_whitespace();
-        (element.get("id").and_then(|id| self.by_id.get(id)).into_iter())
-            .chain(classes.filter_map(|class| self.by_class.get(class)))
-            .chain(element.attributes.iter().filter_map(|attribute| self.by_attribute.get(&*attribute.name.local)))
-            .chain(self.by_tag.get(element.tag()))
-            .chain([&self.universal])
+        let classes = element
+            .get("class")
+            .unwrap_or_default()
+            .split_ascii_whitespace();
+        (element
+            .get("id")
+            .and_then(|id| self.by_id.get(id))
+            .into_iter())
+        .chain(classes.filter_map(|class| self.by_class.get(class)))
+        .chain(
+            element
+                .attributes
+                .iter()
+                .filter_map(|attribute| self.by_attribute.get(&*attribute.name.local)),
+        )
+        .chain(self.by_tag.get(element.tag()))
+        .chain([&self.universal])
     }
 
     /// Reads rules and, inside a style rule, declarations.
@@ -118,12 +140,21 @@ impl Sheet {
         }
         // Nesting lets a short sheet use a long list of selectors many times over.
         let nesting = scope.selectors.map(|parent| parent.len() * prelude.len());
-        if prelude.len() > LONGEST_PRELUDE || nesting.is_some_and(|cost| !scope.budget.spend(cost)) {
+        if prelude.len() > LONGEST_PRELUDE || nesting.is_some_and(|cost| !scope.budget.spend(cost))
+        {
             scope.budget.exhaust();
             self.universal.might_conceal = true;
-        } else if let Some(selectors) = selector::parse(&mut Parser::new(prelude), scope.selectors) {
+        } else if let Some(selectors) = selector::parse(&mut Parser::new(prelude), scope.selectors)
+        {
             token::nested(input, |input| {
-                self.read_items(input, Scope { selectors: Some(&selectors), is_nested: nesting.is_some(), ..scope })
+                self.read_items(
+                    input,
+                    Scope {
+                        selectors: Some(&selectors),
+                        is_nested: nesting.is_some(),
+                        ..scope
+                    },
+                )
             });
         }
     }
@@ -134,9 +165,16 @@ impl Sheet {
         let scope = match name {
             "media" if condition::media(&prelude) => scope,
             "supports" if condition::supports(&prelude) => scope,
-            "layer" => Scope { layer: commas(&prelude).map(|name| self.layer(name)).fold(0, usize::max), ..scope },
+            "layer" => Scope {
+                layer: commas(&prelude)
+                    .map(|name| self.layer(name))
+                    .fold(0, usize::max),
+                ..scope
+            },
             "keyframes" | "-webkit-keyframes" if has_block => {
-                if let ([Token::Word(name)], Some(last)) = (prelude.as_slice(), token::nested(input, last_frame)) {
+                if let ([Token::Word(name)], Some(last)) =
+                    (prelude.as_slice(), token::nested(input, last_frame))
+                {
                     self.keyframes.insert(name.clone(), Rc::new(last));
                 }
                 return;
@@ -151,12 +189,18 @@ impl Sheet {
     /// Layers rank in the order of their first mention.
     fn layer(&mut self, name: &[Token]) -> usize {
         let next = self.layers.len();
-        let key = if name.is_empty() { next.to_string() } else { format!("{name:?}") };
+        let key = if name.is_empty() {
+            next.to_string()
+        } else {
+            format!("{name:?}")
+        };
         *self.layers.entry(key).or_insert(next)
     }
 
     fn file(&mut self, block: Block, scope: Scope) {
-        let Some(selectors) = scope.selectors.filter(|_| block.weight > 0) else { return };
+        let Some(selectors) = scope.selectors.filter(|_| block.weight > 0) else {
+            return;
+        };
         if !scope.budget.spend(8 * selectors.len()) && scope.is_nested {
             self.universal.might_conceal |= block.might_conceal;
             return;
@@ -167,7 +211,11 @@ impl Sheet {
             scope.budget.exhaust();
         }
         let (block, order) = (Rc::new(block), self.blocks);
-        for selector in selectors.slice().iter().filter(|selector| !selector.has_pseudo_element()) {
+        for selector in selectors
+            .slice()
+            .iter()
+            .filter(|selector| !selector.has_pseudo_element())
+        {
             let bucket = self.bucket_for(selector);
             bucket.might_conceal |= block.might_conceal;
             if scope.budget.is_spent() {
@@ -187,14 +235,19 @@ impl Sheet {
 
     /// By the rarest thing that the selector asks of its subject.
     fn bucket_for(&mut self, selector: &Selector) -> &mut Bucket {
-        let keys = selector.iter().take(MAX_WEIGHT).filter_map(|component| match component {
-            Component::ID(id) => Some((0, id)),
-            Component::Class(class) => Some((1, class)),
-            Component::AttributeInNoNamespace { local_name, .. } => Some((2, local_name)),
-            Component::AttributeInNoNamespaceExists { local_name_lower, .. } => Some((2, local_name_lower)),
-            Component::LocalName(tag) => Some((3, &tag.lower_name)),
-            _ => None,
-        });
+        let keys = selector
+            .iter()
+            .take(MAX_WEIGHT)
+            .filter_map(|component| match component {
+                Component::ID(id) => Some((0, id)),
+                Component::Class(class) => Some((1, class)),
+                Component::AttributeInNoNamespace { local_name, .. } => Some((2, local_name)),
+                Component::AttributeInNoNamespaceExists {
+                    local_name_lower, ..
+                } => Some((2, local_name_lower)),
+                Component::LocalName(tag) => Some((3, &tag.lower_name)),
+                _ => None,
+            });
         let (map, name) = match keys.min_by_key(|(rank, _)| *rank) {
             Some((0, name)) => (&mut self.by_id, name),
             Some((1, name)) => (&mut self.by_class, name),
@@ -208,7 +261,9 @@ impl Sheet {
 
 fn is_active_style(element: &Element) -> bool {
     element.tag() == "style"
-        && element.get("type").is_none_or(|kind| kind.is_empty() || kind.eq_ignore_ascii_case("text/css"))
+        && element
+            .get("type")
+            .is_none_or(|kind| kind.is_empty() || kind.eq_ignore_ascii_case("text/css"))
         && condition::media(&token::parse(element.get("media").unwrap_or_default()))
 }
 
@@ -227,13 +282,17 @@ fn skip_until(stop: Delimiters, input: &mut Parser) {
 
 fn read_prelude(input: &mut Parser) -> Vec<Token> {
     let stop = Delimiter::Semicolon | Delimiter::CurlyBracketBlock;
-    input.parse_until_before(stop, |input| Ok::<_, ParseError<()>>(token::read(input))).unwrap_or_default()
+    input
+        .parse_until_before(stop, |input| Ok::<_, ParseError<()>>(token::read(input)))
+        .unwrap_or_default()
 }
 
 fn last_frame(input: &mut Parser) -> Block {
     let mut block = Block::default();
     while !input.is_exhausted() {
-        let is_last = read_prelude(input).iter().any(|offset| offset.is_any("to") || *offset == Token::Percent(1.0));
+        let is_last = read_prelude(input)
+            .iter()
+            .any(|offset| offset.is_any("to") || *offset == Token::Percent(1.0));
         if matches!(input.next(), Ok(Raw::CurlyBracketBlock)) && is_last {
             token::nested(input, |input| block.read_all(input));
         }

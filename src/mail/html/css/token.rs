@@ -29,8 +29,12 @@ impl Token {
 
     /// Whether this is one of the space-separated `words`.
     pub fn is_any(&self, words: &str) -> bool {
-        self.word()
-            .is_some_and(|word| words.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes()))
+        self.word().is_some_and(|word| {
+            words
+                .as_bytes()
+                .split(|byte| *byte == b' ')
+                .any(|known| known == word.as_bytes())
+        })
     }
 }
 
@@ -43,7 +47,9 @@ pub fn read(input: &mut Parser) -> Vec<Token> {
             Raw::Ident(name) => Token::Word(fold_case(&name)),
             Raw::Number { value, .. } => Token::Number(value),
             Raw::Percentage { unit_value, .. } => Token::Percent(unit_value),
-            Raw::Dimension { value, unit, .. } => Token::Dimension(value, unit.to_ascii_lowercase()),
+            Raw::Dimension { value, unit, .. } => {
+                Token::Dimension(value, unit.to_ascii_lowercase())
+            }
             Raw::Hash(digits) | Raw::IDHash(digits) => Token::Hash(digits.to_string()),
             Raw::QuotedString(text) => Token::Text(text.to_string()),
             Raw::UnquotedUrl(url) => Token::Call("url".into(), vec![Token::Text(url.to_string())]),
@@ -77,7 +83,11 @@ pub fn parse(css: &str) -> Vec<Token> {
 }
 
 pub fn fold_case(name: &str) -> String {
-    if name.starts_with("--") { name.to_owned() } else { name.to_ascii_lowercase() }
+    if name.starts_with("--") {
+        name.to_owned()
+    } else {
+        name.to_ascii_lowercase()
+    }
 }
 
 pub fn commas(tokens: &[Token]) -> impl DoubleEndedIterator<Item = &[Token]> {
@@ -96,7 +106,9 @@ pub fn keyword(tokens: &[Token]) -> &str {
 pub fn weight(tokens: &[Token]) -> usize {
     let one = |token: &Token| match token {
         Token::Call(name, arguments) => name.len() / 16 + weight(arguments),
-        Token::Word(text) | Token::Text(text) | Token::Hash(text) | Token::Dimension(_, text) => text.len() / 16,
+        Token::Word(text) | Token::Text(text) | Token::Hash(text) | Token::Dimension(_, text) => {
+            text.len() / 16
+        }
         _ => 0,
     };
     tokens.iter().map(|token| 1 + one(token)).sum()

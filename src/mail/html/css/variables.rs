@@ -27,7 +27,12 @@ enum Failure {
 impl Variables {
     /// `None` when a reference has no value, or the budget ran out.
     pub fn substitute(&self, tokens: &[Token], budget: &Budget) -> Option<Vec<Token>> {
-        Substitution { budget, chain: Vec::new() }.all(tokens, self, 0).ok()
+        Substitution {
+            budget,
+            chain: Vec::new(),
+        }
+        .all(tokens, self, 0)
+        .ok()
     }
 
     fn find(&self, name: &str, budget: &Budget) -> Option<(&Rc<[Token]>, &Self)> {
@@ -46,7 +51,12 @@ struct Substitution<'a> {
 }
 
 impl<'a> Substitution<'a> {
-    fn all(&mut self, tokens: &'a [Token], scope: &'a Variables, depth: usize) -> Result<Vec<Token>, Failure> {
+    fn all(
+        &mut self,
+        tokens: &'a [Token],
+        scope: &'a Variables,
+        depth: usize,
+    ) -> Result<Vec<Token>, Failure> {
         if depth > MAX_DEPTH {
             self.budget.exhaust();
         }
@@ -59,17 +69,31 @@ impl<'a> Substitution<'a> {
                 Token::Call(name, inner) if name == "var" || name == "env" => {
                     result.extend(self.reference(inner, scope, depth + 1)?)
                 }
-                Token::Call(name, inner) => result.push(Token::Call(name.clone(), self.all(inner, scope, depth + 1)?)),
+                Token::Call(name, inner) => result.push(Token::Call(
+                    name.clone(),
+                    self.all(inner, scope, depth + 1)?,
+                )),
                 _ => result.push(token.clone()),
             }
         }
         Ok(result)
     }
 
-    fn reference(&mut self, arguments: &'a [Token], scope: &'a Variables, depth: usize) -> Result<Vec<Token>, Failure> {
-        let [Token::Word(name), rest @ ..] = arguments else { return Err(Failure::Undefined) };
+    fn reference(
+        &mut self,
+        arguments: &'a [Token],
+        scope: &'a Variables,
+        depth: usize,
+    ) -> Result<Vec<Token>, Failure> {
+        let [Token::Word(name), rest @ ..] = arguments else {
+            return Err(Failure::Undefined);
+        };
         if let Some((value, owner)) = scope.find(name, self.budget) {
-            if let Some(start) = self.chain.iter().position(|(open, its)| open == name && std::ptr::eq(*its, owner)) {
+            if let Some(start) = self
+                .chain
+                .iter()
+                .position(|(open, its)| open == name && std::ptr::eq(*its, owner))
+            {
                 return Err(Failure::Cycle(start));
             }
             self.chain.push((name, owner));

@@ -35,7 +35,10 @@ pub struct Inline {
 
 impl Inline {
     pub fn new(links: Links) -> Self {
-        Self { links, ..Self::default() }
+        Self {
+            links,
+            ..Self::default()
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -43,7 +46,11 @@ impl Inline {
     }
 
     pub fn ends_with_digit(&self) -> bool {
-        !self.wants_space && self.spans.last().is_some_and(|last| last.text.ends_with(|c: char| c.is_ascii_digit()))
+        !self.wants_space
+            && self
+                .spans
+                .last()
+                .is_some_and(|last| last.text.ends_with(|c: char| c.is_ascii_digit()))
     }
 
     pub fn space(&mut self) {
@@ -54,10 +61,19 @@ impl Inline {
     pub fn push(&mut self, text: &str, emphasis: Emphasis) {
         self.settle_space();
         match self.spans.last_mut() {
-            Some(last) if last.emphasis == emphasis && !last.is_picture && last.has_link(self.link.as_ref()) => {
+            Some(last)
+                if last.emphasis == emphasis
+                    && !last.is_picture
+                    && last.has_link(self.link.as_ref()) =>
+            {
                 last.text.push_str(text)
             }
-            _ => self.spans.push(Span { text: text.to_owned(), emphasis, link: self.link.clone(), is_picture: false }),
+            _ => self.spans.push(Span {
+                text: text.to_owned(),
+                emphasis,
+                link: self.link.clone(),
+                is_picture: false,
+            }),
         }
     }
 
@@ -84,27 +100,40 @@ impl Inline {
 
     /// A picture without a description is worth a mention only as the first link to somewhere.
     pub fn push_picture(&mut self, alt: &str) {
-        let alt = alt.split_whitespace().filter(|word| !word.contains("://")).collect::<Vec<_>>().join(" ");
-        let is_new_link = |link: &Rc<Link>| !link.is_written.get() && !self.targets.contains(&link.target);
+        let alt = alt
+            .split_whitespace()
+            .filter(|word| !word.contains("://"))
+            .collect::<Vec<_>>()
+            .join(" ");
+        let is_new_link =
+            |link: &Rc<Link>| !link.is_written.get() && !self.targets.contains(&link.target);
         if alt.is_empty() && !self.link.as_ref().is_some_and(is_new_link) {
             return;
         }
-        let mut text: String = alt.chars().filter(|c| !matches!(c, '[' | ']' | '\\' | '<')).take(LONGEST_ALT).collect();
+        let mut text: String = alt
+            .chars()
+            .filter(|c| !matches!(c, '[' | ']' | '\\' | '<'))
+            .take(LONGEST_ALT)
+            .collect();
         if alt.chars().nth(LONGEST_ALT).is_some() {
             text.push('…');
         }
         self.space();
         self.settle_space();
-        self.spans.push(Span { text, emphasis: Emphasis::default(), link: self.link.clone(), is_picture: true });
+        self.spans.push(Span {
+            text,
+            emphasis: Emphasis::default(),
+            link: self.link.clone(),
+            is_picture: true,
+        });
         self.space();
     }
 
     fn settle_space(&mut self) {
         if std::mem::take(&mut self.wants_space)
-            && let Some(last) = self
-                .spans
-                .last_mut()
-                .filter(|last| !last.text.ends_with(' ') && (last.is_picture || !last.text.is_empty()))
+            && let Some(last) = self.spans.last_mut().filter(|last| {
+                !last.text.ends_with(' ') && (last.is_picture || !last.text.is_empty())
+            })
         {
             last.text.push(' ');
         }
@@ -114,20 +143,30 @@ impl Inline {
     pub fn take(&mut self, is_heading: bool) -> String {
         let spans = std::mem::take(&mut self.spans);
         let mut line = String::new();
-        if spans
-            .first()
-            .is_some_and(|first| first.link.is_none() && !first.is_picture && escape::opens_block(&first.text))
-        {
+        if spans.first().is_some_and(|first| {
+            first.link.is_none() && !first.is_picture && escape::opens_block(&first.text)
+        }) {
             line.push('\\');
         }
-        let mut groups = spans.chunk_by(|one, other| one.has_link(other.link.as_ref())).peekable();
+        let mut groups = spans
+            .chunk_by(|one, other| one.has_link(other.link.as_ref()))
+            .peekable();
         while let Some(group) = groups.next() {
-            let after = groups.peek().and_then(|next| next.first()).and_then(|next| next.text.chars().next());
+            let after = groups
+                .peek()
+                .and_then(|next| next.first())
+                .and_then(|next| next.text.chars().next());
             match group.first().and_then(|first| first.link.as_deref()) {
                 Some(link) => self.write_link(link, group, &mut line),
-                None => {
-                    self.write_spans(group, Setting { is_link_text: false, is_plain: is_heading, after }, &mut line)
-                }
+                None => self.write_spans(
+                    group,
+                    Setting {
+                        is_link_text: false,
+                        is_plain: is_heading,
+                        after,
+                    },
+                    &mut line,
+                ),
             }
         }
         line.truncate(line.trim_end().len());
@@ -135,10 +174,17 @@ impl Inline {
     }
 
     fn write_link(&mut self, link: &Link, spans: &[Span], line: &mut String) {
-        if spans.iter().all(|span| !span.is_picture && span.text.trim().is_empty()) {
+        if spans
+            .iter()
+            .all(|span| !span.is_picture && span.text.trim().is_empty())
+        {
             return line.extend(spans.iter().map(|span| span.text.as_str()));
         }
-        let words: String = spans.iter().filter(|span| !span.is_picture).map(|span| span.text.as_str()).collect();
+        let words: String = spans
+            .iter()
+            .filter(|span| !span.is_picture)
+            .map(|span| span.text.as_str())
+            .collect();
         self.saw_deceptive_link |= link.is_misnamed_by(&words);
         let is_named = link.is_written.replace(true);
         if !is_named {
@@ -146,7 +192,15 @@ impl Inline {
         }
         let is_link_text = !is_named && !link.is_spelled_by(words.trim());
         let mut text = String::new();
-        self.write_spans(spans, Setting { is_link_text, is_plain: true, after: None }, &mut text);
+        self.write_spans(
+            spans,
+            Setting {
+                is_link_text,
+                is_plain: true,
+                after: None,
+            },
+            &mut text,
+        );
         if !is_link_text {
             return line.push_str(&text);
         }
@@ -154,8 +208,20 @@ impl Inline {
             line.push(' ');
         }
         let label = text.trim();
-        let (open, close) = if matches!(spans, [only] if only.is_picture) { ("", "") } else { ("[", "]") };
-        line.extend([open, label, close, "(", &link.target, ")", if text.ends_with(' ') { " " } else { "" }]);
+        let (open, close) = if matches!(spans, [only] if only.is_picture) {
+            ("", "")
+        } else {
+            ("[", "]")
+        };
+        line.extend([
+            open,
+            label,
+            close,
+            "(",
+            &link.target,
+            ")",
+            if text.ends_with(' ') { " " } else { "" },
+        ]);
     }
 
     fn write_spans(&self, spans: &[Span], setting: Setting, line: &mut String) {
@@ -165,11 +231,15 @@ impl Inline {
             if span.is_picture {
                 line.extend(["[image", if core.is_empty() { "" } else { ": " }, core, "]"]);
             } else {
-                let next = spans.get(index + 1).map_or(setting.after, |next| next.text.chars().next());
+                let next = spans
+                    .get(index + 1)
+                    .map_or(setting.after, |next| next.text.chars().next());
                 let splits_word = line.ends_with(|c: char| c.is_alphanumeric() || c == '*')
                     || core.len() == text.len() && next.is_some_and(char::is_alphanumeric);
-                let is_markable =
-                    !setting.is_plain && !splits_word && core.contains(char::is_alphanumeric) && !core.contains('*');
+                let is_markable = !setting.is_plain
+                    && !splits_word
+                    && core.contains(char::is_alphanumeric)
+                    && !core.contains('*');
                 let mark = match span.emphasis {
                     _ if core.is_empty() || core.starts_with(' ') => "",
                     // Struck text says the opposite of what it would say unmarked.

@@ -39,7 +39,10 @@ pub struct Writer {
 
 impl Writer {
     pub fn new(links: Links) -> Self {
-        Self { inline: Inline::new(links), ..Self::default() }
+        Self {
+            inline: Inline::new(links),
+            ..Self::default()
+        }
     }
 
     pub fn end_line(&mut self) {
@@ -79,8 +82,16 @@ impl Writer {
         };
         let has_gap = std::mem::take(&mut self.wants_gap);
         match self.lines.get_mut(MAX_LINES..) {
-            Some([.., last]) => last.text.extend([if has_gap { "\n\n" } else { "\n" }, &prefix, &text]),
-            _ => self.lines.push(Line { prefix, text, has_gap, is_heading: self.heading.is_some() }),
+            Some([.., last]) => {
+                last.text
+                    .extend([if has_gap { "\n\n" } else { "\n" }, &prefix, &text])
+            }
+            _ => self.lines.push(Line {
+                prefix,
+                text,
+                has_gap,
+                is_heading: self.heading.is_some(),
+            }),
         }
     }
 
@@ -92,7 +103,11 @@ impl Writer {
     pub fn indent(&mut self, step: &str) {
         self.end_line();
         let prefix = self.prefix();
-        self.prefixes.push(if prefix.len() < LONGEST_PREFIX { format!("{prefix}{step}").into() } else { prefix });
+        self.prefixes.push(if prefix.len() < LONGEST_PREFIX {
+            format!("{prefix}{step}").into()
+        } else {
+            prefix
+        });
     }
 
     pub fn start_item(&mut self, marker: String) {
@@ -114,7 +129,11 @@ impl Writer {
 
     pub fn start_table(&mut self, is_presentational: bool) {
         self.end_line();
-        self.tables.push(Table { first_line: self.lines.len(), is_presentational, ..Table::default() });
+        self.tables.push(Table {
+            first_line: self.lines.len(),
+            is_presentational,
+            ..Table::default()
+        });
     }
 
     pub fn start_row(&mut self) {
@@ -130,18 +149,26 @@ impl Writer {
 
     pub fn end_cell(&mut self, start: usize, columns: usize, rows: usize, is_header: bool) {
         self.end_line();
-        let Some(table) = self.tables.last_mut() else { return };
+        let Some(table) = self.tables.last_mut() else {
+            return;
+        };
         let lines = start..self.lines.len();
         // Templates use header cells for columns of layout too, but mark their tables as such.
         table.has_header_cells |= is_header && !table.is_presentational && !lines.is_empty();
         if let Some(row) = table.rows.last_mut() {
-            row.push(Cell { lines, columns, rows });
+            row.push(Cell {
+                lines,
+                columns,
+                rows,
+            });
         }
     }
 
     pub fn end_table(&mut self) {
         self.end_line();
-        let Some(table) = self.tables.pop() else { return };
+        let Some(table) = self.tables.pop() else {
+            return;
+        };
         let is_grid = table.arrange(&mut self.lines);
         self.wants_gap |= is_grid;
         if let Some(outer) = self.tables.last_mut() {
@@ -158,7 +185,11 @@ impl Writer {
             if let Some(previous) = previous.replace(line) {
                 markdown.push('\n');
                 let depth = |line: &Line| line.prefix.matches('>').count();
-                let outer = if depth(previous) < depth(line) { previous } else { line };
+                let outer = if depth(previous) < depth(line) {
+                    previous
+                } else {
+                    line
+                };
                 if line.has_gap || depth(previous) > depth(line) {
                     markdown.extend([outer.prefix.trim_end(), "\n"]);
                 }

@@ -33,18 +33,27 @@ impl Table {
         let grid = self.holds_data(lines).then(|| self.grid(lines)).flatten();
         match &grid {
             Some(grid) => self.write_grid(grid, lines),
-            None => self.rows.iter().for_each(|row| join_short_cells(row, lines)),
+            None => self
+                .rows
+                .iter()
+                .for_each(|row| join_short_cells(row, lines)),
         }
         grid.is_some()
     }
 
     fn holds_data(&self, lines: &[Line]) -> bool {
         let most_lines = if self.has_header_cells { 40 } else { 4 };
-        let is_brief =
-            |cell: &Cell| cell.lines.len() <= most_lines && !lines_of(cell, lines).iter().any(|line| line.is_heading);
-        let full_rows =
-            self.rows.iter().filter(|row| row.iter().filter(|cell| !cell.lines.is_empty()).count() > 1).count();
-        let is_layout = self.has_grids || (self.is_presentational || self.has_tables) && !self.has_header_cells;
+        let is_brief = |cell: &Cell| {
+            cell.lines.len() <= most_lines
+                && !lines_of(cell, lines).iter().any(|line| line.is_heading)
+        };
+        let full_rows = self
+            .rows
+            .iter()
+            .filter(|row| row.iter().filter(|cell| !cell.lines.is_empty()).count() > 1)
+            .count();
+        let is_layout =
+            self.has_grids || (self.is_presentational || self.has_tables) && !self.has_header_cells;
         !is_layout && full_rows > 1 && self.rows.iter().flatten().all(is_brief)
     }
 
@@ -64,7 +73,9 @@ impl Table {
                     return None;
                 }
                 taken_until.resize(taken_until.len().max(end), 0);
-                taken_until.get_mut(column..end)?.fill(row.saturating_add(cell.rows.max(1)));
+                taken_until
+                    .get_mut(column..end)?
+                    .fill(row.saturating_add(cell.rows.max(1)));
                 if !cell.lines.is_empty() {
                     placed.push((row, column, cell));
                 }
@@ -86,16 +97,31 @@ impl Table {
     }
 
     fn write_grid(&self, grid: &[Vec<String>], lines: &mut Vec<Line>) {
-        let Some(prefix) = lines.get(self.first_line).map(|line| line.prefix.clone()) else { return };
+        let Some(prefix) = lines.get(self.first_line).map(|line| line.prefix.clone()) else {
+            return;
+        };
         for cell in self.rows.iter().flatten() {
-            lines.get_mut(cell.lines.clone()).unwrap_or_default().iter_mut().for_each(|line| line.text.clear());
+            lines
+                .get_mut(cell.lines.clone())
+                .unwrap_or_default()
+                .iter_mut()
+                .for_each(|line| line.text.clear());
         }
         // What is left, such as a caption, goes above.
-        let outside: Vec<Line> = lines.drain(self.first_line..).filter(|line| !line.text.is_empty()).collect();
+        let outside: Vec<Line> = lines
+            .drain(self.first_line..)
+            .filter(|line| !line.text.is_empty())
+            .collect();
         lines.extend(outside);
         for (index, row) in grid.iter().enumerate() {
-            let mut push =
-                |text, has_gap| lines.push(Line { prefix: prefix.clone(), text, has_gap, is_heading: false });
+            let mut push = |text, has_gap| {
+                lines.push(Line {
+                    prefix: prefix.clone(),
+                    text,
+                    has_gap,
+                    is_heading: false,
+                })
+            };
             push(format!("| {} |", row.join(" | ")), index == 0);
             if index == 0 {
                 push(format!("|{}", "---|".repeat(row.len())), false);
@@ -109,15 +135,24 @@ fn lines_of<'a>(cell: &Cell, lines: &'a [Line]) -> &'a [Line] {
 }
 
 fn text_of(lines: &[Line]) -> String {
-    lines.iter().map(|line| line.text.as_str()).filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ")
+    lines
+        .iter()
+        .map(|line| line.text.as_str())
+        .filter(|text| !text.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Keeps a label with its value, or a bullet with its text.
 fn join_short_cells(row: &[Cell], lines: &mut [Line]) {
     let mut previous: Option<usize> = None;
     for cell in row.iter().filter(|cell| !cell.lines.is_empty()) {
-        let is_single =
-            cell.lines.len() <= 8 && lines_of(cell, lines).iter().filter(|line| !line.text.is_empty()).count() == 1;
+        let is_single = cell.lines.len() <= 8
+            && lines_of(cell, lines)
+                .iter()
+                .filter(|line| !line.text.is_empty())
+                .count()
+                == 1;
         let start = cell.lines.start;
         match previous.and_then(|previous| lines.get_disjoint_mut([previous, start]).ok()) {
             Some([left, right])

@@ -19,16 +19,26 @@ pub struct Size {
 impl Size {
     pub fn of(style: &Style, sight: &Sight, available: f32) -> Self {
         // Inline boxes have no size of their own, and tables grow to fit what they hold.
-        if !matches!(sight.display, Display::Block | Display::InlineBlock | Display::ListItem) {
-            return Self { width: None, height: None };
+        if !matches!(
+            sight.display,
+            Display::Block | Display::InlineBlock | Display::ListItem
+        ) {
+            return Self {
+                width: None,
+                height: None,
+            };
         }
         let across = |property| style.length(property, sight.basis.of(available));
         // A height in percent is of a box whose own height is rarely known, so only a zero says anything.
         let down = |property| {
-            let [low, high] = [0.0, SCREEN_HEIGHT].map(|percent| style.length(property, sight.basis.of(percent)));
+            let [low, high] =
+                [0.0, SCREEN_HEIGHT].map(|percent| style.length(property, sight.basis.of(percent)));
             high.filter(|_| low == high)
         };
-        let is_emptied = style.get(Contain).iter().any(|kind| kind.is_any("size strict"));
+        let is_emptied = style
+            .get(Contain)
+            .iter()
+            .any(|kind| kind.is_any("size strict"));
         let height = down(Height).or(is_emptied.then_some(0.0));
         let least_height = style.length(MinHeight, sight.basis.of(SCREEN_HEIGHT));
         Self {
@@ -38,7 +48,8 @@ impl Size {
     }
 
     pub fn is_collapsed(&self, style: &Style, sight: &Sight) -> bool {
-        self.height.is_some_and(|height| height + vertical_padding(style, sight) <= SLIVER)
+        self.height
+            .is_some_and(|height| height + vertical_padding(style, sight) <= SLIVER)
     }
 }
 
@@ -52,13 +63,20 @@ pub fn text_width(bulk: Bulk, sight: &Sight) -> f32 {
 }
 
 fn constrain(size: Option<f32>, most: Option<f32>, least: Option<f32>) -> Option<f32> {
-    size.into_iter().chain(most).reduce(f32::min).map(|size| size.max(least.unwrap_or(0.0)).max(0.0))
+    size.into_iter()
+        .chain(most)
+        .reduce(f32::min)
+        .map(|size| size.max(least.unwrap_or(0.0)).max(0.0))
 }
 
 /// Percentages are taken of a narrow box, since only a bound on the real width is known.
 pub fn padding(style: &Style, side: Property, sight: &Sight) -> f32 {
     let applies = !matches!(sight.display, Display::Row | Display::RowGroup);
-    style.length(side, sight.basis.of(INDENTATION)).filter(|_| applies).unwrap_or(0.0).max(0.0)
+    style
+        .length(side, sight.basis.of(INDENTATION))
+        .filter(|_| applies)
+        .unwrap_or(0.0)
+        .max(0.0)
 }
 
 pub fn vertical_padding(style: &Style, sight: &Sight) -> f32 {
@@ -66,15 +84,27 @@ pub fn vertical_padding(style: &Style, sight: &Sight) -> f32 {
 }
 
 pub fn is_clipped_away(style: &Style, basis: Basis, size: &Size) -> bool {
-    let clip = style.one(Clip).filter(|_| matches!(style.keyword(Position), "absolute" | "fixed"));
-    let (across, down) =
-        (basis.of(size.width.map_or(basis.percent, |width| width.max(INDENTATION))), basis.of(SCREEN_HEIGHT));
-    clip.into_iter().chain(style.get(ClipPath)).any(|shape| clip::leaves_nothing(shape, across, down))
+    let clip = style
+        .one(Clip)
+        .filter(|_| matches!(style.keyword(Position), "absolute" | "fixed"));
+    let (across, down) = (
+        basis.of(size
+            .width
+            .map_or(basis.percent, |width| width.max(INDENTATION))),
+        basis.of(SCREEN_HEIGHT),
+    );
+    clip.into_iter()
+        .chain(style.get(ClipPath))
+        .any(|shape| clip::leaves_nothing(shape, across, down))
 }
 
 pub fn transform(style: &Style, basis: Basis, height: f32) -> Matrix {
     let offset = |index: usize, basis| {
-        style.get(Translate).get(index).and_then(|token| number::length(token, basis)).unwrap_or(0.0)
+        style
+            .get(Translate)
+            .get(index)
+            .and_then(|token| number::length(token, basis))
+            .unwrap_or(0.0)
     };
     let mut matrix = Matrix::translate(offset(0, basis), offset(1, basis.of(height)));
     if let [axis @ .., angle] = style.get(Rotate) {

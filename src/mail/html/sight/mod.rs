@@ -135,8 +135,15 @@ impl Sight {
         }
         let (place, shape) = self.place.child(element, style, &sight, bulk, flow);
         sight.place = place;
-        sight.paint = self.paint.child(matches!(element.tag(), "html" | "body"), style, &sight, shape, flow);
-        let skips_content = style.keyword(Property::ContentVisibility) == "hidden" && sight.display != Display::Inline;
+        sight.paint = self.paint.child(
+            matches!(element.tag(), "html" | "body"),
+            style,
+            &sight,
+            shape,
+            flow,
+        );
+        let skips_content = style.keyword(Property::ContentVisibility) == "hidden"
+            && sight.display != Display::Inline;
         if style.is_doubtful || skips_content || shape.is_clipped_away {
             sight.display = Display::None;
         }
@@ -161,11 +168,24 @@ impl Sight {
     /// Whether this element, as a picture, is large enough to see and is in view.
     pub fn shows_picture(&self, style: &Style, flow: &Flow) -> bool {
         let basis = self.basis.of(number::SCREEN_HEIGHT);
-        let mut sizes = [Property::Width, Property::MaxWidth, Property::Height, Property::MaxHeight].into_iter();
-        let is_speck =
-            sizes.any(|size| style.length(size, basis).is_some_and(|size| size * self.place.scale <= SLIVER));
+        let mut sizes = [
+            Property::Width,
+            Property::MaxWidth,
+            Property::Height,
+            Property::MaxHeight,
+        ]
+        .into_iter();
+        let is_speck = sizes.any(|size| {
+            style
+                .length(size, basis)
+                .is_some_and(|size| size * self.place.scale <= SLIVER)
+        });
         let is_shrunk = DEFAULT_FONT * self.place.scale < 1.0;
-        self.is_visible && !is_speck && !is_shrunk && self.paint.shows_picture() && self.place.shows_box(flow)
+        self.is_visible
+            && !is_speck
+            && !is_shrunk
+            && self.paint.shows_picture()
+            && self.place.shows_box(flow)
     }
 
     fn line_height(&self) -> f32 {
@@ -192,25 +212,35 @@ impl Sight {
             _ if value.is_empty() => Display::Inline,
             _ => Display::Block,
         };
-        let floats =
-            !matches!(style.keyword(Property::Float), "" | "none") || element.tag() == "table" && element.has("align");
-        let is_taken_out =
-            floats || self.arranges_children || matches!(style.keyword(Property::Position), "absolute" | "fixed");
+        let floats = !matches!(style.keyword(Property::Float), "" | "none")
+            || element.tag() == "table" && element.has("align");
+        let is_taken_out = floats
+            || self.arranges_children
+            || matches!(style.keyword(Property::Position), "absolute" | "fixed");
         self.display = match declared {
             Display::Inline if matches!(element.tag(), "img") => Display::InlineBlock,
             Display::Inline | Display::InlineBlock if is_taken_out => Display::Block,
             other => other,
         };
-        self.is_alongside =
-            is_taken_out || matches!(self.display, Display::InlineBlock | Display::Cell) || has("inline-table");
+        self.is_alongside = is_taken_out
+            || matches!(self.display, Display::InlineBlock | Display::Cell)
+            || has("inline-table");
         if self.display != Display::Contents {
-            self.arranges_children = words().any(|word| word.ends_with("flex") || word.ends_with("grid"));
+            self.arranges_children =
+                words().any(|word| word.ends_with("flex") || word.ends_with("grid"));
         }
-        self.is_visible = inherit(style.keyword(Property::Visibility), self.is_visible, |value| value == "visible");
+        self.is_visible = inherit(
+            style.keyword(Property::Visibility),
+            self.is_visible,
+            |value| value == "visible",
+        );
     }
 
     fn set_font(&mut self, element: &Element, style: &Style) {
-        if let Some(size) = style.one(Property::FontSize).and_then(|size| number::font_size(size, self.basis)) {
+        if let Some(size) = style
+            .one(Property::FontSize)
+            .and_then(|size| number::font_size(size, self.basis))
+        {
             self.basis.font = size.min(10_000.0);
         }
         if element.tag() == "html" {
@@ -219,35 +249,56 @@ impl Sight {
         let basis = self.basis.of(self.basis.font);
         if let Some(height) = style.one(Property::LineHeight) {
             let factor = number::plain(height).map(LineHeight::Factor);
-            self.line_height =
-                factor.or(number::length(height, basis).map(LineHeight::Pixels)).unwrap_or(Self::page().line_height);
+            self.line_height = factor
+                .or(number::length(height, basis).map(LineHeight::Pixels))
+                .unwrap_or(Self::page().line_height);
         }
         if let Some(spacing) = style.one(Property::LetterSpacing) {
             self.letter_spacing = number::length(spacing, basis).unwrap_or(0.0);
         }
         if let Some(weight) = style.one(Property::FontWeight) {
-            self.emphasis.bold =
-                weight.is_any("bold bolder") || number::plain(weight).is_some_and(|weight| weight >= 600.0);
+            self.emphasis.bold = weight.is_any("bold bolder")
+                || number::plain(weight).is_some_and(|weight| weight >= 600.0);
         }
-        self.emphasis.italic =
-            inherit(style.keyword(Property::FontStyle), self.emphasis.italic, |value| value != "normal");
-        self.emphasis.struck |= style.get(Property::TextDecoration).iter().any(|line| line.is_any("line-through"));
+        self.emphasis.italic = inherit(
+            style.keyword(Property::FontStyle),
+            self.emphasis.italic,
+            |value| value != "normal",
+        );
+        self.emphasis.struck |= style
+            .get(Property::TextDecoration)
+            .iter()
+            .any(|line| line.is_any("line-through"));
     }
 
     fn set_text(&mut self, style: &Style) {
         let white_space = style.keyword(Property::WhiteSpace);
-        self.keeps_newlines = inherit(white_space, self.keeps_newlines, |value| !matches!(value, "normal" | "nowrap"));
-        self.keeps_spaces =
-            inherit(white_space, self.keeps_spaces, |value| matches!(value, "pre" | "pre-wrap" | "break-spaces"));
-        self.wraps = inherit(white_space, self.wraps, |value| !matches!(value, "pre" | "nowrap"));
-        self.is_aligned = inherit(style.keyword(Property::TextAlign), self.is_aligned, |value| {
-            !matches!(value, "left" | "start" | "justify")
+        self.keeps_newlines = inherit(white_space, self.keeps_newlines, |value| {
+            !matches!(value, "normal" | "nowrap")
         });
-        self.has_list_markers =
-            inherit(style.keyword(Property::ListStyle), self.has_list_markers, |value| value != "none");
+        self.keeps_spaces = inherit(white_space, self.keeps_spaces, |value| {
+            matches!(value, "pre" | "pre-wrap" | "break-spaces")
+        });
+        self.wraps = inherit(white_space, self.wraps, |value| {
+            !matches!(value, "pre" | "nowrap")
+        });
+        self.is_aligned = inherit(
+            style.keyword(Property::TextAlign),
+            self.is_aligned,
+            |value| !matches!(value, "left" | "start" | "justify"),
+        );
+        self.has_list_markers = inherit(
+            style.keyword(Property::ListStyle),
+            self.has_list_markers,
+            |value| value != "none",
+        );
     }
 }
 
 fn inherit(keyword: &str, inherited: bool, test: impl Fn(&str) -> bool) -> bool {
-    if keyword.is_empty() { inherited } else { test(keyword) }
+    if keyword.is_empty() {
+        inherited
+    } else {
+        test(keyword)
+    }
 }

@@ -4,7 +4,8 @@
 
 use super::hug::{Hug, is_plain_block};
 use super::measure::{
-    INDENTATION, Size, is_clipped_away, is_propped, padding, text_width, transform, vertical_padding,
+    INDENTATION, Size, is_clipped_away, is_propped, padding, text_width, transform,
+    vertical_padding,
 };
 use super::{Bulk, Display, Flow, SLIVER, Sight};
 use crate::mail::html::css::number::{self, SCREEN_HEIGHT, SCREEN_WIDTH};
@@ -79,7 +80,12 @@ const SCREEN: Frame = Frame {
     left: 0.0,
     top: 0.0,
     width: SCREEN_WIDTH,
-    window: Window { left: -GUTTER, top: 0.0, right: SCREEN_WIDTH, bottom: f32::INFINITY },
+    window: Window {
+        left: -GUTTER,
+        top: 0.0,
+        right: SCREEN_WIDTH,
+        bottom: f32::INFINITY,
+    },
     is_exact: true,
 };
 
@@ -95,7 +101,10 @@ impl Place {
         is_squeezed: false,
         indent: 0.0,
         hug: Hug::Loose,
-        bulk: Bulk { chars: 0, elements: 0 },
+        bulk: Bulk {
+            chars: 0,
+            elements: 0,
+        },
         window: SCREEN.window,
         frame: SCREEN,
     };
@@ -110,15 +119,25 @@ impl Place {
 
     pub fn shows(&self, sight: &Sight, flow: &Flow) -> bool {
         // An indent to the right only pushes out the first word, unless the line cannot wrap.
-        let is_indented = !flow.is_past_first_line && (self.indent < 0.0 || !sight.wraps || self.indent > ABYSS);
+        let is_indented =
+            !flow.is_past_first_line && (self.indent < 0.0 || !sight.wraps || self.indent > ABYSS);
         let left = self.left + if is_indented { self.indent } else { 0.0 };
-        let least = (sight.basis.font.min(sight.line_height()) * LEAST_SHOWN).clamp(SLIVER, 3.0 * SLIVER);
-        !self.is_squeezed && self.hug != Hug::Shut && !self.is_peephole(sight) && self.shows_from(left, least, flow)
+        let least =
+            (sight.basis.font.min(sight.line_height()) * LEAST_SHOWN).clamp(SLIVER, 3.0 * SLIVER);
+        !self.is_squeezed
+            && self.hug != Hug::Shut
+            && !self.is_peephole(sight)
+            && self.shows_from(left, least, flow)
     }
 
     /// Whether the window has room for only a letter or two of a longer text.
     fn is_peephole(&self, sight: &Sight) -> bool {
-        let Window { left, top, right, bottom } = self.window;
+        let Window {
+            left,
+            top,
+            right,
+            bottom,
+        } = self.window;
         let is_one_line = !sight.wraps || bottom - top < 1.5 * sight.line_height();
         is_one_line && self.bulk.chars > 12 && right - left < 1.5 * sight.basis.font
     }
@@ -127,20 +146,33 @@ impl Place {
     fn shows_from(&self, left: f32, least: f32, flow: &Flow) -> bool {
         let (top, window) = (self.line_top(flow), self.window);
         let is_across = left > window.left.max(0.0) - FAR && left + least < window.right;
-        let is_down =
-            top + least < window.bottom && self.thrown > -FAR && (self.thrown < ABYSS || top < flow.reach + ABYSS);
+        let is_down = top + least < window.bottom
+            && self.thrown > -FAR
+            && (self.thrown < ABYSS || top < flow.reach + ABYSS);
         is_across && is_down && !self.is_outside
     }
 
-    pub fn child(&self, element: &Element, style: &Style, sight: &Sight, bulk: Bulk, flow: &Flow) -> (Self, Shape) {
+    pub fn child(
+        &self,
+        element: &Element,
+        style: &Style,
+        sight: &Sight,
+        bulk: Bulk,
+        flow: &Flow,
+    ) -> (Self, Shape) {
         let mut place = Self { bulk, ..*self };
-        let is_only_child = bulk.chars == self.bulk.chars && bulk.elements + 1 == self.bulk.elements;
+        let is_only_child =
+            bulk.chars == self.bulk.chars && bulk.elements + 1 == self.bulk.elements;
         // A clipping box grows to hold the floats in it, however deep they are.
         if sight.is_alongside || self.hug == Hug::Tight && !is_only_child {
             place.hug = Hug::Loose;
         }
         place.is_squeezed &= sight.line_height() <= SLIVER;
-        place.scale *= style.one(Zoom).and_then(number::fraction).filter(|zoom| *zoom > 0.0).unwrap_or(1.0);
+        place.scale *= style
+            .one(Zoom)
+            .and_then(number::fraction)
+            .filter(|zoom| *zoom > 0.0)
+            .unwrap_or(1.0);
         if sight.display == Display::Contents {
             return (place, Shape::default());
         }
@@ -150,20 +182,42 @@ impl Place {
         place.width = size.width.unwrap_or(place.width);
         let is_box = sight.display != Display::Inline;
         let matrix = if is_box {
-            transform(style, sight.basis.of(place.width), size.height.unwrap_or(sight.line_height()))
+            transform(
+                style,
+                sight.basis.of(place.width),
+                size.height.unwrap_or(sight.line_height()),
+            )
         } else {
             Matrix::NONE
         };
         place.apply(matrix, flow);
-        place.check_edges(self, &size, sight, bulk, is_pinned.then(|| place.line_top(flow)));
+        place.check_edges(
+            self,
+            &size,
+            sight,
+            bulk,
+            is_pinned.then(|| place.line_top(flow)),
+        );
         place.hug = place.hug.around(style, sight, &size);
 
         // The overflow of these two is the viewport's.
-        let clips =
-            is_box && !matches!(element.tag(), "html" | "body") && place.clip(style, sight, &size, is_pinned, flow);
+        let clips = is_box
+            && !matches!(element.tag(), "html" | "body")
+            && place.clip(style, sight, &size, is_pinned, flow);
         if !matches!(style.keyword(Position), "" | "static") || matrix != Matrix::NONE {
-            let Self { left, width, window, .. } = place;
-            place.frame = Frame { left, top: place.line_top(flow), width, window, is_exact: clips };
+            let Self {
+                left,
+                width,
+                window,
+                ..
+            } = place;
+            place.frame = Frame {
+                left,
+                top: place.line_top(flow),
+                width,
+                window,
+                is_exact: clips,
+            };
         }
         let shape = Shape {
             is_clipped_away: is_clipped_away(style, sight.basis.of(place.width.max(FAR)), &size)
@@ -172,12 +226,20 @@ impl Place {
             is_displaced: matches!(style.keyword(Position), "absolute" | "fixed")
                 || place.down < self.down - sight.basis.font,
         };
-        place.shift(padding(style, PaddingLeft, sight), if is_box { padding(style, PaddingTop, sight) } else { 0.0 });
+        place.shift(
+            padding(style, PaddingLeft, sight),
+            if is_box {
+                padding(style, PaddingTop, sight)
+            } else {
+                0.0
+            },
+        );
         place.is_exact &= !sight.is_aligned;
         if is_box && let Some(indent) = style.length(TextIndent, sight.basis.of(place.width)) {
             // A shorter way to the left is enough for a short text.
-            let is_beside =
-                place.is_exact && indent < 0.0 && place.left + indent + text_width(bulk, sight) <= place.window.left;
+            let is_beside = place.is_exact
+                && indent < 0.0
+                && place.left + indent + text_width(bulk, sight) <= place.window.left;
             place.indent = if is_beside { f32::NEG_INFINITY } else { indent };
         }
 
@@ -189,19 +251,29 @@ impl Place {
         let position = style.keyword(Position);
         let frame = match position {
             "absolute" => Some(self.frame),
-            "fixed" => Some(Frame { window: Window { bottom: SCREEN_HEIGHT, ..SCREEN.window }, ..SCREEN }),
+            "fixed" => Some(Frame {
+                window: Window {
+                    bottom: SCREEN_HEIGHT,
+                    ..SCREEN.window
+                },
+                ..SCREEN
+            }),
             _ => None,
         };
         self.is_exact &= frame.is_some() || sight.display == Display::Block && !sight.is_alongside;
         if frame.is_none() && position != "relative" {
             return false;
         }
-        let across = sight.basis.of(frame.map_or(self.width, |frame| frame.width));
-        let down = sight.basis.of(if frame.is_some_and(|frame| frame.window.bottom > TALLEST_CLIP && frame.is_exact) {
-            SCREEN_HEIGHT
-        } else {
-            0.0
-        });
+        let across = sight
+            .basis
+            .of(frame.map_or(self.width, |frame| frame.width));
+        let down = sight.basis.of(
+            if frame.is_some_and(|frame| frame.window.bottom > TALLEST_CLIP && frame.is_exact) {
+                SCREEN_HEIGHT
+            } else {
+                0.0
+            },
+        );
         let (left, top) = (style.length(Left, across), style.length(Top, down));
         let (mut right, mut bottom) = (style.length(Right, across), style.length(Bottom, down));
         if let Some(frame) = frame {
@@ -213,8 +285,17 @@ impl Place {
                 self.down = frame.top - flow.top;
             }
             // These count from the far edge, whose place is not known.
-            (right, bottom) = (right.filter(|right| right.abs() >= FAR), bottom.filter(|bottom| bottom.abs() >= FAR));
-            right = right.map(|right| if right < 0.0 { right - frame.width } else { right });
+            (right, bottom) = (
+                right.filter(|right| right.abs() >= FAR),
+                bottom.filter(|bottom| bottom.abs() >= FAR),
+            );
+            right = right.map(|right| {
+                if right < 0.0 {
+                    right - frame.width
+                } else {
+                    right
+                }
+            });
         }
         self.shift(
             left.or(right.map(|right| -right)).unwrap_or(0.0),
@@ -224,20 +305,30 @@ impl Place {
     }
 
     fn add_margins(&mut self, style: &Style, sight: &Sight) {
-        if matches!(sight.display, Display::Cell | Display::Row | Display::RowGroup) {
+        if matches!(
+            sight.display,
+            Display::Cell | Display::Row | Display::RowGroup
+        ) {
             return;
         }
-        let mut left = style.length(MarginLeft, sight.basis.of(self.width)).unwrap_or(0.0);
+        let mut left = style
+            .length(MarginLeft, sight.basis.of(self.width))
+            .unwrap_or(0.0);
         self.is_exact &= style.keyword(MarginLeft) != "auto";
         match style.keyword(Float) {
             // Columns are pulled back over a full-width float like this.
             "left" if left >= -self.width => left = left.max(0.0),
             "right" => {
-                left = -style.length(MarginRight, sight.basis.of(0.0)).filter(|right| right.abs() >= FAR).unwrap_or(0.0)
+                left = -style
+                    .length(MarginRight, sight.basis.of(0.0))
+                    .filter(|right| right.abs() >= FAR)
+                    .unwrap_or(0.0)
             }
             _ => {}
         }
-        let top = style.length(MarginTop, sight.basis.of(100.0)).filter(|_| sight.display != Display::Inline);
+        let top = style
+            .length(MarginTop, sight.basis.of(100.0))
+            .filter(|_| sight.display != Display::Inline);
         self.shift(left, top.unwrap_or(0.0));
     }
 
@@ -266,38 +357,68 @@ impl Place {
     }
 
     /// Finds a box that is moved just far enough for all that it holds to be out of the window.
-    fn check_edges(&mut self, parent: &Self, size: &Size, sight: &Sight, bulk: Bulk, exact_top: Option<f32>) {
+    fn check_edges(
+        &mut self,
+        parent: &Self,
+        size: &Size,
+        sight: &Sight,
+        bulk: Bulk,
+        exact_top: Option<f32>,
+    ) {
         let text_width = text_width(bulk, sight);
         let lines = bulk.elements as f32 + (text_width / self.width.max(1.0)).ceil();
-        let width =
-            size.width.filter(|_| sight.wraps).map_or(text_width, |width| width.max(INDENTATION / 2.0).min(text_width));
-        let is_left = self.is_exact && self.left < parent.left && self.left + width <= self.window.left;
-        let is_above =
-            exact_top.is_some_and(|top| top + lines * sight.line_height().max(sight.basis.font) <= self.window.top);
+        let width = size
+            .width
+            .filter(|_| sight.wraps)
+            .map_or(text_width, |width| {
+                width.max(INDENTATION / 2.0).min(text_width)
+            });
+        let is_left =
+            self.is_exact && self.left < parent.left && self.left + width <= self.window.left;
+        let is_above = exact_top.is_some_and(|top| {
+            top + lines * sight.line_height().max(sight.basis.font) <= self.window.top
+        });
         let comes_back = self.left - parent.left >= INDENTATION || exact_top.is_some();
         self.is_outside = self.is_outside && !comes_back || bulk.chars > 0 && (is_left || is_above);
     }
 
     /// Narrows the window to this box if it clips what overflows, and says whether it does.
-    fn clip(&mut self, style: &Style, sight: &Sight, size: &Size, is_pinned: bool, flow: &Flow) -> bool {
-        let contains = style.get(Contain).iter().any(|kind| kind.is_any("paint strict content"));
+    fn clip(
+        &mut self,
+        style: &Style,
+        sight: &Sight,
+        size: &Size,
+        is_pinned: bool,
+        flow: &Flow,
+    ) -> bool {
+        let contains = style
+            .get(Contain)
+            .iter()
+            .any(|kind| kind.is_any("paint strict content"));
         let (x, y) = (style.keyword(OverflowX), style.keyword(OverflowY));
         let scrolls = |overflow: &str| matches!(overflow, "auto" | "scroll" | "overlay");
         let cuts = |overflow: &str| contains || matches!(overflow, "hidden" | "clip");
         // When one direction hides or scrolls, the other cannot stay visible and scrolls.
         let confines = scrolls(x) || scrolls(y) || x == "hidden" || y == "hidden";
-        if !(confines || cuts(x) || cuts(y)) || matches!(sight.display, Display::Row | Display::RowGroup) {
+        if !(confines || cuts(x) || cuts(y))
+            || matches!(sight.display, Display::Row | Display::RowGroup)
+        {
             return false;
         }
         let top = self.line_top(flow);
-        let width =
-            size.width.map(|width| width + padding(style, PaddingLeft, sight) + padding(style, PaddingRight, sight));
-        let width = width.or((sight.display == Display::Block && !sight.is_alongside).then_some(self.width));
+        let width = size.width.map(|width| {
+            width + padding(style, PaddingLeft, sight) + padding(style, PaddingRight, sight)
+        });
+        let width = width
+            .or((sight.display == Display::Block && !sight.is_alongside).then_some(self.width));
         if let Some(width) = width.filter(|width| cuts(x) || confines && *width <= SLIVER) {
             self.window.right = self.window.right.min(self.left + width);
         }
-        let height = size.height.map(|height| height + vertical_padding(style, sight));
-        if let Some(height) = height.filter(|height| cuts(y) && *height < TALLEST_CLIP || confines && *height <= SLIVER)
+        let height = size
+            .height
+            .map(|height| height + vertical_padding(style, sight));
+        if let Some(height) = height
+            .filter(|height| cuts(y) && *height < TALLEST_CLIP || confines && *height <= SLIVER)
         {
             self.window.bottom = self.window.bottom.min(top + height);
         }
@@ -307,8 +428,16 @@ impl Place {
                 self.hug = Hug::Tight;
             }
         }
-        self.window.left = if self.is_exact { self.window.left.max(self.left) } else { self.left };
-        self.window.top = if is_pinned { self.window.top.max(top) } else { top };
+        self.window.left = if self.is_exact {
+            self.window.left.max(self.left)
+        } else {
+            self.left
+        };
+        self.window.top = if is_pinned {
+            self.window.top.max(top)
+        } else {
+            top
+        };
         self.is_exact = true;
         true
     }

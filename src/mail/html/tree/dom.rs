@@ -31,7 +31,10 @@ impl Element {
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|attribute| &*attribute.name.local == name).map(|attribute| &*attribute.value)
+        self.attributes
+            .iter()
+            .find(|attribute| &*attribute.name.local == name)
+            .map(|attribute| &*attribute.value)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -39,7 +42,8 @@ impl Element {
     }
 
     pub fn is(&self, name: &str, value: &str) -> bool {
-        self.get(name).is_some_and(|found| found.trim().eq_ignore_ascii_case(value))
+        self.get(name)
+            .is_some_and(|found| found.trim().eq_ignore_ascii_case(value))
     }
 
     /// Its content is never text for a reader, so it is dropped rather than counted as concealed.
@@ -84,7 +88,14 @@ impl Dom {
     }
 
     pub fn create(&mut self, data: Data) -> Id {
-        self.0.push(Node { parent: None, first: None, last: None, previous: None, next: None, data });
+        self.0.push(Node {
+            parent: None,
+            first: None,
+            last: None,
+            previous: None,
+            next: None,
+            data,
+        });
         self.newest()
     }
 
@@ -109,19 +120,30 @@ impl Dom {
     /// In document order, without the content of scripts, styles and templates.
     pub fn descendants(&self, root: Id) -> impl Iterator<Item = Id> {
         std::iter::successors(self[root].first, move |&id| {
-            let child = self[id].first.filter(|_| !self.element(id).is_some_and(Element::is_machinery));
+            let child = self[id]
+                .first
+                .filter(|_| !self.element(id).is_some_and(Element::is_machinery));
             let lineage = std::iter::successors(Some(id), |&id| self[id].parent);
-            child.or_else(|| lineage.take_while(|&id| id != root).find_map(|id| self[id].next))
+            child.or_else(|| {
+                lineage
+                    .take_while(|&id| id != root)
+                    .find_map(|id| self[id].next)
+            })
         })
     }
 
     pub fn body(&self) -> Option<Id> {
-        self.descendants(Id::DOCUMENT).find(|&id| self.element(id).is_some_and(|element| element.tag() == "body"))
+        self.descendants(Id::DOCUMENT).find(|&id| {
+            self.element(id)
+                .is_some_and(|element| element.tag() == "body")
+        })
     }
 
     pub fn detach(&mut self, id: Id) {
         let node = &mut self[id];
-        let (Some(parent), previous, next) = (node.parent.take(), node.previous.take(), node.next.take()) else {
+        let (Some(parent), previous, next) =
+            (node.parent.take(), node.previous.take(), node.next.take())
+        else {
             return;
         };
         match previous {

@@ -21,7 +21,11 @@ const SPARE_NODES: usize = 100_000;
 /// The tree, and a sentence for each limit that was reached.
 pub fn parse(html: &str) -> (Dom, Vec<String>) {
     let (mut dom, notes) = build(html);
-    if html.trim_start().get(.."<!doctype".len()).is_some_and(|start| start.eq_ignore_ascii_case("<!doctype")) {
+    if html
+        .trim_start()
+        .get(.."<!doctype".len())
+        .is_some_and(|start| start.eq_ignore_ascii_case("<!doctype"))
+    {
         mark_as_gmail(&mut dom);
     }
     (dom, notes)
@@ -29,9 +33,14 @@ pub fn parse(html: &str) -> (Dom, Vec<String>) {
 
 /// Gmail leaves an empty `<u>` where the doctype was, so mail aims rules at Gmail alone with `u + .body`.
 fn mark_as_gmail(dom: &mut Dom) {
-    let Some((body, parent)) = dom.body().and_then(|body| Some((body, dom[body].parent?))) else { return };
+    let Some((body, parent)) = dom.body().and_then(|body| Some((body, dom[body].parent?))) else {
+        return;
+    };
     let name = QualName::new(None, ns!(html), local_name!("u"));
-    let mark = dom.create(Data::Element(Element { name, attributes: Vec::new() }));
+    let mark = dom.create(Data::Element(Element {
+        name,
+        attributes: Vec::new(),
+    }));
     dom.insert(parent, Some(body), mark);
 }
 
@@ -47,13 +56,19 @@ fn build(html: &str) -> (Dom, Vec<String>) {
                 break "is over 10 MB or a million nodes";
             }
         }
-        let Some(token) = source.next() else { return (standard.finish(), notes) };
+        let Some(token) = source.next() else {
+            return (standard.finish(), notes);
+        };
         source.switch(standard.feed(token));
     };
-    notes.push(format!("The HTML {reason}, so the rest of it was flattened."));
+    notes.push(format!(
+        "The HTML {reason}, so the rest of it was flattened."
+    ));
     let mut simple = standard.hand_over();
     while let Some(token) = source.next() {
-        if simple.dom.len() > MAX_NODES && matches!(&token, Token::TagToken(tag) if tag.kind == TagKind::StartTag) {
+        if simple.dom.len() > MAX_NODES
+            && matches!(&token, Token::TagToken(tag) if tag.kind == TagKind::StartTag)
+        {
             notes.push("The HTML was cut after a million nodes.".into());
             read_only_styles(token, &mut source, &mut simple);
             break;
@@ -70,7 +85,8 @@ fn read_only_styles(first: Token, source: &mut Source, simple: &mut Simple) {
         let mut wanted = in_style;
         if let Token::TagToken(tag) = &token {
             let starts = tag.kind == TagKind::StartTag;
-            in_style = starts && &*tag.name == "style" && simple.dom.len() < MAX_NODES + SPARE_NODES;
+            in_style =
+                starts && &*tag.name == "style" && simple.dom.len() < MAX_NODES + SPARE_NODES;
             wanted |= in_style;
             source.switch(simple::raw_text_state(&tag.name).filter(|_| starts));
         }
@@ -85,6 +101,18 @@ fn read_only_styles(first: Token, source: &mut Source, simple: &mut Simple) {
 fn is_formatting(tag: &str) -> bool {
     matches!(
         tag,
-        "a" | "b" | "big" | "code" | "em" | "font" | "i" | "nobr" | "s" | "small" | "strike" | "strong" | "tt" | "u"
+        "a" | "b"
+            | "big"
+            | "code"
+            | "em"
+            | "font"
+            | "i"
+            | "nobr"
+            | "s"
+            | "small"
+            | "strike"
+            | "strong"
+            | "tt"
+            | "u"
     )
 }

@@ -27,7 +27,16 @@ pub struct Simple {
 
 impl Simple {
     pub fn new(dom: Dom, open: Vec<Id>) -> Self {
-        Self { dom, open: open.into_iter().map(|id| Open { element: id, holder: id }).collect() }
+        Self {
+            dom,
+            open: open
+                .into_iter()
+                .map(|id| Open {
+                    element: id,
+                    holder: id,
+                })
+                .collect(),
+        }
     }
 
     /// Gives the state that the tokenizer has to take, if that changes.
@@ -44,16 +53,27 @@ impl Simple {
     pub fn open(&mut self, element: Element) {
         let id = self.dom.create(Data::Element(element));
         self.dom.insert(self.current(), None, id);
-        self.open.push(Open { element: id, holder: id });
+        self.open.push(Open {
+            element: id,
+            holder: id,
+        });
     }
 
     /// Opens `tag` as a repeat of a bare element just above, if there is one.
     fn repeat(&mut self, tag: &str) -> Option<()> {
-        let above =
-            self.open.iter().rev().take(REACH).map_while(|open| Some((open.element, self.dom.element(open.element)?)));
-        let (element, _) =
-            above.take_while(|(_, found)| found.attributes.is_empty()).find(|(_, found)| found.tag() == tag)?;
-        self.open.push(Open { element, holder: self.current() });
+        let above = self
+            .open
+            .iter()
+            .rev()
+            .take(REACH)
+            .map_while(|open| Some((open.element, self.dom.element(open.element)?)));
+        let (element, _) = above
+            .take_while(|(_, found)| found.attributes.is_empty())
+            .find(|(_, found)| found.tag() == tag)?;
+        self.open.push(Open {
+            element,
+            holder: self.current(),
+        });
         if !is_formatting(tag) && tag != "span" {
             self.dom.insert_text(self.current(), None, "\n");
         }
@@ -62,23 +82,48 @@ impl Simple {
 
     fn start(&mut self, tag: Tag) -> Option<State> {
         let name = &*tag.name;
-        if !matches!(name, "style" | "script" | "title" | "meta" | "link" | "base") {
+        if !matches!(
+            name,
+            "style" | "script" | "title" | "meta" | "link" | "base"
+        ) {
             self.close("head");
         }
-        let innermost = self.open.last().and_then(|open| self.dom.element(open.element));
+        let innermost = self
+            .open
+            .last()
+            .and_then(|open| self.dom.element(open.element));
         let ends_current = match innermost.map_or("", Element::tag) {
             "p" => {
-                matches!(name, "p" | "div" | "table" | "ul" | "ol" | "blockquote" | "pre" | "hr" | "h1" | "h2" | "h3")
+                matches!(
+                    name,
+                    "p" | "div"
+                        | "table"
+                        | "ul"
+                        | "ol"
+                        | "blockquote"
+                        | "pre"
+                        | "hr"
+                        | "h1"
+                        | "h2"
+                        | "h3"
+                )
             }
             current => current == name && matches!(name, "li" | "td" | "th" | "tr"),
         };
         if ends_current {
             self.open.pop();
         }
-        if self.open.len() > MAX_DEPTH && tag.attrs.is_empty() && is_wrapper(name) && self.repeat(name).is_some() {
+        if self.open.len() > MAX_DEPTH
+            && tag.attrs.is_empty()
+            && is_wrapper(name)
+            && self.repeat(name).is_some()
+        {
             return None;
         }
-        self.open(Element { name: QualName::new(None, ns!(html), tag.name.clone()), attributes: tag.attrs });
+        self.open(Element {
+            name: QualName::new(None, ns!(html), tag.name.clone()),
+            attributes: tag.attrs,
+        });
         if is_void(name) {
             self.open.pop();
         }
@@ -90,9 +135,14 @@ impl Simple {
         if matches!(name, "body" | "html") {
             return;
         }
-        let closes_cells = matches!(name, "table" | "tbody" | "thead" | "tfoot" | "tr" | "td" | "th");
+        let closes_cells = matches!(
+            name,
+            "table" | "tbody" | "thead" | "tfoot" | "tr" | "td" | "th"
+        );
         for (depth, open) in self.open.iter().enumerate().rev().take(REACH) {
-            let Some(element) = self.dom.element(open.element) else { return };
+            let Some(element) = self.dom.element(open.element) else {
+                return;
+            };
             let tag = element.tag();
             if tag == name {
                 return self.open.truncate(depth);
@@ -100,7 +150,10 @@ impl Simple {
             let yields = match tag {
                 "table" | "template" => false,
                 _ if closes_cells => true,
-                _ => element.attributes.is_empty() && (is_formatting(tag) || matches!(tag, "p" | "li" | "span")),
+                _ => {
+                    element.attributes.is_empty()
+                        && (is_formatting(tag) || matches!(tag, "p" | "li" | "span"))
+                }
             };
             if !yields {
                 return;
@@ -127,7 +180,17 @@ pub fn raw_text_state(tag: &str) -> Option<State> {
 fn is_wrapper(tag: &str) -> bool {
     let is_block = matches!(
         tag,
-        "div" | "section" | "center" | "blockquote" | "ul" | "ol" | "li" | "table" | "tbody" | "tr" | "td"
+        "div"
+            | "section"
+            | "center"
+            | "blockquote"
+            | "ul"
+            | "ol"
+            | "li"
+            | "table"
+            | "tbody"
+            | "tr"
+            | "td"
     );
     is_block || tag == "span" || is_formatting(tag) && tag != "small"
 }
@@ -135,6 +198,17 @@ fn is_wrapper(tag: &str) -> bool {
 fn is_void(tag: &str) -> bool {
     matches!(
         tag,
-        "area" | "base" | "br" | "col" | "embed" | "hr" | "img" | "input" | "link" | "meta" | "source" | "wbr"
+        "area"
+            | "base"
+            | "br"
+            | "col"
+            | "embed"
+            | "hr"
+            | "img"
+            | "input"
+            | "link"
+            | "meta"
+            | "source"
+            | "wbr"
     )
 }

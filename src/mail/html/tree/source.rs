@@ -24,7 +24,10 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(html: &'a str) -> Self {
         let emitter = Uncritical(CallbackEmitter::new(Assembler::default()));
-        Self { tokenizer: Tokenizer::new_with_emitter(html, emitter), consumed: 0 }
+        Self {
+            tokenizer: Tokenizer::new_with_emitter(html, emitter),
+            consumed: 0,
+        }
     }
 
     pub fn switch(&mut self, state: Option<State>) {
@@ -43,7 +46,13 @@ impl<'a> Source<'a> {
 }
 
 pub fn bare_tag(kind: TagKind, name: LocalName) -> Token {
-    Token::TagToken(Tag { kind, name, self_closing: false, attrs: Vec::new(), had_duplicate_attributes: false })
+    Token::TagToken(Tag {
+        kind,
+        name,
+        self_closing: false,
+        attrs: Vec::new(),
+        had_duplicate_attributes: false,
+    })
 }
 
 /// Spares the tokenizer checking every byte for parse errors, which nobody reads.
@@ -83,11 +92,20 @@ impl Callback<Placed, usize> for Assembler {
                 self.close_attribute(StrTendril::new());
                 self.open_attribute = Some(self.name(name));
             }
-            CallbackEvent::AttributeValue { value } => self.close_attribute(text(value).as_ref().into()),
-            CallbackEvent::CloseStartTag { self_closing } => return Some((self.start_tag(self_closing), span.end)),
-            CallbackEvent::EndTag { name } => return Some((bare_tag(TagKind::EndTag, self.name(name)), span.end)),
+            CallbackEvent::AttributeValue { value } => {
+                self.close_attribute(text(value).as_ref().into())
+            }
+            CallbackEvent::CloseStartTag { self_closing } => {
+                return Some((self.start_tag(self_closing), span.end));
+            }
+            CallbackEvent::EndTag { name } => {
+                return Some((bare_tag(TagKind::EndTag, self.name(name)), span.end));
+            }
             CallbackEvent::String { value } => {
-                return Some((Token::CharacterTokens(text(value).as_ref().into()), span.end));
+                return Some((
+                    Token::CharacterTokens(text(value).as_ref().into()),
+                    span.end,
+                ));
             }
             _ => {}
         }
@@ -106,9 +124,18 @@ impl Assembler {
         self.close_attribute(StrTendril::new());
         let mut attrs = Vec::with_capacity(self.attributes.len());
         let attributes = std::mem::take(&mut self.attributes).into_iter();
-        attrs.extend(attributes.map(|(name, value)| Attribute { name: QualName::new(None, ns!(), name), value }));
+        attrs.extend(attributes.map(|(name, value)| Attribute {
+            name: QualName::new(None, ns!(), name),
+            value,
+        }));
         let name = std::mem::take(&mut self.tag);
-        Token::TagToken(Tag { kind: TagKind::StartTag, name, self_closing, attrs, had_duplicate_attributes: false })
+        Token::TagToken(Tag {
+            kind: TagKind::StartTag,
+            name,
+            self_closing,
+            attrs,
+            had_duplicate_attributes: false,
+        })
     }
 
     /// Long names outside the standard go into one process-wide table, which slows down as it fills.
@@ -121,7 +148,11 @@ impl Assembler {
             if self.unusual_names.len() < MAX_UNUSUAL_NAMES {
                 self.unusual_names.insert(name.to_string());
             }
-            LocalName::from(if self.unusual_names.contains(&*name) { &name } else { "unusual" })
+            LocalName::from(if self.unusual_names.contains(&*name) {
+                &name
+            } else {
+                "unusual"
+            })
         })
     }
 }

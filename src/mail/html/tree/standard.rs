@@ -38,12 +38,23 @@ impl Standard {
             created: Cell::new(0),
             nameless: RefCell::new(QualName::new(None, ns!(), local_name!(""))),
         };
-        let options = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
+        let options = TreeBuilderOpts {
+            scripting_enabled: false,
+            ..Default::default()
+        };
         let builder = TreeBuilder::new(sink, options);
-        let mut standard =
-            Self { builder, written: 0, max_steps: 500_000 + 8 * size, too_deep: false, in_raw_text: false };
+        let mut standard = Self {
+            builder,
+            written: 0,
+            max_steps: 500_000 + 8 * size,
+            too_deep: false,
+            in_raw_text: false,
+        };
         // Gmail sets mail into a page of its own, so a message's doctype never brings quirks mode.
-        standard.feed(Token::DoctypeToken(Doctype { name: Some("html".into()), ..Default::default() }));
+        standard.feed(Token::DoctypeToken(Doctype {
+            name: Some("html".into()),
+            ..Default::default()
+        }));
         standard
     }
 
@@ -74,7 +85,9 @@ impl Standard {
         let compared = is_formatting(&tag.name);
         self.builder.trace_handles(&Each(|id| {
             held.set(held.get() + 1);
-            if compared && let Some(open) = dom.element(id).filter(|open| open.name.local == tag.name) {
+            if compared
+                && let Some(open) = dom.element(id).filter(|open| open.name.local == tag.name)
+            {
                 steps.set(steps.get() + COMPARISON * (open.attributes.len() + tag.attrs.len()));
             }
         }));
@@ -85,7 +98,9 @@ impl Standard {
     /// Whether the markup is too deep, makes the builder search too much, or has it copy too many elements.
     pub fn is_strained(&self) -> bool {
         let sink = &self.builder.sink;
-        self.too_deep || sink.steps.get() > self.max_steps || sink.created.get() > 2 * self.written + 100_000
+        self.too_deep
+            || sink.steps.get() > self.max_steps
+            || sink.created.get() > 2 * self.written + 100_000
     }
 
     pub fn can_hand_over(&self) -> bool {
@@ -101,17 +116,27 @@ impl Standard {
         // A template is put right where the builder stands, even between the rows of a table.
         self.feed(bare_tag(TagKind::StartTag, local_name!("template")));
         let held = RefCell::new(Vec::new());
-        self.builder.trace_handles(&Each(|id| held.borrow_mut().push(id)));
+        self.builder
+            .trace_handles(&Each(|id| held.borrow_mut().push(id)));
         let dom = self.builder.sink.dom.into_inner();
-        let mut open: Vec<Id> = std::iter::successors(dom[dom.newest()].parent, |&id| dom[id].parent).collect();
+        let mut open: Vec<Id> =
+            std::iter::successors(dom[dom.newest()].parent, |&id| dom[id].parent).collect();
         open.reverse();
         let awaiting_reopening: Vec<Element> = (held.into_inner().into_iter())
             .filter(|id| !open.contains(id))
-            .filter_map(|id| dom.element(id).filter(|element| is_formatting(element.tag())))
-            .map(|element| Element { name: element.name.clone(), attributes: element.attributes.clone() })
+            .filter_map(|id| {
+                dom.element(id)
+                    .filter(|element| is_formatting(element.tag()))
+            })
+            .map(|element| Element {
+                name: element.name.clone(),
+                attributes: element.attributes.clone(),
+            })
             .collect();
         let mut simple = Simple::new(dom, open);
-        awaiting_reopening.into_iter().for_each(|element| simple.open(element));
+        awaiting_reopening
+            .into_iter()
+            .for_each(|element| simple.open(element));
         simple
     }
 
@@ -122,7 +147,10 @@ impl Standard {
 }
 
 fn weight(attributes: &[Attribute]) -> usize {
-    4 + attributes.iter().map(|attribute| 4 + attribute.value.len()).sum::<usize>()
+    4 + attributes
+        .iter()
+        .map(|attribute| 4 + attribute.value.len())
+        .sum::<usize>()
 }
 
 struct Each<F>(F);
@@ -151,7 +179,9 @@ impl Sink {
     fn insert(&self, parent: Id, before: Option<Id>, child: NodeOrText<Id>) {
         match child {
             NodeOrText::AppendNode(id) => self.dom.borrow_mut().insert(parent, before, id),
-            NodeOrText::AppendText(text) => self.dom.borrow_mut().insert_text(parent, before, &text),
+            NodeOrText::AppendText(text) => {
+                self.dom.borrow_mut().insert_text(parent, before, &text)
+            }
         }
     }
 
@@ -175,8 +205,10 @@ impl TreeSink for Sink {
 
     fn elem_name<'a>(&'a self, id: &'a Id) -> Ref<'a, QualName> {
         self.step(1);
-        Ref::filter_map(self.dom.borrow(), |dom| dom.element(*id).map(|element| &element.name))
-            .unwrap_or_else(|_| self.nameless.borrow())
+        Ref::filter_map(self.dom.borrow(), |dom| {
+            dom.element(*id).map(|element| &element.name)
+        })
+        .unwrap_or_else(|_| self.nameless.borrow())
     }
 
     fn same_node(&self, one: &Id, other: &Id) -> bool {
@@ -186,7 +218,9 @@ impl TreeSink for Sink {
 
     fn create_element(&self, name: QualName, attributes: Vec<Attribute>, _: ElementFlags) -> Id {
         self.created.set(self.created.get() + weight(&attributes));
-        self.dom.borrow_mut().create(Data::Element(Element { name, attributes }))
+        self.dom
+            .borrow_mut()
+            .create(Data::Element(Element { name, attributes }))
     }
 
     fn create_comment(&self, _: StrTendril) -> Id {
@@ -217,8 +251,16 @@ impl TreeSink for Sink {
     fn add_attrs_if_missing(&self, id: &Id, added: Vec<Attribute>) {
         if let Data::Element(element) = &mut self.dom.borrow_mut()[*id].data {
             self.step(COMPARISON * element.attributes.len());
-            let present: HashSet<_> = element.attributes.iter().map(|found| found.name.local.to_string()).collect();
-            element.attributes.extend(added.into_iter().filter(|new| !present.contains(&*new.name.local)));
+            let present: HashSet<_> = element
+                .attributes
+                .iter()
+                .map(|found| found.name.local.to_string())
+                .collect();
+            element.attributes.extend(
+                added
+                    .into_iter()
+                    .filter(|new| !present.contains(&*new.name.local)),
+            );
         }
     }
 

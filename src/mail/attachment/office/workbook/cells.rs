@@ -30,8 +30,14 @@ impl Place {
     /// From the likes of `B12`.
     pub fn parse(name: &str) -> Option<Self> {
         let (letters, digits) = name.split_at_checked(name.find(|c: char| c.is_ascii_digit())?)?;
-        let add = |sum: u32, letter: char| sum.checked_mul(26)?.checked_add(letter.to_digit(36)?.checked_sub(9)?);
-        Some(Self { row: digits.parse().ok()?, column: letters.chars().filter(|c| *c != '$').try_fold(0, add)? })
+        let add = |sum: u32, letter: char| {
+            sum.checked_mul(26)?
+                .checked_add(letter.to_digit(36)?.checked_sub(9)?)
+        };
+        Some(Self {
+            row: digits.parse().ok()?,
+            column: letters.chars().filter(|c| *c != '$').try_fold(0, add)?,
+        })
     }
 }
 
@@ -43,7 +49,11 @@ pub struct Area {
 impl Area {
     pub fn parse(range: &str) -> Option<Self> {
         let (first, last) = range.split_once(':').unwrap_or((range, range));
-        Some(Self { first: Place::parse(first)?, last: Place::parse(last)? }).filter(|area| area.first <= area.last)
+        Some(Self {
+            first: Place::parse(first)?,
+            last: Place::parse(last)?,
+        })
+        .filter(|area| area.first <= area.last)
     }
 
     pub fn contains(&self, place: Place) -> bool {
@@ -81,7 +91,10 @@ impl Run {
         let mut text = String::new();
         while let Some((before, after)) = stored.split_once("_x") {
             let code = after.split_at_checked(4).and_then(|(hex, rest)| {
-                Some((char::from_u32(u32::from_str_radix(hex, 16).ok()?)?, rest.strip_prefix('_')?))
+                Some((
+                    char::from_u32(u32::from_str_radix(hex, 16).ok()?)?,
+                    rest.strip_prefix('_')?,
+                ))
             });
             text.push_str(before);
             match code {
@@ -90,7 +103,10 @@ impl Run {
             }
             stored = code.map_or(after, |(_, rest)| rest);
         }
-        Self { text: text + stored, font: None }
+        Self {
+            text: text + stored,
+            font: None,
+        }
     }
 }
 
@@ -120,30 +136,53 @@ pub struct Cell {
 
 impl Cell {
     pub fn plain(runs: Rc<[Run]>) -> Self {
-        Self { value: Value::Text(runs), style: None }
+        Self {
+            value: Value::Text(runs),
+            style: None,
+        }
     }
 
     fn parse(cell: &Element, book: &Book) -> Option<Self> {
-        let Book { strings, styles, is_recalculated } = book;
+        let Book {
+            strings,
+            styles,
+            is_recalculated,
+        } = book;
         let text = |text: &str| Value::Text(Rc::new([Run::plain(text)]));
-        let stored = cell.child("v").map(Element::text).filter(|stored| !stored.is_empty());
-        let stored = stored.filter(|stored| !(*is_recalculated && stored == "0" && cell.child("f").is_some()));
+        let stored = cell
+            .child("v")
+            .map(Element::text)
+            .filter(|stored| !stored.is_empty());
+        let stored = stored
+            .filter(|stored| !(*is_recalculated && stored == "0" && cell.child("f").is_some()));
         let value = match (cell.attribute("t").as_deref(), stored) {
             (Some("inlineStr"), None) => Value::Text(Run::all(cell.child("is")?, styles)),
             (Some("str"), None) if cell.child("v").is_some() => return None,
             (_, None) => Value::Formula(cell.child("f")?.text()),
-            (Some("s"), Some(index)) => match index.trim().parse::<usize>().ok().and_then(|index| strings.get(index)) {
+            (Some("s"), Some(index)) => match index
+                .trim()
+                .parse::<usize>()
+                .ok()
+                .and_then(|index| strings.get(index))
+            {
                 Some(runs) => Value::Text(runs.clone()),
                 None => text("[text missing from the file]"),
             },
-            (Some("b"), Some(truth)) => text(if matches!(truth.trim(), "0" | "false") { "FALSE" } else { "TRUE" }),
+            (Some("b"), Some(truth)) => text(if matches!(truth.trim(), "0" | "false") {
+                "FALSE"
+            } else {
+                "TRUE"
+            }),
             (None | Some("n"), Some(number)) => match number.trim().parse::<f64>() {
                 Ok(number) if number.is_finite() => Value::Number(number),
                 _ => text(&number),
             },
             (_, Some(other)) => text(&other),
         };
-        Some(Self { value, style: Some(cell.number("s").unwrap_or(0)) })
+        Some(Self {
+            value,
+            style: Some(cell.number("s").unwrap_or(0)),
+        })
     }
 
     /// About how much text it makes, known without formatting it.
@@ -159,34 +198,60 @@ impl Cell {
     pub fn withhold(&self, styles: &Styles, reason: Concealed, findings: &mut Findings) {
         match &self.value {
             Value::Empty => {}
-            Value::Number(number) => findings.withhold(&styles.get(self.style).format.number(*number), reason),
-            Value::Text(runs) => runs.iter().for_each(|run| findings.withhold(&run.text, reason)),
+            Value::Number(number) => {
+                findings.withhold(&styles.get(self.style).format.number(*number), reason)
+            }
+            Value::Text(runs) => runs
+                .iter()
+                .for_each(|run| findings.withhold(&run.text, reason)),
             Value::Formula(formula) => findings.withhold(formula, reason),
         }
     }
 
-    pub fn show(&self, styles: &Styles, is_recoloured: impl Fn() -> bool, findings: &mut Findings) -> String {
+    pub fn show(
+        &self,
+        styles: &Styles,
+        is_recoloured: impl Fn() -> bool,
+        findings: &mut Findings,
+    ) -> String {
         let style = styles.get(self.style);
         let judge = |font: Option<Font>| {
             let font = font.unwrap_or(style.font);
-            colour::judge(font.points, font.colour, style.fill.unwrap_or(Backdrop::PAPER))
-                .filter(|reason| *reason != Concealed::Colour || !is_recoloured())
+            colour::judge(
+                font.points,
+                font.colour,
+                style.fill.unwrap_or(Backdrop::PAPER),
+            )
+            .filter(|reason| *reason != Concealed::Colour || !is_recoloured())
         };
         let mut out = String::new();
         let mut write = |findings: &mut Findings, text: &str, font: Option<Font>| {
-            findings.show_marked(&mut out, text, font.unwrap_or(style.font).marks, judge(font));
+            findings.show_marked(
+                &mut out,
+                text,
+                font.unwrap_or(style.font).marks,
+                judge(font),
+            );
         };
         match &self.value {
             Value::Empty => {}
             Value::Number(number) => match style.format.number(*number) {
                 // Many formats leave zeros blank, which conceals nothing.
-                blank if blank.is_empty() && *number != 0.0 => findings.withhold(&general(*number), Concealed::Hidden),
+                blank if blank.is_empty() && *number != 0.0 => {
+                    findings.withhold(&general(*number), Concealed::Hidden)
+                }
                 shown => write(findings, &shown, None),
             },
-            Value::Text(_) if style.format.hides_text() => self.withhold(styles, Concealed::Hidden, findings),
-            Value::Text(runs) => runs.iter().for_each(|run| write(findings, &run.text, run.font)),
+            Value::Text(_) if style.format.hides_text() => {
+                self.withhold(styles, Concealed::Hidden, findings)
+            }
+            Value::Text(runs) => runs
+                .iter()
+                .for_each(|run| write(findings, &run.text, run.font)),
             Value::Formula(formula) => {
-                findings.note("Some formulas were saved without their results, and are given as formulas.");
+                findings.note(
+                    "Some formulas were saved without their results, and are given as formulas.",
+                );
                 write(findings, &format!("={formula}"), None);
             }
         }
@@ -203,7 +268,12 @@ pub struct Grid {
 
 impl Grid {
     /// Stops at about `room` bytes of text. Also gives the rest of the sheet, without its rows.
-    pub fn load(package: &mut Package, part: &str, book: &Book, room: usize) -> Result<(Element, Self)> {
+    pub fn load(
+        package: &mut Package,
+        part: &str,
+        book: &Book,
+        room: usize,
+    ) -> Result<(Element, Self)> {
         let mut size = 0_usize;
         let mut grid = Self::default();
         let mut place = Place::default();
@@ -215,12 +285,21 @@ impl Grid {
                 grid.is_cut = true;
                 return Then::Stop;
             }
-            place = Place { row: row.number("r").unwrap_or(place.row.saturating_add(1)), column: 0 };
-            let is_hidden =
-                row.flag("hidden") == Some(true) || row.number::<f64>("ht").is_some_and(|ht| ht < LOWEST_ROW);
+            place = Place {
+                row: row.number("r").unwrap_or(place.row.saturating_add(1)),
+                column: 0,
+            };
+            let is_hidden = row.flag("hidden") == Some(true)
+                || row.number::<f64>("ht").is_some_and(|ht| ht < LOWEST_ROW);
             for cell in row.all("c") {
-                let next = Place { column: place.column.saturating_add(1), ..place };
-                place = cell.attribute("r").and_then(|name| Place::parse(&name)).unwrap_or(next);
+                let next = Place {
+                    column: place.column.saturating_add(1),
+                    ..place
+                };
+                place = cell
+                    .attribute("r")
+                    .and_then(|name| Place::parse(&name))
+                    .unwrap_or(next);
                 let cell = Cell::parse(cell, book);
                 size = size.saturating_add(cell.as_ref().map_or(BLANK, Cell::size));
                 grid.cells.extend(cell.map(|cell| (place, cell)));
@@ -237,8 +316,16 @@ impl Grid {
 
 pub fn hidden_columns(sheet: &Element) -> Vec<RangeInclusive<u32>> {
     let is_hidden = |span: &&Element| {
-        span.flag("hidden") == Some(true) || span.number::<f64>("width").is_some_and(|width| width < NARROWEST_COLUMN)
+        span.flag("hidden") == Some(true)
+            || span
+                .number::<f64>("width")
+                .is_some_and(|width| width < NARROWEST_COLUMN)
     };
-    let spans = sheet.all("cols").flat_map(Element::children).filter(is_hidden);
-    spans.filter_map(|span| Some(span.number("min")?..=span.number("max")?)).collect()
+    let spans = sheet
+        .all("cols")
+        .flat_map(Element::children)
+        .filter(is_hidden);
+    spans
+        .filter_map(|span| Some(span.number("min")?..=span.number("max")?))
+        .collect()
 }

@@ -8,8 +8,9 @@ use crate::mail::attachment::office::cell_format::CellFormat;
 use crate::mail::attachment::office::theme::Theme;
 use crate::mail::attachment::xml::Element;
 
-const THEME_ORDER: [&str; 10] =
-    ["lt1", "dk1", "lt2", "dk2", "accent1", "accent2", "accent3", "accent4", "accent5", "accent6"];
+const THEME_ORDER: [&str; 10] = [
+    "lt1", "dk1", "lt2", "dk2", "accent1", "accent2", "accent3", "accent4", "accent5", "accent6",
+];
 
 #[derive(Clone, Copy, Default)]
 pub struct Font {
@@ -34,21 +35,35 @@ pub struct Styles {
 
 impl Styles {
     pub fn new(part: &Element, theme: Theme, from_1904: bool) -> Self {
-        let palette = part.at(&["colors", "indexedColors"]).into_iter().flat_map(Element::children);
-        let palette = palette.map(|entry| Rgb::from_hex(&entry.attribute("rgb")?)).collect();
-        let mut styles = Self { cells: Vec::new(), plain: Style::default(), theme, palette };
+        let palette = part
+            .at(&["colors", "indexedColors"])
+            .into_iter()
+            .flat_map(Element::children);
+        let palette = palette
+            .map(|entry| Rgb::from_hex(&entry.attribute("rgb")?))
+            .collect();
+        let mut styles = Self {
+            cells: Vec::new(),
+            plain: Style::default(),
+            theme,
+            palette,
+        };
 
         let codes: HashMap<u32, _> = part
             .list("numFmts")
             .filter_map(|code| Some((code.number("numFmtId")?, code.attribute("formatCode")?)))
             .collect();
         let fonts: Vec<Font> = part.list("fonts").map(|font| styles.font(font)).collect();
-        let fills: Vec<Option<Backdrop>> = part.list("fills").map(|fill| styles.fill(fill)).collect();
+        let fills: Vec<Option<Backdrop>> =
+            part.list("fills").map(|fill| styles.fill(fill)).collect();
         let style = |xf: &Element| {
             let id = xf.number("numFmtId").unwrap_or(0);
             Style {
                 format: CellFormat::new(id, codes.get(&id).map(AsRef::as_ref), from_1904),
-                font: xf.number::<usize>("fontId").and_then(|id| fonts.get(id).copied()).unwrap_or_default(),
+                font: xf
+                    .number::<usize>("fontId")
+                    .and_then(|id| fonts.get(id).copied())
+                    .unwrap_or_default(),
                 fill: xf.number::<usize>("fillId").and_then(|id| *fills.get(id)?),
             }
         };
@@ -57,7 +72,9 @@ impl Styles {
     }
 
     pub fn get(&self, index: Option<u32>) -> &Style {
-        index.and_then(|index| self.cells.get(index as usize)).unwrap_or(&self.plain)
+        index
+            .and_then(|index| self.cells.get(index as usize))
+            .unwrap_or(&self.plain)
     }
 
     pub fn font(&self, font: &Element) -> Font {
@@ -66,7 +83,9 @@ impl Styles {
             colour: font.child("color").and_then(|colour| self.colour(colour)),
             marks: Marks {
                 is_struck: font.child("strike").is_some_and(Element::is_on),
-                is_raised: font.value("vertAlign").is_some_and(|place| place == "superscript"),
+                is_raised: font
+                    .value("vertAlign")
+                    .is_some_and(|place| place == "superscript"),
             },
         }
     }
@@ -77,13 +96,21 @@ impl Styles {
         };
         match pattern.attribute("patternType")?.as_ref() {
             "none" => None,
-            "solid" => Some(Backdrop::of(pattern.child("fgColor").and_then(|colour| self.colour(colour)))),
+            "solid" => Some(Backdrop::of(
+                pattern
+                    .child("fgColor")
+                    .and_then(|colour| self.colour(colour)),
+            )),
             _ => Some(Backdrop::Unknown),
         }
     }
 
     fn colour(&self, colour: &Element) -> Option<Rgb> {
-        let base = match (colour.number::<usize>("theme"), colour.attribute("rgb"), colour.number::<usize>("indexed")) {
+        let base = match (
+            colour.number::<usize>("theme"),
+            colour.attribute("rgb"),
+            colour.number::<usize>("indexed"),
+        ) {
             (Some(slot), ..) => self.theme.named(THEME_ORDER.get(slot)?)?,
             (_, Some(hex), _) => Rgb::from_hex(&hex)?,
             (.., Some(index)) if index < self.palette.len() => (*self.palette.get(index)?)?,
@@ -92,6 +119,10 @@ impl Styles {
             _ => return None,
         };
         let tint: f64 = colour.number("tint").unwrap_or(0.0);
-        Some(if tint < 0.0 { Rgb::BLACK.over(base, -tint) } else { Rgb::WHITE.over(base, tint) })
+        Some(if tint < 0.0 {
+            Rgb::BLACK.over(base, -tint)
+        } else {
+            Rgb::WHITE.over(base, tint)
+        })
     }
 }
