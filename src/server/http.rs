@@ -1,6 +1,7 @@
 //! Streamable HTTP at `/mcp`, stateless.
 
 use std::convert::Infallible;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,18 +18,23 @@ use hyper_util::server::graceful::GracefulShutdown;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::json;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
 
-use super::doorkeeper::{Doorkeeper, Refusal};
-use super::nulls::without_nulls;
-use super::{LARGEST_REQUEST, Server};
+use super::Server;
+use super::request::{MAX_REQUEST_BYTES, without_nulls};
+use super::request_filter::{Refusal, RequestFilter};
 use crate::config::Http;
 use crate::error::{Error, Result, quoted};
 
-const TIME_TO_FINISH: Duration = Duration::from_secs(10);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 
 type Body = BoxBody<Bytes, Infallible>;
 type Service = StreamableHttpService<Server, NeverSessionManager>;
+
+struct Endpoint {
+    filter: RequestFilter,
+    service: Service,
+}
 
 /// Serves until the process is told to stop, and then lets the calls under way finish.
 pub async fn serve(server: Server, settings: &Http) -> Result<()> {
@@ -38,139 +44,141 @@ pub async fn serve(server: Server, settings: &Http) -> Result<()> {
              network, MAILWARDEN_ALLOW_NO_TOKEN=1.",
         ));
     }
-    let unusable = |cause| {
+    let stop = stop_signal()
+        .map_err(|cause| Error::internal(format!("Cannot watch for signals: {cause}.")))?;
+    let mut stop = std::pin::pin!(stop);
+    let (listener, bound) = listen(settings).await.map_err(|cause| {
         Error::invalid(format!(
             "Cannot listen on {} port {}: {cause}. Change MAILWARDEN_HOST or PORT.",
             quoted(&settings.host),
             settings.port
         ))
-    };
-    let mut stop = std::pin::pin!(
-        stop_signal()
-            .map_err(|cause| Error::internal(format!("Cannot watch for signals: {cause}.")))?
-    );
-    let listener = TcpListener::bind((settings.host.trim_matches(['[', ']']), settings.port))
-        .await
-        .map_err(unusable)?;
-    let bound = listener.local_addr().map_err(unusable)?;
+    })?;
     tracing::info!("Listening on http://{bound}/mcp");
     if settings.token.is_none() {
         tracing::warn!(
             "There is no bearer token: whoever can reach this port can use the mailbox."
         );
     }
-    let doorkeeper = Arc::new(Doorkeeper::new(settings, bound));
-    let config = StreamableHttpServerConfig::default()
-        .with_legacy_session_mode(false)
-        .with_json_response(true)
-        .disable_allowed_hosts();
-    let service = Arc::new(Service::new(
-        move || Ok(server.clone()),
-        Arc::default(),
-        config,
-    ));
+
+    let endpoint = Arc::new(Endpoint::new(server, RequestFilter::new(settings, bound)));
     let connections = GracefulShutdown::new();
     loop {
         let accepted = tokio::select! {
             accepted = listener.accept() => accepted,
             () = &mut stop => break,
         };
-        let Ok((stream, _)) = accepted else {
-            // Out of file descriptors, most likely, which passes as connections close.
-            tokio::time::sleep(Duration::from_millis(100)).await;
-            continue;
-        };
-        let (doorkeeper, service) = (doorkeeper.clone(), service.clone());
-        let respond = service_fn(move |request| {
-            let (doorkeeper, service) = (doorkeeper.clone(), service.clone());
-            async move { Ok::<_, Infallible>(respond(&doorkeeper, &service, request).await) }
-        });
-        tokio::spawn(
-            connections.watch(
-                http1::Builder::new()
-                    .timer(TokioTimer::new())
-                    .serve_connection(TokioIo::new(stream), respond),
-            ),
-        );
+        match accepted {
+            Ok((stream, _)) => endpoint.clone().spawn_connection(stream, &connections),
+            // The likely cause is a lack of file descriptors, which passes as connections close.
+            Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
+        }
     }
     drop(listener);
-    if tokio::time::timeout(TIME_TO_FINISH, connections.shutdown())
-        .await
-        .is_err()
-    {
+    let finished = tokio::time::timeout(SHUTDOWN_GRACE, connections.shutdown()).await;
+    if finished.is_err() {
         tracing::warn!("Stopping with calls still under way.");
     }
     Ok(())
 }
 
-async fn respond(
-    doorkeeper: &Doorkeeper,
-    service: &Service,
-    request: Request<Incoming>,
-) -> Response<Body> {
-    if let Err(refusal) = doorkeeper.admit(request.method(), request.headers()) {
-        return refuse(refusal);
-    }
-    if request.uri().path() != "/mcp" {
-        return refuse((StatusCode::NOT_FOUND, "The MCP endpoint is /mcp."));
-    }
-    let origin = request.headers().get(header::ORIGIN).cloned();
-    let mut response = if request.method() == Method::OPTIONS {
-        preflight(&request)
-    } else {
-        match read_whole(request).await {
-            Ok(request) => service.handle(request).await,
-            Err(refusal) => refuse(refusal),
-        }
-    };
-    response
-        .headers_mut()
-        .extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
-    response
+async fn listen(settings: &Http) -> std::io::Result<(TcpListener, SocketAddr)> {
+    let host = settings.host.trim_matches(['[', ']']);
+    let listener = TcpListener::bind((host, settings.port)).await?;
+    let bound = listener.local_addr()?;
+    Ok((listener, bound))
 }
 
-async fn read_whole(request: Request<Incoming>) -> Result<Request<Full<Bytes>>, Refusal> {
+impl Endpoint {
+    fn new(server: Server, filter: RequestFilter) -> Self {
+        // The filter checks `Host`, so rmcp's own check is turned off.
+        let config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .disable_allowed_hosts();
+        let service = Service::new(move || Ok(server.clone()), Arc::default(), config);
+        Self { filter, service }
+    }
+
+    fn spawn_connection(self: Arc<Self>, stream: TcpStream, connections: &GracefulShutdown) {
+        let service = service_fn(move |request| {
+            let endpoint = self.clone();
+            async move { Ok::<_, Infallible>(endpoint.respond(request).await) }
+        });
+        let connection = http1::Builder::new()
+            .timer(TokioTimer::new())
+            .serve_connection(TokioIo::new(stream), service);
+        tokio::spawn(connections.watch(connection));
+    }
+
+    async fn respond(&self, request: Request<Incoming>) -> Response<Body> {
+        if let Err(refusal) = self.filter.check(request.method(), request.headers()) {
+            return refuse(refusal);
+        }
+        if request.uri().path() != "/mcp" {
+            return refuse(Refusal {
+                status: StatusCode::NOT_FOUND,
+                message: "The MCP endpoint is /mcp.",
+            });
+        }
+        let origin = request.headers().get(header::ORIGIN).cloned();
+        let mut response = if request.method() == Method::OPTIONS {
+            preflight(&request)
+        } else {
+            match read_body(request).await {
+                Ok(request) => self.service.handle(request).await,
+                Err(refusal) => refuse(refusal),
+            }
+        };
+        if let Some(origin) = origin {
+            let headers = response.headers_mut();
+            headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+        }
+        response
+    }
+}
+
+async fn read_body(request: Request<Incoming>) -> Result<Request<Full<Bytes>>, Refusal> {
     let (head, body) = request.into_parts();
-    let body = match Limited::new(body, LARGEST_REQUEST).collect().await {
+    let mut body = match Limited::new(body, MAX_REQUEST_BYTES).collect().await {
         Ok(body) => body.to_bytes(),
         Err(cause) if cause.is::<LengthLimitError>() => {
-            return Err((
-                StatusCode::PAYLOAD_TOO_LARGE,
-                "A request may be at most 1 MiB.",
-            ));
+            return Err(Refusal {
+                status: StatusCode::PAYLOAD_TOO_LARGE,
+                message: "A request may be at most 1 MiB.",
+            });
         }
         Err(_) => {
-            return Err((
-                StatusCode::BAD_REQUEST,
-                "The request's body could not be read.",
-            ));
+            return Err(Refusal {
+                status: StatusCode::BAD_REQUEST,
+                message: "The request's body could not be read.",
+            });
         }
     };
-    let mended = serde_json::from_slice(&body).ok().and_then(without_nulls);
-    Ok(Request::from_parts(
-        head,
-        Full::new(mended.map_or(body, |message| message.to_string().into())),
-    ))
+    if let Some(message) = serde_json::from_slice(&body).ok().and_then(without_nulls) {
+        body = message.to_string().into();
+    }
+    Ok(Request::from_parts(head, Full::new(body)))
 }
 
 fn preflight(request: &Request<Incoming>) -> Response<Body> {
     let mut response = Response::new(Body::default());
     *response.status_mut() = StatusCode::NO_CONTENT;
-    let asked = request
-        .headers()
-        .get(header::ACCESS_CONTROL_REQUEST_HEADERS)
-        .cloned();
-    response.headers_mut().insert(
+    let headers = response.headers_mut();
+    headers.insert(
         header::ACCESS_CONTROL_ALLOW_METHODS,
         HeaderValue::from_static("POST"),
     );
-    response
-        .headers_mut()
-        .extend(asked.map(|names| (header::ACCESS_CONTROL_ALLOW_HEADERS, names)));
+    if let Some(names) = request
+        .headers()
+        .get(header::ACCESS_CONTROL_REQUEST_HEADERS)
+    {
+        headers.insert(header::ACCESS_CONTROL_ALLOW_HEADERS, names.clone());
+    }
     response
 }
 
-fn refuse((status, message): Refusal) -> Response<Body> {
+fn refuse(Refusal { status, message }: Refusal) -> Response<Body> {
     let body = json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32000, "message": message}});
     let mut response = Response::new(Full::from(body.to_string()).boxed());
     *response.status_mut() = status;
@@ -204,5 +212,7 @@ fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
 #[cfg(windows)]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { _ = interrupt.recv().await })
+    Ok(async move {
+        interrupt.recv().await;
+    })
 }

@@ -1,4 +1,4 @@
-//! MCP as lines of JSON, which no line can end.
+//! MCP as lines of JSON. No malformed or unexpected line ends the session.
 
 use rmcp::RoleServer;
 use rmcp::model::{ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, ServerJsonRpcMessage};
@@ -6,22 +6,21 @@ use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use super::LARGEST_REQUEST;
-use super::nulls::without_nulls;
+use super::request::{MAX_REQUEST_BYTES, without_nulls};
 
-/// Drops a reply to a question that was never asked, at which rmcp would give up during the handshake.
+/// Drops replies until the server has sent a request, since a stray reply makes rmcp abandon the handshake.
 struct Lines<T> {
     inner: T,
-    has_asked: bool,
+    has_sent_request: bool,
 }
 
-pub fn over(
+pub fn transport(
     input: impl AsyncRead + Send + Unpin + 'static,
     output: impl AsyncWrite + Send + Unpin + 'static,
 ) -> impl Transport<RoleServer, Error = std::io::Error> {
     Lines {
-        inner: AsyncRwTransport::new_server(input, output).with_max_line_length(LARGEST_REQUEST),
-        has_asked: false,
+        inner: AsyncRwTransport::new_server(input, output).with_max_line_length(MAX_REQUEST_BYTES),
+        has_sent_request: false,
     }
 }
 
@@ -32,21 +31,23 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Lines<T> {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
-        self.has_asked |= matches!(message, JsonRpcMessage::Request(_));
+        if matches!(message, JsonRpcMessage::Request(_)) {
+            self.has_sent_request = true;
+        }
         self.inner.send(message)
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
             let message = self.inner.receive().await?;
-            if self.has_asked
-                || matches!(
-                    message,
-                    JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_)
-                )
-            {
-                return Some(mended(&message).unwrap_or(message));
+            let is_reply = !matches!(
+                message,
+                JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_)
+            );
+            if is_reply && !self.has_sent_request {
+                continue;
             }
+            return Some(repaired_tool_call(&message).unwrap_or(message));
         }
     }
 
@@ -56,10 +57,13 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Lines<T> {
 }
 
 /// A tool call that rmcp could not read arrives as a custom request.
-fn mended(message: &ClientJsonRpcMessage) -> Option<ClientJsonRpcMessage> {
-    if !matches!(message, JsonRpcMessage::Request(asked) if matches!(asked.request, ClientRequest::CustomRequest(_)))
-    {
+fn repaired_tool_call(message: &ClientJsonRpcMessage) -> Option<ClientJsonRpcMessage> {
+    let JsonRpcMessage::Request(request) = message else {
+        return None;
+    };
+    if !matches!(request.request, ClientRequest::CustomRequest(_)) {
         return None;
     }
-    serde_json::from_value(without_nulls(serde_json::to_value(message).ok()?)?).ok()
+    let json = serde_json::to_value(message).ok()?;
+    serde_json::from_value(without_nulls(json)?).ok()
 }

@@ -1,10 +1,10 @@
 //! MCP, over either transport.
 
-mod asking;
-mod doorkeeper;
+mod elicitation;
 pub mod http;
 mod lines;
-mod nulls;
+mod request;
+mod request_filter;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,20 +18,19 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
 
-use self::asking::Parked;
+use self::elicitation::ParkedCalls;
 use crate::call::{Call, Event};
 use crate::error::{Error, Result, quoted};
 use crate::mailbox::snooze::sweep;
 use crate::output::{self, Reply};
 use crate::tools::{Running, Toolbox, Update};
 
-const LARGEST_REQUEST: usize = 1 << 20;
 const SWEEP_INTERVAL: Duration = Duration::from_secs(5 * 60);
 
 #[derive(Clone)]
 pub struct Server {
     toolbox: Arc<Toolbox>,
-    parked: Arc<Parked>,
+    parked: Arc<ParkedCalls>,
 }
 
 type Context = RequestContext<RoleServer>;
@@ -45,7 +44,7 @@ impl Server {
     }
 
     /// Serves one client until its input closes.
-    /// The ends are boxed because rmcp's whole service loop is compiled again for each type of transport.
+    /// The streams are boxed because rmcp's whole service loop is compiled again for each type of transport.
     pub async fn serve_lines(
         self,
         input: Box<dyn AsyncRead + Send + Unpin>,
@@ -56,7 +55,7 @@ impl Server {
                 "The connection to the client failed. Start mailwarden from an MCP client, or see --help.",
             )
         };
-        match self.serve(lines::over(input, output)).await {
+        match self.serve(lines::transport(input, output)).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|_| failed()),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(_) => Err(failed()),
@@ -65,10 +64,10 @@ impl Server {
 
     /// Serves one client in this process, and gives its end of the connection.
     pub fn serve_in_memory(self) -> DuplexStream {
-        let (near, far) = tokio::io::duplex(1 << 16);
-        let (input, output) = tokio::io::split(far);
+        let (client_end, server_end) = tokio::io::duplex(1 << 16);
+        let (input, output) = tokio::io::split(server_end);
         tokio::spawn(self.serve_lines(Box::new(input), Box::new(output)));
-        near
+        client_end
     }
 
     /// Sweeps now, and every five minutes from then on.
@@ -77,60 +76,56 @@ impl Server {
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
             ticks.tick().await;
-            let swept = self
-                .toolbox
-                .mailbox()
+            let call = Call::unattended("sweep_snoozed");
+            let mailbox = self.toolbox.mailbox().await;
+            let errors = match mailbox
+                .sweep_snoozed(&call, sweep::Request::default())
                 .await
-                .sweep_snoozed(
-                    &Call::unattended("sweep_snoozed"),
-                    sweep::Request::default(),
-                )
-                .await;
-            for error in swept.map_or_else(|error| vec![error.message], |report| report.errors) {
+            {
+                Ok(report) => report.errors,
+                Err(error) => vec![error.message],
+            };
+            for error in errors {
                 tracing::warn!("The automatic sweep failed: {}", output::line(&error));
             }
         }
     }
 
     /// Passes on the call's progress and questions until it is done, or has to wait for the client to come back.
-    async fn attend(
+    async fn run_to_response(
         &self,
         mut running: Running,
         request: &CallToolRequestParams,
         context: &Context,
     ) -> CallToolResponse {
-        let mut reported = 0.0;
+        let mut progress_reports = 0;
         loop {
             match running.next().await {
                 Update::Done(reply) => return reply.into_mcp().into(),
                 Update::Event(Event::Progress(message)) => {
-                    if let Some(token) = context.meta.get_progress_token() {
-                        reported += 1.0;
-                        // Progress that cannot be delivered is no reason to stop the work.
-                        let _ = context
-                            .peer
-                            .notify_progress(
-                                ProgressNotificationParam::new(token, reported)
-                                    .with_message(message),
-                            )
-                            .await;
-                    }
+                    progress_reports += 1;
+                    report_progress(context, progress_reports, message).await;
                 }
-                Update::Event(Event::Question(question, answer))
-                    if asking::takes_round_trips(context) =>
-                {
-                    return self
-                        .parked
-                        .park(running, request, &question, answer)
-                        .unwrap_or_else(|error| failure(&error));
-                }
-                // The call has stopped waiting if it was cancelled meanwhile.
                 Update::Event(Event::Question(question, answer)) => {
-                    _ = answer.send(asking::ask_directly(context, &question).await)
+                    if elicitation::takes_round_trips(context) {
+                        let parked = self.parked.park(running, request, &question, answer);
+                        return parked.unwrap_or_else(|error| failure(&error));
+                    }
+                    // Sending fails only if the call was cancelled meanwhile.
+                    let _ = answer.send(elicitation::ask_directly(context, &question).await);
                 }
             }
         }
     }
+}
+
+async fn report_progress(context: &Context, count: u32, message: String) {
+    let Some(token) = context.meta.get_progress_token() else {
+        return;
+    };
+    let progress = ProgressNotificationParam::new(token, count.into()).with_message(message);
+    // Progress that cannot be delivered is no reason to stop the work.
+    let _ = context.peer.notify_progress(progress).await;
 }
 
 fn failure(error: &Error) -> CallToolResponse {
@@ -180,24 +175,22 @@ impl ServerHandler for Server {
             .find(&request.name)
             .map_err(|error| invalid_params(&error.message))?;
         let running = match &request.request_state {
-            Some(state) => self.parked.resume(state, &request),
-            None => Ok(self.toolbox.start(
-                tool,
-                request.arguments.clone().unwrap_or_default(),
-                asking::is_possible(&context),
-            )),
-        };
-        Ok(match running {
-            // Dropping a running call cancels it.
-            Ok(running) => {
-                context
-                    .ct
-                    .run_until_cancelled(self.attend(running, &request, &context))
-                    .await
+            Some(state) => match self.parked.resume(state, &request) {
+                Ok(running) => running,
+                Err(error) => return Ok(failure(&error)),
+            },
+            None => {
+                let arguments = request.arguments.clone().unwrap_or_default();
+                let can_ask = elicitation::is_supported(&context);
+                self.toolbox.start(tool, arguments, can_ask)
             }
-            Err(error) => Some(failure(&error)),
+        };
+        // Dropping a running call cancels it.
+        let response = self.run_to_response(running, &request, &context);
+        match context.ct.run_until_cancelled(response).await {
+            Some(response) => Ok(response),
+            None => Ok(failure(&Error::forbidden("The call was cancelled."))),
         }
-        .unwrap_or_else(|| failure(&Error::forbidden("The call was cancelled."))))
     }
 
     async fn list_prompts(

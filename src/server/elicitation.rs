@@ -6,47 +6,50 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use rmcp::RoleServer;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ElicitRequest, ElicitRequestParams, ElicitResult,
     ElicitationAction, InputRequest, InputRequiredResult, ProtocolVersion,
 };
+use rmcp::service::RequestContext;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tokio::sync::oneshot;
 
-use super::Context;
 use crate::call::{ANSWER_LIMIT, Answer, Question, lock, random_hex};
 use crate::error::{Error, Result};
 use crate::output::Reply;
 use crate::tools::Running;
 
-const KEY: &str = "confirmation";
-/// Each holds a plan in memory.
-const MOST_PARKED: usize = 16;
+const QUESTION_KEY: &str = "confirmation";
+/// Each parked call holds its plan in memory.
+const MAX_PARKED_CALLS: usize = 16;
 
+/// The calls that wait for the client to come back with an answer, by their `requestState`.
 #[derive(Default)]
-pub struct Parked(Mutex<HashMap<String, Waiting>>);
+pub struct ParkedCalls(Mutex<HashMap<String, Waiting>>);
 
 struct Waiting {
     running: Running,
-    asked_by: (String, Map<String, Value>),
+    tool: String,
+    arguments: Map<String, Value>,
     answer: oneshot::Sender<Answer>,
 }
 
-pub fn is_possible(context: &Context) -> bool {
+pub fn is_supported(context: &RequestContext<RoleServer>) -> bool {
     let elicitation = context
         .client_capabilities()
         .and_then(|capabilities| capabilities.elicitation);
     elicitation.is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
 }
 
-pub fn takes_round_trips(context: &Context) -> bool {
+pub fn takes_round_trips(context: &RequestContext<RoleServer>) -> bool {
     context
         .protocol_version()
         .is_some_and(|version| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str())
 }
 
-pub async fn ask_directly(context: &Context, question: &Question) -> Answer {
+pub async fn ask_directly(context: &RequestContext<RoleServer>, question: &Question) -> Answer {
     let Ok(form) = form_for(question) else {
         return Answer::Unanswered;
     };
@@ -57,7 +60,7 @@ pub async fn ask_directly(context: &Context, question: &Question) -> Answer {
         .map_or(Answer::Unanswered, answer_from)
 }
 
-impl Parked {
+impl ParkedCalls {
     pub fn park(
         self: &Arc<Self>,
         running: Running,
@@ -66,12 +69,12 @@ impl Parked {
         answer: oneshot::Sender<Answer>,
     ) -> Result<CallToolResponse> {
         let asks = [(
-            KEY.to_owned(),
+            QUESTION_KEY.to_owned(),
             InputRequest::Elicitation(ElicitRequest::new(form_for(question)?)),
         )];
         let state = random_hex(16)?;
         let mut waiting = lock(&self.0);
-        if waiting.len() >= MOST_PARKED {
+        if waiting.len() >= MAX_PARKED_CALLS {
             return Err(Error::forbidden(
                 "Too many questions are waiting for the person's answer. Have those answered first.",
             ));
@@ -80,11 +83,13 @@ impl Parked {
             state.clone(),
             Waiting {
                 running,
-                asked_by: identity(request),
+                tool: request.name.to_string(),
+                arguments: request.arguments.clone().unwrap_or_default(),
                 answer,
             },
         );
-        let (parked, expiring) = (self.clone(), state.clone());
+        let parked = self.clone();
+        let expiring = state.clone();
         tokio::spawn(async move {
             tokio::time::sleep(ANSWER_LIMIT).await;
             lock(&parked.0).remove(&expiring);
@@ -94,13 +99,16 @@ impl Parked {
 
     /// A state works once. Used with another tool or other arguments, it ends the call that it belongs to.
     pub fn resume(&self, state: &str, request: &CallToolRequestParams) -> Result<Running> {
-        let waiting = lock(&self.0).remove(state).filter(|waiting| waiting.asked_by == identity(request)).ok_or_else(|| {
-            Error::forbidden("That answer is to a question that has expired, was answered already, or was about another call. It changed nothing.")
-        })?;
+        let waiting = lock(&self.0).remove(state);
+        let Some(waiting) = waiting.filter(|waiting| waiting.is_for(request)) else {
+            return Err(Error::forbidden(
+                "That answer is to a question that has expired, was answered already, or was about another call. It changed nothing.",
+            ));
+        };
         let response = request
             .input_responses
             .as_ref()
-            .and_then(|responses| ElicitResult::deserialize(responses.get(KEY)?).ok());
+            .and_then(|responses| ElicitResult::deserialize(responses.get(QUESTION_KEY)?).ok());
         // If the call has given up waiting, its own result says so.
         let _ = waiting
             .answer
@@ -109,11 +117,10 @@ impl Parked {
     }
 }
 
-fn identity(request: &CallToolRequestParams) -> (String, Map<String, Value>) {
-    (
-        request.name.to_string(),
-        request.arguments.clone().unwrap_or_default(),
-    )
+impl Waiting {
+    fn is_for(&self, request: &CallToolRequestParams) -> bool {
+        self.tool == request.name && self.arguments == request.arguments.clone().unwrap_or_default()
+    }
 }
 
 /// A question from Google may quote mail, so it is cleaned as a result is.

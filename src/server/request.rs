@@ -1,8 +1,11 @@
-//! Many clients write what is absent from a tool call as `null`, which rmcp refuses before any handler sees it.
+//! What both transports do to a request before rmcp reads it.
 
 use serde_json::Value;
 
-/// The message without its null parameters, if it is a tool call that has any.
+pub const MAX_REQUEST_BYTES: usize = 1 << 20;
+
+/// The message without its null parameters, if it is a tool call that has any. Many clients write
+/// an absent parameter as `null`, which rmcp refuses before any handler sees it.
 pub fn without_nulls(mut message: Value) -> Option<Value> {
     if message["method"] != "tools/call" {
         return None;
