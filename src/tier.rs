@@ -25,6 +25,16 @@ impl Tier {
             Self::Filters => "filters",
         }
     }
+
+    fn named(word: &str) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|tier| tier.name().eq_ignore_ascii_case(word))
+    }
+
+    const fn bit(self) -> u8 {
+        1 << self as u8
+    }
 }
 
 /// A set of tiers that is never empty.
@@ -33,28 +43,24 @@ pub struct Tiers(u8);
 
 impl Tiers {
     pub const ALL: Self = Self(0b111);
-    pub const READ: Self = Self(1 << Tier::Read as u8);
+    pub const READ: Self = Self(Tier::Read.bit());
 
     /// Reads a comma-separated list such as `read,manage`.
     pub fn parse(list: &str) -> Result<Self> {
         const FIX: &str =
             "Use read, manage or filters, separated by commas, or unset it for all three.";
         let mut bits = 0;
-        for word in list
-            .split(',')
-            .map(str::trim)
-            .filter(|word| !word.is_empty())
-        {
-            let tier = Tier::ALL
-                .into_iter()
-                .find(|tier| tier.name().eq_ignore_ascii_case(word));
-            let unknown = || {
-                Error::invalid(format!(
+        for word in list.split(',').map(str::trim) {
+            if word.is_empty() {
+                continue;
+            }
+            let Some(tier) = Tier::named(word) else {
+                return Err(Error::invalid(format!(
                     "MAILWARDEN_TOOLS has the unknown tier {}. {FIX}",
                     quoted(word)
-                ))
+                )));
             };
-            bits |= 1 << tier.ok_or_else(unknown)? as u8;
+            bits |= tier.bit();
         }
         if bits == 0 {
             return Err(Error::invalid(format!(
@@ -65,7 +71,7 @@ impl Tiers {
     }
 
     pub fn has(self, tier: Tier) -> bool {
-        self.0 & (1 << tier as u8) != 0
+        self.0 & tier.bit() != 0
     }
 
     /// The narrowest scopes that serve these tiers.
@@ -75,13 +81,11 @@ impl Tiers {
         } else {
             SCOPE_READONLY
         };
-        [
-            Some(mail),
-            self.has(Tier::Filters).then_some(SCOPE_SETTINGS),
-        ]
-        .into_iter()
-        .flatten()
-        .collect()
+        let mut scopes = vec![mail];
+        if self.has(Tier::Filters) {
+            scopes.push(SCOPE_SETTINGS);
+        }
+        scopes
     }
 }
 

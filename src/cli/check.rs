@@ -1,4 +1,4 @@
-//! `--check`: tries each link of the set-up, and names the fix for each fault.
+//! `--check`: tests each part of the set-up, and names the fix for each fault.
 
 use std::process::ExitCode;
 
@@ -6,9 +6,10 @@ use super::assemble;
 use super::terminal::say;
 use crate::auth::{self, ClientKind, Credentials, TokenFile, TokenKind};
 use crate::call::Call;
-use crate::config::{Config, UpstreamKind};
+use crate::config::{Account, Config, UpstreamKind};
 use crate::error::{Error, Result};
 use crate::output;
+use crate::tools::Toolbox;
 
 #[derive(Default)]
 struct Findings {
@@ -28,107 +29,70 @@ impl Findings {
         self.faults += 1;
         say(&format!("FAULT  {}", output::line(text)));
     }
-
-    /// Returns whether it went well.
-    fn record(&mut self, result: Result<String>) -> bool {
-        match &result {
-            Ok(text) => self.ok(text),
-            Err(error) => self.fault(&error.message),
-        }
-        result.is_ok()
-    }
 }
 
 pub async fn run(config: &Config) -> ExitCode {
-    let mut findings = Findings::default();
-    let account = config
-        .account
-        .as_ref()
-        .map_or("the default", |account| account.as_str());
     say(&format!(
-        "mailwarden {}; account: {account}; tiers: {}",
+        "mailwarden {}; account: {}; tiers: {}",
         env!("CARGO_PKG_VERSION"),
+        account_name(config.account.as_ref()),
         config.tiers
     ));
-    let token = token(config);
-    match credentials(config) {
-        Ok(Some(text)) => findings.ok(&text),
-        Ok(None) if token.is_ok() => findings.note(&format!(
-            "There is no {}. The token works without it, but signing in again needs it.",
-            config.credentials.display()
-        )),
-        Ok(None) => findings.fault(&format!(
-            "There is no {}. `{}` explains how to get it.",
-            config.credentials.display(),
-            config.auth_command()
-        )),
+    let mut findings = Findings::default();
+    let token = describe_token(config);
+    check_credentials(config, &token, &mut findings);
+    match &token {
+        Ok(description) => findings.ok(description),
         Err(error) => findings.fault(&error.message),
     }
-    let has_token = findings.record(token);
-    for file in auth::exposed_files(config) {
-        let path = file.path.display();
-        let text = format!(
-            "Other users can reach {path} (mode {:o}). Run: chmod {:o} '{path}'",
-            file.mode, file.wanted
-        );
-        // Google does not treat a desktop client's secret as one, and a folder shows only names.
-        if file.path == config.token_path() {
-            findings.fault(&text)
-        } else {
-            findings.note(&text)
+    check_file_modes(config, &mut findings);
+    if token.is_ok() {
+        match assemble::over_google(config) {
+            Ok(toolbox) => {
+                check_connection(config, &toolbox, &mut findings).await;
+                check_scopes(config, &toolbox, &mut findings);
+            }
+            Err(error) => findings.fault(&error.message),
         }
     }
-    if has_token && let Err(error) = live(config, &mut findings).await {
-        findings.fault(&error.message);
-    }
-    let others = auth::other_accounts(config);
-    if !others.is_empty() {
-        let names: Vec<_> = others
-            .iter()
-            .map(|other| {
-                other
-                    .as_ref()
-                    .map_or("the default", |account| account.as_str())
-            })
-            .collect();
-        findings.note(&format!(
-            "Other accounts: {}. Check one with --account NAME.",
-            names.join(", ")
-        ));
-    }
+    note_other_accounts(config, &findings);
     if config.upstream == UpstreamKind::Rest {
         findings.note(
             "From 2027-02-01, Google's terms require tools that an AI model drives to use Google's own MCP server, not the REST \
              API. MAILWARDEN_UPSTREAM=google-mcp does; see docs/upstreams.md.",
         );
     }
-    say(&if findings.faults == 0 {
-        "All is well.".to_owned()
-    } else {
-        format!("Faults to fix: {}.", findings.faults)
-    });
-    if findings.faults == 0 {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
+    if findings.faults > 0 {
+        say(&format!("Faults to fix: {}.", findings.faults));
+        return ExitCode::FAILURE;
+    }
+    say("All is well.");
+    ExitCode::SUCCESS
+}
+
+fn check_credentials(config: &Config, token: &Result<String>, findings: &mut Findings) {
+    let path = config.credentials.display();
+    match Credentials::read(&config.credentials) {
+        Ok(Some(credentials)) => {
+            let kind = if matches!(credentials.kind, ClientKind::Web) {
+                "web"
+            } else {
+                "desktop"
+            };
+            findings.ok(&format!("Credentials: a {kind} client, in {path}"));
+        }
+        Ok(None) if token.is_ok() => findings.note(&format!(
+            "There is no {path}. The token works without it, but signing in again needs it."
+        )),
+        Ok(None) => findings.fault(&format!(
+            "There is no {path}. `{}` explains how to get it.",
+            config.auth_command()
+        )),
+        Err(error) => findings.fault(&error.message),
     }
 }
 
-fn credentials(config: &Config) -> Result<Option<String>> {
-    Ok(Credentials::read(&config.credentials)?.map(|credentials| {
-        let kind = if matches!(credentials.kind, ClientKind::Web) {
-            "web"
-        } else {
-            "desktop"
-        };
-        format!(
-            "Credentials: a {kind} client, in {}",
-            config.credentials.display()
-        )
-    }))
-}
-
-fn token(config: &Config) -> Result<String> {
+fn describe_token(config: &Config) -> Result<String> {
     let path = config.token_path();
     let kind = match TokenFile::of(config).kind()? {
         None => {
@@ -150,26 +114,41 @@ fn token(config: &Config) -> Result<String> {
     Ok(format!("Token: {kind}, in {}", path.display()))
 }
 
-async fn live(config: &Config, findings: &mut Findings) -> Result<()> {
-    let toolbox = assemble::over_google(config)?;
-    let through = if config.upstream == UpstreamKind::Rest {
-        "Gmail's REST API"
-    } else {
-        "Google's MCP server"
+fn check_file_modes(config: &Config, findings: &mut Findings) {
+    for file in auth::exposed_files(config) {
+        let path = file.path.display();
+        let text = format!(
+            "Other users can reach {path} (mode {:o}). Run: chmod {:o} '{path}'",
+            file.mode, file.wanted
+        );
+        // Only the token is a secret: Google does not treat a desktop client's as one, and a folder shows only names.
+        if file.path == config.token_path() {
+            findings.fault(&text);
+        } else {
+            findings.note(&text);
+        }
+    }
+}
+
+async fn check_connection(config: &Config, toolbox: &Toolbox, findings: &mut Findings) {
+    let through = match config.upstream {
+        UpstreamKind::Rest => "Gmail's REST API",
+        UpstreamKind::GoogleMcp => "Google's MCP server",
     };
-    let address = toolbox
-        .mailbox()
-        .await
-        .probe(&Call::unattended("check"))
-        .await;
-    findings.record(address.map(|address| {
-        format!(
-            "Reached {} through {through}",
-            address.as_deref().unwrap_or("the mailbox")
-        )
-    }));
+    let mailbox = toolbox.mailbox().await;
+    match mailbox.probe(&Call::unattended("check")).await {
+        Ok(address) => {
+            let address = address.as_deref().unwrap_or("the mailbox");
+            findings.ok(&format!("Reached {address} through {through}"));
+        }
+        Err(error) => findings.fault(&error.message),
+    }
+}
+
+/// An encrypted token's scopes are known only once a request has opened it.
+fn check_scopes(config: &Config, toolbox: &Toolbox, findings: &mut Findings) {
     let Some(granted) = toolbox.session().known_scopes() else {
-        return Ok(());
+        return;
     };
     let missing = auth::missing_scopes(config.tiers, &granted);
     if missing.is_empty() {
@@ -184,5 +163,23 @@ async fn live(config: &Config, findings: &mut Findings) -> Result<()> {
     if let Some(warning) = toolbox.wide_token() {
         findings.note(&warning);
     }
-    Ok(())
+}
+
+fn note_other_accounts(config: &Config, findings: &Findings) {
+    let others = auth::other_accounts(config);
+    if others.is_empty() {
+        return;
+    }
+    let names: Vec<_> = others
+        .iter()
+        .map(|other| account_name(other.as_ref()))
+        .collect();
+    findings.note(&format!(
+        "Other accounts: {}. Check one with --account NAME.",
+        names.join(", ")
+    ));
+}
+
+fn account_name(account: Option<&Account>) -> &str {
+    account.map_or("the default", Account::as_str)
 }

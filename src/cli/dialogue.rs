@@ -6,13 +6,13 @@ use tokio::sync::mpsc;
 
 use crate::output;
 
-const LONGEST_LINE: u64 = 16 * 1024;
+const MAX_LINE_BYTES: u64 = 16 * 1024;
 
 pub struct Dialogue {
     /// Whether a person can be asked a question.
     pub is_terminal: bool,
     /// Opened on first use, so that a command that asks nothing takes no input from a script around it.
-    heard: Option<mpsc::Receiver<String>>,
+    input: Option<mpsc::Receiver<String>>,
     print: Box<dyn Fn(String) + Send + Sync>,
 }
 
@@ -22,21 +22,22 @@ impl Dialogue {
         let print = Box::new(|line| drop(writeln!(io::stdout(), "{line}")));
         Self {
             is_terminal: io::stdin().is_terminal(),
-            heard: None,
+            input: None,
             print,
         }
     }
 
-    /// Also returns the far ends: the keyboard and the screen.
+    /// Also returns the keyboard that a test types on, and the screen that it reads.
     #[cfg(test)]
     pub fn scripted(
         is_terminal: bool,
     ) -> (Self, mpsc::Sender<String>, mpsc::UnboundedReceiver<String>) {
-        let ((keyboard, heard), (printed, screen)) = (mpsc::channel(8), mpsc::unbounded_channel());
+        let (keyboard, input) = mpsc::channel(8);
+        let (printed, screen) = mpsc::unbounded_channel();
         (
             Self {
                 is_terminal,
-                heard: Some(heard),
+                input: Some(input),
                 print: Box::new(move |line| drop(printed.send(line))),
             },
             keyboard,
@@ -51,7 +52,7 @@ impl Dialogue {
 
     /// `None` at the end of input.
     pub async fn hear(&mut self) -> Option<String> {
-        self.heard.get_or_insert_with(read_stdin).recv().await
+        self.input.get_or_insert_with(read_stdin).recv().await
     }
 
     /// Anything but a yes is a no.
@@ -64,21 +65,23 @@ impl Dialogue {
 }
 
 fn read_stdin() -> mpsc::Receiver<String> {
-    let (lines, heard) = mpsc::channel(1);
-    // Not a task of tokio's, which would keep the process alive for as long as stdin stays open.
+    let (lines, input) = mpsc::channel(1);
+    // A task of tokio's would keep the process alive for as long as stdin stays open.
     std::thread::spawn(move || {
-        let mut line = Vec::new();
-        while io::stdin()
-            .lock()
-            .take(LONGEST_LINE)
-            .read_until(b'\n', &mut line)
-            .is_ok_and(|read| read > 0)
-            && lines
-                .blocking_send(String::from_utf8_lossy(&line).into_owned())
-                .is_ok()
-        {
-            line.clear();
+        while let Some(line) = read_line() {
+            if lines.blocking_send(line).is_err() {
+                break;
+            }
         }
     });
-    heard
+    input
+}
+
+fn read_line() -> Option<String> {
+    let mut line = Vec::new();
+    let mut stdin = io::stdin().lock().take(MAX_LINE_BYTES);
+    match stdin.read_until(b'\n', &mut line) {
+        Ok(0) | Err(_) => None,
+        Ok(_) => Some(String::from_utf8_lossy(&line).into_owned()),
+    }
 }

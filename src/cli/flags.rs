@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::error::ErrorKind;
 use clap::{ArgGroup, Parser};
 use clap_complete::Shell;
 
@@ -19,7 +20,7 @@ Examples:
 Settings are environment variables, such as MAILWARDEN_TOOLS, MAILWARDEN_PROTECT and
 MAILWARDEN_TOKEN_PASSPHRASE; docs/settings.md lists them all.";
 
-const MODES: [&str; 10] = [
+const MODES: &[&str] = &[
     "stdio",
     "http",
     "tour",
@@ -31,6 +32,8 @@ const MODES: [&str; 10] = [
     "logout",
     "completions",
 ];
+
+const MODES_WITHOUT_DEMO: &[&str] = &["auth", "logout", "check", "sweep", "completions"];
 
 /// A Gmail MCP server that lets an AI assistant triage a mailbox, and cannot send mail or delete it for good.
 #[derive(Parser)]
@@ -77,64 +80,53 @@ pub struct Flags {
     #[arg(long, value_name = "NAME")]
     pub account: Option<String>,
     /// Use a built-in mailbox, in memory, with no account and no network
-    #[arg(long, conflicts_with_all = ["auth", "logout", "check", "sweep", "completions"])]
+    #[arg(long, conflicts_with_all = MODES_WITHOUT_DEMO)]
     pub demo: bool,
     /// With --demo: load an mbox file, or a folder of .eml files, instead
-    #[arg(long, value_name = "PATH", conflicts_with = "tour")]
+    #[arg(long, value_name = "PATH", requires = "demo", conflicts_with = "tour", conflicts_with_all = MODES_WITHOUT_DEMO)]
     pub mbox: Option<PathBuf>,
     /// With --auth: replace a token that is for another mailbox
-    #[arg(long)]
+    #[arg(long, requires = "auth", conflicts_with_all = modes_but("auth"))]
     pub force: bool,
     /// With --auth: only print the address to open
-    #[arg(long)]
+    #[arg(long, requires = "auth", conflicts_with_all = modes_but("auth"))]
     pub no_browser: bool,
     /// With --auth: the port that the browser is sent back to
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", requires = "auth", conflicts_with_all = modes_but("auth"))]
     pub port: Option<u16>,
     /// With --install: show the entry, and change nothing
-    #[arg(long)]
+    #[arg(long, requires = "install", conflicts_with_all = modes_but("install"))]
     pub print: bool,
     /// With --logout: also end the access at Google, on every machine
-    #[arg(long)]
+    #[arg(long, requires = "logout", conflicts_with_all = modes_but("logout"))]
     pub revoke: bool,
 }
 
-impl Flags {
-    /// A flag that was given without the one that it belongs to, and that one.
-    pub fn stray(&self) -> Option<(&'static str, &'static str)> {
-        let pairs = [
-            (self.mbox.is_some() && !self.demo, "--mbox", "--demo"),
-            (self.force && !self.auth, "--force", "--auth"),
-            (self.no_browser && !self.auth, "--no-browser", "--auth"),
-            (
-                self.port.is_some() && self.http,
-                "--port",
-                "--auth; --http takes its port from PORT",
-            ),
-            (self.port.is_some() && !self.auth, "--port", "--auth"),
-            (self.print && self.install.is_none(), "--print", "--install"),
-            (self.revoke && !self.logout, "--revoke", "--logout"),
-        ];
-        pairs
-            .into_iter()
-            .find(|(stray, ..)| *stray)
-            .map(|(_, flag, owner)| (flag, owner))
-    }
+/// clap waives `requires` when the required flag conflicts with one that was given, as every other
+/// mode does. So a flag that belongs to one mode also has to conflict with the rest.
+fn modes_but(own: &str) -> impl Iterator<Item = &'static str> {
+    MODES.iter().copied().filter(move |mode| *mode != own)
 }
 
-/// The first paragraph of clap's report and its tip, on one line.
+/// The cause and the tip from clap's report, on one line.
 pub fn in_one_line(error: &clap::Error) -> String {
     let report = error.to_string();
-    let paragraphs = report.split("\n\n").filter(|text| {
-        text.starts_with("error: ") || text.trim_start().starts_with("tip: a similar")
-    });
-    let sentences: Vec<_> = paragraphs
-        .map(|text| {
-            text.trim_start_matches("error: ")
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" ")
-        })
-        .collect();
-    format!("{}. See mailwarden --help.", sentences.join("; "))
+    let mut clauses = Vec::new();
+    for paragraph in report.split("\n\n") {
+        let words: Vec<_> = paragraph.split_whitespace().collect();
+        let text = words.join(" ");
+        // Only the usage line names the flag that needs the missing one.
+        let explains =
+            text.starts_with("Usage: ") && error.kind() == ErrorKind::MissingRequiredArgument;
+        if let Some(cause) = text.strip_prefix("error: ") {
+            clauses.push(cause.to_owned());
+        } else if explains || text.starts_with("tip: a similar") {
+            clauses.push(text);
+        }
+    }
+    let mut line = clauses.join("; ");
+    if line.contains("--port") && line.contains("--http") {
+        line.push_str("; --http takes its port from PORT");
+    }
+    format!("{line}. See mailwarden --help.")
 }

@@ -1,6 +1,7 @@
 //! The modes of the command line, and its exit codes: 0 for success, 1 for a failure, 2 for a wrong command line.
 
 pub mod assemble;
+mod carried;
 mod check;
 mod dialogue;
 mod flags;
@@ -9,6 +10,7 @@ mod logging;
 mod logout;
 mod one_call;
 mod sign_in;
+mod sweep;
 mod terminal;
 mod tour;
 
@@ -17,6 +19,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
 use self::flags::Flags;
 use self::terminal::{complain, deliver};
@@ -46,10 +49,6 @@ pub fn run() -> ExitCode {
             return WRONG_COMMAND_LINE.into();
         }
     };
-    if let Some((flag, owner)) = flags.stray() {
-        complain(&format!("{flag} goes with {owner}. See mailwarden --help."));
-        return WRONG_COMMAND_LINE.into();
-    }
     start(flags).unwrap_or_else(|error| {
         complain(&error.message);
         ExitCode::FAILURE
@@ -58,30 +57,22 @@ pub fn run() -> ExitCode {
 
 fn start(flags: Flags) -> Result<ExitCode> {
     if let Some(shell) = flags.completions {
-        let mut script = Vec::new();
-        clap_complete::generate(
-            shell,
-            &mut Flags::command(),
-            env!("CARGO_PKG_NAME"),
-            &mut script,
-        );
-        return deliver(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS);
+        print_completions(shell)?;
+        return Ok(ExitCode::SUCCESS);
     }
     let env = Environment::of_process();
     let config = Config::read(&env, flags.account.as_deref())?;
-    unknown_variables(&env)
-        .iter()
-        .for_each(|warning| complain(warning));
+    for warning in unknown_variables(&env) {
+        complain(&warning);
+    }
     if let Some(client) = flags.install {
-        return install::run(
+        let options = install::Options {
             client,
-            &config,
-            &env,
-            flags.demo,
-            flags.mbox.as_deref(),
-            flags.print,
-        )
-        .map(|()| ExitCode::SUCCESS);
+            target: install_target(&flags),
+            print_only: flags.print,
+        };
+        install::run(&config, &env, options)?;
+        return Ok(ExitCode::SUCCESS);
     }
     if !flags.tour {
         logging::start(config.debug);
@@ -90,41 +81,58 @@ fn start(flags: Flags) -> Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(2)
         .enable_all()
-        .build();
-    let runtime = runtime.map_err(|cause| Error::internal(format!("Cannot start: {cause}.")))?;
+        .build()
+        .map_err(|cause| Error::internal(format!("Cannot start: {cause}.")))?;
     let result = runtime.block_on(run_mode(&flags, &config));
     // A read of standard input cannot be interrupted, and must not keep the process alive.
     runtime.shutdown_background();
     result
 }
 
-async fn run_mode(flags: &Flags, config: &Config) -> Result<ExitCode> {
-    match flags {
-        Flags { check: true, .. } => return Ok(check::run(config).await),
-        Flags { sweep: true, .. } => return one_call::sweep(&toolbox(flags, config)?).await,
-        Flags {
-            call: Some(words), ..
-        } => return one_call::run(&toolbox(flags, config)?, words).await,
-        Flags { tour: true, .. } => tour::run(config).await?,
-        Flags { logout: true, .. } => logout::run(config, flags.revoke).await?,
-        &Flags {
-            auth: true,
-            force,
-            no_browser,
-            port,
-            ..
-        } => {
-            sign_in::run(
-                config,
-                sign_in::Options {
-                    force,
-                    no_browser,
-                    port,
-                },
-            )
-            .await?
+fn print_completions(shell: Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(
+        shell,
+        &mut Flags::command(),
+        env!("CARGO_PKG_NAME"),
+        &mut script,
+    );
+    deliver(&String::from_utf8_lossy(&script))
+}
+
+fn install_target(flags: &Flags) -> install::Target<'_> {
+    if flags.demo {
+        install::Target::Demo {
+            mbox: flags.mbox.as_deref(),
         }
-        _ => serve(flags, config).await?,
+    } else {
+        install::Target::Gmail
+    }
+}
+
+async fn run_mode(flags: &Flags, config: &Config) -> Result<ExitCode> {
+    if flags.check {
+        return Ok(check::run(config).await);
+    }
+    if flags.sweep {
+        return sweep::run(&toolbox(flags, config)?).await;
+    }
+    if let Some(words) = &flags.call {
+        return one_call::run(&toolbox(flags, config)?, words).await;
+    }
+    if flags.tour {
+        tour::run(config).await?;
+    } else if flags.logout {
+        logout::run(config, flags.revoke).await?;
+    } else if flags.auth {
+        let options = sign_in::Options {
+            force: flags.force,
+            no_browser: flags.no_browser,
+            port: flags.port,
+        };
+        sign_in::run(config, options).await?;
+    } else {
+        serve(flags, config).await?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -157,9 +165,9 @@ fn toolbox(flags: &Flags, config: &Config) -> Result<Arc<Toolbox>> {
     if !flags.demo {
         return assemble::over_google(config);
     }
-    let demo = flags
-        .mbox
-        .as_deref()
-        .map_or_else(|| Ok(Demo::builtin()), Demo::load)?;
+    let demo = match &flags.mbox {
+        Some(path) => Demo::load(path)?,
+        None => Demo::builtin(),
+    };
     assemble::over_demo(config, demo, assemble::this_program())
 }

@@ -31,16 +31,17 @@ pub fn complain(message: &str) {
 
 /// Colour, where standard output is a terminal that can show it and `NO_COLOR` is not set.
 #[derive(Clone, Copy)]
-pub struct Style(bool);
+pub struct Style {
+    colored: bool,
+}
 
 impl Style {
     pub fn new(no_color: bool) -> Self {
         // A Windows console shows escape codes as text until it is told otherwise.
-        Self(
-            !no_color
-                && std::io::stdout().is_terminal()
-                && anstyle_query::windows::enable_ansi_colors() != Some(false),
-        )
+        let colored = !no_color
+            && std::io::stdout().is_terminal()
+            && anstyle_query::windows::enable_ansi_colors() != Some(false);
+        Self { colored }
     }
 
     pub fn bold(self, text: &str) -> String {
@@ -56,7 +57,7 @@ impl Style {
     }
 
     fn paint(self, code: &str, text: &str) -> String {
-        if self.0 {
+        if self.colored {
             format!("\x1b[{code}m{text}\x1b[0m")
         } else {
             text.to_owned()

@@ -2,28 +2,29 @@
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result, quoted};
+
+/// What the name of each of this program's own variables starts with.
+pub const PREFIX: &str = "MAILWARDEN_";
+
+const HOME: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
 
 #[derive(Clone, Default)]
 pub struct Environment(HashMap<OsString, OsString>);
 
 impl Environment {
     pub fn of_process() -> Self {
-        // Windows treats names that differ only in case as one variable.
-        let spelling = |name: OsString| {
+        let mut variables = HashMap::new();
+        for (mut name, value) in std::env::vars_os() {
+            // Windows treats names that differ only in case as one variable.
             if cfg!(windows) {
-                name.to_ascii_uppercase()
-            } else {
-                name
+                name.make_ascii_uppercase();
             }
-        };
-        Self(
-            std::env::vars_os()
-                .map(|(name, value)| (spelling(name), value))
-                .collect(),
-        )
+            variables.insert(name, value);
+        }
+        Self(variables)
     }
 
     pub fn of(pairs: &[(&str, &str)]) -> Self {
@@ -36,16 +37,10 @@ impl Environment {
     }
 
     pub fn home(&self) -> PathBuf {
-        let named = self.0.get(OsStr::new(if cfg!(windows) {
-            "USERPROFILE"
-        } else {
-            "HOME"
-        }));
-        named
-            .filter(|home| !home.is_empty())
-            .map(PathBuf::from)
-            .or_else(std::env::home_dir)
-            .unwrap_or_default()
+        match self.0.get(OsStr::new(HOME)) {
+            Some(home) if !home.is_empty() => home.into(),
+            _ => std::env::home_dir().unwrap_or_default(),
+        }
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
@@ -54,11 +49,20 @@ impl Environment {
 
     /// The value as it is, even when empty.
     pub fn exact(&self, name: &str) -> Result<Option<&str>> {
-        let unreadable = || Error::invalid(format!("{name} is not valid UTF-8. Set it again."));
-        self.0
-            .get(OsStr::new(name))
-            .map(|value| value.to_str().ok_or_else(unreadable))
-            .transpose()
+        let Some(value) = self.0.get(OsStr::new(name)) else {
+            return Ok(None);
+        };
+        match value.to_str() {
+            Some(text) => Ok(Some(text)),
+            None => Err(Error::invalid(format!(
+                "{name} is not valid UTF-8. Set it again."
+            ))),
+        }
+    }
+
+    /// Whether the variable has a value that is not blank, valid UTF-8 or not.
+    pub fn is_set(&self, name: &str) -> bool {
+        self.text(name) != Ok(None)
     }
 
     /// The trimmed value; a blank one counts as unset.
@@ -74,12 +78,11 @@ impl Environment {
         let Some(text) = self.text(name)? else {
             return Ok(None);
         };
-        let path = PathBuf::from(text);
-        let path = path
-            .strip_prefix("~")
-            .map_or_else(|_| path.clone(), |rest| self.home().join(rest));
-        let absolute = std::path::absolute(path);
-        absolute
+        let path = match Path::new(text).strip_prefix("~") {
+            Ok(rest) => self.home().join(rest),
+            Err(_) => text.into(),
+        };
+        std::path::absolute(path)
             .map(Some)
             .map_err(|cause| Error::invalid(format!("{name} is not a usable path: {cause}.")))
     }
@@ -96,20 +99,22 @@ impl Environment {
         }
     }
 
-    /// One of `choices`, of which the first is the default.
-    pub fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Result<T> {
-        let text = self.text(name)?;
-        let chosen = choices
-            .iter()
-            .find(|(word, _)| text.is_none_or(|text| word.eq_ignore_ascii_case(text)));
-        chosen.map(|(_, value)| *value).ok_or_else(|| {
-            let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
-            Error::invalid(format!(
-                "{name} is {}. Use one of: {}.",
-                quoted(text.unwrap_or_default()),
-                words.join(", ")
-            ))
-        })
+    /// The value that goes with the variable's word, in any case.
+    pub fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        let Some(text) = self.text(name)? else {
+            return Ok(None);
+        };
+        for (word, value) in choices {
+            if word.eq_ignore_ascii_case(text) {
+                return Ok(Some(*value));
+            }
+        }
+        let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
+        Err(Error::invalid(format!(
+            "{name} is {}. Use one of: {}.",
+            quoted(text),
+            words.join(", ")
+        )))
     }
 
     pub fn list(&self, name: &str) -> Result<Vec<String>> {

@@ -5,13 +5,13 @@ mod environment;
 mod tests;
 mod unknown;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use secrecy::SecretString;
 use serde::Deserialize;
 
-pub use self::environment::Environment;
+pub use self::environment::{Environment, PREFIX};
 pub use self::unknown::unknown_variables;
 use crate::error::{Error, Result, quoted};
 use crate::tier::Tiers;
@@ -97,64 +97,41 @@ impl Config {
         let home = env.home();
         let dir = env
             .path("MAILWARDEN_DIR")?
-            .unwrap_or_else(|| home.join(".mailwarden"));
+            .unwrap_or_else(|| default_dir(&home));
         let account = match account {
             Some(name) => Account::parse(name)?,
             None => Account::parse(env.text("MAILWARDEN_ACCOUNT")?.unwrap_or_default())?,
         };
-        let tiers = env
-            .exact("MAILWARDEN_TOOLS")?
-            .map_or(Ok(Tiers::ALL), Tiers::parse)?;
-        let upstreams = [
-            ("rest", UpstreamKind::Rest),
-            ("google-mcp", UpstreamKind::GoogleMcp),
-        ];
-        let upstream = env.choice("MAILWARDEN_UPSTREAM", &upstreams)?;
-        let formats = [
-            ("reader", BodyFormat::Reader),
-            ("original", BodyFormat::Original),
-        ];
-        let confirms = [
-            ("auto", Confirm::Auto),
-            ("require", Confirm::Require),
-            ("off", Confirm::Off),
-        ];
+        let tiers = read_tiers(env)?;
+        let upstream = env
+            .choice("MAILWARDEN_UPSTREAM", UpstreamKind::WORDS)?
+            .unwrap_or(UpstreamKind::Rest);
         Ok(Self {
             credentials: env
                 .path("MAILWARDEN_CREDENTIALS")?
-                .unwrap_or_else(|| dir.join("credentials.json")),
+                .unwrap_or_else(|| default_credentials(&dir)),
             account,
-            tiers: if env.switch("MAILWARDEN_READONLY")? {
-                Tiers::READ
-            } else {
-                tiers
-            },
+            tiers,
             passphrase: Passphrase::read(env)?,
             auto_sweep: env.switch("MAILWARDEN_AUTO_SWEEP")?,
             download_dir: env
                 .path("MAILWARDEN_DOWNLOAD_DIR")?
-                .unwrap_or_else(|| home.join("Downloads").join("mailwarden")),
+                .unwrap_or_else(|| default_download_dir(&home)),
             http: Http::read(env),
+            // Any value that is not a no turns it on.
             debug: env.switch("MAILWARDEN_DEBUG").unwrap_or(true),
             quota: read_quota(env, upstream)?,
-            body_format: env.choice("MAILWARDEN_BODY_FORMAT", &formats)?,
+            body_format: env
+                .choice("MAILWARDEN_BODY_FORMAT", BodyFormat::WORDS)?
+                .unwrap_or(BodyFormat::Reader),
             protect: env.text("MAILWARDEN_PROTECT")?.map(str::to_owned),
-            confirm: env.choice("MAILWARDEN_CONFIRM", &confirms)?,
+            confirm: env
+                .choice("MAILWARDEN_CONFIRM", Confirm::WORDS)?
+                .unwrap_or(Confirm::Auto),
             upstream,
-            proxy: Proxy {
-                https: env
-                    .text("HTTPS_PROXY")?
-                    .or(env.text("https_proxy")?)
-                    .map(SecretString::from),
-                except: env
-                    .text("NO_PROXY")?
-                    .or(env.text("no_proxy")?)
-                    .unwrap_or_default()
-                    .to_owned(),
-                roots: env.path("SSL_CERT_FILE").ok().flatten(),
-            },
-            no_color: env.text("NO_COLOR") != Ok(None) || env.text("TERM") == Ok(Some("dumb")),
-            zone_is_named: env.text("TZ") != Ok(None),
+            proxy: Proxy::read(env)?,
+            no_color: env.is_set("NO_COLOR") || env.text("TERM") == Ok(Some("dumb")),
+            zone_is_named: env.is_set("TZ"),
             home,
             dir,
         })
@@ -169,9 +146,14 @@ impl Config {
 
     /// The command that signs this account in, for messages that name a fix.
     pub fn auth_command(&self) -> String {
+        self.command("--auth")
+    }
+
+    /// A command line that runs `mode` for this account.
+    pub fn command(&self, mode: &str) -> String {
         match &self.account {
-            Some(account) => format!("mailwarden --auth --account {}", account.as_str()),
-            None => "mailwarden --auth".to_owned(),
+            Some(account) => format!("mailwarden {mode} --account {}", account.as_str()),
+            None => format!("mailwarden {mode}"),
         }
     }
 }
@@ -199,7 +181,21 @@ impl Account {
     }
 }
 
+impl BodyFormat {
+    const WORDS: &[(&str, Self)] = &[("reader", Self::Reader), ("original", Self::Original)];
+}
+
+impl Confirm {
+    const WORDS: &[(&str, Self)] = &[
+        ("auto", Self::Auto),
+        ("require", Self::Require),
+        ("off", Self::Off),
+    ];
+}
+
 impl UpstreamKind {
+    const WORDS: &[(&str, Self)] = &[("rest", Self::Rest), ("google-mcp", Self::GoogleMcp)];
+
     pub fn default_quota(self) -> u32 {
         match self {
             Self::Rest => 6_000,
@@ -210,7 +206,7 @@ impl UpstreamKind {
 
 impl Passphrase {
     fn read(env: &Environment) -> Result<Option<Self>> {
-        // Not trimmed: spaces are part of a passphrase.
+        // It is not trimmed, since spaces are part of a passphrase.
         let given = env
             .exact("MAILWARDEN_TOKEN_PASSPHRASE")?
             .filter(|text| !text.is_empty());
@@ -226,13 +222,12 @@ impl Passphrase {
 
 impl Http {
     fn read(env: &Environment) -> Result<Self> {
-        let port = env.text("PORT")?.map_or(Ok(8787), |text| {
-            text.parse().map_err(|_| {
-                Error::invalid(format!(
-                    "PORT is {}. Use a number from 0 to 65535.",
-                    quoted(text)
-                ))
-            })
+        let port = env.text("PORT")?.unwrap_or("8787");
+        let port = port.parse().map_err(|_| {
+            Error::invalid(format!(
+                "PORT is {}. Use a number from 0 to 65535.",
+                quoted(port)
+            ))
         })?;
         Ok(Self {
             host: env
@@ -246,6 +241,41 @@ impl Http {
             allowed_origins: env.list("MAILWARDEN_ALLOWED_ORIGINS")?,
         })
     }
+}
+
+impl Proxy {
+    fn read(env: &Environment) -> Result<Self> {
+        let https = env.text("HTTPS_PROXY")?.or(env.text("https_proxy")?);
+        let except = env.text("NO_PROXY")?.or(env.text("no_proxy")?);
+        Ok(Self {
+            https: https.map(SecretString::from),
+            except: except.unwrap_or_default().to_owned(),
+            roots: env.path("SSL_CERT_FILE").ok().flatten(),
+        })
+    }
+}
+
+pub fn default_dir(home: &Path) -> PathBuf {
+    home.join(".mailwarden")
+}
+
+pub fn default_credentials(dir: &Path) -> PathBuf {
+    dir.join("credentials.json")
+}
+
+pub fn default_download_dir(home: &Path) -> PathBuf {
+    home.join("Downloads").join("mailwarden")
+}
+
+fn read_tiers(env: &Environment) -> Result<Tiers> {
+    let listed = match env.exact("MAILWARDEN_TOOLS")? {
+        Some(list) => Tiers::parse(list)?,
+        None => Tiers::ALL,
+    };
+    if env.switch("MAILWARDEN_READONLY")? {
+        return Ok(Tiers::READ);
+    }
+    Ok(listed)
 }
 
 fn read_quota(env: &Environment, upstream: UpstreamKind) -> Result<u32> {

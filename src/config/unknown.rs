@@ -1,9 +1,10 @@
 //! Variables that look like settings and are none. A misspelt `MAILWARDEN_READONLY` leaves every tier on.
 
-use super::Environment;
+use super::environment::{Environment, PREFIX};
 use crate::error::quoted;
 
-const PREFIX: &str = "MAILWARDEN_";
+/// The least Sørensen-Dice coefficient at which a setting is suggested.
+const MIN_SIMILARITY: f64 = 0.6;
 pub(super) const SETTINGS: [&str; 20] = [
     "ACCOUNT",
     "ALLOWED_HOSTS",
@@ -27,7 +28,7 @@ pub(super) const SETTINGS: [&str; 20] = [
     "UPSTREAM",
 ];
 
-/// A warning for each.
+/// A warning for each variable that has our prefix and is no setting.
 pub fn unknown_variables(env: &Environment) -> Vec<String> {
     let mut warnings: Vec<_> = env.names().filter_map(warning).collect();
     warnings.sort();
@@ -43,16 +44,20 @@ fn warning(name: &str) -> Option<String> {
     }
     let upper = name.to_ascii_uppercase();
     let typed = upper.strip_prefix(PREFIX)?;
-    let likeness = SETTINGS.map(|setting| (strsim::sorensen_dice(typed, setting), setting));
-    let fix = match likeness
-        .into_iter()
-        .max_by(|one, other| one.0.total_cmp(&other.0))
-    {
-        Some((likeness, setting)) if likeness >= 0.6 => format!("Did you mean {PREFIX}{setting}?"),
-        _ => "docs/settings.md lists them.".to_owned(),
+    let fix = match nearest_setting(typed) {
+        Some(setting) => format!("Did you mean {PREFIX}{setting}?"),
+        None => "docs/settings.md lists them.".to_owned(),
     };
     Some(format!(
         "{} is not a setting, and has no effect. {fix}",
         quoted(name)
     ))
+}
+
+fn nearest_setting(typed: &str) -> Option<&'static str> {
+    let similarity = |setting: &str| strsim::sorensen_dice(typed, setting);
+    SETTINGS
+        .into_iter()
+        .filter(|setting| similarity(setting) >= MIN_SIMILARITY)
+        .max_by(|one, other| similarity(one).total_cmp(&similarity(other)))
 }

@@ -26,10 +26,12 @@ pub enum System {
 }
 
 impl System {
-    pub const THIS: Self = match (cfg!(windows), cfg!(target_os = "macos")) {
-        (true, _) => Self::Windows,
-        (_, true) => Self::Mac,
-        _ => Self::Linux,
+    pub const THIS: Self = if cfg!(windows) {
+        Self::Windows
+    } else if cfg!(target_os = "macos") {
+        Self::Mac
+    } else {
+        Self::Linux
     };
 }
 
@@ -49,54 +51,69 @@ impl Client {
     }
 
     pub(super) fn config_path(self, system: System, env: &Environment) -> Result<PathBuf> {
-        let folder = |variable: &str, default: &[&str]| -> Result<PathBuf> {
-            Ok(env.path(variable)?.unwrap_or_else(|| {
-                default
-                    .iter()
-                    .fold(env.home(), |path, name| path.join(name))
-            }))
-        };
-        let applications = || match system {
-            System::Linux => folder("XDG_CONFIG_HOME", &[".config"]),
-            System::Mac => Ok(env.home().join("Library").join("Application Support")),
-            System::Windows => folder("APPDATA", &["AppData", "Roaming"]),
-        };
-        Ok(match self {
+        let home = env.home();
+        let path = match self {
             Self::ClaudeDesktop => {
-                let packaged = match system {
-                    System::Windows => {
-                        packaged_claude(&folder("LOCALAPPDATA", &["AppData", "Local"])?)
-                    }
-                    System::Linux | System::Mac => None,
-                };
-                packaged
-                    .unwrap_or(applications()?.join("Claude"))
-                    .join("claude_desktop_config.json")
+                claude_desktop_folder(system, env)?.join("claude_desktop_config.json")
             }
-            Self::ClaudeCode => folder("CLAUDE_CONFIG_DIR", &[])?.join(".claude.json"),
-            Self::Cursor => env.home().join(".cursor").join("mcp.json"),
-            Self::Vscode => applications()?.join("Code").join("User").join("mcp.json"),
-            Self::Codex => folder("CODEX_HOME", &[".codex"])?.join("config.toml"),
-            Self::Gemini => folder("GEMINI_CLI_HOME", &[])?
-                .join(".gemini")
-                .join("settings.json"),
-        })
+            Self::ClaudeCode => env
+                .path("CLAUDE_CONFIG_DIR")?
+                .unwrap_or(home)
+                .join(".claude.json"),
+            Self::Cursor => home.join(".cursor").join("mcp.json"),
+            Self::Vscode => {
+                let folder = applications_folder(system, env)?;
+                folder.join("Code").join("User").join("mcp.json")
+            }
+            Self::Codex => env
+                .path("CODEX_HOME")?
+                .unwrap_or(home.join(".codex"))
+                .join("config.toml"),
+            Self::Gemini => {
+                let folder = env.path("GEMINI_CLI_HOME")?.unwrap_or(home);
+                folder.join(".gemini").join("settings.json")
+            }
+        };
+        Ok(path)
     }
+}
+
+/// Where desktop programs keep their settings.
+fn applications_folder(system: System, env: &Environment) -> Result<PathBuf> {
+    let home = env.home();
+    Ok(match system {
+        System::Linux => env.path("XDG_CONFIG_HOME")?.unwrap_or(home.join(".config")),
+        System::Mac => home.join("Library").join("Application Support"),
+        System::Windows => env
+            .path("APPDATA")?
+            .unwrap_or(home.join("AppData").join("Roaming")),
+    })
+}
+
+fn claude_desktop_folder(system: System, env: &Environment) -> Result<PathBuf> {
+    if system == System::Windows {
+        let usual = env.home().join("AppData").join("Local");
+        let local_app_data = env.path("LOCALAPPDATA")?.unwrap_or(usual);
+        if let Some(folder) = packaged_claude(&local_app_data) {
+            return Ok(folder);
+        }
+    }
+    Ok(applications_folder(system, env)?.join("Claude"))
 }
 
 /// Installed as an MSIX package, Claude Desktop has a private copy of its folder, and reads only that.
 fn packaged_claude(local_app_data: &Path) -> Option<PathBuf> {
-    let packages = fs::read_dir(local_app_data.join("Packages"))
-        .ok()?
-        .flatten();
-    let packages =
-        packages.filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"));
-    let folders = packages.map(|package| {
-        package
+    let packages = fs::read_dir(local_app_data.join("Packages")).ok()?;
+    let mut folders = Vec::new();
+    for package in packages.flatten() {
+        let folder = package
             .path()
             .join("LocalCache")
             .join("Roaming")
-            .join("Claude")
-    });
-    folders.filter(|folder| folder.is_dir()).min()
+            .join("Claude");
+        if package.file_name().to_string_lossy().starts_with("Claude_") && folder.is_dir() {
+            folders.push(folder);
+        }
+    }
+    folders.into_iter().min()
 }

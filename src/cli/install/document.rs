@@ -3,13 +3,13 @@
 //! A fault is a clause that repeats no value from the file, since other servers keep their secrets there.
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
-use serde_json::Value;
-use toml_edit::{DocumentMut, Item, TableLike};
+use jsonc_parser::cst::CstRootNode;
+use toml_edit::DocumentMut;
 
 use super::client::Client;
 use super::earlier;
 use super::entry::Entry;
+use super::table::{Table, Toml};
 
 /// JSON with comments and trailing commas: the most that any client reads.
 const JSONC: ParseOptions = ParseOptions {
@@ -25,9 +25,10 @@ const JSONC: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-/// JavaScript writes half an emoji as a lone `\ud83d`, which the parser refuses. So it is shown a harmless escape and a
-/// noncharacter instead, which are as long, and the original is put back.
-const SURROGATE: (&str, &str) = ("\\ud", "\\/\u{FDD0}");
+/// JavaScript writes half an emoji as a lone `\ud83d`, which the parser refuses. So each such escape is swapped for a
+/// stand-in while the file is parsed. The stand-in has as many characters, so that columns in errors stay right.
+const SURROGATE_ESCAPE: &str = "\\ud";
+const STAND_IN: &str = "\\/\u{FDD0}";
 
 pub struct Merged {
     pub text: String,
@@ -44,27 +45,26 @@ pub fn merged(client: Client, text: &str, entry: &Entry) -> Result<Merged, Strin
 }
 
 fn merged_json(client: Client, text: &str, entry: &Entry) -> Result<Merged, String> {
-    let (written, shown) = if text.contains(SURROGATE.1) {
-        (SURROGATE.0, SURROGATE.0)
+    // A stand-in that the file already holds could not be told from ours afterwards.
+    let stand_in = if text.contains(STAND_IN) {
+        SURROGATE_ESCAPE
     } else {
-        SURROGATE
+        STAND_IN
     };
-    let root = CstRootNode::parse(&text.replace(written, shown), &JSONC).map_err(|cause| {
+    let parsable = text.replace(SURROGATE_ESCAPE, stand_in);
+    let root = CstRootNode::parse(&parsable, &JSONC).map_err(|cause| {
         format!(
             "it is not valid JSON (line {}, column {})",
             cause.line_display(),
             cause.column_display()
         )
     })?;
-    let notes = merge(
-        client,
-        &mut root
-            .object_value_or_create()
-            .ok_or("it is not a JSON object")?,
-        entry,
-    )?;
+    let mut object = root
+        .object_value_or_create()
+        .ok_or("it is not a JSON object")?;
+    let notes = merge(client, &mut object, entry)?;
     Ok(Merged {
-        text: root.to_string().replace(shown, written),
+        text: root.to_string().replace(stand_in, SURROGATE_ESCAPE),
         notes,
     })
 }
@@ -109,7 +109,7 @@ fn merged_toml(client: Client, text: &str, entry: &Entry) -> Result<Merged, Stri
     Ok(Merged { text, notes })
 }
 
-/// Gives the notes.
+/// Edits `root`, and gives the notes on what it said before.
 fn merge(client: Client, root: &mut dyn Table, entry: &Entry) -> Result<Vec<String>, String> {
     let before = root.get(client.servers_key()).unwrap_or_default();
     let mut servers = root.child(client.servers_key())?;
@@ -125,11 +125,9 @@ fn merge(client: Client, root: &mut dyn Table, entry: &Entry) -> Result<Vec<Stri
         ));
     }
     let mut args = entry.args.clone();
-    args.extend(
-        earlier::account(&before, entry)
-            .into_iter()
-            .flat_map(|name| ["--account".to_owned(), name]),
-    );
+    if let Some(account) = earlier::account(&before, entry) {
+        args.extend(["--account".to_owned(), account]);
+    }
     if client.names_the_transport() {
         server.update("type", "stdio".into())?;
     }
@@ -143,123 +141,4 @@ fn merge(client: Client, root: &mut dyn Table, entry: &Entry) -> Result<Vec<Stri
         }
     }
     Ok(earlier::notes(&before, entry))
-}
-
-/// A JSON object or a TOML table. The values that are set are strings, or arrays of strings.
-trait Table {
-    fn names(&self) -> Vec<String>;
-    fn get(&self, name: &str) -> Option<Value>;
-    fn set(&mut self, name: &str, value: &Value);
-    fn get_or_add_table(&mut self, name: &str) -> Option<Box<dyn Table + '_>>;
-
-    fn child(&mut self, name: &str) -> Result<Box<dyn Table + '_>, String> {
-        self.check_unique(name)?;
-        self.get_or_add_table(name)
-            .ok_or_else(|| format!("its \"{name}\" is not a set of keys and values"))
-    }
-
-    /// A value that is already right keeps its spelling and its comments.
-    fn update(&mut self, name: &str, value: Value) -> Result<(), String> {
-        self.check_unique(name)?;
-        if self.get(name).as_ref() != Some(&value) {
-            self.set(name, &value);
-        }
-        Ok(())
-    }
-
-    /// Of a repeated JSON key, this would edit one and the client would read the other.
-    fn check_unique(&self, name: &str) -> Result<(), String> {
-        let count = self.names().iter().filter(|found| *found == name).count();
-        if count > 1 {
-            Err(format!("it has \"{name}\" twice"))
-        } else {
-            Ok(())
-        }
-    }
-}
-
-impl Table for CstObject {
-    fn names(&self) -> Vec<String> {
-        self.properties()
-            .iter()
-            .filter_map(|property| property.decoded_name())
-            .collect()
-    }
-
-    fn get(&self, name: &str) -> Option<Value> {
-        CstObject::get(self, name)?.value()?.to_serde_value()
-    }
-
-    fn set(&mut self, name: &str, value: &Value) {
-        let value: CstInputValue = match value.as_array() {
-            Some(items) => items
-                .iter()
-                .filter_map(Value::as_str)
-                .collect::<Vec<_>>()
-                .into(),
-            None => value.as_str().unwrap_or_default().into(),
-        };
-        match CstObject::get(self, name) {
-            Some(property) => property.set_value(value),
-            None => _ = self.append(name, value),
-        }
-    }
-
-    fn get_or_add_table(&mut self, name: &str) -> Option<Box<dyn Table + '_>> {
-        let is_null = Table::get(self, name) == Some(Value::Null);
-        Some(Box::new(if is_null {
-            self.object_value_or_set(name)
-        } else {
-            self.object_value_or_create(name)?
-        }))
-    }
-}
-
-struct Toml<'a>(&'a mut dyn TableLike);
-
-impl Table for Toml<'_> {
-    fn names(&self) -> Vec<String> {
-        self.0.iter().map(|(name, _)| name.to_owned()).collect()
-    }
-
-    fn get(&self, name: &str) -> Option<Value> {
-        self.0.get(name).map(as_json)
-    }
-
-    fn set(&mut self, name: &str, value: &Value) {
-        let mut value: toml_edit::Value = match value.as_array() {
-            Some(items) => items.iter().filter_map(Value::as_str).collect(),
-            None => value.as_str().unwrap_or_default().into(),
-        };
-        match self.0.get_mut(name).and_then(Item::as_value_mut) {
-            Some(earlier) => {
-                // The decor is the comment at the end of the line.
-                *value.decor_mut() = earlier.decor().clone();
-                *earlier = value;
-            }
-            None => _ = self.0.insert(name, Item::Value(value)),
-        }
-    }
-
-    fn get_or_add_table(&mut self, name: &str) -> Option<Box<dyn Table + '_>> {
-        if !self.0.contains_key(name) {
-            let mut table = toml_edit::Table::new();
-            table.set_implicit(true);
-            self.0.insert(name, Item::Table(table));
-        }
-        Some(Box::new(Toml(self.0.get_mut(name)?.as_table_like_mut()?)))
-    }
-}
-
-/// Null stands for what is never looked at: numbers, dates, and anything but a string in an array.
-fn as_json(item: &Item) -> Value {
-    match (item.as_table_like(), item.as_array(), item.as_bool()) {
-        (Some(table), ..) => table
-            .iter()
-            .map(|(name, item)| (name, as_json(item)))
-            .collect(),
-        (_, Some(items), _) => items.iter().map(toml_edit::Value::as_str).collect(),
-        (.., Some(switch)) => switch.into(),
-        _ => item.as_str().into(),
-    }
 }

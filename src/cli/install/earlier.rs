@@ -3,62 +3,95 @@
 use serde_json::Value;
 
 use super::entry::{ACCOUNT, Entry};
-
-const PREFIX: &str = "MAILWARDEN_";
+use crate::config::PREFIX;
 
 /// The `--account` flag that the entry has to keep, since dropping it would point the entry at another mailbox.
 pub fn account(servers: &Value, entry: &Entry) -> Option<String> {
+    if entry.sets(ACCOUNT) {
+        return None;
+    }
     let mut args = args(&servers[&entry.name]);
-    let flag = args.find(|arg| arg.split('=').next() == Some("--account"))?;
-    let account = flag.strip_prefix("--account=").or_else(|| args.next())?;
-    (!entry.sets(ACCOUNT)).then(|| account.to_owned())
+    while let Some(arg) = args.next() {
+        if arg == "--account" {
+            return args.next().map(str::to_owned);
+        }
+        if let Some(account) = arg.strip_prefix("--account=") {
+            return Some(account.to_owned());
+        }
+    }
+    None
 }
 
-/// They name settings and never their values, which may be secrets.
+/// The notes name settings and never their values, which may be secrets.
 pub fn notes(servers: &Value, entry: &Entry) -> Vec<String> {
     let earlier = &servers[&entry.name];
-    let is_left_out = |name: &&str| name.starts_with(PREFIX) && !entry.sets(name);
-    let in_env = members(&earlier["env"])
-        .map(|(name, _)| name)
-        .filter(is_left_out);
-    let kept = account(servers, entry).map(|name| format!("--account {name}"));
-    let kept = kept.into_iter().chain(in_env.map(str::to_owned));
-    // As in `env MAILWARDEN_READONLY=1 npx mailwarden`, or after `docker run -e`.
-    let assigned = args(earlier)
-        .flat_map(str::split_whitespace)
-        .filter_map(|word| Some(word.split_once('=')?.0));
-    let lost = assigned.filter(is_left_out).map(str::to_owned);
-    let others = members(servers)
-        .filter(|(name, server)| *name != entry.name && runs_the_npm_package(server));
-    let is_off = earlier["enabled"] == false || earlier["disabled"] == true;
-    [
-        listing("Still in force from the earlier entry", kept),
-        listing(
+    let lists = [
+        (
+            "Still in force from the earlier entry",
+            kept_settings(servers, entry),
+        ),
+        (
             "Lost with the earlier command line, and to be added to the entry's env",
-            lost,
+            lost_settings(earlier, entry),
         ),
-        listing(
+        (
             "Still running the TypeScript mailwarden",
-            others.map(|(name, _)| format!("\"{name}\"")),
+            other_npm_entries(servers, entry),
         ),
-        is_off
-            .then(|| "The entry is switched off in that file. Switch it on to use it.".to_owned()),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    ];
+    let mut notes = Vec::new();
+    for (title, items) in lists {
+        if !items.is_empty() {
+            notes.push(format!("{title}: {}.", items.join(", ")));
+        }
+    }
+    if earlier["enabled"] == false || earlier["disabled"] == true {
+        notes.push("The entry is switched off in that file. Switch it on to use it.".to_owned());
+    }
+    notes
+}
+
+fn kept_settings(servers: &Value, entry: &Entry) -> Vec<String> {
+    let mut kept = Vec::new();
+    if let Some(account) = account(servers, entry) {
+        kept.push(format!("--account {account}"));
+    }
+    for (name, _) in members(&servers[&entry.name]["env"]) {
+        if is_left_out(name, entry) {
+            kept.push(name.to_owned());
+        }
+    }
+    kept
+}
+
+/// Those set on the command line, as in `env MAILWARDEN_READONLY=1 npx mailwarden` or after `docker run -e`.
+fn lost_settings(earlier: &Value, entry: &Entry) -> Vec<String> {
+    let mut lost = Vec::new();
+    for word in args(earlier).flat_map(str::split_whitespace) {
+        if let Some((name, _)) = word.split_once('=')
+            && is_left_out(name, entry)
+        {
+            lost.push(name.to_owned());
+        }
+    }
+    lost
+}
+
+fn is_left_out(variable: &str, entry: &Entry) -> bool {
+    variable.starts_with(PREFIX) && !entry.sets(variable)
+}
+
+fn other_npm_entries(servers: &Value, entry: &Entry) -> Vec<String> {
+    members(servers)
+        .filter(|(name, server)| *name != entry.name && runs_the_npm_package(server))
+        .map(|(name, _)| format!("\"{name}\""))
+        .collect()
 }
 
 fn runs_the_npm_package(server: &Value) -> bool {
-    args(server)
-        .chain(server["command"].as_str())
-        .any(|word| word.contains("npx"))
-        && args(server).any(|arg| arg.split('@').next() == Some("mailwarden"))
-}
-
-fn listing(title: &str, items: impl Iterator<Item = String>) -> Option<String> {
-    let items: Vec<_> = items.collect();
-    (!items.is_empty()).then(|| format!("{title}: {}.", items.join(", ")))
+    let mut words = args(server).chain(server["command"].as_str());
+    let runs_npx = words.any(|word| word.contains("npx"));
+    runs_npx && args(server).any(|arg| arg == "mailwarden" || arg.starts_with("mailwarden@"))
 }
 
 fn args(server: &Value) -> impl Iterator<Item = &str> {

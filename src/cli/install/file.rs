@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::mail::charset::saved_text;
-
 const MAX_LINKS: usize = 40;
 
 pub struct ConfigFile {
@@ -20,22 +18,15 @@ pub struct ConfigFile {
 
 impl ConfigFile {
     pub fn read(path: &Path) -> io::Result<Self> {
-        // Not `canonicalize`: the file that a link names need not exist yet.
-        let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-        let path = std::iter::successors(Some(path.to_owned()), follow)
-            .take(MAX_LINKS)
-            .last()
-            .unwrap_or_default();
+        let path = follow_links(path);
         let bytes = contents(&path)?;
-        let saved = bytes.as_deref().unwrap_or_default();
-        let text = saved_text(saved);
-        // Writing back a guess or a repair could change other entries. UTF-16 always has zero bytes here.
-        if str::from_utf8(saved).is_err()
-            && (!saved.contains(&0) || text.contains(char::REPLACEMENT_CHARACTER))
-        {
+        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes.as_deref().unwrap_or_default());
+        // Writing back a repaired text could change other servers' entries.
+        if is_damaged {
             return Err(io::Error::other("it is neither UTF-8 nor UTF-16"));
         }
-        Ok(Self { text, path, bytes })
+        let text = text.into_owned();
+        Ok(Self { path, bytes, text })
     }
 
     pub fn is_plain_utf8(&self) -> bool {
@@ -85,10 +76,23 @@ impl ConfigFile {
         let folder = self.path.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let mut file = NamedTempFile::with_prefix_in(".mailwarden-", folder)?;
-        file.write_all(bytes)
-            .and_then(|()| file.as_file().sync_all())?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
         Ok(file)
     }
+}
+
+/// Unlike `canonicalize`, this allows a link to a file that does not exist yet.
+fn follow_links(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = fs::read_link(&path) else {
+            break;
+        };
+        path.pop();
+        path.push(target);
+    }
+    path
 }
 
 fn contents(path: &Path) -> io::Result<Option<Vec<u8>>> {

@@ -25,19 +25,18 @@ impl Home {
         Environment::of(&[&[("HOME", home), ("USERPROFILE", home)], variables].concat())
     }
 
-    fn entry(&self, variables: &[(&str, &str)], mbox: Option<&Path>) -> Result<Entry> {
+    fn entry(&self, variables: &[(&str, &str)], target: Target) -> Result<Entry> {
         let env = self.env(variables);
-        Entry::new(
-            Path::new(PROGRAM),
-            &Config::read(&env, None)?,
-            &env,
-            false,
-            mbox,
-        )
+        Entry::new(Path::new(PROGRAM), &Config::read(&env, None)?, &env, target)
     }
 
     fn install(&self, client: Client, variables: &[(&str, &str)]) -> Result<String> {
-        Ok(install(client, &self.join("config"), &self.entry(variables, None)?)?.join("\n"))
+        Ok(install(
+            client,
+            &self.join("config"),
+            &self.entry(variables, Target::Gmail)?,
+        )?
+        .join("\n"))
     }
 
     fn with(bytes: impl AsRef<[u8]>) -> Self {
@@ -173,7 +172,11 @@ fn settings_are_carried_over_but_no_secret_or_default() {
         home.servers(),
         json!({ "mailwarden-work-dot-eu": { "command": PROGRAM, "args": [], "env": env } })
     );
-    let advice = home.entry(&variables, None).unwrap().advice.concat();
+    let advice = home
+        .entry(&variables, Target::Gmail)
+        .unwrap()
+        .advice
+        .concat();
     assert!(advice.contains("MAILWARDEN_TOKEN_PASSPHRASE is a secret") && !advice.contains("hush"));
 }
 
@@ -181,14 +184,27 @@ fn settings_are_carried_over_but_no_secret_or_default() {
 fn the_demo_has_an_entry_of_its_own() {
     let home = Home::new();
     let entry = home
-        .entry(&[("MAILWARDEN_ACCOUNT", "work")], Some(home.0.path()))
+        .entry(
+            &[("MAILWARDEN_ACCOUNT", "work")],
+            Target::Demo {
+                mbox: Some(home.0.path()),
+            },
+        )
         .unwrap();
     assert_eq!(entry.name, "mailwarden-demo");
     assert_eq!(
         entry.args,
         ["--demo", "--mbox", home.0.path().to_str().unwrap()]
     );
-    assert!(home.entry(&[], Some(&home.join("missing"))).is_err());
+    assert!(
+        home.entry(
+            &[],
+            Target::Demo {
+                mbox: Some(&home.join("missing"))
+            }
+        )
+        .is_err()
+    );
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn parse(json: &str) -> Value {
 
 #[tokio::test]
 async fn a_wrong_command_line_gets_one_line_that_names_it() {
-    let cases: [(&[&str], &str); 7] = [
+    let cases: &[(&[&str], &str)] = &[
         (&["--chek"], "--check"),
         (&["serve"], "serve"),
         (&["--tour", "--http"], "--http"),
@@ -24,6 +24,12 @@ async fn a_wrong_command_line_gets_one_line_that_names_it() {
         (&["--install", "emacs"], "claude-desktop"),
         (&["--http", "--port", "80"], "PORT"),
         (&["--call"], "--call"),
+        (&["--force"], "--auth"),
+        (&["--force"], "--force"),
+        (&["--check", "--force"], "--force"),
+        (&["--auth", "--mbox", "mail"], "--mbox"),
+        (&["--sweep", "--print"], "--print"),
+        (&["--auth", "--revoke"], "--revoke"),
     ];
     for (arguments, naming) in cases {
         Home::new()

@@ -51,20 +51,16 @@ impl Listener {
 
     /// Sends the head of a POST, whose body is to be `length` bytes.
     async fn begin(&self, headers: Settings<'_>, length: usize) -> TcpStream {
-        let own_host = headers
-            .iter()
-            .all(|(name, _)| *name != "Host")
-            .then_some(("Host", self.address.as_str()));
         let mut head = format!(
             "POST /mcp HTTP/1.1\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: {length}\r\n\
              Accept: application/json, text/event-stream\r\n"
         );
-        head.extend(
-            headers
-                .iter()
-                .chain(&own_host)
-                .map(|(name, value)| format!("{name}: {value}\r\n")),
-        );
+        if headers.iter().all(|(name, _)| *name != "Host") {
+            head += &format!("Host: {}\r\n", self.address);
+        }
+        for (name, value) in headers {
+            head += &format!("{name}: {value}\r\n");
+        }
         let mut stream = TcpStream::connect(&self.address).await.unwrap();
         stream.write_all((head + "\r\n").as_bytes()).await.unwrap();
         stream
@@ -82,9 +78,9 @@ impl Listener {
 
 /// Sends the body, and gives the reply's status and body. A server that refuses may close the connection first.
 async fn finish(mut stream: TcpStream, body: &str) -> (u16, String) {
-    _ = stream.write_all(body.as_bytes()).await;
+    let _ = stream.write_all(body.as_bytes()).await;
     let mut reply = Vec::new();
-    _ = tokio::time::timeout(PATIENCE, stream.read_to_end(&mut reply))
+    let _ = tokio::time::timeout(PATIENCE, stream.read_to_end(&mut reply))
         .await
         .unwrap();
     let reply = String::from_utf8(reply).unwrap();

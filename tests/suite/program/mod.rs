@@ -19,8 +19,8 @@ type Settings<'a> = &'a [(&'a str, &'a str)];
 
 struct Home {
     folder: TempDir,
-    /// Stands as the proxy, so that a connection meant for Google ends here, and fails the test.
-    way_out: TcpListener,
+    /// A connection meant for Google ends here, and fails the test.
+    proxy: TcpListener,
 }
 
 struct Outcome {
@@ -31,11 +31,11 @@ struct Outcome {
 
 impl Home {
     fn new() -> Self {
-        let way_out = TcpListener::bind("127.0.0.1:0").unwrap();
-        way_out.set_nonblocking(true).unwrap();
+        let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+        proxy.set_nonblocking(true).unwrap();
         Self {
             folder: TempDir::new().unwrap(),
-            way_out,
+            proxy,
         }
     }
 
@@ -58,7 +58,7 @@ impl Home {
         command.envs(["HOME", "USERPROFILE"].map(|name| (name, self.folder.path())));
         command.env(
             "HTTPS_PROXY",
-            format!("http://{}", self.way_out.local_addr().unwrap()),
+            format!("http://{}", self.proxy.local_addr().unwrap()),
         );
         command.envs(settings.iter().copied()).stdin(Stdio::null());
         command
@@ -82,7 +82,7 @@ impl Home {
 impl Drop for Home {
     fn drop(&mut self) {
         let untouched = self
-            .way_out
+            .proxy
             .accept()
             .is_err_and(|error| error.kind() == ErrorKind::WouldBlock);
         assert!(
