@@ -112,3 +112,8 @@ pub fn quoted(text: &str) -> String {
     }
     format!("\"{shown}\"")
 }
+
+/// The sentence for a report's `incomplete`.
+pub fn cut_short(error: &Error, how_to_go_on: &str) -> String {
+    format!("{} {how_to_go_on}", error.message)
+}

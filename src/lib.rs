@@ -2,10 +2,12 @@
 
 mod auth;
 mod call;
+mod changes;
 mod cli;
 mod config;
 mod cursor;
 mod demo;
+mod distinct;
 mod download;
 mod egress;
 mod error;
@@ -13,10 +15,11 @@ mod extractor;
 mod id;
 #[doc(hidden)]
 pub mod internals;
+mod jobs;
 mod mail;
-mod mailbox;
 mod optout;
 mod output;
+mod reader;
 mod server;
 mod tier;
 mod tools;

@@ -9,9 +9,8 @@ use crate::demo::Demo;
 use crate::egress::{Egress, Responder};
 use crate::error::Result;
 use crate::extractor::Extractor;
-use crate::mailbox::Mailbox;
 use crate::optout::OptOut;
-use crate::tools::Toolbox;
+use crate::tools::{Services, Toolbox};
 use crate::upstream;
 
 pub fn over_google(config: &Config) -> Result<Arc<Toolbox>> {
@@ -48,11 +47,11 @@ fn toolbox(
     program: PathBuf,
 ) -> Result<Arc<Toolbox>> {
     let session = Arc::new(session);
-    let mailbox = Mailbox::new(
+    let services = Services::new(
         config,
         upstream::connect(config, session.clone()),
         opt_out,
         Extractor::new(program),
     )?;
-    Ok(Arc::new(Toolbox::new(config, mailbox, session)))
+    Ok(Arc::new(Toolbox::new(config, services, session)))
 }

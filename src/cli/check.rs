@@ -2,6 +2,8 @@
 
 use std::process::ExitCode;
 
+use futures::FutureExt;
+
 use super::assemble;
 use super::terminal::say;
 use crate::auth::{self, ClientKind, Credentials, TokenFile, TokenKind};
@@ -135,10 +137,13 @@ async fn check_connection(config: &Config, toolbox: &Toolbox, findings: &mut Fin
         UpstreamKind::Rest => "Gmail's REST API",
         UpstreamKind::GoogleMcp => "Google's MCP server",
     };
-    let mailbox = toolbox.mailbox().await;
-    match mailbox.probe(&Call::unattended("check")).await {
-        Ok(address) => {
-            let address = address.as_deref().unwrap_or("the mailbox");
+    let call = Call::unattended("check");
+    match toolbox
+        .with_context(&call, |with| with.reader.probe().boxed())
+        .await
+    {
+        Ok(profile) => {
+            let address = profile.email.as_deref().unwrap_or("the mailbox");
             findings.ok(&format!("Reached {address} through {through}"));
         }
         Err(error) => findings.fault(&error.message),

@@ -4,6 +4,7 @@ use bytes::Bytes;
 
 use crate::config::UpstreamKind;
 use crate::egress::Checkpoint;
+pub use crate::jobs::snoozes::when::Until;
 pub use crate::mail::html::{Links, render as render_html};
 pub use crate::mail::part::{Headers, Part};
 pub use crate::mail::query::Query;
@@ -15,7 +16,6 @@ pub use crate::mail::{
     invisible::clean as remove_invisible,
     unsubscribe::Options as OptOuts,
 };
-pub use crate::mailbox::snooze::when::Until;
 pub use crate::output::Reply;
 use crate::tier::Tiers;
 

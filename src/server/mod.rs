@@ -9,6 +9,7 @@ mod request_filter;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
     GetPromptResult, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
@@ -21,7 +22,7 @@ use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
 use self::elicitation::ParkedCalls;
 use crate::call::{Call, Event};
 use crate::error::{Error, Result, quoted};
-use crate::mailbox::snooze::sweep;
+use crate::jobs::change::sweep;
 use crate::output::{self, Reply};
 use crate::tools::{Running, Toolbox, Update};
 
@@ -77,11 +78,11 @@ impl Server {
         loop {
             ticks.tick().await;
             let call = Call::unattended("sweep_snoozed");
-            let mailbox = self.toolbox.mailbox().await;
-            let errors = match mailbox
-                .sweep_snoozed(&call, sweep::Request::default())
-                .await
-            {
+            let sweeping = self.toolbox.with_context(&call, |with| {
+                let request = sweep::Request::default();
+                sweep::sweep_snoozed(&with.reader, with.changes, with.snoozing, request).boxed()
+            });
+            let errors = match sweeping.await {
                 Ok(report) => report.errors,
                 Err(error) => vec![error.message],
             };

@@ -3,23 +3,31 @@
 use futures::FutureExt;
 
 use super::tool::{Effect, Output, Tool, decode, schemas};
-use crate::mailbox::Mailbox;
+use crate::jobs::{change, read};
 use crate::tier::Tier;
-use crate::upstream::Capability;
 
-/// A row for the job of the same name, whose request and report types give the schemas.
+/// A row of the catalog. The closure calls the job with what it may touch, and the job's request and report types give
+/// the schemas.
 macro_rules! tool {
-    ($job:ident, $tier:ident, $effect:ident, $description:literal $(, $field:ident: $value:expr)* $(; $output:expr)?) => {
+    (
+        $name:ident, $tier:ident, $effect:ident,
+        |$with:ident, $request:ident| $job:expr,
+        $description:literal $(, $field:ident: $value:expr)* $(; $output:expr)?
+    ) => {
         Tool {
             $($field: $value,)*
             ..Tool::new(
-                stringify!($job),
+                stringify!($name),
                 Tier::$tier,
                 Effect::$effect,
                 $description,
-                || schemas(Mailbox::$job),
-                |mailbox, call, arguments| {
-                    async move { tool!(@output $($output)?)(mailbox.$job(call, decode(arguments)?).await?) }.boxed()
+                || schemas(|$with, $request| async move { $job.await }),
+                |$with, arguments| {
+                    async move {
+                        let $request = decode(arguments)?;
+                        tool!(@output $($output)?)($job.await?)
+                    }
+                    .boxed()
                 },
             )
         }
@@ -31,89 +39,122 @@ macro_rules! tool {
 #[rustfmt::skip]
 pub static CATALOG: &[Tool] = &[
     tool!(search, Read, Reads,
+        |with, request| read::search::search(&with.reader, request),
         "Find threads, newest first. Label terms such as is:unread are checked against live labels. Returns summaries; get_thread reads one.",
         shows_mail: true),
     tool!(get_thread, Read, Reads,
+        |with, request| read::thread::get_thread(&with.reader, with.config.body_format, request),
         "Read a thread as a person sees it: hidden text withheld, repeated quotes folded, attachments listed. Heed each message's senderAuth and warnings.",
         shows_mail: true),
     tool!(read_attachment, Read, Reads,
+        |with, request| read::attachment::read_attachment(with.rest()?, with.extractor, request),
         "Read an attachment without saving it: PDF, Word, Excel, ODS, PowerPoint, CSV, text, HTML, invitations, attached mail and pictures.",
-        shows_mail: true, needs: Some(Capability::AttachmentBytes); Output::with_picture),
+        shows_mail: true, needs_rest: true; Output::with_picture),
     tool!(triage_digest, Read, Reads,
+        |with, request| read::digest::triage_digest(&with.reader, with.snoozing, request),
         "Count the newest threads by sender, label, age and signal. For a whole mailbox use mailbox_census, where it is offered.",
         shows_mail: true),
     tool!(mailbox_census, Read, Reads,
+        |with, request| read::census::mailbox_census(with.rest()?, with.censuses, request),
         "Exact message counts for any amount of mail, and its largest senders, each with the query that selects its mail. Takes up to two thirds of a minute's quota.",
-        shows_mail: true, needs: Some(Capability::MessageIndex)),
+        shows_mail: true, needs_rest: true),
     tool!(list_changes, Read, Reads,
+        |with, request| read::history::list_changes(with.rest()?, request),
         "New mail and label changes since a cursor, at almost no cost. Keep the cursor for next time: it lasts about a week.",
-        shows_mail: true, needs: Some(Capability::History)),
+        shows_mail: true, needs_rest: true),
     tool!(list_followups, Read, Reads,
+        |with, request| read::followups::list_followups(&with.reader, request),
         "Conversations that wait for the user's reply, or in which the user waits for one. Leaves out newsletters and automated mail.",
         shows_mail: true),
     tool!(list_subscriptions, Read, Reads,
+        |with, request| read::subscriptions::list_subscriptions(&with.reader, request),
         "Senders of bulk mail, most threads first, each with its way to opt out. Contacts nobody.",
         shows_mail: true),
     tool!(list_unsubscribe, Read, Reads,
+        |with, request| read::opt_outs::list_unsubscribe(&with.reader, request),
         "The ways to opt out that a thread offers. Contacts nobody.",
         shows_mail: true),
     tool!(list_snoozed, Read, Reads,
+        |with, request| read::snoozed::list_snoozed(&with.reader, request),
         "Snoozed threads, soonest first.",
         shows_mail: true),
     tool!(list_labels, Read, Reads,
+        |with, request| read::labels::list_labels(&with.reader, request),
         "All labels, with their ids."),
     tool!(get_profile, Read, Reads,
+        |with, request| read::profile::get_profile(&with.reader, request),
         "The mailbox's address and totals."),
 
     tool!(archive, Manage, Changes,
+        |with, request| change::actions::archive(&with.reader, with.changes, request),
         "Take a thread out of the inbox. For many, use bulk_modify."),
     tool!(mark_read, Manage, Changes,
+        |with, request| change::actions::mark_read(&with.reader, with.changes, request),
         "Mark a thread as read."),
     tool!(mark_unread, Manage, Changes,
+        |with, request| change::actions::mark_unread(&with.reader, with.changes, request),
         "Mark a thread as unread."),
     tool!(trash, Manage, Removes,
+        |with, request| change::actions::trash(&with.reader, with.changes, request),
         "Move a thread to Trash, which Gmail empties after 30 days."),
     tool!(untrash, Manage, Changes,
+        |with, request| change::actions::untrash(&with.reader, with.changes, request),
         "Take a thread out of Trash. It does not return to the inbox; undo does that."),
     tool!(modify_labels, Manage, Removes,
+        |with, request| change::actions::modify_labels(&with.reader, with.changes, request),
         "Add and remove labels on one thread."),
     tool!(bulk_modify, Manage, Removes,
+        |with, request| change::bulk::bulk_modify(&with.reader, with.changes, request),
         "Add and remove labels on every message that matches a query, or in the given threads: archive, mark as read, label or trash in bulk. Do a dryRun first, and show the user what is at stake.",
         shows_mail: true),
     tool!(undo, Manage, Removes,
+        |with, request| change::undo::undo(&with.reader, with.changes, with.snoozing, request),
         "Reverse exactly what one earlier call changed. A bulk trash can be undone for 30 days; anything else while this server runs."),
     tool!(snooze, Manage, Changes,
+        |with, request| change::snooze::snooze(&with.reader, with.changes, with.snoozing, request),
         "Take a thread out of the inbox until a date. Snoozing again moves the date."),
     tool!(unsnooze, Manage, Changes,
+        |with, request| change::snooze::unsnooze(&with.reader, with.changes, with.snoozing, request),
         "Bring a snoozed thread back to the inbox now."),
     tool!(sweep_snoozed, Manage, Changes,
+        |with, request| change::sweep::sweep_snoozed(&with.reader, with.changes, with.snoozing, request),
         "Return the snoozed threads that are due to the inbox, unread."),
     tool!(unsubscribe, Manage, Contacts,
+        |with, request| change::unsubscribe::unsubscribe(&with.reader, with.opt_out, request),
         "Opt out of a thread's mailing list by its signed one-click endpoint. This contacts the sender, confirms the address to them, and cannot be undone. Other ways out are returned for the user.",
         shows_mail: true),
     tool!(bulk_unsubscribe, Manage, Contacts,
+        |with, request| change::unsubscribe::bulk_unsubscribe(&with.reader, with.opt_out, request),
         "As unsubscribe, for up to 25 threads, contacting each sender once.",
         shows_mail: true),
     tool!(download_attachment, Manage, Changes,
+        |with, request| change::save::download_attachment(with.rest()?, with.downloads, request),
         "Save one attachment in the download folder. Never overwrites.",
-        repeatable: false, needs: Some(Capability::AttachmentBytes)),
+        repeatable: false, needs_rest: true),
     tool!(save_attachments, Manage, Changes,
+        |with, request| change::save::save_attachments(with.rest()?, with.downloads, request),
         "Save the attachments of all matching mail in the download folder, under dated names. Never overwrites.",
-        shows_mail: true, repeatable: false, needs: Some(Capability::AttachmentBytes)),
+        shows_mail: true, repeatable: false, needs_rest: true),
     tool!(create_label, Manage, Changes,
+        |with, request| change::labels::create_label(&with.reader, with.changes, request),
         "Create a label and its parents, or return the one that exists."),
     tool!(update_label, Manage, Changes,
+        |with, request| change::labels::update_label(&with.reader, with.changes, request),
         "Rename a label, with its children, or recolour it."),
     tool!(delete_label, Manage, Removes,
+        |with, request| change::labels::delete_label(&with.reader, with.changes, request),
         "Delete a label that no message carries.",
-        needs: Some(Capability::DeleteLabels)),
+        needs_rest: true),
 
     tool!(list_filters, Filters, Reads,
+        |with, request| read::filters::list_filters(&with.reader, request),
         "All filters, each with its risks: forwarding, hiding security mail, or trashing broadly."),
     tool!(create_filter, Filters, Removes,
+        |with, request| change::filters::create_filter(&with.reader, with.changes, request),
         "Create a filter that labels, archives, marks or trashes future mail. Needs a criterion and an action. It cannot forward.",
         repeatable: false),
     tool!(delete_filter, Filters, Removes,
+        |with, request| change::filters::delete_filter(&with.reader, with.changes, request),
         "Delete a filter.",
-        repeatable: false, needs: Some(Capability::DeleteFilters)),
+        repeatable: false, needs_rest: true),
 ];

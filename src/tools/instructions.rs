@@ -26,7 +26,7 @@ impl Toolbox {
             .map(str::to_owned)
             .collect();
         let impossible = CATALOG.iter().filter(|tool| {
-            self.tiers.has(tool.tier) && tool.needs.is_some_and(|needs| !self.mailbox.can(needs))
+            self.tiers.has(tool.tier) && tool.needs_rest && !self.services.is_over_rest()
         });
         let impossible: Vec<_> = impossible.map(|tool| tool.name).collect();
         if !impossible.is_empty() {

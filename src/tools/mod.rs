@@ -2,6 +2,7 @@
 
 mod arguments;
 mod catalog;
+mod context;
 mod instructions;
 pub mod prompts;
 mod schema;
@@ -9,23 +10,25 @@ mod tool;
 
 use std::sync::{Arc, Once};
 
+use futures::FutureExt;
+use futures::future::BoxFuture;
 use serde_json::{Map, Value};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 pub use self::catalog::CATALOG;
+pub use self::context::{Context, Services};
 pub use self::tool::Tool;
 use crate::auth::{Session, can_change_mail};
 use crate::call::{Call, Event};
 use crate::config::Config;
 use crate::error::{Code, Error, Result, quoted};
-use crate::mailbox::Mailbox;
 use crate::output::Reply;
 use crate::tier::{SCOPE_SETTINGS, Tier, Tiers};
 
 pub struct Toolbox {
-    mailbox: Mailbox,
+    services: Services,
     session: Arc<Session>,
     tiers: Tiers,
     auth_command: String,
@@ -49,9 +52,9 @@ pub enum Update {
 }
 
 impl Toolbox {
-    pub fn new(config: &Config, mailbox: Mailbox, session: Arc<Session>) -> Self {
+    pub fn new(config: &Config, services: Services, session: Arc<Session>) -> Self {
         Self {
-            mailbox,
+            services,
             session,
             tiers: config.tiers,
             auth_command: config.auth_command(),
@@ -59,11 +62,17 @@ impl Toolbox {
         }
     }
 
-    pub async fn mailbox(&self) -> &Mailbox {
+    /// Runs `work` with what a job can be handed, for the account that is signed in now.
+    pub async fn with_context<T>(
+        &self,
+        call: &Call,
+        work: impl for<'a> FnOnce(&'a Context<'a>) -> BoxFuture<'a, T>,
+    ) -> T {
         // This opens a new token file, to learn whose it is. A fault in it is for the first request to report.
         let _ = self.session.email().await;
-        self.mailbox.belongs_to(self.session.generation());
-        &self.mailbox
+        let memory = self.services.memory_for(self.session.generation());
+        let context = self.services.context(&memory, call);
+        work(&context).await
     }
 
     pub fn session(&self) -> &Session {
@@ -98,10 +107,7 @@ impl Toolbox {
                 "{name} is in the {tier} tier, which MAILWARDEN_TOOLS or MAILWARDEN_READONLY leaves out."
             )));
         }
-        if tool
-            .needs
-            .is_some_and(|capability| !self.mailbox.can(capability))
-        {
+        if tool.needs_rest && !self.services.is_over_rest() {
             return Err(Error::forbidden(format!(
                 "{name} is not possible over Google's MCP server. Do it in Gmail."
             )));
@@ -132,7 +138,9 @@ impl Toolbox {
         let toolbox = self.clone();
         let task = tokio::spawn(async move {
             toolbox.allow(tool)?;
-            let result = tool.run(toolbox.mailbox().await, &call, arguments).await;
+            let result = toolbox
+                .with_context(&call, |context| tool.run(context, arguments).boxed())
+                .await;
             tracing::debug!(
                 tool = tool.name,
                 units = call.units(),

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::allowance::{Allowance, Share};
 use super::prices::Price;
-use super::{Detail, Located, MessageRef, Selected, Upstream};
+use super::{Detail, Located, MessageRef, ReadMail, Selected};
 use crate::call::Call;
 use crate::error::{Code, Result};
 use crate::id::ThreadId;
@@ -13,7 +13,7 @@ use crate::id::ThreadId;
 const ALWAYS_FETCHED: usize = 5;
 
 pub async fn fetch_states(
-    upstream: &dyn Upstream,
+    upstream: &dyn ReadMail,
     call: &Call,
     (allowance, price): (Allowance, Price),
     threads: &[ThreadId],
@@ -51,7 +51,7 @@ pub async fn fetch_states(
 }
 
 pub async fn locate_by_threads(
-    upstream: &dyn Upstream,
+    upstream: &dyn ReadMail,
     call: &Call,
     messages: &[MessageRef],
 ) -> Result<Located> {

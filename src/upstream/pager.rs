@@ -1,6 +1,6 @@
 //! Walks a listing of messages page by page. Only a missing token ends it: a page may be short, or empty.
 
-use super::{Listing, MessageRef, Upstream};
+use super::{Listing, MessageRef, RestReads};
 use crate::call::Call;
 use crate::error::Result;
 
@@ -26,7 +26,7 @@ impl Pager {
     }
 
     /// Empty once the listing has ended. After an error it can be asked for the same page again.
-    pub async fn next(&mut self, upstream: &dyn Upstream, call: &Call) -> Result<Vec<MessageRef>> {
+    pub async fn next(&mut self, upstream: &dyn RestReads, call: &Call) -> Result<Vec<MessageRef>> {
         if self.done {
             return Ok(Vec::new());
         }
@@ -39,20 +39,11 @@ impl Pager {
         Ok(page.messages)
     }
 
-    pub async fn rest(mut self, upstream: &dyn Upstream, call: &Call) -> Result<Vec<MessageRef>> {
+    pub async fn rest(mut self, upstream: &dyn RestReads, call: &Call) -> Result<Vec<MessageRef>> {
         let mut messages = Vec::new();
         while !self.done {
             messages.extend(self.next(upstream, call).await?);
         }
         Ok(messages)
-    }
-
-    pub async fn has_any(mut self, upstream: &dyn Upstream, call: &Call) -> Result<bool> {
-        while !self.done {
-            if !self.next(upstream, call).await?.is_empty() {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 }

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-const VOCABULARY: &[&str] = &["error", "id", "tier", "config", "call", "cursor"];
+const VOCABULARY: &[&str] = &[
+    "error", "id", "tier", "config", "call", "cursor", "distinct",
+];
 /// A module may import from the layers before its own.
 const LAYERS: &[&[&str]] = &[
     VOCABULARY,
@@ -13,7 +15,9 @@ const LAYERS: &[&[&str]] = &[
     &["egress"],
     &["auth", "optout", "download", "extractor"],
     &["upstream"],
-    &["mailbox"],
+    &["reader"],
+    &["changes"],
+    &["jobs"],
     &["tools"],
     &["server"],
     &["demo"],
@@ -97,7 +101,7 @@ fn each_layer_imports_only_from_those_before_it() {
 
 #[test]
 fn jobs_know_neither_mcp_nor_their_upstream() {
-    for file in rust_files("src/mailbox") {
+    for file in rust_files("src/jobs") {
         for name in ["rmcp", "google_gmail1", "UpstreamKind"] {
             assert!(
                 !file.text.contains(name),

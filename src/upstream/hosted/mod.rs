@@ -12,11 +12,16 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use self::rpc::{Rpc, Tool};
+use super::allowance::Allowance;
 use super::by_fetching::locate_by_threads;
-use super::courier::Courier;
 use super::failure::{Failure, unless_taken};
-use super::*;
-use crate::error::Code;
+use super::model::*;
+use super::transport::Transport;
+use super::{Granularity, ReadMail, RestReads, RestWrites, WriteMail};
+use crate::call::Call;
+use crate::error::{Code, Error, Result};
+use crate::id::{LabelId, MessageId, ThreadId};
+use crate::mail::query::Query;
 
 /// With the searches that find them, and the checks that undo makes, this stays within a call's 1,000 requests.
 const MOST_MESSAGES_A_CHANGE: usize = 400;
@@ -27,9 +32,9 @@ pub struct Hosted {
 }
 
 impl Hosted {
-    pub fn new(courier: Courier, allowance: Allowance) -> Self {
+    pub fn new(transport: Transport, allowance: Allowance) -> Self {
         Self {
-            rpc: Rpc::new(courier),
+            rpc: Rpc::new(transport),
             allowance,
         }
     }
@@ -68,18 +73,20 @@ fn format_for(detail: Detail) -> &'static str {
 }
 
 #[async_trait]
-impl Upstream for Hosted {
-    fn can(&self, _: Capability) -> bool {
-        false
+impl ReadMail for Hosted {
+    fn rest(&self) -> Option<&dyn RestReads> {
+        None
     }
 
-    fn bulk_limit(&self) -> usize {
-        MOST_MESSAGES_A_CHANGE
+    fn filter_caveat(&self) -> Option<&'static str> {
+        Some(
+            "Forwarding cannot be seen through this upstream: a filter may forward mail without showing it. Check in Gmail's settings.",
+        )
     }
 
     async fn profile(&self, _: &Call) -> Result<Profile> {
         Ok(Profile {
-            email: self.rpc.courier.session.email().await?,
+            email: self.rpc.transport.session.email().await?,
             ..Profile::default()
         })
     }
@@ -92,10 +99,6 @@ impl Upstream for Hosted {
 
     async fn search(&self, call: &Call, search: &Search<'_>) -> Result<Found> {
         search::run(self, call, search).await
-    }
-
-    async fn matches_in_spam(&self, _: &Call, _: &Query) -> Result<Option<bool>> {
-        Ok(None)
     }
 
     async fn threads_matching(&self, call: &Call, query: &Query) -> Result<HashSet<ThreadId>> {
@@ -144,6 +147,46 @@ impl Upstream for Hosted {
         locate_by_threads(self, call, messages).await
     }
 
+    async fn labels(&self, call: &Call) -> Result<Vec<Label>> {
+        let reply = self.rpc.call(call, Tool::ListLabels, json!({})).await?;
+        Ok(replies::items(&reply, "labels")
+            .map(replies::label)
+            .collect::<Option<_>>()
+            .ok_or_else(Failure::garbled)?)
+    }
+
+    async fn filters(&self, call: &Call) -> Result<Vec<Filter>> {
+        let (mut filters, mut token) = (Vec::new(), None);
+        loop {
+            let page = self
+                .rpc
+                .call(call, Tool::ListFilters, json!({"pageToken": token}))
+                .await?;
+            for filter in replies::items(&page, "filters") {
+                filters.push(replies::filter(filter).ok_or_else(Failure::garbled)?);
+            }
+            token = replies::next_page(&page);
+            if token.is_none() {
+                return Ok(filters);
+            }
+        }
+    }
+}
+
+#[async_trait]
+impl WriteMail for Hosted {
+    fn rest(&self) -> Option<&dyn RestWrites> {
+        None
+    }
+
+    fn granularity(&self) -> Granularity {
+        Granularity::Threads
+    }
+
+    fn max_messages(&self) -> usize {
+        MOST_MESSAGES_A_CHANGE
+    }
+
     async fn relabel(
         &self,
         call: &Call,
@@ -162,14 +205,6 @@ impl Upstream for Hosted {
             }
         }
         Ok(())
-    }
-
-    async fn labels(&self, call: &Call) -> Result<Vec<Label>> {
-        let reply = self.rpc.call(call, Tool::ListLabels, json!({})).await?;
-        Ok(replies::items(&reply, "labels")
-            .map(replies::label)
-            .collect::<Option<_>>()
-            .ok_or_else(Failure::garbled)?)
     }
 
     async fn create_label(&self, call: &Call, name: &str, hidden: bool) -> Result<Option<Label>> {
@@ -194,23 +229,6 @@ impl Upstream for Hosted {
             self.rpc.call(call, Tool::UpdateLabel, arguments).await?;
         }
         Ok(())
-    }
-
-    async fn filters(&self, call: &Call) -> Result<Vec<Filter>> {
-        let (mut filters, mut token) = (Vec::new(), None);
-        loop {
-            let page = self
-                .rpc
-                .call(call, Tool::ListFilters, json!({"pageToken": token}))
-                .await?;
-            for filter in replies::items(&page, "filters") {
-                filters.push(replies::filter(filter).ok_or_else(Failure::garbled)?);
-            }
-            token = replies::next_page(&page);
-            if token.is_none() {
-                return Ok(filters);
-            }
-        }
     }
 
     async fn create_filter(

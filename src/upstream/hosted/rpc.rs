@@ -9,9 +9,9 @@ use tokio::sync::OnceCell;
 
 use crate::call::{Answer, Call, Question};
 use crate::error::{Code, Error, Result};
-use crate::upstream::courier::{Courier, unbuildable};
 use crate::upstream::failure::{Failure, Kind};
 use crate::upstream::prices::{Price, hosted as price};
+use crate::upstream::transport::{Transport, unbuildable};
 
 const ENDPOINT: &str = "https://gmailmcp.googleapis.com/mcp/v1";
 const PROTOCOL: &str = "2026-07-28";
@@ -82,7 +82,7 @@ const TOOLS: [(Tool, &str, &[&str]); 15] = [
 ];
 
 pub struct Rpc {
-    pub courier: Courier,
+    pub transport: Transport,
     /// Google's tools and their arguments, read on first use.
     offered: OnceCell<HashMap<String, Vec<String>>>,
 }
@@ -104,9 +104,9 @@ impl Tool {
 }
 
 impl Rpc {
-    pub fn new(courier: Courier) -> Self {
+    pub fn new(transport: Transport) -> Self {
         Self {
-            courier,
+            transport,
             offered: OnceCell::new(),
         }
     }
@@ -216,7 +216,7 @@ impl Rpc {
         let subject = params["name"].as_str().unwrap_or(method);
         let body = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
         let request = request.body(body.to_string().into()).map_err(unbuildable)?;
-        self.courier
+        self.transport
             .send(call, price, &request, |response| {
                 self.read(subject, &response)
             })
@@ -233,12 +233,14 @@ impl Rpc {
             .and_then(|reply| reply["error"]["code"].as_i64())
         {
             Some(NEEDS_ELICITATION) => return Err(cannot_ask(subject).into()),
-            Some(-32603) => return Err(Failure::of(500, &Value::Null, &self.courier.auth_command)),
+            Some(-32603) => {
+                return Err(Failure::of(500, &Value::Null, &self.transport.auth_command));
+            }
             Some(code @ ..0) => {
                 return Err(changed(&format!("{subject} was refused with the code {code}")).into());
             }
             _ if !response.status().is_success() => {
-                return Err(spent_if_crowded(self.courier.refusal(response)));
+                return Err(spent_if_crowded(self.transport.refusal(response)));
             }
             _ => {}
         }
@@ -257,7 +259,7 @@ impl Rpc {
                 .filter(|code| *code >= 400)
             {
                 Some(status) => {
-                    spent_if_crowded(Failure::of(status, detail, &self.courier.auth_command))
+                    spent_if_crowded(Failure::of(status, detail, &self.transport.auth_command))
                 }
                 None => {
                     let said: String = text_of(&result)
@@ -285,7 +287,7 @@ impl Rpc {
         let message = format!(
             "Google's MCP server does not accept this sign-in, most likely because the OAuth client is not marked as \
              used by an agent. Mark it so at https://console.cloud.google.com/auth/clients, then run `{}`.",
-            self.courier.auth_command
+            self.transport.auth_command
         );
         Error::new(Code::NotAuthorized, message)
     }

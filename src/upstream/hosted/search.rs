@@ -15,7 +15,7 @@ use crate::id::ThreadId;
 use crate::mail::body;
 use crate::mail::query::Query;
 use crate::upstream::prices::hosted as price;
-use crate::upstream::{Detail, Found, Outline, Search, Thread, Upstream, span_of, unless_gone};
+use crate::upstream::{Detail, Found, Outline, ReadMail, Search, Thread, span_of, unless_gone};
 
 const PAGE_SIZE: usize = 50;
 
@@ -67,7 +67,11 @@ pub async fn run(hosted: &Hosted, call: &Call, search: &Search<'_>) -> Result<Fo
     let mut position = Some(search.cursor.map_or(Ok(Position::default()), |token| {
         cursor::decode(scope, token)
     })?);
-    let mut found = Found::default();
+    let unverified = search.query.label_rule().unverifiable_without_categories();
+    let mut found = Found {
+        unverified,
+        ..Found::default()
+    };
     while found.outlines.len() < search.want && found.stopped.is_none() {
         let Some(start) = &position else { break };
         match add_page(hosted, call, search, start, &mut found).await {
@@ -87,7 +91,13 @@ async fn add_page(
     start: &Position,
     found: &mut Found,
 ) -> Result<Option<Position>> {
-    let trash = search.query.label_rule().asks_for_spam_or_trash;
+    let rule = search.query.label_rule();
+    let trash = rule.asks_for_spam_or_trash;
+    let accept = |thread: &Thread| {
+        // This server may leave a message's category out of its labels.
+        let rule = rule.as_far_as_shown(thread.label_sets());
+        rule.admits_thread(thread.label_sets()) && (search.accept)(thread)
+    };
     let Page {
         hits,
         withheld,
@@ -125,7 +135,7 @@ async fn add_page(
     for hit in hits {
         let thread = whole(hosted, call, hit)
             .await
-            .map(|thread| thread.filter(search.accept));
+            .map(|thread| thread.filter(accept));
         missing = missing.saturating_sub(usize::from(matches!(thread, Ok(Some(_)))));
         let is_last = missing == 0 || thread.as_ref().is_err_and(Error::halts_the_job);
         fetched.push(thread);

@@ -19,8 +19,8 @@ pub struct Search<'a> {
     pub want: usize,
     pub cursor: Option<&'a str>,
     /// Known not to be wanted, and so not worth fetching.
-    pub skip: &'a HashSet<ThreadId>,
-    /// Judges a thread by its live state.
+    pub skip: HashSet<ThreadId>,
+    /// A further test of a thread, besides the query's label predicates.
     pub accept: &'a (dyn Fn(&Thread) -> bool + Sync),
 }
 
@@ -31,6 +31,8 @@ pub struct Found {
     pub next: Option<String>,
     /// Threads that the upstream says it left out.
     pub withheld: usize,
+    /// Label predicates of the query that could not be checked against live labels.
+    pub unverified: Vec<String>,
     /// Some threads were looked at, so `next` is further on even if none of them was accepted.
     pub advanced: bool,
     /// Why there is less than was asked for.
@@ -89,6 +91,19 @@ pub struct Page {
     pub messages: Vec<MessageRef>,
     /// A short or empty page may still have one.
     pub next: Option<String>,
+}
+
+impl<'a> Search<'a> {
+    /// The first page of a query, with no further test.
+    pub fn of(query: &'a Query, want: usize) -> Self {
+        Self {
+            query,
+            want,
+            cursor: None,
+            skip: HashSet::new(),
+            accept: &|_| true,
+        }
+    }
 }
 
 impl Found {

@@ -16,21 +16,27 @@ use bytes::Bytes;
 
 use self::replies::parse;
 use self::request::Request;
-use super::courier::Courier;
+use super::allowance::Allowance;
 use super::failure::{Failure, unless_taken};
-use super::*;
+use super::model::*;
+use super::transport::Transport;
+use super::{Granularity, Pager, ReadMail, RestReads, RestWrites, WriteMail};
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::id::{AttachmentId, FilterId, LabelId, MessageId, ThreadId};
+use crate::mail::query::Query;
 
 pub struct Rest {
-    courier: Courier,
+    transport: Transport,
     allowance: Allowance,
     /// Reports differ on this, so it is read back the first time.
     batch_honours_trash: OnceLock<bool>,
 }
 
 impl Rest {
-    pub fn new(courier: Courier, allowance: Allowance) -> Self {
+    pub fn new(transport: Transport, allowance: Allowance) -> Self {
         Self {
-            courier,
+            transport,
             allowance,
             batch_honours_trash: OnceLock::new(),
         }
@@ -44,11 +50,11 @@ impl Rest {
     ) -> Result<T, Failure> {
         let read = |response: http::Response<Bytes>| {
             if !response.status().is_success() {
-                return Err(self.courier.refusal(&response));
+                return Err(self.transport.refusal(&response));
             }
             read(response.body()).ok_or_else(Failure::garbled)
         };
-        self.courier
+        self.transport
             .send(call, request.price(), &request.to_http()?, read)
             .await
     }
@@ -58,7 +64,7 @@ impl Rest {
     }
 
     async fn web_url(&self, thread: &ThreadId) -> String {
-        let account = self.courier.session.email().await.ok().flatten();
+        let account = self.transport.session.email().await.ok().flatten();
         let account = account.map(|email| {
             url::form_urlencoded::byte_serialize(email.as_bytes()).collect::<String>()
         });
@@ -70,13 +76,13 @@ impl Rest {
 }
 
 #[async_trait]
-impl Upstream for Rest {
-    fn can(&self, _: Capability) -> bool {
-        true
+impl ReadMail for Rest {
+    fn rest(&self) -> Option<&dyn RestReads> {
+        Some(self)
     }
 
-    fn bulk_limit(&self) -> usize {
-        usize::MAX
+    fn filter_caveat(&self) -> Option<&'static str> {
+        None
     }
 
     async fn profile(&self, call: &Call) -> Result<Profile> {
@@ -93,11 +99,6 @@ impl Upstream for Rest {
 
     async fn search(&self, call: &Call, search: &Search<'_>) -> Result<Found> {
         search::run(self, call, search).await
-    }
-
-    async fn matches_in_spam(&self, call: &Call, query: &Query) -> Result<Option<bool>> {
-        let in_spam = Listing::anywhere().and(query).with(&LabelId::SPAM);
-        Ok(Some(Pager::new(in_spam).has_any(self, call).await?))
     }
 
     async fn threads_matching(&self, call: &Call, query: &Query) -> Result<HashSet<ThreadId>> {
@@ -148,42 +149,12 @@ impl Upstream for Rest {
         select::locate(self, call, messages).await
     }
 
-    async fn relabel(
-        &self,
-        call: &Call,
-        target: Target<'_>,
-        change: &LabelChange,
-    ) -> Result<(), WriteError> {
-        match target {
-            Target::Thread(id) => relabel::thread(self, call, id, change).await,
-            Target::Messages(messages) => relabel::messages(self, call, messages, change).await,
-        }
-    }
-
     async fn labels(&self, call: &Call) -> Result<Vec<Label>> {
         Ok(self
             .send(call, Request::ListLabels, |body| {
                 replies::labels(parse(body)?)
             })
             .await?)
-    }
-
-    async fn create_label(&self, call: &Call, name: &str, hidden: bool) -> Result<Option<Label>> {
-        let label = LabelUpdate {
-            name: Some(name.to_owned()),
-            color: None,
-            hide: hidden,
-        };
-        unless_taken(
-            self.send(call, Request::CreateLabel(&label), |body| {
-                replies::label(parse(body)?)
-            })
-            .await,
-        )
-    }
-
-    async fn update_label(&self, call: &Call, id: &LabelId, update: &LabelUpdate) -> Result<()> {
-        Ok(self.perform(call, Request::UpdateLabel(id, update)).await?)
     }
 
     async fn filters(&self, call: &Call) -> Result<Vec<Filter>> {
@@ -193,21 +164,10 @@ impl Upstream for Rest {
             })
             .await?)
     }
+}
 
-    async fn create_filter(
-        &self,
-        call: &Call,
-        criteria: &Criteria,
-        change: &LabelChange,
-    ) -> Result<Option<Filter>> {
-        unless_taken(
-            self.send(call, Request::CreateFilter(criteria, change), |body| {
-                replies::filter(parse(body)?)
-            })
-            .await,
-        )
-    }
-
+#[async_trait]
+impl RestReads for Rest {
     async fn list_messages(
         &self,
         call: &Call,
@@ -249,7 +209,69 @@ impl Upstream for Rest {
             .send(call, Request::Attachment(message, id), payload::attachment)
             .await?)
     }
+}
 
+#[async_trait]
+impl WriteMail for Rest {
+    fn rest(&self) -> Option<&dyn RestWrites> {
+        Some(self)
+    }
+
+    fn granularity(&self) -> Granularity {
+        Granularity::Messages
+    }
+
+    fn max_messages(&self) -> usize {
+        usize::MAX
+    }
+
+    async fn relabel(
+        &self,
+        call: &Call,
+        target: Target<'_>,
+        change: &LabelChange,
+    ) -> Result<(), WriteError> {
+        match target {
+            Target::Thread(id) => relabel::thread(self, call, id, change).await,
+            Target::Messages(messages) => relabel::messages(self, call, messages, change).await,
+        }
+    }
+
+    async fn create_label(&self, call: &Call, name: &str, hidden: bool) -> Result<Option<Label>> {
+        let label = LabelUpdate {
+            name: Some(name.to_owned()),
+            color: None,
+            hide: hidden,
+        };
+        unless_taken(
+            self.send(call, Request::CreateLabel(&label), |body| {
+                replies::label(parse(body)?)
+            })
+            .await,
+        )
+    }
+
+    async fn update_label(&self, call: &Call, id: &LabelId, update: &LabelUpdate) -> Result<()> {
+        Ok(self.perform(call, Request::UpdateLabel(id, update)).await?)
+    }
+
+    async fn create_filter(
+        &self,
+        call: &Call,
+        criteria: &Criteria,
+        change: &LabelChange,
+    ) -> Result<Option<Filter>> {
+        unless_taken(
+            self.send(call, Request::CreateFilter(criteria, change), |body| {
+                replies::filter(parse(body)?)
+            })
+            .await,
+        )
+    }
+}
+
+#[async_trait]
+impl RestWrites for Rest {
     async fn delete_label(&self, call: &Call, id: &LabelId) -> Result<()> {
         unless_gone(
             self.perform(call, Request::DeleteLabel(id))

@@ -10,7 +10,7 @@ use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::id::{MessageId, ThreadId};
 use crate::mail::query::Query;
-use crate::upstream::{Detail, Found, Listing, Outline, Pager, Thread, Upstream};
+use crate::upstream::{Detail, Found, Listing, Outline, Pager, ReadMail, RestReads, Thread};
 
 /// Lists are only roughly in order, so the end of an unfinished one proves nothing.
 const DISORDER: usize = 20;

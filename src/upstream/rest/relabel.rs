@@ -5,7 +5,7 @@ use super::{Rest, payload};
 use crate::call::Call;
 use crate::error::{Code, Error};
 use crate::id::{LabelId, ThreadId};
-use crate::upstream::{Detail, LabelChange, MessageRef, Upstream, WriteError, unless_gone};
+use crate::upstream::{Detail, LabelChange, MessageRef, ReadMail, WriteError, unless_gone};
 
 /// Up to here, a request for each message costs less than one batch.
 const FEW_MESSAGES: usize = 5;

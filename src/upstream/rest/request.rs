@@ -10,8 +10,8 @@ use url::form_urlencoded;
 use crate::error::Result;
 use crate::id::{AttachmentId, FilterId, LabelId, MessageId, ThreadId};
 use crate::mail::{signals, unsubscribe};
-use crate::upstream::courier::unbuildable;
 use crate::upstream::prices::{Price, rest as price};
+use crate::upstream::transport::unbuildable;
 use crate::upstream::{
     Color, Criteria, Detail, LabelChange, LabelUpdate, Listing, MessageRef, SizeComparison,
 };

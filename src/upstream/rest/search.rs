@@ -13,7 +13,7 @@ use crate::cursor;
 use crate::error::Result;
 use crate::id::{MessageId, ThreadId};
 use crate::mail::query::Query;
-use crate::upstream::{Found, Listing, MessageRef, Pager, Search};
+use crate::upstream::{Found, Listing, MessageRef, Pager, Search, Thread};
 
 /// Old mail that has come to match since the last page moves the anchor down the list.
 const ANCHOR_SLACK: usize = 500;
@@ -69,7 +69,10 @@ pub async fn run(rest: &Rest, call: &Call, search: &Search<'_>) -> Result<Found>
     )?;
     candidates.seen.extend(ruled_out);
 
-    let mut found = Found::default();
+    let mut found = Found {
+        unverified: search.query.label_rule().unverifiable,
+        ..Found::default()
+    };
     let more = match fill(&mut found, &mut candidates, &mut outliner, search).await {
         Ok(more) => more,
         Err(error) if candidates.listed.is_empty() => return Err(error),
@@ -107,6 +110,9 @@ async fn fill(
     outliner: &mut Outliner<'_>,
     search: &Search<'_>,
 ) -> Result<bool> {
+    let rule = search.query.label_rule();
+    let accept =
+        |thread: &Thread| rule.admits_thread(thread.label_sets()) && (search.accept)(thread);
     loop {
         let missing = search
             .want
@@ -115,7 +121,7 @@ async fn fill(
         if batch.is_empty() || missing == 0 {
             return Ok(!batch.is_empty());
         }
-        let handled = outliner.add(&batch, search.accept, found).await;
+        let handled = outliner.add(&batch, &accept, found).await;
         found.advanced |= handled > 0;
         candidates.seen.extend(batch.into_iter().take(handled));
         candidates.pass_seen();

@@ -13,8 +13,8 @@ use crate::upstream::allowance::{Allowance, Share};
 use crate::upstream::by_fetching::{fetch_states, locate_by_threads};
 use crate::upstream::prices::rest as price;
 use crate::upstream::{
-    Detail, Label, Listing, Located, MessageRef, MessageState, Pager, Selected, Selection,
-    Upstream, unless_gone,
+    Detail, Label, Listing, Located, MessageRef, MessageState, Pager, ReadMail, Selected,
+    Selection, unless_gone,
 };
 
 /// Up to this many threads are fetched outright, which is exact and about as cheap as the first lists.

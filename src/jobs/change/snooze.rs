@@ -1,0 +1,122 @@
+//! Snooze, kept in the mailbox itself as the labels `MCP/Snoozed` and `MCP/Snoozed/<date>`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::actions::change_thread;
+use crate::changes::{Changes, Edit};
+use crate::error::{Error, Result};
+use crate::id::{LabelId, ThreadId};
+use crate::jobs::OneThread;
+use crate::jobs::snoozes::when::Until;
+use crate::jobs::snoozes::{ROOT, Snoozes, Snoozing};
+use crate::reader::Reader;
+use crate::upstream::Detail;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Request {
+    thread_id: ThreadId,
+    /// Local time: YYYY-MM-DD, today, tomorrow, weekend, next week, a weekday, in N days or weeks, each with an optional time (9am, 17:00); or tonight, in N hours.
+    #[schemars(length(min = 1))]
+    until: String,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Snoozed {
+    thread_id: ThreadId,
+    /// YYYY-MM-DD or YYYY-MM-DD HH:MM, in local time.
+    snoozed_until: String,
+    undo_id: String,
+    /// Given when this server does not sweep by itself.
+    hint: Option<&'static str>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Unsnoozed {
+    thread_id: ThreadId,
+    /// False for a thread that was not snoozed, and was left alone.
+    unsnoozed: bool,
+    undo_id: Option<String>,
+}
+
+pub async fn snooze(
+    reader: &Reader<'_>,
+    changes: &Changes,
+    snoozing: &Snoozing,
+    request: Request,
+) -> Result<Snoozed> {
+    let until = Until::parse(&request.until, &snoozing.now()?)?;
+    let _turn = reader.call().unless_cancelled(snoozing.turn.lock()).await?;
+    let (labels_now, thread) = tokio::try_join!(
+        reader.labels(),
+        reader.thread(&request.thread_id, Detail::Labels)
+    )?;
+    if thread
+        .messages
+        .iter()
+        .all(|message| message.labels.iter().any(LabelId::is_bin))
+    {
+        return Err(Error::invalid(
+            "That thread is in Trash or Spam, from where no snooze would wake it. Take it out first.",
+        ));
+    }
+    // One edit, so that the thread leaves the inbox and is snoozed in the same request.
+    let mut edit = Edit::system(&[], &[LabelId::INBOX]);
+    edit.add_named(&labels_now, ROOT);
+    edit.add_named(&labels_now, &format!("{ROOT}/{}", until.key()));
+    let earlier: Vec<_> = Snoozes::of(&labels_now)
+        .dated_on(&thread)
+        .into_iter()
+        .filter(|label| !edit.adds(&label.id))
+        .collect();
+    edit.remove.extend(earlier);
+    let undo_id = change_thread(reader, changes, &thread, edit).await?.undo_id;
+    let hint = "It comes back only when something runs the sweep: sweep_snoozed, `mailwarden --sweep` on a schedule, or MAILWARDEN_AUTO_SWEEP=1.";
+    Ok(Snoozed {
+        thread_id: request.thread_id,
+        snoozed_until: until.to_string(),
+        undo_id,
+        hint: (!snoozing.auto_sweep).then_some(hint),
+    })
+}
+
+pub async fn unsnooze(
+    reader: &Reader<'_>,
+    changes: &Changes,
+    snoozing: &Snoozing,
+    request: OneThread,
+) -> Result<Unsnoozed> {
+    let _turn = reader.call().unless_cancelled(snoozing.turn.lock()).await?;
+    let (labels_now, thread) = tokio::try_join!(
+        reader.labels(),
+        reader.thread(&request.thread_id, Detail::Labels)
+    )?;
+    let snoozes = Snoozes::of(&labels_now);
+    let mut remove = snoozes.dated_on(&thread);
+    let filed_by_user =
+        remove.is_empty() && snoozes.others.iter().any(|label| thread.has(&label.id));
+    remove.extend(
+        snoozes
+            .root
+            .filter(|root| thread.has(&root.id) && !filed_by_user),
+    );
+    let mut undo_id = None;
+    if !remove.is_empty() {
+        let edit = Edit {
+            remove,
+            ..Edit::system(&[LabelId::INBOX], &[])
+        };
+        undo_id = Some(change_thread(reader, changes, &thread, edit).await?.undo_id);
+    }
+    Ok(Unsnoozed {
+        thread_id: request.thread_id,
+        unsnoozed: undo_id.is_some(),
+        undo_id,
+    })
+}

@@ -1,0 +1,181 @@
+//! The newest threads of a search, counted by sender, label and age.
+
+use std::collections::{BTreeSet, HashMap};
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::sample::{AGES, ByAge, Sample, SampleSize, by_sender, sample, unread};
+use crate::error::Result;
+use crate::id::LabelId;
+use crate::jobs::snoozes::Snoozing;
+use crate::jobs::summary::{Gaps, labels_of, signals_of};
+use crate::jobs::{inbox, number};
+use crate::mail::address::Address;
+use crate::mail::signals::Signal;
+use crate::reader::{LabelIndex, Reader};
+use crate::upstream::Outline;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Request {
+    #[serde(default = "inbox")]
+    #[schemars(length(min = 1))]
+    query: String,
+    #[serde(flatten)]
+    size: SampleSize,
+    /// Senders and labels to list.
+    #[serde(default = "number::<10>")]
+    #[schemars(range(min = 1, max = 50))]
+    top_n: usize,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    query: String,
+    /// Threads looked at. Every count below is of these.
+    sampled: usize,
+    /// More threads match than were sampled.
+    has_more: bool,
+    unread: usize,
+    with_attachments: usize,
+    by_age: ByAge,
+    signals: SignalCounts,
+    top_senders: Vec<Sender>,
+    /// By name, without INBOX, UNREAD, SENT, DRAFT, TRASH, SPAM and CHAT.
+    top_labels: Vec<LabelCount>,
+    /// Threads that `sweep_snoozed` would wake.
+    overdue_snoozes: Option<usize>,
+    #[serde(flatten)]
+    gaps: Gaps,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct SignalCounts {
+    newsletter: usize,
+    automated: usize,
+    calendar: usize,
+    reply_to_mismatch: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Sender {
+    /// The address.
+    sender: String,
+    name: String,
+    count: usize,
+    unread: usize,
+    signals: BTreeSet<Signal>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct LabelCount {
+    label: String,
+    count: usize,
+}
+
+pub async fn triage_digest(
+    reader: &Reader<'_>,
+    snoozing: &Snoozing,
+    request: Request,
+) -> Result<Report> {
+    let labels_and_snoozes = async {
+        let labels = reader.labels().await?;
+        let overdue = snoozing.overdue(reader, &labels).await;
+        Ok((labels, overdue))
+    };
+    let (
+        Sample {
+            outlines,
+            has_more,
+            mut gaps,
+        },
+        (labels, overdue),
+    ) = tokio::try_join!(
+        sample(reader, &request.query, request.size),
+        labels_and_snoozes
+    )?;
+    if let Err(error) = &overdue {
+        gaps.incomplete
+            .get_or_insert(format!("{} overdueSnoozes is left out.", error.message));
+    }
+    let signals: Vec<_> = outlines.iter().flat_map(signals_of).collect();
+    let count = |wanted| signals.iter().filter(|signal| **signal == wanted).count();
+    let (now, mut by_age) = (Timestamp::now(), ByAge::default());
+    for outline in &outlines {
+        let age = outline
+            .thread
+            .received()
+            .map(|received| now.duration_since(received));
+        by_age.count(age.map(|age| AGES.iter().take_while(|end| age >= **end).count()));
+    }
+    Ok(Report {
+        query: request.query,
+        sampled: outlines.len(),
+        has_more,
+        unread: unread(&outlines),
+        with_attachments: outlines
+            .iter()
+            .filter(|outline| outline.has_attachments)
+            .count(),
+        by_age,
+        signals: SignalCounts {
+            newsletter: count(Signal::Newsletter),
+            automated: count(Signal::Automated),
+            calendar: count(Signal::Calendar),
+            reply_to_mismatch: count(Signal::ReplyToMismatch),
+        },
+        top_senders: by_sender(&outlines)
+            .into_iter()
+            .take(request.top_n)
+            .map(Sender::of)
+            .collect(),
+        top_labels: top_labels(&outlines, &labels, request.top_n),
+        overdue_snoozes: overdue.ok(),
+        gaps,
+    })
+}
+
+impl Sender {
+    fn of((address, outlines): (Address, Vec<&Outline>)) -> Self {
+        Self {
+            sender: address.email,
+            name: address.name,
+            count: outlines.len(),
+            unread: unread(outlines.iter().copied()),
+            signals: outlines.into_iter().flat_map(signals_of).collect(),
+        }
+    }
+}
+
+fn top_labels(outlines: &[Outline], labels: &LabelIndex, most: usize) -> Vec<LabelCount> {
+    let everywhere = [
+        LabelId::INBOX,
+        LabelId::UNREAD,
+        LabelId::SENT,
+        LabelId::DRAFT,
+        LabelId::TRASH,
+        LabelId::SPAM,
+        LabelId::CHAT,
+    ];
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    for id in outlines
+        .iter()
+        .flat_map(|outline| labels_of(&outline.thread))
+        .filter(|id| !everywhere.contains(id))
+    {
+        *counts.entry(labels.label(&id).name).or_default() += 1;
+    }
+    let mut counts: Vec<_> = counts
+        .into_iter()
+        .map(|(label, count)| LabelCount { label, count })
+        .collect();
+    counts.sort_by(|a, b| b.count.cmp(&a.count).then_with(|| a.label.cmp(&b.label)));
+    counts.truncate(most);
+    counts
+}

@@ -1,0 +1,166 @@
+//! What has happened since a cursor, from Gmail's own history. The cursor is a position in it, so it outlives the process.
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::distinct::distinct;
+use crate::error::{Code, Error, Result, quoted};
+use crate::id::{LabelId, ThreadId};
+use crate::jobs::summary::{Gaps, Summary};
+use crate::jobs::{capped, is_false, is_zero};
+use crate::reader::RestReader;
+use crate::upstream::HistoryRecord;
+
+const MOST_THREADS: usize = 50;
+const MOST_PAGES: usize = 40;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Request {
+    /// The cursor that the last call returned. Without one, you get a cursor for now.
+    cursor: Option<String>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    /// Threads with new mail, newest first.
+    threads: Vec<Summary>,
+    /// Other threads whose labels changed.
+    relabelled_threads: Vec<ThreadId>,
+    /// The true count; the list stops at 500.
+    relabelled_thread_count: usize,
+    /// New messages that went straight to Spam or Trash, and so are not in `threads`.
+    #[serde(skip_serializing_if = "is_zero")]
+    new_in_spam_or_trash: usize,
+    /// For the next call.
+    cursor: String,
+    /// There are later changes: call again with the new cursor.
+    #[serde(skip_serializing_if = "is_false")]
+    has_more: bool,
+    /// Gmail no longer has the history since that cursor. The new cursor is for now; use `search` for the gap.
+    #[serde(skip_serializing_if = "is_false")]
+    expired: bool,
+    #[serde(flatten)]
+    gaps: Gaps,
+}
+
+#[derive(Default)]
+struct Tally {
+    /// Oldest first.
+    with_new_mail: Vec<ThreadId>,
+    relabelled: Vec<ThreadId>,
+    binned: usize,
+    position: u64,
+    has_more: bool,
+}
+
+pub async fn list_changes(rest: RestReader<'_>, request: Request) -> Result<Report> {
+    let Some(cursor) = request.cursor else {
+        return changes_from_now(rest, false).await;
+    };
+    let since = cursor.trim().parse().map_err(|_| {
+        Error::invalid(format!(
+            "{} is not a cursor from list_changes. Leave it out to get one.",
+            quoted(&cursor)
+        ))
+    })?;
+    let Some(tally) = read_history(rest, since).await? else {
+        return changes_from_now(rest, true).await;
+    };
+    let newest_first: Vec<_> = tally.with_new_mail.iter().rev().cloned().collect();
+    let found = rest.outline(&newest_first).await?;
+    if let Some(error) = found.stopped.clone().filter(|_| found.outlines.is_empty()) {
+        return Err(error);
+    }
+    let shown: HashSet<_> = newest_first.iter().collect();
+    let relabelled = distinct(
+        tally
+            .relabelled
+            .into_iter()
+            .rev()
+            .filter(|id| !shown.contains(id)),
+    );
+    Ok(Report {
+        threads: found.outlines.iter().map(Summary::of).collect(),
+        relabelled_thread_count: relabelled.len(),
+        relabelled_threads: capped(relabelled),
+        new_in_spam_or_trash: tally.binned,
+        cursor: if found.stopped.is_some() {
+            since
+        } else {
+            tally.position
+        }
+        .to_string(),
+        has_more: tally.has_more || found.stopped.is_some(),
+        expired: false,
+        gaps: Gaps::of(
+            &found,
+            "The cursor has not moved, so the next call gives all of these changes.",
+        ),
+    })
+}
+
+async fn changes_from_now(rest: RestReader<'_>, expired: bool) -> Result<Report> {
+    let position = rest.reader().profile().await?.history_position;
+    let position = position.ok_or_else(|| {
+        Error::new(
+            Code::UpstreamUnavailable,
+            "Gmail gave no history position. Try again.",
+        )
+    })?;
+    Ok(Report {
+        cursor: position.to_string(),
+        expired,
+        ..Report::default()
+    })
+}
+
+async fn read_history(rest: RestReader<'_>, since: u64) -> Result<Option<Tally>> {
+    let (mut tally, mut token) = (
+        Tally {
+            position: since,
+            has_more: true,
+            ..Tally::default()
+        },
+        None,
+    );
+    for _ in 0..MOST_PAGES {
+        let Some(page) = rest.history(since, token.as_deref()).await? else {
+            return Ok(None);
+        };
+        for record in page.records {
+            if tally.with_new_mail.len() >= MOST_THREADS {
+                return Ok(Some(tally));
+            }
+            tally.add(record);
+        }
+        token = page.next;
+        if token.is_none() {
+            (tally.position, tally.has_more) = (page.position.unwrap_or(tally.position), false);
+            break;
+        }
+    }
+    Ok(Some(tally))
+}
+
+impl Tally {
+    fn add(&mut self, record: HistoryRecord) {
+        for added in record
+            .added
+            .into_iter()
+            .filter(|added| !added.has(&LabelId::DRAFT) && !added.has(&LabelId::CHAT))
+        {
+            if added.labels.iter().any(LabelId::is_bin) {
+                self.binned += 1;
+            } else {
+                self.with_new_mail
+                    .retain(|thread| *thread != added.message.thread);
+                self.with_new_mail.push(added.message.thread);
+            }
+        }
+        self.relabelled.extend(record.relabelled);
+        self.position = record.position;
+    }
+}

@@ -1,0 +1,197 @@
+//! A thread as one row of results.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use super::is_zero;
+use crate::distinct::distinct;
+use crate::error::cut_short;
+use crate::id::{LabelId, ThreadId};
+use crate::mail::address::{self, Address};
+use crate::mail::signals::{self, Signal};
+use crate::mail::{invisible, words};
+use crate::upstream::{Found, Message, Outline, Thread};
+
+pub const NEXT_PAGE: &str = "These are the threads so far; nextPageToken goes on from here.";
+const SNIPPET_CHARS: usize = 100;
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub thread_id: ThreadId,
+    pub message_count: usize,
+    /// Of the first message, as are `subject` and `date`.
+    pub from: String,
+    pub subject: String,
+    pub date: String,
+    /// Of the newest message, where there is more than one.
+    pub last_from: Option<String>,
+    pub last_date: Option<String>,
+    /// The labels on any of its messages.
+    pub label_ids: Vec<LabelId>,
+    /// The start of the newest message, as Gmail gives it.
+    pub snippet: String,
+    pub has_attachments: bool,
+    /// What the headers and parts suggest; replyToMismatch is a Reply-To under another domain than From.
+    pub signals: BTreeSet<Signal>,
+}
+
+/// What a listing of threads could not show.
+#[skip_serializing_none]
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Gaps {
+    /// Threads that matched but could not be fetched.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unreadable: Vec<ThreadId>,
+    /// Label predicates of the query that could not be checked against live labels.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unverified_predicates: Vec<String>,
+    /// Threads that Google says it left out.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub withheld: usize,
+    /// Why the result is cut short, and how to go on.
+    pub incomplete: Option<String>,
+}
+
+impl Summary {
+    pub fn of(outline: &Outline) -> Self {
+        let Thread {
+            id,
+            messages,
+            damaged,
+            ..
+        } = &outline.thread;
+        let (first, last) = (messages.first(), messages.last());
+        let later = last.filter(|_| messages.len() > 1);
+        Self {
+            thread_id: id.clone(),
+            message_count: messages.len() + damaged,
+            from: first.map(from).unwrap_or_default(),
+            subject: first.map(subject).unwrap_or_default(),
+            date: first.map(date).unwrap_or_default(),
+            last_from: later.map(from),
+            last_date: later.map(date),
+            label_ids: labels_of(&outline.thread),
+            snippet: last.map(snippet).unwrap_or_default(),
+            has_attachments: outline.has_attachments,
+            signals: signals_of(outline),
+        }
+    }
+}
+
+impl Gaps {
+    pub fn of(found: &Found, how_to_go_on: &str) -> Self {
+        Self {
+            unreadable: found.unreadable.clone(),
+            unverified_predicates: found.unverified.clone(),
+            withheld: found.withheld,
+            incomplete: found
+                .stopped
+                .as_ref()
+                .map(|error| cut_short(error, how_to_go_on)),
+        }
+    }
+}
+
+pub fn labels_of(thread: &Thread) -> Vec<LabelId> {
+    distinct(
+        thread
+            .messages
+            .iter()
+            .flat_map(|message| message.labels.iter().cloned()),
+    )
+}
+
+pub fn signals_of(outline: &Outline) -> BTreeSet<Signal> {
+    let messages = &outline.thread.messages;
+    let mut found = messages
+        .first()
+        .map(|first| signals::of(first.headers()))
+        .unwrap_or_default();
+    // A conversation can be taken over part-way, by a reply that redirects the answers.
+    let received = messages
+        .iter()
+        .rfind(|message| !message.has(&LabelId::SENT) && !message.has(&LabelId::DRAFT));
+    found.extend(
+        received
+            .filter(|message| signals::reply_to_mismatch(message.headers()))
+            .map(|_| Signal::ReplyToMismatch),
+    );
+    found.extend(outline.has_calendar.then_some(Signal::Calendar));
+    found
+}
+
+/// Who began the thread.
+pub fn sender_of(thread: &Thread) -> Address {
+    thread
+        .messages
+        .first()
+        .map(|first| address::sender(first.headers()))
+        .unwrap_or_default()
+}
+
+pub fn from(message: &Message) -> String {
+    addresses(message, "From")
+}
+
+pub fn addresses(message: &Message, header: &str) -> String {
+    message
+        .headers()
+        .all(header)
+        .map(address::display)
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+pub fn subject(message: &Message) -> String {
+    words::decode(message.headers().get("Subject").unwrap_or_default())
+}
+
+/// The sender's `Date` header, or without one the time of arrival in the same form.
+pub fn date(message: &Message) -> String {
+    let stated = message
+        .headers()
+        .get("Date")
+        .map(str::trim)
+        .filter(|date| !date.is_empty());
+    let arrived = || {
+        Some(
+            message
+                .received?
+                .strftime("%a, %d %b %Y %H:%M:%S +0000")
+                .to_string(),
+        )
+    };
+    stated
+        .map(str::to_owned)
+        .or_else(arrived)
+        .unwrap_or_default()
+}
+
+pub fn iso_date(moment: Option<Timestamp>) -> String {
+    moment
+        .map(|moment| format!("{moment:.3}"))
+        .unwrap_or_default()
+}
+
+pub fn snippet(message: &Message) -> String {
+    // Cleaned first, so that a newsletter's invisible padding does not use up the length.
+    let text = invisible::clean(&message.snippet)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    let Some((end, _)) = text.char_indices().nth(SNIPPET_CHARS) else {
+        return text;
+    };
+    let end = text[..end]
+        .rfind(' ')
+        .filter(|space| *space > end / 2)
+        .unwrap_or(end);
+    format!("{}…", &text[..end])
+}
