@@ -8,6 +8,9 @@ pub const SCOPE_READONLY: &str = "https://www.googleapis.com/auth/gmail.readonly
 pub const SCOPE_MODIFY: &str = "https://www.googleapis.com/auth/gmail.modify";
 pub const SCOPE_SETTINGS: &str = "https://www.googleapis.com/auth/gmail.settings.basic";
 
+/// A tier of the TypeScript mailwarden 0.33, which may be named and turns nothing on.
+pub const DRAFTS: &str = "drafts";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tier {
     Read,
@@ -51,7 +54,7 @@ impl Tiers {
             "Use read, manage or filters, separated by commas, or unset it for all three.";
         let mut bits = 0;
         for word in list.split(',').map(str::trim) {
-            if word.is_empty() {
+            if word.is_empty() || word.eq_ignore_ascii_case(DRAFTS) {
                 continue;
             }
             let Some(tier) = Tier::named(word) else {
@@ -64,7 +67,7 @@ impl Tiers {
         }
         if bits == 0 {
             return Err(Error::invalid(format!(
-                "MAILWARDEN_TOOLS is set but names no tier. {FIX}"
+                "MAILWARDEN_TOOLS is set but names no tier that this program has. {FIX}"
             )));
         }
         Ok(Self(bits))

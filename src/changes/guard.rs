@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::{Changes, Edit};
 use crate::call::{Answer, Call, Question, lock};
-use crate::config::{Config, Confirm};
+use crate::config::{Asking, Config};
 use crate::error::{Error, Result};
 use crate::id::{LabelId, ThreadId};
 use crate::mail::query::{Mention, Query, label_spelling};
@@ -22,7 +22,7 @@ const UNASKED_SPAN: Duration = Duration::from_secs(10 * 60);
 
 pub struct Guard {
     protect: Option<Query>,
-    confirm: Confirm,
+    confirm: Asking,
     /// Messages trashed or spammed without a person's yes.
     unasked: Mutex<Vec<(Instant, usize)>>,
     /// Held by a change that is allowed only because another part of the protecting query still matches.
@@ -112,14 +112,22 @@ impl Step {
 
 impl Guard {
     pub fn new(config: &Config) -> Result<Self> {
-        let protect = config
-            .protect
-            .as_deref()
-            .map(|text| Query::parse_not_blank(text, "MAILWARDEN_PROTECT"))
-            .transpose()?;
+        let mut alternatives = Vec::new();
+        for guard in &config.protect {
+            Query::parse_not_blank(&guard.query, &guard.source)?;
+            alternatives.push(guard.query.as_str());
+        }
+        let protect = match alternatives[..] {
+            [] => None,
+            [only] => Some(Query::parse_not_blank(only, "protect")?),
+            _ => Some(Query::parse_not_blank(
+                &format!("({})", alternatives.join(") OR (")),
+                "protect",
+            )?),
+        };
         Ok(Self {
             protect,
-            confirm: config.confirm,
+            confirm: config.confirm.trashing,
             unasked: Mutex::default(),
             leaning: tokio::sync::Mutex::default(),
         })
@@ -206,8 +214,8 @@ impl Guard {
         let messages = binning().map(|step| step.messages.len()).sum();
         let recent = self.exceeded_by(messages);
         if (recent.is_none() && !trashing_filter)
-            || self.confirm == Confirm::Off
-            || (self.confirm == Confirm::Auto && !call.can_ask())
+            || self.confirm == Asking::Never
+            || (self.confirm == Asking::WherePossible && !call.can_ask())
         {
             return Ok(Approved {
                 steps,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::config::{self, BodyFormat, Config, Confirm, Environment, UpstreamKind};
+use crate::config::{self, BodyFormat, Config, Confirm, Environment, Keystore, UpstreamKind};
 use crate::error::{Error, Result};
 use crate::tier::Tiers;
 
@@ -15,6 +15,7 @@ pub struct Setting {
 
 /// The variables that are set, with paths made absolute, since the process will start in another folder.
 pub fn settings(config: &Config, env: &Environment) -> Result<Vec<Setting>> {
+    let has_owner_file = config.owner_file_path(config.account.as_ref()).exists();
     let words = [
         ("MAILWARDEN_TOOLS", config.tiers == Tiers::ALL),
         ("MAILWARDEN_READONLY", !env.switch("MAILWARDEN_READONLY")?),
@@ -28,8 +29,15 @@ pub fn settings(config: &Config, env: &Environment) -> Result<Vec<Setting>> {
             "MAILWARDEN_BODY_FORMAT",
             config.body_format == BodyFormat::Reader,
         ),
-        ("MAILWARDEN_PROTECT", config.protect.is_none()),
-        ("MAILWARDEN_CONFIRM", config.confirm == Confirm::Auto),
+        ("MAILWARDEN_PROTECT", false),
+        ("MAILWARDEN_HIDE", false),
+        ("MAILWARDEN_MASK", config.mask.is_empty()),
+        ("MAILWARDEN_KEYSTORE", config.keystore == Keystore::Off),
+        // Beside a file that says `off`, even `auto` makes a difference.
+        (
+            "MAILWARDEN_CONFIRM",
+            config.confirm == Confirm::AUTO && !has_owner_file,
+        ),
         ("MAILWARDEN_DEBUG", !config.debug),
     ];
     let paths = [

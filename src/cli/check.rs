@@ -58,6 +58,7 @@ pub async fn run(config: &Config) -> ExitCode {
         }
     }
     note_other_accounts(config, &findings);
+    note_accounts_without_a_file(config, &findings);
     if config.upstream == UpstreamKind::Rest {
         findings.note(
             "From 2027-02-01, Google's terms require tools that an AI model drives to use Google's own MCP server, not the REST \
@@ -183,6 +184,30 @@ fn note_other_accounts(config: &Config, findings: &Findings) {
         "Other accounts: {}. Check one with --account NAME.",
         names.join(", ")
     ));
+}
+
+/// Each account has a file of its own, so an owner who wrote one may think that the others are guarded too.
+fn note_accounts_without_a_file(config: &Config, findings: &Findings) {
+    let mut accounts = vec![config.account.clone()];
+    accounts.extend(auth::other_accounts(config));
+    // The default account's file is the one most easily taken to hold for all, signed in or not.
+    let mut paths = accounts
+        .iter()
+        .chain([&None])
+        .map(|account| config.owner_file_path(account.as_ref()));
+    let Some(existing) = paths.find(|path| path.exists()) else {
+        return;
+    };
+    for account in &accounts {
+        let path = config.owner_file_path(account.as_ref());
+        if !path.exists() {
+            findings.note(&format!(
+                "Warning: there is no {}, and the guards and rules in {} hold only for their own account.",
+                path.display(),
+                existing.display()
+            ));
+        }
+    }
 }
 
 fn account_name(account: Option<&Account>) -> &str {

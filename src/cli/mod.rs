@@ -8,6 +8,7 @@ mod flags;
 mod install;
 mod logging;
 mod logout;
+mod masking;
 mod one_call;
 mod sign_in;
 mod sweep;
@@ -22,11 +23,12 @@ use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
 use self::flags::Flags;
-use self::terminal::{complain, deliver};
-use crate::config::{Config, Environment, unknown_variables};
+use self::terminal::{complain, deliver, say};
+use crate::config::{self, Config, Environment};
 use crate::demo::Demo;
 use crate::error::{Error, Result};
 use crate::extractor;
+use crate::output;
 use crate::server::{self, Server};
 use crate::tier::Tier;
 use crate::tools::Toolbox;
@@ -61,8 +63,8 @@ fn start(flags: Flags) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let env = Environment::of_process();
-    let config = Config::read(&env, flags.account.as_deref())?;
-    for warning in unknown_variables(&env) {
+    let config = Config::load(&env, flags.account.as_deref())?;
+    for warning in config::warnings(&config, &env) {
         complain(&warning);
     }
     if let Some(client) = flags.install {
@@ -131,6 +133,9 @@ async fn run_mode(flags: &Flags, config: &Config) -> Result<ExitCode> {
             port: flags.port,
         };
         sign_in::run(config, options).await?;
+        if let Some(offer) = masking::offer(config) {
+            say(&output::line(&offer));
+        }
     } else {
         serve(flags, config).await?;
     }

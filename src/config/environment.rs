@@ -11,6 +11,17 @@ pub const PREFIX: &str = "MAILWARDEN_";
 
 const HOME: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
 
+pub(super) const SWITCH_WORDS: &[(&str, bool)] = &[
+    ("1", true),
+    ("true", true),
+    ("yes", true),
+    ("on", true),
+    ("0", false),
+    ("false", false),
+    ("no", false),
+    ("off", false),
+];
+
 #[derive(Clone, Default)]
 pub struct Environment(HashMap<OsString, OsString>);
 
@@ -88,33 +99,17 @@ impl Environment {
     }
 
     pub fn switch(&self, name: &str) -> Result<bool> {
-        let text = self.text(name)?.unwrap_or("0");
-        match text.to_ascii_lowercase().as_str() {
-            "1" | "true" | "yes" | "on" => Ok(true),
-            "0" | "false" | "no" | "off" => Ok(false),
-            _ => Err(Error::invalid(format!(
-                "{name} is {}. Use 1, true, yes or on, or else 0, false, no or off.",
-                quoted(text)
-            ))),
-        }
+        Ok(self.choice(name, SWITCH_WORDS)?.unwrap_or(false))
     }
 
-    /// The value that goes with the variable's word, in any case.
     pub fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
         let Some(text) = self.text(name)? else {
             return Ok(None);
         };
-        for (word, value) in choices {
-            if word.eq_ignore_ascii_case(text) {
-                return Ok(Some(*value));
-            }
+        match choose(text, choices) {
+            Ok(value) => Ok(Some(value)),
+            Err(fault) => Err(Error::invalid(format!("{name}: {fault}."))),
         }
-        let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
-        Err(Error::invalid(format!(
-            "{name} is {}. Use one of: {}.",
-            quoted(text),
-            words.join(", ")
-        )))
     }
 
     pub fn list(&self, name: &str) -> Result<Vec<String>> {
@@ -125,4 +120,19 @@ impl Environment {
             .map(str::to_owned)
             .collect())
     }
+}
+
+/// The value that goes with the word, in any case. The error is a clause that lists the words.
+pub(super) fn choose<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
+    for (word, value) in choices {
+        if word.eq_ignore_ascii_case(text.trim()) {
+            return Ok(*value);
+        }
+    }
+    let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
+    Err(format!(
+        "{} is not one of {}",
+        quoted(text),
+        words.join(", ")
+    ))
 }

@@ -1,9 +1,14 @@
-//! Settings. The environment is read here, once, and nowhere else.
+//! Settings. The environment and the owner's file are read here, once, and nowhere else.
 
+mod confirm;
 mod environment;
+mod guard;
+mod mask;
+mod owner_file;
+mod rule;
 #[cfg(test)]
 mod tests;
-mod unknown;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 
@@ -11,8 +16,13 @@ use schemars::JsonSchema;
 use secrecy::SecretString;
 use serde::Deserialize;
 
+pub use self::confirm::{Asking, Confirm};
 pub use self::environment::{Environment, PREFIX};
-pub use self::unknown::unknown_variables;
+pub use self::guard::GuardSetting;
+pub use self::mask::Mask;
+use self::owner_file::OwnerFile;
+pub use self::rule::{Rule, RuleAction};
+pub use self::warnings::warnings;
 use crate::error::{Error, Result, quoted};
 use crate::tier::Tiers;
 
@@ -33,8 +43,15 @@ pub struct Config {
     /// Units a minute.
     pub quota: u32,
     pub body_format: BodyFormat,
-    pub protect: Option<String>,
+    /// Mail that matches any of these is protected.
+    pub protect: Vec<GuardSetting>,
+    /// Mail that matches any of these is hidden.
+    pub hide: Vec<GuardSetting>,
+    pub mask: Mask,
     pub confirm: Confirm,
+    /// In the order in which they run.
+    pub rules: Vec<Rule>,
+    pub keystore: Keystore,
     pub upstream: UpstreamKind,
     pub proxy: Proxy,
     pub no_color: bool,
@@ -79,10 +96,12 @@ pub enum BodyFormat {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Confirm {
-    Auto,
-    Require,
+pub enum Keystore {
     Off,
+    /// `--auth` keeps the token's key in the system's keystore where there is one.
+    Auto,
+    /// `--auth` refuses to go on where there is none.
+    Require,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +111,19 @@ pub enum UpstreamKind {
 }
 
 impl Config {
-    /// `account` is the `--account` flag, which wins over the variable.
+    /// The variables and the owner's file together. `account` is the `--account` flag, which wins over the variable.
+    pub fn load(env: &Environment, account: Option<&str>) -> Result<Self> {
+        let mut config = Self::read(env, account)?;
+        let file = OwnerFile::read(&config.owner_file_path(config.account.as_ref()))?;
+        config.protect.extend(file.protect);
+        config.hide.extend(file.hide);
+        config.mask = config.mask.union(file.mask);
+        config.confirm = Confirm::combine(read_confirm(env)?, file.confirm);
+        config.rules = file.rules;
+        Ok(config)
+    }
+
+    /// The variables alone. Whatever reaches the owner's mail uses [`Self::load`].
     pub fn read(env: &Environment, account: Option<&str>) -> Result<Self> {
         let home = env.home();
         let dir = env
@@ -124,10 +155,13 @@ impl Config {
             body_format: env
                 .choice("MAILWARDEN_BODY_FORMAT", BodyFormat::WORDS)?
                 .unwrap_or(BodyFormat::Reader),
-            protect: env.text("MAILWARDEN_PROTECT")?.map(str::to_owned),
-            confirm: env
-                .choice("MAILWARDEN_CONFIRM", Confirm::WORDS)?
-                .unwrap_or(Confirm::Auto),
+            protect: read_guard(env, "MAILWARDEN_PROTECT")?,
+            hide: read_guard(env, "MAILWARDEN_HIDE")?,
+            mask: Mask::parse(&env.list("MAILWARDEN_MASK")?)
+                .map_err(|fault| Error::invalid(format!("MAILWARDEN_MASK: {fault}.")))?,
+            confirm: Confirm::combine(read_confirm(env)?, None),
+            rules: Vec::new(),
+            keystore: Keystore::read(env)?,
             upstream,
             proxy: Proxy::read(env)?,
             no_color: env.is_set("NO_COLOR") || env.text("TERM") == Ok(Some("dumb")),
@@ -141,6 +175,13 @@ impl Config {
         match &self.account {
             Some(account) => self.dir.join(format!("token.{}.json", account.as_str())),
             None => self.dir.join("token.json"),
+        }
+    }
+
+    pub fn owner_file_path(&self, account: Option<&Account>) -> PathBuf {
+        match account {
+            Some(account) => self.dir.join(format!("config.{}.toml", account.as_str())),
+            None => self.dir.join("config.toml"),
         }
     }
 
@@ -185,12 +226,22 @@ impl BodyFormat {
     const WORDS: &[(&str, Self)] = &[("reader", Self::Reader), ("original", Self::Original)];
 }
 
-impl Confirm {
-    const WORDS: &[(&str, Self)] = &[
-        ("auto", Self::Auto),
-        ("require", Self::Require),
-        ("off", Self::Off),
-    ];
+impl Keystore {
+    fn read(env: &Environment) -> Result<Self> {
+        const VARIABLE: &str = "MAILWARDEN_KEYSTORE";
+        match env.switch(VARIABLE) {
+            Ok(true) => Ok(Self::Auto),
+            Ok(false) => Ok(Self::Off),
+            Err(_) => {
+                let words = [
+                    ("off", Self::Off),
+                    ("auto", Self::Auto),
+                    ("require", Self::Require),
+                ];
+                Ok(env.choice(VARIABLE, &words)?.unwrap_or(Self::Off))
+            }
+        }
+    }
 }
 
 impl UpstreamKind {
@@ -265,6 +316,20 @@ pub fn default_credentials(dir: &Path) -> PathBuf {
 
 pub fn default_download_dir(home: &Path) -> PathBuf {
     home.join("Downloads").join("mailwarden")
+}
+
+fn read_guard(env: &Environment, variable: &str) -> Result<Vec<GuardSetting>> {
+    let Some(query) = env.text(variable)? else {
+        return Ok(Vec::new());
+    };
+    Ok(vec![GuardSetting {
+        query: query.to_owned(),
+        source: variable.to_owned(),
+    }])
+}
+
+fn read_confirm(env: &Environment) -> Result<Option<Confirm>> {
+    env.choice("MAILWARDEN_CONFIRM", Confirm::WORDS)
 }
 
 fn read_tiers(env: &Environment) -> Result<Tiers> {

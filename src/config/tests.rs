@@ -4,6 +4,23 @@ fn read(pairs: &[(&str, &str)]) -> Result<Config> {
     Config::read(&Environment::of(pairs), None)
 }
 
+fn warnings_for(name: &str, value: &str) -> String {
+    let env = Environment::of(&[(name, value), ("MAILWARDEN_DIR", "no-such-folder")]);
+    warnings(&Config::read(&env, None).unwrap(), &env).concat()
+}
+
+/// Loads the settings from a folder that holds `content` as its config.toml.
+fn load(content: impl AsRef<[u8]>, pairs: &[(&str, &str)]) -> Result<Config> {
+    let dir = tempfile::tempdir().unwrap();
+    std::fs::write(dir.path().join("config.toml"), content).unwrap();
+    let folder = [("MAILWARDEN_DIR", dir.path().to_str().unwrap())];
+    Config::load(&Environment::of(&[&folder, pairs].concat()), None)
+}
+
+fn queries(guards: &[GuardSetting]) -> Vec<&str> {
+    guards.iter().map(|guard| guard.query.as_str()).collect()
+}
+
 #[test]
 fn a_doubtful_setting_stops_the_start_and_is_named() {
     let doubtful = [
@@ -13,7 +30,11 @@ fn a_doubtful_setting_stops_the_start_and_is_named() {
         ("MAILWARDEN_ACCOUNT", "../x"),
         ("MAILWARDEN_QUOTA", "0"),
         ("MAILWARDEN_QUOTA", "NaN"),
-        ("MAILWARDEN_CONFIRM", "ask"),
+        ("MAILWARDEN_CONFIRM", "maybe"),
+        ("MAILWARDEN_TOOLS", "drafts"),
+        ("MAILWARDEN_MASK", "codes,link"),
+        ("MAILWARDEN_MASK", "codes=${user_config.mask_codes}"),
+        ("MAILWARDEN_KEYSTORE", "keychain"),
         ("MAILWARDEN_UPSTREAM", "imap"),
     ];
     for (name, value) in doubtful {
@@ -97,7 +118,7 @@ fn settings_print_no_secret() {
 
 #[test]
 fn a_misspelt_variable_is_named_with_the_setting_that_it_resembles() {
-    let warnings = |name| unknown_variables(&Environment::of(&[(name, "hunter2")])).concat();
+    let warnings = |name| warnings_for(name, "hunter2");
     for (name, fix) in [
         ("MAILWARDEN_READ_ONLY", "MAILWARDEN_READONLY?"),
         ("MAILWARDEN_PASSPHRASE", "MAILWARDEN_TOKEN_PASSPHRASE?"),
@@ -110,7 +131,10 @@ fn a_misspelt_variable_is_named_with_the_setting_that_it_resembles() {
             "{warning}"
         );
     }
-    assert_eq!(warnings("MAILWARDEN_READONLY") + &warnings("PATH"), "");
+    assert_eq!(
+        warnings_for("MAILWARDEN_READONLY", "1") + &warnings("PATH"),
+        ""
+    );
 }
 
 #[test]
@@ -125,6 +149,207 @@ fn the_known_settings_are_those_that_are_read_and_documented() {
                 .next()
         });
         let names: std::collections::BTreeSet<_> = names.filter(|name| !name.is_empty()).collect();
-        assert_eq!(Vec::from_iter(names), unknown::SETTINGS);
+        assert_eq!(Vec::from_iter(names), warnings::SETTINGS);
     }
+}
+
+#[test]
+fn the_settings_of_the_typescript_program_do_not_stop_the_start() {
+    assert_eq!(
+        read(&[("MAILWARDEN_TOOLS", "read, Drafts")]).unwrap().tiers,
+        Tiers::READ
+    );
+    for (name, value) in [
+        ("MAILWARDEN_TOOLS", "read,drafts"),
+        ("MAILWARDEN_ATTACH_DIR", "out"),
+        ("MAILWARDEN_DRAFT_CONFIRM", "off"),
+    ] {
+        assert!(
+            warnings_for(name, value).ends_with("writes no mail."),
+            "{name}"
+        );
+    }
+    for (value, keystore) in [
+        ("", Keystore::Off),
+        ("0", Keystore::Off),
+        ("No", Keystore::Off),
+        ("on", Keystore::Auto),
+        ("AUTO", Keystore::Auto),
+        ("require", Keystore::Require),
+    ] {
+        assert_eq!(
+            read(&[("MAILWARDEN_KEYSTORE", value)]).unwrap().keystore,
+            keystore
+        );
+    }
+}
+
+#[test]
+fn the_tick_boxes_of_a_form_choose_what_is_masked() {
+    let ticks = [("MAILWARDEN_MASK", "codes=true, links=False,numbers")];
+    assert_eq!(read(&ticks).unwrap().mask.to_string(), "codes, numbers");
+    assert!(read(&[("MAILWARDEN_MASK", "")]).unwrap().mask.is_empty());
+}
+
+#[test]
+fn the_file_and_the_variables_both_hold() {
+    let file = "protect = 'is:starred'\nhide = 'label:health'\nmask = ['codes']";
+    let config = load(
+        file,
+        &[
+            ("MAILWARDEN_PROTECT", "label:taxes"),
+            ("MAILWARDEN_MASK", "links,codes=off"),
+        ],
+    )
+    .unwrap();
+    assert_eq!(queries(&config.protect), ["label:taxes", "is:starred"]);
+    assert_eq!(queries(&config.hide), ["label:health"]);
+    assert_eq!(config.mask.to_string(), "codes, links");
+    assert_eq!(config.protect[0].source, "MAILWARDEN_PROTECT");
+    let source = &config.hide[0].source;
+    assert!(source.starts_with("hide on line 2 of ") && source.ends_with("config.toml"));
+}
+
+#[test]
+fn what_each_confirm_asks_for_adds_up() {
+    use Asking::{Never, Required, WherePossible};
+    for (file, variable, trashing, opt_outs_and_filters) in [
+        ("", "", WherePossible, Never),
+        ("", "off", Never, Never),
+        ("confirm = 'off'", "", Never, Never),
+        ("confirm = 'off'", "auto", WherePossible, Never),
+        ("confirm = 'require'", "off", Required, Never),
+        ("confirm = 'Ask'", "", WherePossible, WherePossible),
+        ("confirm = 'ask'", "require", Required, WherePossible),
+    ] {
+        let confirm = load(file, &[("MAILWARDEN_CONFIRM", variable)])
+            .unwrap()
+            .confirm;
+        assert_eq!(
+            confirm,
+            Confirm {
+                trashing,
+                opt_outs_and_filters
+            },
+            "{file} and {variable}"
+        );
+    }
+}
+
+#[test]
+fn a_file_holds_for_its_own_account_alone() {
+    let config = load("protect = 'is:starred'", &[("MAILWARDEN_ACCOUNT", "Work")]).unwrap();
+    assert_eq!(config.protect, []);
+    assert!(
+        config
+            .owner_file_path(config.account.as_ref())
+            .ends_with("config.work.toml")
+    );
+}
+
+#[test]
+fn a_file_reads_alike_however_it_was_saved() {
+    let text = "hide = \"\"\"\n  label:Ärzte OR\n  from:bank.example\n\"\"\" # private\n\n\
+                [[rule]]\nname = 'bills-2'\nquery = 'subject:bill'\nexceptThreadsMatching = 'is:starred'\n\
+                actions = ['label', 'Archive', 'label']\nlabel = 'Money/Bills'\nkeepNewest = 2";
+    let rule = Rule {
+        name: "bills-2".into(),
+        query: "subject:bill".into(),
+        except_threads_matching: Some("is:starred".into()),
+        actions: vec![RuleAction::Label, RuleAction::Archive],
+        label: Some("Money/Bills".into()),
+        keep_newest: 2,
+    };
+    let from_windows = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
+    for bytes in [
+        text.as_bytes().to_vec(),
+        from_windows.as_bytes().to_vec(),
+        from_windows
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect(),
+        from_windows
+            .encode_utf16()
+            .flat_map(u16::to_be_bytes)
+            .collect(),
+    ] {
+        let config = load(bytes, &[]).unwrap();
+        assert_eq!(queries(&config.hide), ["label:Ärzte OR from:bank.example"]);
+        assert_eq!(config.rules, std::slice::from_ref(&rule));
+    }
+}
+
+#[track_caller]
+fn assert_slip(content: impl AsRef<[u8]>, line: usize, naming: &str) {
+    let message = load(content, &[]).unwrap_err().message;
+    assert!(
+        message.contains(&format!("config.toml, line {line}: ")) && message.contains(naming),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_slip_in_the_file_is_named_with_its_line() {
+    assert_slip("protect = 'a'\r\nhidde = 'b'", 2, "`hidde`");
+    assert_slip("hide = 'a'\nhide = 'b'", 2, "duplicate key");
+    assert_slip("\nhide = from:bank.example", 2, "from:bank.example");
+    assert_slip("hide = “label:health”", 1, "straight quotes");
+    assert_slip(r#"hide = "label:"Tax Papers"""#, 1, "single quotes");
+    assert_slip("hide = ' '", 1, "blank");
+    assert_slip("hide = ['a']", 1, "expected a string");
+    assert_slip("mask = 'codes'", 1, "Write a list");
+    assert_slip("mask = [\n'codes',\n'link']", 3, "codes, links, numbers");
+    assert_slip("\n\nconfirm = 'yes'", 3, "auto, ask, require, off");
+    assert_slip("[guards]\nhide = 'a'", 1, "`guards`");
+    assert_slip(b"# mine\nhide = 'label:\xC4rzte'", 2, "UTF-8");
+}
+
+#[test]
+fn a_slip_in_a_rule_is_named_with_its_line() {
+    let rule = |rest: &str| format!("[[rule]]\nname = 'a'\nquery = 'b'\n{rest}\n");
+    let sound = rule("actions = ['read']");
+    assert_slip(rule(""), 1, "`actions`");
+    assert_slip(rule("actions = []"), 2, "no actions");
+    assert_slip(rule("actions = ['spam']"), 4, "archive, read, star");
+    assert_slip(rule("actions = ['label']"), 2, "needs a label");
+    assert_slip(rule("actions = ['read']\nlabel = 'c'"), 2, "no action uses");
+    assert_slip(
+        rule("actions = ['label', 'unlabel']\nlabel = 'c'"),
+        2,
+        "two rules",
+    );
+    assert_slip(format!("{sound}keepNewest = -1"), 5, "whole number");
+    assert_slip(format!("{sound}keep_newest = 1"), 5, "`keepNewest`");
+    assert_slip(format!("{sound}protect = 'c'"), 5, "above the first");
+    assert_slip(sound.repeat(2), 6, "two rules are named");
+    assert_slip(sound.replace("'a'", "'Old mail'"), 2, "lower-case");
+    assert_slip(sound.replace("'b'", "''"), 3, "blank");
+    assert_slip(sound.replace("[[rule]]", "[rule]"), 1, "two brackets");
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_never_taken_for_none() {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("config.toml");
+    let env = Environment::of(&[("MAILWARDEN_DIR", dir.path().to_str().unwrap())]);
+    let fault = || Config::load(&env, None).unwrap_err().message;
+    std::fs::write(dir.path().join("config.toml.txt"), "").unwrap();
+    assert!(
+        warnings(&Config::load(&env, None).unwrap(), &env)[0]
+            .contains("config.toml.txt is not read")
+    );
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("moved", &path).unwrap();
+        assert!(fault().contains("leads nowhere"));
+        std::fs::remove_file(&path).unwrap();
+    }
+    std::fs::create_dir(&path).unwrap();
+    assert!(fault().contains("not a regular file"));
+    assert!(
+        load("#".repeat((1 << 20) + 1), &[])
+            .unwrap_err()
+            .message
+            .contains("1 MiB")
+    );
 }

@@ -27,8 +27,14 @@ impl Harness {
         settings: &[(&str, &str)],
         program: impl Into<PathBuf>,
     ) -> Result<Self, String> {
-        let config =
-            Config::read(&Environment::of(settings), None).map_err(|error| error.message)?;
+        let env = Environment::of(settings);
+        // Unless a test names a folder, the owner's file would be that of whoever runs the tests.
+        let config = if env.is_set("MAILWARDEN_DIR") {
+            Config::load(&env, None)
+        } else {
+            Config::read(&env, None)
+        };
+        let config = config.map_err(|error| error.message)?;
         let toolbox = assemble::over_demo(&config, demo.clone(), program.into())
             .map_err(|error| error.message)?;
         Ok(Self { toolbox })

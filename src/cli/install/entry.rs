@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::cli::carried::{self, Setting, path_text};
+use crate::cli::masking;
 use crate::config::{Account, Config, Environment, Passphrase};
 use crate::error::{Error, Result};
 
@@ -108,5 +109,6 @@ fn advice(config: &Config) -> Vec<String> {
     if !config.token_path().exists() {
         advice.push(format!("To sign in, run: {}", config.auth_command()));
     }
+    advice.extend(masking::offer(config));
     advice
 }

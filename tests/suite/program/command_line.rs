@@ -57,6 +57,41 @@ async fn a_wrong_setting_gets_one_line_that_names_it() {
 }
 
 #[tokio::test]
+async fn a_slip_in_the_owners_file_stops_the_start() {
+    let home = Home::new();
+    home.write(
+        ".mailwarden/config.toml",
+        "protect = 'is:starred'\nhidde = 'label:health'",
+    );
+    home.run(&[], &[])
+        .await
+        .assert_refused(1, "config.toml, line 2");
+    home.run(&["--account", "work"], &[]).await.printed();
+}
+
+#[tokio::test]
+async fn check_warns_of_an_account_that_has_no_file_where_another_has_one() {
+    let home = Home::new();
+    let check = async || {
+        home.run(&["--check", "--account", "work"], &[])
+            .await
+            .stdout
+    };
+    assert!(!check().await.contains("config.work.toml"));
+    home.write(".mailwarden/config.toml", "");
+    assert!(check().await.contains("config.work.toml, and the guards"));
+}
+
+#[tokio::test]
+async fn install_ends_by_offering_masking_unless_it_is_on() {
+    let home = Home::new();
+    let install = async || home.run(&["--install", "cursor"], &[]).await.printed();
+    assert!(install().await.lines().last().unwrap().contains("mask = "));
+    home.write(".mailwarden/config.toml", "mask = ['codes']");
+    assert!(!install().await.contains("mask = "));
+}
+
+#[tokio::test]
 async fn call_prints_json_and_fails_when_the_tool_does() {
     let home = Home::new();
     let page = home
