@@ -46,6 +46,28 @@ SETTINGS = {
     },
 }
 
+# The tick boxes, by their words in MAILWARDEN_MASK.
+MASKS = {
+    "codes": {
+        "type": "boolean",
+        "title": "Mask sign-in codes",
+        "description": "The assistant sees [code] in place of one-time codes and temporary passwords.",
+        "default": True,
+    },
+    "links": {
+        "type": "boolean",
+        "title": "Mask sign-in links",
+        "description": "The assistant sees only the site of sign-in, password-reset and verification links.",
+        "default": True,
+    },
+    "numbers": {
+        "type": "boolean",
+        "title": "Mask account numbers",
+        "description": "The assistant sees only the end of card numbers, IBANs and US social security numbers.",
+        "default": False,
+    },
+}
+
 
 class BundleError(Exception):
     """A fault whose message says what to do."""
@@ -58,9 +80,19 @@ def platform_of(program: bytes) -> str:
     raise BundleError("That file is not an executable. Build one with cargo build --release, and give its path.")
 
 
+def launch(platform: str, program: str) -> dict[str, Any]:
+    """Claude Desktop on macOS unpacks every file as mode 0600, at each update too, so a shell restores the run bit."""
+    if platform == "win32":
+        return {"command": program, "args": []}
+    # The path is an argument, never part of the script, so no character in it means anything to the shell.
+    return {"command": "/bin/sh", "args": ["-c", '[ -x "$0" ] || /bin/chmod u+x "$0"; exec "$0" "$@"', program]}
+
+
 def manifest(platform: str) -> dict[str, Any]:
     package = tomllib.loads((ROOT / "Cargo.toml").read_text(encoding="utf-8"))["package"]
     entry_point = "server/mailwarden.exe" if platform == "win32" else "server/mailwarden"
+    env = {f"MAILWARDEN_{key.upper()}": f"${{user_config.{key}}}" for key in SETTINGS}
+    env["MAILWARDEN_MASK"] = ",".join(f"{word}=${{user_config.mask_{word}}}" for word in MASKS)
     return {
         "manifest_version": "0.3",
         **{key: package[key] for key in ("name", "version", "description", "license", "keywords")},
@@ -69,17 +101,13 @@ def manifest(platform: str) -> dict[str, Any]:
         "server": {
             "type": "binary",
             "entry_point": entry_point,
-            "mcp_config": {
-                "command": f"${{__dirname}}/{entry_point}",
-                "args": [],
-                "env": {f"MAILWARDEN_{key.upper()}": f"${{user_config.{key}}}" for key in SETTINGS},
-            },
+            "mcp_config": {**launch(platform, f"${{__dirname}}/{entry_point}"), "env": env},
         },
         "tools_generated": True,
         "prompts_generated": True,
         "privacy_policies": ["https://policies.google.com/privacy"],
         "compatibility": {"platforms": [platform]},
-        "user_config": SETTINGS,
+        "user_config": {**SETTINGS, **{f"mask_{word}": box for word, box in MASKS.items()}},
     }
 
 
@@ -103,21 +131,21 @@ def build(binary: Path, bundle: Path) -> None:
 
 
 def list_tools(bundle: Path) -> list[str]:
-    """Unpacks the bundle and starts it as a client would, with default settings and no token."""
-    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(bundle) as archive:
+    """Unpacks the bundle and starts it as Claude Desktop does, with default settings and no token."""
+    with tempfile.TemporaryDirectory(prefix="Claude's Extensions ") as folder, zipfile.ZipFile(bundle) as archive:
         for member in archive.infolist():
-            Path(archive.extract(member, folder)).chmod(member.external_attr >> 16 & 0o777)
+            Path(archive.extract(member, folder)).chmod(0o600)
         described = json.loads(archive.read("manifest.json"))
         values = {f"user_config.{key}": setting["default"] for key, setting in described["user_config"].items()}
 
         def expand(text: str) -> str:
             for key, value in {**values, "__dirname": folder}.items():
-                text = text.replace(f"${{{key}}}", value)
+                text = text.replace(f"${{{key}}}", value if isinstance(value, str) else json.dumps(value))
             return text
 
-        launch = described["server"]["mcp_config"]
-        env = bare_environment(folder) | {name: expand(value) for name, value in launch["env"].items()}
-        return ask_for_tools([expand(word) for word in (launch["command"], *launch["args"])], env)
+        started = described["server"]["mcp_config"]
+        env = bare_environment(folder) | {name: expand(value) for name, value in started["env"].items()}
+        return ask_for_tools([expand(word) for word in (started["command"], *started["args"])], env)
 
 
 def main() -> None:
