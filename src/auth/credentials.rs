@@ -4,7 +4,7 @@ use std::path::Path;
 
 use secrecy::SecretString;
 
-use super::files;
+use super::{json, secret_file};
 use crate::error::{Code, Error, Result};
 
 const FIX: &str =
@@ -31,43 +31,47 @@ pub enum ClientKind {
 }
 
 impl Credentials {
-    /// `None` when there is no such file.
+    /// Returns `None` when there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>> {
-        let wrong = |fault: String| {
-            Error::new(
-                Code::NotAuthorized,
-                format!("{} {fault}. {FIX} and save it there.", path.display()),
-            )
+        let unusable = |fault: String| {
+            let message = format!("{} {fault}. {FIX} and save it there.", path.display());
+            Error::new(Code::NotAuthorized, message)
         };
-        let bytes = files::read(path).map_err(|cause| wrong(format!("cannot be read: {cause}")))?;
-        bytes
-            .map(|bytes| Self::parse(&bytes).map_err(|instead| wrong(format!("is {instead}"))))
-            .transpose()
+        let bytes = match secret_file::read(path) {
+            Ok(Some(bytes)) => bytes,
+            Ok(None) => return Ok(None),
+            Err(cause) => return Err(unusable(format!("cannot be read: {cause}"))),
+        };
+        match Self::parse(&bytes) {
+            Ok(credentials) => Ok(Some(credentials)),
+            Err(description) => Err(unusable(format!("is {description}"))),
+        }
     }
 
     /// Copies a download into place, readable only by its owner.
-    pub fn adopt(download: &Path, path: &Path) -> Result<()> {
-        std::fs::read(download)
-            .and_then(|bytes| files::write(path, &bytes))
-            .map_err(|cause| {
-                Error::invalid(format!(
-                    "Copying {} to {} failed: {cause}. Copy it yourself.",
-                    download.display(),
-                    path.display()
-                ))
-            })
+    pub fn copy_into_place(download: &Path, path: &Path) -> Result<()> {
+        let copied = std::fs::read(download).and_then(|bytes| secret_file::write(path, &bytes));
+        copied.map_err(|cause| {
+            Error::invalid(format!(
+                "Copying {} to {} failed: {cause}. Copy it yourself.",
+                download.display(),
+                path.display()
+            ))
+        })
     }
 
-    /// The addresses of Google in the file are ignored: nothing that is configured can move them.
+    /// The file's `auth_uri` and `token_uri` are ignored, so that no setting can send a secret to another host.
     fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let file = files::parse(bytes)?;
-        let (kind, fields) = match (&file["installed"], &file["web"]) {
-            (fields, _) if fields.is_object() => (ClientKind::Desktop, fields),
-            (_, fields) if fields.is_object() => (ClientKind::Web, fields),
-            _ => return Err(files::describe(&file).into()),
+        let file = json::parse(bytes)?;
+        let (kind, fields) = if file["installed"].is_object() {
+            (ClientKind::Desktop, &file["installed"])
+        } else if file["web"].is_object() {
+            (ClientKind::Web, &file["web"])
+        } else {
+            return Err(json::describe(&file).into());
         };
-        let id = files::text(fields, "client_id").ok_or("an OAuth client with no client_id")?;
-        let secret = files::text(fields, "client_secret").ok_or(
+        let id = json::text(fields, "client_id").ok_or("an OAuth client with no client_id")?;
+        let secret = json::text(fields, "client_secret").ok_or(
             "an OAuth client with no client_secret, which Google includes only when the client or the secret is new",
         )?;
         let redirect_uris = fields["redirect_uris"].as_array().into_iter().flatten();
@@ -77,7 +81,7 @@ impl Credentials {
                 secret: secret.into(),
             },
             kind,
-            project: files::text(fields, "project_id").map(str::to_owned),
+            project: json::text(fields, "project_id").map(str::to_owned),
             redirect_uris: redirect_uris
                 .filter_map(|uri| uri.as_str().map(str::to_owned))
                 .collect(),

@@ -2,13 +2,15 @@
 
 pub mod consent;
 mod credentials;
-mod files;
-mod flight;
+mod encryption;
 pub mod identity;
+mod inventory;
+mod json;
 mod oauth;
 mod passphrase;
-mod sealed;
+mod secret_file;
 mod session;
+mod single_flight;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
@@ -17,8 +19,8 @@ mod token;
 mod token_file;
 
 pub use self::credentials::{ClientKind, Credentials};
-pub use self::files::{exposed_files, other_accounts};
-pub use self::oauth::Endpoint;
+pub use self::inventory::{exposed_files, other_accounts};
+pub use self::oauth::{Revocation, TokenEndpoint};
 pub use self::session::Session;
 pub use self::token::{can_change_mail, missing_scopes};
 pub use self::token_file::{TokenFile, TokenKind};

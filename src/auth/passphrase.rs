@@ -11,62 +11,59 @@ use crate::config::Passphrase;
 use crate::error::{Code, Error, Result};
 
 /// Long enough to answer a keychain's prompt, and shorter than a client waits for a call.
-const PATIENCE: Duration = Duration::from_secs(40);
-const LONGEST: usize = 4096;
-/// How a POSIX shell ends when there is no such program.
-const NOT_FOUND: i32 = 127;
+const TIMEOUT: Duration = Duration::from_secs(40);
+const MAX_OUTPUT_BYTES: usize = 4096;
+/// The status of a POSIX shell that found no such program.
+const EXIT_NOT_FOUND: i32 = 127;
 
 pub async fn obtain(source: &Passphrase) -> Result<SecretString> {
     let line = match source {
         Passphrase::Given(passphrase) => return Ok(passphrase.clone()),
         Passphrase::Command(line) => line.expose_secret(),
     };
-    let late = |_| Err(format!("did not finish in {} seconds", PATIENCE.as_secs()));
-    tokio::time::timeout(PATIENCE, run(line))
-        .await
-        .unwrap_or_else(late)
-        .map_err(|fault| {
-            let fix =
-                "Run it in a terminal: it must print the passphrase without reading any input.";
-            Error::new(
-                Code::NotAuthorized,
-                format!("MAILWARDEN_TOKEN_PASSPHRASE_COMMAND {fault}. {fix}"),
-            )
-        })
+    let fault = match tokio::time::timeout(TIMEOUT, run(line)).await {
+        Ok(Ok(passphrase)) => return Ok(passphrase),
+        Ok(Err(fault)) => fault,
+        Err(_) => format!("did not finish in {} seconds", TIMEOUT.as_secs()),
+    };
+    let fix = "Run it in a terminal: it must print the passphrase without reading any input.";
+    Err(Error::new(
+        Code::NotAuthorized,
+        format!("MAILWARDEN_TOKEN_PASSPHRASE_COMMAND {fault}. {fix}"),
+    ))
 }
 
+/// The error completes the sentence "The command …".
 async fn run(line: &str) -> Result<SecretString, String> {
-    let unrunnable = |cause| format!("could not be run ({cause})");
-    let mut command = shell(line);
-    // Standard input carries the MCP session, and a shell's complaints repeat the command line, secrets and all.
-    command
+    let cannot_run = |cause| format!("could not be run ({cause})");
+    // Standard input carries the MCP session, and a shell's error output repeats the command line, secrets and all.
+    let mut child = shell(line)
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
-        .kill_on_drop(true);
-    let mut child = command.spawn().map_err(unrunnable)?;
+        .kill_on_drop(true)
+        .spawn()
+        .map_err(cannot_run)?;
     let mut output = Vec::new();
     if let Some(stdout) = child.stdout.take() {
-        stdout
-            .take(LONGEST as u64 + 1)
-            .read_to_end(&mut output)
-            .await
-            .map_err(unrunnable)?;
+        let mut capped = stdout.take(MAX_OUTPUT_BYTES as u64 + 1);
+        capped.read_to_end(&mut output).await.map_err(cannot_run)?;
     }
-    if output.len() > LONGEST {
-        return Err(format!("printed more than {LONGEST} bytes"));
+    if output.len() > MAX_OUTPUT_BYTES {
+        return Err(format!("printed more than {MAX_OUTPUT_BYTES} bytes"));
     }
-    let status = child.wait().await.map_err(unrunnable)?;
-    if status.code() == Some(NOT_FOUND) {
+    let status = child.wait().await.map_err(cannot_run)?;
+    if status.code() == Some(EXIT_NOT_FOUND) {
         return Err("names a program that was not found (give its full path: a client may have another PATH)".into());
     }
     if !status.success() {
         return Err(format!("failed ({status})"));
     }
-    // A guessed encoding would make another key than the same passphrase does when it is set directly.
-    let (text, _, damaged) = encoding_rs::UTF_8.decode(&output);
+    let (text, _, had_errors) = encoding_rs::UTF_8.decode(&output);
+    if had_errors {
+        return Err("printed something that is not UTF-8".into());
+    }
     match text.trim_end_matches(['\r', '\n']) {
-        _ if damaged => Err("printed something that is not UTF-8".into()),
         "" => Err("printed nothing".into()),
         passphrase => Ok(passphrase.into()),
     }

@@ -107,13 +107,11 @@ impl Google {
                     .to_str()
                     .unwrap()
                     .trim_start_matches("Bearer ");
-                match self
-                    .access_tokens
-                    .get(bearer)
-                    .filter(|_| !self.rejects_every_bearer)
-                {
-                    Some(email) => (200, json!({"emailAddress": email})),
-                    None => (401, json!({})),
+                match self.access_tokens.get(bearer) {
+                    Some(email) if !self.rejects_every_bearer => {
+                        (200, json!({"emailAddress": email}))
+                    }
+                    _ => (401, json!({})),
                 }
             }
         };

@@ -33,13 +33,12 @@ fn credentials(world: &World, contents: impl AsRef<[u8]>) -> Result<Credentials>
     Credentials::read(&world.config.credentials).map(Option::unwrap)
 }
 
-fn saved_forms(file: &Value) -> [Vec<u8>; 5] {
+fn saved_forms(file: &Value) -> [Vec<u8>; 4] {
     let text = format!("{file:#}\n").replace('\n', "\r\n");
     let marked = format!("\u{feff}{text}");
     let little = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     [
         little(&marked),
-        little(&text),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         marked.into(),
         text.into(),
@@ -171,6 +170,7 @@ async fn a_wrong_file_is_named_for_what_it_is_and_never_quoted() {
         ),
         ("<html>hunter2", "web page", "web page"),
         (" \n", "empty", "empty"),
+        ("{\0\"\0hunter2", "not UTF-8", "not UTF-8"),
         (&large, "too large", "too large"),
     ] {
         let errors = [
@@ -232,7 +232,7 @@ async fn saving_leaves_one_private_file_in_a_private_folder() {
     let exposed = exposed_files(&world.config);
     assert_eq!(
         exposed.get(1),
-        Some(&files::Exposed {
+        Some(&inventory::Exposed {
             path: world.config.token_path(),
             mode: 0o640,
             wanted: 0o600

@@ -4,7 +4,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 
 use super::credentials::Client;
-use super::files;
+use super::json;
 use crate::tier::{SCOPE_MODIFY, SCOPE_READONLY, Tiers};
 
 const SCOPE_EVERYTHING: &str = "https://mail.google.com/";
@@ -20,13 +20,13 @@ pub struct Token {
 impl Token {
     /// The error says what the file is instead.
     pub fn from_json(file: &Value) -> Result<Self, String> {
-        if file.get("refresh_token").is_none()
-            && file.get("access_token").is_none()
-            && file["type"] != "authorized_user"
-        {
-            return Err(files::describe(file).into());
+        let looks_like_a_token = file["type"] == "authorized_user"
+            || file.get("refresh_token").is_some()
+            || file.get("access_token").is_some();
+        if !looks_like_a_token {
+            return Err(json::describe(file).into());
         }
-        let field = |name| files::text(file, name).ok_or_else(|| format!("a token with no {name}"));
+        let field = |name| json::text(file, name).ok_or_else(|| format!("a token with no {name}"));
         Ok(Self {
             refresh_token: field("refresh_token")?.into(),
             client: Client {
@@ -34,7 +34,7 @@ impl Token {
                 secret: field("client_secret")?.into(),
             },
             scopes: scopes_in(file),
-            email: files::text(file, "email").map(str::to_owned),
+            email: json::text(file, "email").map(str::to_owned),
         })
     }
 
@@ -54,25 +54,22 @@ impl Token {
         file
     }
 
-    /// False also when that cannot be told.
+    /// Whether both tokens are known to open the same mailbox. It is false when that cannot be told.
     pub fn is_for_mailbox_of(&self, other: &Self) -> bool {
-        self.refresh_token.expose_secret() == other.refresh_token.expose_secret()
-            || self
-                .email
-                .as_ref()
-                .zip(other.email.as_ref())
-                .is_some_and(|(one, two)| one.eq_ignore_ascii_case(two))
+        if self.refresh_token.expose_secret() == other.refresh_token.expose_secret() {
+            return true;
+        }
+        match (&self.email, &other.email) {
+            (Some(own), Some(other)) => own.eq_ignore_ascii_case(other),
+            _ => false,
+        }
     }
 }
 
-/// The `scope` field of a token file or of the token endpoint's reply.
+/// Reads the `scope` field of a token file or of the token endpoint's reply.
 pub fn scopes_in(object: &Value) -> Option<Vec<String>> {
-    Some(
-        files::text(object, "scope")?
-            .split_whitespace()
-            .map(str::to_owned)
-            .collect(),
-    )
+    let scopes = json::text(object, "scope")?;
+    Some(scopes.split_whitespace().map(str::to_owned).collect())
 }
 
 /// The scopes that these tiers ask for, and that neither `granted` nor a wider scope in it covers.
@@ -88,7 +85,7 @@ pub fn missing_scopes(tiers: Tiers, granted: &[String]) -> Vec<&'static str> {
         .collect()
 }
 
-/// Such a token could also send mail, in the hands of another program.
+/// A token that can change mail could also send it, in the hands of another program.
 pub fn can_change_mail(granted: &[String]) -> bool {
     granted
         .iter()

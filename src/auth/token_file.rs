@@ -3,9 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::sealed::{self, Sealed};
+use super::encryption::{self, Encrypted, Key};
 use super::token::Token;
-use super::{files, passphrase};
+use super::{json, passphrase, secret_file};
+use crate::call::random;
 use crate::config::{Config, Passphrase};
 use crate::error::{Code, Error, Result};
 
@@ -22,16 +23,11 @@ pub enum TokenKind {
     Encrypted,
 }
 
+/// The file as it is parsed, before anything is decrypted.
 #[derive(Clone)]
 pub enum Contents {
     Plain(Token),
-    Encrypted(Locked),
-}
-
-#[derive(Clone)]
-pub struct Locked {
-    file: TokenFile,
-    sealed: Sealed,
+    Encrypted(Encrypted),
 }
 
 impl TokenFile {
@@ -55,7 +51,7 @@ impl TokenFile {
         &self.path
     }
 
-    /// `None` when there is no file. Decrypts nothing.
+    /// Returns `None` when there is no file. It decrypts nothing.
     pub fn kind(&self) -> Result<Option<TokenKind>> {
         Ok(self.contents()?.map(|contents| match contents {
             Contents::Plain(_) => TokenKind::Plain,
@@ -63,11 +59,11 @@ impl TokenFile {
         }))
     }
 
-    /// `None` when there is no file.
+    /// Returns `None` when there is no file.
     pub async fn load(&self) -> Result<Option<Token>> {
         match self.contents()? {
             Some(Contents::Plain(token)) => Ok(Some(token)),
-            Some(Contents::Encrypted(locked)) => locked.open().await.map(Some),
+            Some(Contents::Encrypted(encrypted)) => self.decrypt(&encrypted).await.map(Some),
             None => Ok(None),
         }
     }
@@ -77,103 +73,106 @@ impl TokenFile {
         let (kind, file) = match &self.passphrase {
             None => (TokenKind::Plain, plain),
             Some(source) => {
-                let passphrase = passphrase::obtain(source).await?;
-                let sealed =
-                    blocking(move || Sealed::seal(plain.to_string().as_bytes(), &passphrase))
-                        .await??;
-                (TokenKind::Encrypted, sealed.to_json())
+                let salt = random([0; 16])?;
+                let key = Key::derive(passphrase::obtain(source).await?, salt).await?;
+                let encrypted = Encrypted::encrypt(plain.to_string().as_bytes(), &key, salt)?;
+                (TokenKind::Encrypted, encrypted.to_json())
             }
         };
-        files::write(&self.path, format!("{file:#}\n").as_bytes())
-            .map_err(|cause| self.blocked("written", &cause))?;
-        self.path.parent().into_iter().for_each(files::make_private);
+        secret_file::write(&self.path, format!("{file:#}\n").as_bytes())
+            .map_err(|cause| self.io_error("written", &cause))?;
+        if let Some(folder) = self.path.parent() {
+            secret_file::make_private(folder);
+        }
         Ok(kind)
     }
 
-    /// Whether there was a file.
+    /// Returns whether there was a file.
     pub fn remove(&self) -> Result<bool> {
         match std::fs::remove_file(&self.path) {
+            Ok(()) => Ok(true),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(false),
-            other => other
-                .map(|()| true)
-                .map_err(|cause| self.blocked("removed", &cause)),
+            Err(cause) => Err(self.io_error("removed", &cause)),
         }
     }
 
     fn contents(&self) -> Result<Option<Contents>> {
-        self.bytes()?.map(|bytes| self.parse(&bytes)).transpose()
+        match self.read()? {
+            Some(bytes) => self.parse(&bytes).map(Some),
+            None => Ok(None),
+        }
     }
 
-    pub(super) fn bytes(&self) -> Result<Option<Vec<u8>>> {
-        files::read(&self.path).map_err(|cause| self.blocked("read", &cause))
+    pub(super) fn read(&self) -> Result<Option<Vec<u8>>> {
+        secret_file::read(&self.path).map_err(|cause| self.io_error("read", &cause))
     }
 
     pub(super) fn parse(&self, bytes: &[u8]) -> Result<Contents> {
-        let contents = files::parse(bytes).and_then(|file| match file["type"].as_str() {
-            Some(sealed::TYPE) => Sealed::from_json(&file).map(|sealed| {
-                Contents::Encrypted(Locked {
-                    file: self.clone(),
-                    sealed,
-                })
-            }),
-            _ => Token::from_json(&file).map(Contents::Plain),
-        });
-        contents.map_err(|instead| self.unusable(&instead))
+        Contents::parse(bytes).map_err(|description| self.wrong_file(&description))
     }
 
-    pub(super) fn absent(&self) -> Error {
-        self.fault(&format!(
-            "does not exist, so nobody is signed in. Run `{}` in a terminal",
-            self.auth_command
+    pub(super) async fn decrypt(&self, encrypted: &Encrypted) -> Result<Token> {
+        let Some(source) = &self.passphrase else {
+            return Err(self.cannot_open(
+                "is encrypted. Set MAILWARDEN_TOKEN_PASSPHRASE or MAILWARDEN_TOKEN_PASSPHRASE_COMMAND",
+            ));
+        };
+        let key = Key::derive(passphrase::obtain(source).await?, encrypted.salt).await?;
+        let Some(plaintext) = encrypted.decrypt(&key) else {
+            let setting = match source {
+                Passphrase::Given(_) => "MAILWARDEN_TOKEN_PASSPHRASE",
+                Passphrase::Command(_) => "MAILWARDEN_TOKEN_PASSPHRASE_COMMAND",
+            };
+            return Err(self.cannot_open(&format!(
+                "does not open with this passphrase. Correct {setting}"
+            )));
+        };
+        json::parse(&plaintext)
+            .and_then(|file| Token::from_json(&file))
+            .map_err(|description| self.wrong_file(&description))
+    }
+
+    pub(super) fn not_signed_in(&self) -> Error {
+        let command = &self.auth_command;
+        self.error(&format!(
+            "does not exist, so nobody is signed in. Run `{command}` in a terminal"
         ))
     }
 
-    fn unusable(&self, instead: &str) -> Error {
-        self.fault(&format!(
-            "is {instead}. Run `{} --force` to replace it",
-            self.auth_command
+    fn cannot_open(&self, advice: &str) -> Error {
+        let command = &self.auth_command;
+        self.error(&format!(
+            "{advice}, or run `{command} --force` to replace it"
         ))
     }
 
-    fn blocked(&self, action: &str, cause: &io::Error) -> Error {
-        self.fault(&format!(
+    fn wrong_file(&self, description: &str) -> Error {
+        let command = &self.auth_command;
+        self.error(&format!(
+            "is {description}. Run `{command} --force` to replace it"
+        ))
+    }
+
+    fn io_error(&self, action: &str, cause: &io::Error) -> Error {
+        self.error(&format!(
             "cannot be {action}: {cause}. Check it and its folder, or set MAILWARDEN_DIR"
         ))
     }
 
-    fn fault(&self, what: &str) -> Error {
-        Error::new(
-            Code::NotAuthorized,
-            format!("The token file {} {what}.", self.path.display()),
-        )
+    fn error(&self, predicate: &str) -> Error {
+        let message = format!("The token file {} {predicate}.", self.path.display());
+        Error::new(Code::NotAuthorized, message)
     }
 }
 
-impl Locked {
-    pub async fn open(self) -> Result<Token> {
-        let Self { file, sealed } = self;
-        let locked = |fault: &str| {
-            file.fault(&format!(
-                "{fault}, or run `{} --force` to replace it",
-                file.auth_command
-            ))
-        };
-        let source = file.passphrase.as_ref().ok_or_else(|| {
-            locked("is encrypted. Set MAILWARDEN_TOKEN_PASSPHRASE or MAILWARDEN_TOKEN_PASSPHRASE_COMMAND")
-        })?;
-        let passphrase = passphrase::obtain(source).await?;
-        let plain = blocking(move || sealed.open(&passphrase)).await?.ok_or_else(|| {
-            let suffix = if matches!(source, Passphrase::Command(_)) { "_COMMAND" } else { "" };
-            locked(&format!("does not open with this passphrase. Correct MAILWARDEN_TOKEN_PASSPHRASE{suffix}"))
-        })?;
-        files::parse(&plain)
-            .and_then(|json| Token::from_json(&json))
-            .map_err(|instead| file.unusable(&instead))
+impl Contents {
+    /// The error says what the file is instead.
+    fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let file = json::parse(bytes)?;
+        if file["type"] == encryption::FILE_TYPE {
+            Encrypted::from_json(&file).map(Self::Encrypted)
+        } else {
+            Token::from_json(&file).map(Self::Plain)
+        }
     }
-}
-
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|cause| Error::internal(format!("Deriving the key failed: {cause}.")))
 }

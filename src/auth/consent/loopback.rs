@@ -19,8 +19,8 @@ use tokio::task::JoinSet;
 use super::page::Page;
 use super::redirect::{Answer, Redirect, Stray};
 
-/// For the last page to be written, whatever other connections are doing.
-const FAREWELL: Duration = Duration::from_secs(1);
+/// How long the last page gets to be written, whatever other connections are doing.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Loopback {
     answers: mpsc::Receiver<Answer>,
@@ -28,8 +28,9 @@ pub struct Loopback {
     servers: JoinSet<()>,
 }
 
+/// What each connection needs: a way to pass an answer on, and a way to learn how the sign-in ended.
 #[derive(Clone)]
-struct Desk {
+struct Handler {
     redirect: Redirect,
     answers: mpsc::Sender<Answer>,
     outcome: watch::Receiver<Option<Page>>,
@@ -39,22 +40,23 @@ impl Loopback {
     pub fn serve(listeners: Vec<TcpListener>, redirect: Redirect) -> Self {
         let (sender, answers) = mpsc::channel(1);
         let outcome = watch::Sender::new(None);
-        let desk = Desk {
+        let handler = Handler {
             redirect,
             answers: sender,
             outcome: outcome.subscribe(),
         };
+        let mut servers = JoinSet::new();
+        for listener in listeners {
+            servers.spawn(handler.clone().accept(listener));
+        }
         Self {
             answers,
             outcome,
-            servers: listeners
-                .into_iter()
-                .map(|listener| desk.clone().accept(listener))
-                .collect(),
+            servers,
         }
     }
 
-    pub async fn answer(&mut self) -> Answer {
+    pub async fn next_answer(&mut self) -> Answer {
         match self.answers.recv().await {
             Some(answer) => answer,
             None => std::future::pending().await,
@@ -63,26 +65,27 @@ impl Loopback {
 
     pub async fn finish(self, page: &Page) {
         self.outcome.send_replace(Some(page.clone()));
-        let _ = tokio::time::timeout(FAREWELL, self.servers.join_all()).await;
+        let _ = tokio::time::timeout(SHUTDOWN_TIMEOUT, self.servers.join_all()).await;
     }
 }
 
-impl Desk {
+impl Handler {
     /// Each connection has its own task, because browsers open spare ones and send nothing on them.
     async fn accept(self, listener: TcpListener) {
-        let (shutdown, mut connections) = (GracefulShutdown::new(), JoinSet::new());
+        let shutdown = GracefulShutdown::new();
+        let mut connections = JoinSet::new();
         loop {
             let accepted = tokio::select! {
                 accepted = listener.accept() => accepted,
-                _ = self.clone().outcome() => break,
+                _ = self.clone().wait_for_outcome() => break,
             };
             let Ok((stream, _)) = accepted else {
-                // Out of file descriptors, most likely.
+                // The process is most likely out of file descriptors, which may pass.
                 tokio::time::sleep(Duration::from_millis(100)).await;
                 continue;
             };
-            let desk = self.clone();
-            let service = service_fn(move |request| desk.clone().respond(request));
+            let handler = self.clone();
+            let service = service_fn(move |request| handler.clone().respond(request));
             let connection = http1::Builder::new()
                 .keep_alive(false)
                 .serve_connection(TokioIo::new(stream), service);
@@ -95,54 +98,53 @@ impl Desk {
         self,
         request: Request<Incoming>,
     ) -> Result<Response<Full<Bytes>>, Infallible> {
-        let stray = |text: &str| {
-            Page::new(
-                "This is not the sign-in that mailwarden is waiting for",
-                [text.to_owned()],
-            )
-        };
-        let (status, page) = match self
-            .redirect
-            .read(request.uri().query().unwrap_or_default())
-        {
+        let query = request.uri().query().unwrap_or_default();
+        Ok(match self.redirect.read(query) {
             Ok(answer) => {
-                // A reload brings the same answer again, and only needs the same page.
+                // The channel is full after a reload, which brings the same answer and only needs the same page.
                 let _ = self.answers.try_send(answer);
-                (StatusCode::OK, self.outcome().await)
+                response(StatusCode::OK, &self.wait_for_outcome().await)
             }
-            Err(Stray::NoAnswer) => (
+            Err(Stray::NoAnswer) => turn_away(
                 StatusCode::NOT_FOUND,
-                stray("Open the link that the terminal shows."),
+                "Open the link that the terminal shows.",
             ),
-            Err(Stray::OtherSignIn) => (
+            Err(Stray::OtherSignIn) => turn_away(
                 StatusCode::BAD_REQUEST,
-                stray("Open the newest link that the terminal shows."),
+                "Open the newest link that the terminal shows.",
             ),
-        };
-        let mut response = Response::new(page.html().into());
-        *response.status_mut() = status;
-        let headers = [
-            (CONTENT_TYPE, "text/html; charset=utf-8"),
-            (
-                CONTENT_SECURITY_POLICY,
-                "default-src 'none'; style-src 'unsafe-inline'",
-            ),
-            (CACHE_CONTROL, "no-store"),
-            (REFERRER_POLICY, "no-referrer"),
-        ];
-        response
-            .headers_mut()
-            .extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
-        Ok(response)
+        })
     }
 
-    async fn outcome(mut self) -> Page {
-        let page = self
-            .outcome
-            .wait_for(Option::is_some)
-            .await
-            .ok()
-            .and_then(|page| page.clone());
-        page.unwrap_or_else(|| Page::new("The sign-in was stopped", []))
+    async fn wait_for_outcome(mut self) -> Page {
+        match self.outcome.wait_for(Option::is_some).await.as_deref() {
+            Ok(Some(page)) => page.clone(),
+            _ => Page::new("The sign-in was stopped", []),
+        }
     }
+}
+
+fn turn_away(status: StatusCode, advice: &str) -> Response<Full<Bytes>> {
+    let heading = "This is not the sign-in that mailwarden is waiting for";
+    response(status, &Page::new(heading, [advice.to_owned()]))
+}
+
+fn response(status: StatusCode, page: &Page) -> Response<Full<Bytes>> {
+    let mut response = Response::new(page.html().into());
+    *response.status_mut() = status;
+    // The page's address holds the code, so the page loads nothing, is not cached and is nobody's referrer.
+    let headers = [
+        (CONTENT_TYPE, "text/html; charset=utf-8"),
+        (
+            CONTENT_SECURITY_POLICY,
+            "default-src 'none'; style-src 'unsafe-inline'",
+        ),
+        (CACHE_CONTROL, "no-store"),
+        (REFERRER_POLICY, "no-referrer"),
+    ];
+    for (name, value) in headers {
+        let value = HeaderValue::from_static(value);
+        response.headers_mut().insert(name, value);
+    }
+    response
 }

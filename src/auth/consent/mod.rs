@@ -16,9 +16,9 @@ pub use self::page::Page;
 use self::redirect::Redirect;
 pub use self::redirect::{Answer, Stray};
 use super::credentials::{Client, Credentials};
-use super::files;
-use super::oauth::{Endpoint, garbled};
-use super::token::{Token, scopes_in};
+use super::json;
+use super::oauth::{AccessToken, BLOCKED_BY_ADMIN, TokenEndpoint};
+use super::token::Token;
 use crate::call::random;
 use crate::error::{Code, Error, Result, quoted};
 
@@ -28,16 +28,17 @@ pub struct Consent {
     client: Client,
     scopes: Vec<&'static str>,
     redirect: Redirect,
+    /// The PKCE secret, which shows Google that the code is redeemed by the process that asked for it.
     verifier: SecretString,
     loopback: Loopback,
 }
 
 pub struct Granted {
-    /// Has no address yet.
+    /// Its `email` is not known yet.
     pub token: Token,
     pub access_token: SecretString,
     /// Set when Google will end the sign-in by itself, as it does for an app in "Testing".
-    pub lasts: Option<Duration>,
+    pub lifetime: Option<Duration>,
 }
 
 impl Consent {
@@ -82,21 +83,21 @@ impl Consent {
     }
 
     /// Waits for the browser to come back from this consent. Any other request is turned away.
-    pub async fn visited(&mut self) -> Answer {
-        self.loopback.answer().await
+    pub async fn wait_for_browser(&mut self) -> Answer {
+        self.loopback.next_answer().await
     }
 
     /// Reads the address that the browser was sent to, as a person pastes it.
-    pub fn pasted(&self, address: &str) -> Result<Answer, Stray> {
+    pub fn read_pasted(&self, address: &str) -> Result<Answer, Stray> {
         self.redirect.read(address)
     }
 
-    pub async fn redeem(&self, endpoint: &Endpoint, answer: Answer) -> Result<Granted> {
+    pub async fn redeem(&self, endpoint: &TokenEndpoint, answer: Answer) -> Result<Granted> {
         let again = format!("Run `{}` again", endpoint.auth_command);
-        let failed = |what: String| Error::new(Code::NotAuthorized, what);
+        let failure = |message: String| Error::new(Code::NotAuthorized, message);
         let code = match answer {
             Answer::Code(code) => code,
-            Answer::Refused(reason) => return Err(failed(explain(&reason, &again))),
+            Answer::Refused(reason) => return Err(failure(explain_refusal(&reason, &again))),
         };
         let form = [
             ("grant_type", "authorization_code"),
@@ -106,39 +107,30 @@ impl Consent {
             ("client_id", &self.client.id),
             ("client_secret", self.client.secret.expose_secret()),
         ];
-        let spent = || {
-            failed(format!(
+        let Some(reply) = endpoint.exchange_code(&form).await? else {
+            return Err(failure(format!(
                 "Google did not accept the code, which is incomplete, used or expired. {again}."
-            ))
+            )));
         };
-        let reply = endpoint
-            .post("token", &form, "invalid_grant")
-            .await?
-            .ok_or_else(spent)?;
-        let access_token = files::text(&reply, "access_token")
-            .ok_or_else(garbled)?
-            .into();
-        let refresh_token = files::text(&reply, "refresh_token").ok_or_else(|| {
-            failed(format!(
+        let access = AccessToken::from_json(&reply)?;
+        let Some(refresh_token) = json::text(&reply, "refresh_token") else {
+            return Err(failure(format!(
                 "Google granted no lasting access. {again}, after removing the app at \
                  https://myaccount.google.com/connections."
-            ))
-        })?;
-        // OAuth lets a server leave the scopes out when it granted those asked for.
-        let scopes = scopes_in(&reply)
-            .unwrap_or_else(|| self.scopes.iter().map(|&scope| scope.into()).collect());
-        let token = Token {
-            client: self.client.clone(),
-            refresh_token: refresh_token.into(),
-            scopes: Some(scopes),
-            email: None,
+            )));
         };
+        // OAuth lets a server leave the scopes out when it granted those that were asked for.
+        let asked_for = self.scopes.iter().map(|scope| scope.to_string()).collect();
+        let lifetime = reply["refresh_token_expires_in"].as_u64();
         Ok(Granted {
-            token,
-            access_token,
-            lasts: reply["refresh_token_expires_in"]
-                .as_u64()
-                .map(Duration::from_secs),
+            token: Token {
+                client: self.client.clone(),
+                refresh_token: refresh_token.into(),
+                scopes: Some(access.scopes.unwrap_or(asked_for)),
+                email: None,
+            },
+            access_token: access.secret,
+            lifetime: lifetime.map(Duration::from_secs),
         })
     }
 
@@ -148,13 +140,13 @@ impl Consent {
     }
 }
 
-fn explain(reason: &str, again: &str) -> String {
+fn explain_refusal(reason: &str, again: &str) -> String {
     match reason {
         "access_denied" => format!(
             "Access was not granted. {again} and agree. If Google blocked the app, publish it or add yourself as a \
              test user at https://console.cloud.google.com/auth/audience."
         ),
-        "admin_policy_enforced" => super::oauth::BLOCKED_BY_ADMIN.into(),
+        "admin_policy_enforced" => BLOCKED_BY_ADMIN.into(),
         "org_internal" => format!(
             "The app is internal to another organisation. {again}, and choose an account in it."
         ),

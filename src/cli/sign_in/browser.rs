@@ -2,20 +2,10 @@
 
 use std::process::{Command, Stdio};
 
-const OPENER: (&str, &[&str]) = if cfg!(windows) {
-    // Unlike `start`, this passes through no shell, which would split the URL at each ampersand.
-    ("rundll32", &["url.dll,FileProtocolHandler"])
-} else if cfg!(target_os = "macos") {
-    ("open", &[])
-} else {
-    ("xdg-open", &[])
-};
-
-/// Failing is no fault: the URL has been printed.
+/// A failure is no fault, because the URL has been printed too.
 pub fn open(url: &str) {
-    let mut opener = Command::new(OPENER.0);
+    let mut opener = system_opener();
     opener
-        .args(OPENER.1)
         .arg(url)
         .stdin(Stdio::null())
         .stdout(Stdio::null())
@@ -29,4 +19,17 @@ pub fn open(url: &str) {
         opener.env_remove(secret);
     }
     let _ = opener.spawn();
+}
+
+fn system_opener() -> Command {
+    if cfg!(windows) {
+        // Unlike `start`, this passes through no shell, which would split the URL at each ampersand.
+        let mut command = Command::new("rundll32");
+        command.arg("url.dll,FileProtocolHandler");
+        command
+    } else if cfg!(target_os = "macos") {
+        Command::new("open")
+    } else {
+        Command::new("xdg-open")
+    }
 }

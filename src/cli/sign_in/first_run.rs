@@ -10,85 +10,92 @@ use crate::error::{Code, Error, Result};
 
 const CONSOLE: &str = "https://console.cloud.google.com";
 
+struct Download {
+    path: PathBuf,
+    credentials: Credentials,
+}
+
+/// Reads the credentials. Where there are none, it offers a download that it finds, or explains how to make them.
 pub async fn credentials(config: &Config, dialogue: &mut Dialogue) -> Result<Credentials> {
     if let Some(credentials) = Credentials::read(&config.credentials)? {
         return Ok(credentials);
     }
     let place = config.credentials.display();
-    if let Some((download, credentials)) = newest_download(config) {
-        let project = credentials
-            .project
-            .as_ref()
-            .map(|name| format!(" of the project {name}"))
-            .unwrap_or_default();
-        dialogue.say(format!(
-            "Found an OAuth client{project}: {}",
-            download.display()
-        ));
-        if dialogue.is_terminal
-            && dialogue
-                .agrees(&format!("Copy it to {place} and use it?"))
-                .await
-        {
-            return Credentials::adopt(&download, &config.credentials).map(|()| credentials);
+    if let Some(Download { path, credentials }) = newest_download(config) {
+        let project = match &credentials.project {
+            Some(name) => format!(" of the project {name}"),
+            None => String::new(),
+        };
+        let found = path.display();
+        dialogue.say(format!("Found an OAuth client{project}: {found}"));
+        let question = format!("Copy it to {place} and use it?");
+        if dialogue.is_terminal && dialogue.agrees(&question).await {
+            Credentials::copy_into_place(&path, &config.credentials)?;
+            return Ok(credentials);
         }
         dialogue.say(format!("To use it, copy it to {place}. To make another:"));
         dialogue.say("");
     }
-    explain(config, dialogue);
-    let fix = format!(
-        "Follow the steps above, then run `{}` again.",
-        config.auth_command()
-    );
+    explain_steps(config, dialogue);
+    let command = config.auth_command();
     Err(Error::new(
         Code::NotAuthorized,
-        format!("{place} does not exist. {fix}"),
+        format!("{place} does not exist. Follow the steps above, then run `{command}` again."),
     ))
 }
 
-fn newest_download(config: &Config) -> Option<(PathBuf, Credentials)> {
-    let files = fs::read_dir(config.home.join("Downloads")).ok()?.flatten();
-    let named = files.filter(|file| {
-        file.file_name()
-            .to_str()
-            .is_some_and(|name| name.starts_with("client_secret") && name.ends_with(".json"))
-    });
-    let usable =
-        named.filter_map(|file| Some((file.path(), Credentials::read(&file.path()).ok()??)));
-    usable.max_by_key(|(path, _)| fs::metadata(path).and_then(|found| found.modified()).ok())
+/// The newest usable file in Downloads that is named as Google's console names them.
+fn newest_download(config: &Config) -> Option<Download> {
+    let mut downloads = Vec::new();
+    for entry in fs::read_dir(config.home.join("Downloads")).ok()?.flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if !name.starts_with("client_secret") || !name.ends_with(".json") {
+            continue;
+        }
+        let path = entry.path();
+        if let Ok(Some(credentials)) = Credentials::read(&path) {
+            downloads.push(Download { path, credentials });
+        }
+    }
+    downloads
+        .into_iter()
+        .max_by_key(|download| fs::metadata(&download.path).ok()?.modified().ok())
 }
 
-fn explain(config: &Config, dialogue: &Dialogue) {
-    let (api, client) = match config.upstream {
-        UpstreamKind::Rest => (
-            None,
-            "Create a client of the type \"Desktop app\", and download its JSON at once",
-        ),
-        UpstreamKind::GoogleMcp => (
-            Some((
-                "Enable the Gmail MCP API",
-                "apis/library/gmailmcp.googleapis.com",
-            )),
-            "Create a \"Desktop app\" client, marked as used by an agent, and download its JSON at once",
-        ),
+fn explain_steps(config: &Config, dialogue: &Dialogue) {
+    // Each step has the page of the console on which it is done.
+    let mut steps = vec![
+        ("Create a project", "projectcreate"),
+        ("Enable the Gmail API", "apis/library/gmail.googleapis.com"),
+    ];
+    if config.upstream == UpstreamKind::GoogleMcp {
+        steps.push((
+            "Enable the Gmail MCP API",
+            "apis/library/gmailmcp.googleapis.com",
+        ));
+    }
+    let create_client = match config.upstream {
+        UpstreamKind::Rest => {
+            "Create a client of the type \"Desktop app\", and download its JSON at once"
+        }
+        UpstreamKind::GoogleMcp => {
+            "Create a \"Desktop app\" client, marked as used by an agent, and download its JSON at once"
+        }
     };
-    let steps = [
-        Some(("Create a project", "projectcreate")),
-        Some(("Enable the Gmail API", "apis/library/gmail.googleapis.com")),
-        api,
-        Some((
+    steps.extend([
+        (
             "Choose \"Get started\", give the app any name, and make its audience External",
             "auth/overview",
-        )),
-        Some((
+        ),
+        (
             "Choose \"Publish app\", or Google ends each sign-in after 7 days",
             "auth/audience",
-        )),
-        Some((client, "auth/clients/create")),
-    ];
+        ),
+        (create_client, "auth/clients/create"),
+    ]);
     dialogue.say("mailwarden signs in with an OAuth client of your own, which you make once in Google Cloud:");
     dialogue.say("");
-    for (number, (step, page)) in (1..).zip(steps.into_iter().flatten()) {
+    for (number, (step, page)) in (1..).zip(steps) {
         dialogue.say(format!("  {number}. {step}:"));
         dialogue.say(format!("     {CONSOLE}/{page}"));
     }

@@ -2,22 +2,22 @@
 
 mod browser;
 mod first_run;
+mod report;
 #[cfg(test)]
 mod tests;
 
 use std::time::Duration;
 
-use secrecy::ExposeSecret;
-
+use self::report::Report;
 use super::dialogue::Dialogue;
 use crate::auth::consent::{Answer, Consent, Granted, Page, Stray};
-use crate::auth::{Endpoint, TokenFile, TokenKind, identity, missing_scopes};
+use crate::auth::{TokenEndpoint, TokenFile, identity, missing_scopes};
 use crate::config::{Config, UpstreamKind};
 use crate::egress::Egress;
 use crate::error::{Code, Error, Result};
-use crate::tier::{SCOPE_SETTINGS, Tiers};
+use crate::tier::Tiers;
 
-const PATIENCE_MINUTES: u64 = 5;
+const WAIT_MINUTES: u64 = 5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -29,18 +29,13 @@ pub struct Options {
 struct SignIn<'a> {
     config: &'a Config,
     options: Options,
-    endpoint: Endpoint,
+    endpoint: TokenEndpoint,
     file: TokenFile,
 }
 
 pub async fn run(config: &Config, options: Options) -> Result<()> {
-    sign_in(
-        config,
-        options,
-        Egress::network(config)?,
-        Dialogue::on_stdio(),
-    )
-    .await
+    let egress = Egress::network(config)?;
+    sign_in(config, options, egress, Dialogue::on_stdio()).await
 }
 
 async fn sign_in(
@@ -54,35 +49,28 @@ async fn sign_in(
     let attempt = SignIn {
         config,
         options,
-        endpoint: Endpoint::new(config, egress),
+        endpoint: TokenEndpoint::new(config, egress),
         file,
     };
     let mut consent = Consent::begin(&credentials, config.tiers.scopes(), options.port).await?;
     attempt.invite(&consent, &dialogue).await;
 
-    let outcome = async {
-        let answer = attempt.wait(&mut consent, &mut dialogue).await?;
-        attempt
-            .keep(consent.redeem(&attempt.endpoint, answer).await?)
-            .await
-    };
-    let outcome = outcome.await;
-    let failure = |error: &Error| {
-        Page::new(
-            "mailwarden is not signed in",
-            [error.message.clone(), "Nothing was saved.".into()],
-        )
-    };
-    consent
-        .finish(&outcome.as_ref().map_or_else(failure, Page::clone))
-        .await;
-    let report = outcome?;
-    dialogue.say(format!("{}.", report.heading));
-    report
-        .paragraphs
-        .iter()
-        .for_each(|paragraph| dialogue.say(paragraph));
-    Ok(())
+    match attempt.complete(&mut consent, &mut dialogue).await {
+        Ok(page) => {
+            consent.finish(&page).await;
+            dialogue.say(format!("{}.", page.heading));
+            for paragraph in &page.paragraphs {
+                dialogue.say(paragraph);
+            }
+            Ok(())
+        }
+        Err(error) => {
+            let paragraphs = [error.message.clone(), "Nothing was saved.".into()];
+            let page = Page::new("mailwarden is not signed in", paragraphs);
+            consent.finish(&page).await;
+            Err(error)
+        }
+    }
 }
 
 impl SignIn<'_> {
@@ -103,7 +91,7 @@ impl SignIn<'_> {
         }
     }
 
-    /// The guard decides at the end, on the file as it is then, but the person should not find out only then.
+    /// Whether the file may be replaced is decided after consent, but the person should be warned before it.
     async fn foresee_refusal(&self) -> Option<String> {
         if self.options.force {
             return None;
@@ -119,147 +107,75 @@ impl SignIn<'_> {
         }
     }
 
-    async fn wait(&self, consent: &mut Consent, dialogue: &mut Dialogue) -> Result<Answer> {
-        let answer = async {
-            loop {
-                // At the end of input the second branch is switched off, and the first goes on waiting.
-                let line = tokio::select! {
-                    answer = consent.visited() => return answer,
-                    Some(line) = dialogue.hear() => line,
-                };
-                match consent.pasted(&line) {
-                    Ok(answer) => return answer,
-                    Err(_) if line.trim().is_empty() => {}
-                    Err(Stray::NoAnswer) => {
-                        dialogue.say("That has no code in it. Paste the last page's whole address.")
-                    }
-                    Err(Stray::OtherSignIn) => dialogue
-                        .say("That is cut short, or from another sign-in. Use the link above."),
-                }
-            }
+    /// Waits for the person's answer, and saves the token. Returns the page that tells them what they got.
+    async fn complete(&self, consent: &mut Consent, dialogue: &mut Dialogue) -> Result<Page> {
+        let limit = Duration::from_secs(WAIT_MINUTES * 60);
+        let Ok(answer) = tokio::time::timeout(limit, wait_for_answer(consent, dialogue)).await
+        else {
+            return Err(self.failure(
+                Code::NotAuthorized,
+                &format!("No answer came from the browser in {WAIT_MINUTES} minutes"),
+            ));
         };
-        tokio::time::timeout(Duration::from_secs(PATIENCE_MINUTES * 60), answer)
-            .await
-            .map_err(|_| {
-                self.failed(
-                    Code::NotAuthorized,
-                    &format!("No answer came from the browser in {PATIENCE_MINUTES} minutes"),
-                )
-            })
+        let granted = consent.redeem(&self.endpoint, answer).await?;
+        Ok(self.save(granted).await?.page(self.config))
     }
 
-    /// Saves the token if it is of use and may replace the file, and reports on it.
-    async fn keep(&self, granted: Granted) -> Result<Page> {
-        let Granted {
-            mut token,
-            access_token,
-            lasts,
-        } = granted;
+    /// Saves the token if it can read mail and may replace the file.
+    async fn save(&self, granted: Granted) -> Result<Report> {
+        let mut token = granted.token;
         let scopes = token.scopes.clone().unwrap_or_default();
         if !missing_scopes(Tiers::READ, &scopes).is_empty() {
-            return Err(self.failed(
+            return Err(self.failure(
                 Code::InsufficientScope,
                 "The box that gives access to your mail was not ticked",
             ));
         }
-        let address = identity::address(
-            &self.endpoint,
-            self.config.upstream,
-            access_token.expose_secret(),
-        )
-        .await;
-        token.email = address.clone().ok().flatten();
-        if !self.options.force {
-            let verdict =
-                identity::guard(&self.file, &token, &self.endpoint, self.config.upstream).await;
-            verdict.map_err(|refusal| match &address {
-                Err(cause) => Error {
-                    message: format!("{refusal} {cause}"),
-                    ..refusal
-                },
-                Ok(_) => refusal,
-            })?;
+        let upstream = self.config.upstream;
+        let address =
+            identity::fetch_address(&self.endpoint.egress, upstream, &granted.access_token).await;
+        token.email = address.clone().unwrap_or_default();
+        if !self.options.force
+            && let Err(mut refusal) =
+                identity::check_replaceable(&self.file, &token, &self.endpoint, upstream).await
+        {
+            if let Err(cause) = &address {
+                refusal.message = format!("{refusal} {cause}");
+            }
+            return Err(refusal);
         }
-        let kind = self.file.save(&token).await?;
-
-        let encrypted = if kind == TokenKind::Encrypted {
-            "encrypted"
-        } else {
-            "not encrypted"
-        };
-        let mut notes = vec![format!(
-            "The token is in {} ({encrypted}).",
-            self.file.path().display()
-        )];
-        notes.extend(match &address {
-            Ok(Some(_)) => None,
-            Ok(None) => Some(
-                "Google's MCP server does not tell whose mailbox this is, so no address is stored."
-                    .into(),
-            ),
-            Err(cause) => Some(format!(
-                "Warning: the mailbox could not be read yet. {cause}"
-            )),
-        });
-        notes.extend(
-            missing_scopes(self.config.tiers, &scopes)
-                .into_iter()
-                .map(|scope| self.unticked(scope)),
-        );
-        notes.extend(lasts.map(|lasts| self.expiry(lasts)));
-        let account = self
-            .config
-            .account
-            .as_ref()
-            .map(|it| format!(" --account {}", it.as_str()))
-            .unwrap_or_default();
-        notes.push(format!(
-            "Next, `mailwarden --check{account}` tests it, and `mailwarden --install CLIENT{account}` connects a client."
-        ));
-        Ok(Page::new(
-            token.email.map_or("Signed in".into(), |address| {
-                format!("Signed in as {address}")
-            }),
-            notes,
-        ))
+        Ok(Report {
+            kind: self.file.save(&token).await?,
+            address,
+            scopes,
+            lifetime: granted.lifetime,
+        })
     }
 
-    fn unticked(&self, scope: &str) -> String {
-        let lost = if scope == SCOPE_SETTINGS {
-            "the filter tools are off"
-        } else {
-            "mail can be read but not changed"
-        };
-        let (name, command) = (
-            scope.rsplit('/').next().unwrap_or(scope),
-            &self.endpoint.auth_command,
-        );
-        format!(
-            "Warning: the box for {name} was not ticked, so {lost}. Run `{command}` again to add it."
-        )
+    fn failure(&self, code: Code, reason: &str) -> Error {
+        let command = &self.endpoint.auth_command;
+        Error::new(code, format!("{reason}. Run `{command}` again."))
     }
+}
 
-    fn expiry(&self, lasts: Duration) -> String {
-        let (days, command) = (
-            (lasts.as_secs_f64() / 86_400.0).round(),
-            &self.endpoint.auth_command,
-        );
-        if days != 7.0 {
-            let hours = lasts.as_secs().div_ceil(3600);
-            return format!(
-                "Warning: Google limits this sign-in to about {hours} h. Run `{command}` again when it ends."
-            );
+/// Takes the answer from the browser, or from an address that the person pastes, whichever comes first.
+async fn wait_for_answer(consent: &mut Consent, dialogue: &mut Dialogue) -> Answer {
+    loop {
+        // At the end of input the second branch is switched off, and the first goes on waiting.
+        let line = tokio::select! {
+            answer = consent.wait_for_browser() => return answer,
+            Some(line) = dialogue.hear() => line,
+        };
+        if line.trim().is_empty() {
+            continue;
         }
-        format!(
-            "Warning: this sign-in ends in 7 days, because the app is in \"Testing\". Publish it at \
-             https://console.cloud.google.com/auth/audience (it need not be verified), then run `{command}` again."
-        )
-    }
-
-    fn failed(&self, code: Code, why: &str) -> Error {
-        Error::new(
-            code,
-            format!("{why}. Run `{}` again.", self.endpoint.auth_command),
-        )
+        let advice = match consent.read_pasted(&line) {
+            Ok(answer) => return answer,
+            Err(Stray::NoAnswer) => "That has no code in it. Paste the last page's whole address.",
+            Err(Stray::OtherSignIn) => {
+                "That is cut short, or from another sign-in. Use the link above."
+            }
+        };
+        dialogue.say(advice);
     }
 }

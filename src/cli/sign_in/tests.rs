@@ -13,7 +13,7 @@ use url::Url;
 
 use super::*;
 use crate::auth::testing::{CLIENT_SECRET, World};
-use crate::tier::{SCOPE_MODIFY, SCOPE_READONLY};
+use crate::tier::{SCOPE_MODIFY, SCOPE_READONLY, SCOPE_SETTINGS};
 
 const ANN: &str = "ann@mail.example";
 const BOB: &str = "bob@mail.example";
