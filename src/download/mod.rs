@@ -9,12 +9,13 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 
 use cap_std::ambient_authority;
-use cap_std::fs::{Dir, DirBuilder, File, OpenOptions};
+use cap_std::fs::{Dir, DirBuilder, File, Metadata, OpenOptions};
 
 pub use self::name::safe_name;
 use crate::error::{Error, Result, quoted};
 
 const MAX_PATH_BYTES: usize = 1024;
+/// How many numbered names are tried when a name is taken.
 const MAX_NAMESAKES: u32 = 100_000;
 
 #[derive(Clone, Debug)]
@@ -49,53 +50,60 @@ impl Folder {
                 self.0.display()
             ))
         };
-        if dest_path.len() > MAX_PATH_BYTES {
-            return Err(refuse(&format!("is longer than {MAX_PATH_BYTES} bytes")));
-        }
-        let relative = self.without_own_path(Path::new(dest_path));
-        if relative.starts_with("~") {
-            return Err(refuse("starts with ~, which is not expanded"));
-        }
-        let mut names = Vec::new();
-        for component in relative
-            .components()
-            .filter(|component| *component != Component::CurDir)
-        {
-            let Component::Normal(name) = component else {
-                return Err(refuse("leads out of the download folder"));
-            };
-            let name = name.to_string_lossy().into_owned();
-            if let Some(fault) = name::fault(&name) {
-                return Err(refuse(fault));
-            }
-            names.push(name);
-        }
-        let name = names
-            .pop()
-            .filter(|_| !dest_path.ends_with(std::path::is_separator));
-        let name = name.ok_or_else(|| refuse("names no file"))?;
+        let (subfolder, name) = self.split(dest_path).map_err(|fault| refuse(&fault))?;
         let target = Target {
             folder: self.0.clone(),
-            subfolder: names.iter().collect(),
+            subfolder,
             name,
         };
-        match target
-            .open_folder()
-            .and_then(|folder| folder.metadata(target.subfolder.join(&target.name)))
-        {
-            Ok(found) if found.is_dir() => Err(refuse("is a folder")),
-            Err(cause) if cause.kind() != ErrorKind::NotFound => Err(target.failure(cause)),
-            _ => Ok(target),
+        match target.metadata() {
+            Ok(metadata) if metadata.is_dir() => Err(refuse("is a folder")),
+            Ok(_) => Ok(target),
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(target),
+            Err(cause) => Err(target.failure(cause)),
         }
     }
 
-    /// The folder may be a symlink, and a caller may know it by either path.
-    fn without_own_path<'a>(&self, path: &'a Path) -> &'a Path {
-        let resolved = || path.strip_prefix(self.0.canonicalize().ok()?).ok();
-        path.strip_prefix(&self.0)
-            .ok()
-            .or_else(resolved)
-            .unwrap_or(path)
+    /// Splits a path into its subfolder and its file name. The error completes the sentence "The path …".
+    fn split(&self, dest_path: &str) -> Result<(PathBuf, String), String> {
+        if dest_path.len() > MAX_PATH_BYTES {
+            return Err(format!("is longer than {MAX_PATH_BYTES} bytes"));
+        }
+        let relative = self.relative(Path::new(dest_path));
+        if relative.starts_with("~") {
+            return Err("starts with ~, which is not expanded".into());
+        }
+        let mut names = Vec::new();
+        for component in relative.components() {
+            let name = match component {
+                Component::Normal(name) => name.to_string_lossy().into_owned(),
+                Component::CurDir => continue,
+                _ => return Err("leads out of the download folder".into()),
+            };
+            if let Some(fault) = name::fault(&name) {
+                return Err(fault.into());
+            }
+            names.push(name);
+        }
+        match names.pop() {
+            Some(name) if !dest_path.ends_with(std::path::is_separator) => {
+                Ok((names.iter().collect(), name))
+            }
+            _ => Err("names no file".into()),
+        }
+    }
+
+    /// Takes the folder's own path off the front. The folder may be a symlink, and a caller may know it by either path.
+    fn relative<'a>(&self, path: &'a Path) -> &'a Path {
+        if let Ok(relative) = path.strip_prefix(&self.0) {
+            return relative;
+        }
+        if let Ok(resolved) = self.0.canonicalize()
+            && let Ok(relative) = path.strip_prefix(resolved)
+        {
+            return relative;
+        }
+        path
     }
 }
 
@@ -105,7 +113,7 @@ impl Target {
         self.folder.join(&self.subfolder).join(&self.name)
     }
 
-    /// Blocks. A name that is taken becomes `name-1.ext`, and a failure leaves no partial file.
+    /// It blocks. A name that is taken becomes `name-1.ext`, and a failure leaves no partial file.
     pub fn save(&self, mut data: impl Read) -> Result<Saved> {
         let folder = self.create_folders().map_err(|cause| self.failure(cause))?;
         let (name, mut file) = self
@@ -120,16 +128,16 @@ impl Target {
                 size,
             }),
             Err(cause) => {
-                _ = folder.remove_file(name);
-                Err(cause.downcast().unwrap_or_else(|cause| {
-                    let path = self.path();
-                    Error::internal(format!(
-                        "{} was not saved: {cause}. Check the disk and try again.",
-                        path.display()
-                    ))
-                }))
+                // The write's own error is the one to report, whether or not this works.
+                let _ = folder.remove_file(name);
+                Err(self.write_failure(cause))
             }
         }
+    }
+
+    fn metadata(&self) -> io::Result<Metadata> {
+        self.open_folder()?
+            .metadata(self.subfolder.join(&self.name))
     }
 
     fn open_folder(&self) -> io::Result<Dir> {
@@ -137,7 +145,8 @@ impl Target {
     }
 
     fn create_folders(&self) -> io::Result<Dir> {
-        let (mut outer, mut inner) = (std::fs::DirBuilder::new(), DirBuilder::new());
+        let mut outer = std::fs::DirBuilder::new();
+        let mut inner = DirBuilder::new();
         // On Windows a new file or folder takes the permissions of the folder that it is in.
         #[cfg(unix)]
         {
@@ -166,6 +175,17 @@ impl Target {
             }
         }
         Err(io::Error::other("too many files have that name"))
+    }
+
+    /// The reader of the data may have failed with an error of ours, which is passed on as it is.
+    fn write_failure(&self, cause: io::Error) -> Error {
+        match cause.downcast::<Error>() {
+            Ok(error) => error,
+            Err(cause) => Error::internal(format!(
+                "{} was not saved: {cause}. Check the disk and try again.",
+                self.path().display()
+            )),
+        }
     }
 
     fn failure(&self, cause: io::Error) -> Error {

@@ -16,18 +16,16 @@ pub fn safe_name(hostile: &str) -> String {
     let is_padding = |c: char| c == '.' || c.is_whitespace();
     let (stem, extension) = split_extension(name.trim_end_matches(is_padding));
     let stem = stem.trim_start_matches(|c| is_padding(c) || matches!(c, '-' | '~'));
-    // Cutting may strand a joiner.
+    // The cut may leave a joiner with nothing to join, so the stem is cleaned again.
     let stem = invisible::clean(&stem[..stem.floor_char_boundary(SAFE_BYTES - extension.len())]);
-    let stem = Some(stem.trim_end_matches(is_padding))
-        .filter(|stem| !stem.is_empty())
-        .unwrap_or("attachment");
-    format!(
-        "{}{stem}{extension}",
-        if is_device(stem) { "_" } else { "" }
-    )
+    match stem.trim_end_matches(is_padding) {
+        "" => format!("attachment{extension}"),
+        stem if is_device(stem) => format!("_{stem}{extension}"),
+        stem => format!("{stem}{extension}"),
+    }
 }
 
-/// Why a path with this component is refused.
+/// Why a path with this component is refused. The text completes the sentence "The path …".
 pub fn fault(name: &str) -> Option<&'static str> {
     if name.contains(is_forbidden) || invisible::clean(name) != name {
         Some("has an invisible character or one of < > : \" \\ | ? *")
@@ -56,17 +54,17 @@ pub fn numbered(name: &str, number: u32) -> String {
 }
 
 fn split_extension(name: &str) -> (&str, &str) {
-    let dot = name
-        .rfind('.')
-        .filter(|dot| *dot > 0 && name.len() - dot <= MAX_EXTENSION_BYTES);
-    name.split_at(dot.unwrap_or(name.len()))
+    match name.rfind('.') {
+        Some(dot) if dot > 0 && name.len() - dot <= MAX_EXTENSION_BYTES => name.split_at(dot),
+        _ => (name, ""),
+    }
 }
 
 fn is_forbidden(c: char) -> bool {
     c.is_control() || matches!(c, '<' | '>' | ':' | '"' | '/' | '\\' | '|' | '?' | '*')
 }
 
-/// Windows opens the device whatever extension follows.
+/// Whether Windows keeps the name for a device, which it opens whatever extension follows.
 fn is_device(name: &str) -> bool {
     let stem = name
         .split('.')

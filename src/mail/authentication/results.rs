@@ -32,15 +32,7 @@ impl Check {
     }
 
     fn parse(clause: &[Token<'_>]) -> Option<Self> {
-        let mut pairs = words(clause).filter_map(|word| {
-            // A quoted string is never a name.
-            let Token::Atom(start) = word.first()? else {
-                return None;
-            };
-            let (name, value) = start.split_once('=')?;
-            let rest: String = word[1..].iter().map(|token| token.content()).collect();
-            Some((name.to_ascii_lowercase(), format!("{value}{rest}")))
-        });
+        let mut pairs = words(clause).filter_map(name_and_value);
         let (method, result) = pairs.next()?;
         Some(Self {
             method,
@@ -58,18 +50,33 @@ pub fn of_gmail(headers: &Headers) -> Vec<Check> {
     if !matches!(server, Some([Token::Atom(name)]) if name.eq_ignore_ascii_case("mx.google.com")) {
         return Vec::new();
     }
+    let mut checks: Vec<_> = clauses.filter_map(Check::parse).collect();
     // When the sender's text may have ended a comment early, a pass may be the sender's own work.
-    let tampered = tokens.iter().any(|token| match token {
+    if tokens.iter().any(is_unbalanced) {
+        checks.retain(|check| check.result != "pass");
+    }
+    checks
+}
+
+fn is_unbalanced(token: &Token<'_>) -> bool {
+    match token {
         Token::Comment(text) => text.matches('"').count() % 2 == 1,
         Token::Special(text) => matches!(*text, "(" | ")" | "\""),
         _ => false,
-    });
-    clauses
-        .filter_map(Check::parse)
-        .filter(|check| !tampered || check.result != "pass")
-        .collect()
+    }
 }
 
+/// Reads `name=value`, where the value may go on in quoted strings. A quoted string is never a name.
+fn name_and_value(word: &[Token<'_>]) -> Option<(String, String)> {
+    let [Token::Atom(start), rest @ ..] = word else {
+        return None;
+    };
+    let (name, value) = start.split_once('=')?;
+    let rest: String = rest.iter().map(|token| token.content()).collect();
+    Some((name.to_ascii_lowercase(), format!("{value}{rest}")))
+}
+
+/// The runs of tokens between spaces and comments.
 fn words<'a>(clause: &'a [Token<'a>]) -> impl Iterator<Item = &'a [Token<'a>]> {
     clause
         .split(|token| matches!(token, Token::Space | Token::Comment(_)))
