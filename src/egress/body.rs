@@ -9,8 +9,8 @@ use http::header::{CONTENT_ENCODING, CONTENT_LENGTH};
 
 use crate::error::{Code, Error, Result, quoted};
 
-const LARGEST_MB: usize = 100;
-const LARGEST: usize = LARGEST_MB << 20;
+const MAX_MEGABYTES: usize = 100;
+const MAX_BYTES: usize = MAX_MEGABYTES << 20;
 
 pub struct Collector {
     received: usize,
@@ -18,29 +18,29 @@ pub struct Collector {
 }
 
 enum Sink {
-    Plain(Capped),
-    Gzip(Box<MultiGzDecoder<Capped>>),
+    Plain(CappedBuffer),
+    Gzip(Box<MultiGzDecoder<CappedBuffer>>),
 }
 
 #[derive(Default)]
-struct Capped(Vec<u8>);
+struct CappedBuffer(Vec<u8>);
 
 impl Collector {
-    /// Takes out the headers that describe the body as it travelled.
+    /// Removes `Content-Length` and `Content-Encoding`, which will not be true of the collected body.
     pub fn new(headers: &mut HeaderMap) -> Result<Self> {
         let declared = headers
             .remove(CONTENT_LENGTH)
             .and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
-        if declared.is_some_and(|length| length > LARGEST as u64) {
+        if declared.is_some_and(|length| length > MAX_BYTES as u64) {
             return Err(too_large());
         }
         let encoding = headers
             .remove(CONTENT_ENCODING)
             .map(|name| name.as_bytes().to_ascii_lowercase());
         let sink = match encoding.as_deref() {
-            None | Some(b"" | b"identity") => Sink::Plain(Capped::default()),
+            None | Some(b"" | b"identity") => Sink::Plain(CappedBuffer::default()),
             Some(b"gzip" | b"x-gzip") => {
-                Sink::Gzip(Box::new(MultiGzDecoder::new(Capped::default())))
+                Sink::Gzip(Box::new(MultiGzDecoder::new(CappedBuffer::default())))
             }
             Some(other) => {
                 let name = quoted(&String::from_utf8_lossy(other));
@@ -54,31 +54,34 @@ impl Collector {
     }
 
     pub fn push(&mut self, chunk: &[u8]) -> Result<()> {
-        // Counted apart from the output, because gzip can go on for ever and inflate to nothing.
+        // The input is counted as well as the output, because gzip can go on for ever and inflate to nothing.
         self.received += chunk.len();
-        if self.received > LARGEST {
+        if self.received > MAX_BYTES {
             return Err(too_large());
         }
-        match &mut self.sink {
+        let written = match &mut self.sink {
             Sink::Plain(body) => body.write_all(chunk),
             Sink::Gzip(decoder) => decoder.write_all(chunk),
-        }
-        .map_err(explain)
+        };
+        written.map_err(write_error)
     }
 
     pub fn finish(self) -> Result<Bytes> {
-        match self.sink {
-            // An empty reply may still be labelled gzip.
-            _ if self.received == 0 => Ok(Bytes::new()),
-            Sink::Plain(body) => Ok(body.0.into()),
-            Sink::Gzip(decoder) => decoder.finish().map(|body| body.0.into()).map_err(explain),
+        // An empty reply may still be labelled gzip.
+        if self.received == 0 {
+            return Ok(Bytes::new());
         }
+        let body = match self.sink {
+            Sink::Plain(body) => body,
+            Sink::Gzip(decoder) => decoder.finish().map_err(write_error)?,
+        };
+        Ok(body.0.into())
     }
 }
 
-impl Write for Capped {
+impl Write for CappedBuffer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.0.len() + bytes.len() > LARGEST {
+        if self.0.len() + bytes.len() > MAX_BYTES {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
         self.0.write(bytes)
@@ -89,7 +92,7 @@ impl Write for Capped {
     }
 }
 
-fn explain(cause: io::Error) -> Error {
+fn write_error(cause: io::Error) -> Error {
     if cause.kind() == io::ErrorKind::FileTooLarge {
         return too_large();
     }
@@ -101,7 +104,7 @@ fn explain(cause: io::Error) -> Error {
 
 fn too_large() -> Error {
     let message = format!(
-        "Google's reply is over the limit of {LARGEST_MB} MB. Ask for less, or open it in Gmail."
+        "Google's reply is over the limit of {MAX_MEGABYTES} MB. Ask for less, or open it in Gmail."
     );
     Error::new(Code::UpstreamUnavailable, message).lasting()
 }

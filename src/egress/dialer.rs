@@ -1,34 +1,35 @@
 //! Opens TLS connections, directly or through a CONNECT proxy, and says why when it cannot.
 
-use std::error::Error as StdError;
+use std::future::ready;
+use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::{fmt, io};
 
 use futures::FutureExt;
 use http::Uri;
 use hyper_rustls::{HttpsConnector, MaybeHttpsStream};
 use hyper_util::client::legacy::connect::HttpConnector;
-use hyper_util::client::legacy::connect::dns::GaiResolver;
 use hyper_util::client::legacy::connect::proxy::Tunnel;
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use hyper_util::rt::TokioIo;
-use rustls::crypto::CryptoProvider;
-use rustls::{CertificateError, ClientConfig, RootCertStore};
-use secrecy::ExposeSecret;
+use rustls::ClientConfig;
 use tokio::net::TcpStream;
 use tokio::sync::OnceCell;
 use tower::{ServiceExt, service_fn};
-use url::Url;
 
-use super::roots;
+use super::cause::{find_cause, root_cause};
+use super::{proxy, tls};
 use crate::config::Proxy;
 use crate::error::{Code, Error, Result};
 
-/// Itself TLS when it leads to an `https://` proxy.
-type Transport = MaybeHttpsStream<TokioIo<TcpStream>>;
-type Cause<'a> = &'a (dyn StdError + 'static);
+const DIRECT_FIX: &str = "Check the network, or set HTTPS_PROXY.";
+const PROXY_FIX: &str = "That is the proxy: check HTTPS_PROXY.";
+
+type Tcp = TokioIo<TcpStream>;
+/// What the TLS connection to the host runs over. It is itself TLS when it leads through an `https://` proxy.
+type Carrier = MaybeHttpsStream<Tcp>;
+pub type Connection = MaybeHttpsStream<Carrier>;
 
 #[derive(Clone)]
 pub struct Dialer {
@@ -37,222 +38,156 @@ pub struct Dialer {
     tls: Arc<OnceCell<ClientConfig>>,
 }
 
-/// Tells a failed look-up from a failed connection, which hyper reports alike.
-#[derive(Debug)]
-struct Unresolved(io::Error);
-
 impl Dialer {
-    pub fn new(proxy: &Proxy) -> Result<Self> {
+    pub fn new(settings: &Proxy) -> Result<Self> {
         Ok(Self {
-            proxy: Arc::new(read_proxy(proxy)?),
-            roots_file: proxy.roots.clone(),
+            proxy: Arc::new(proxy::matcher(settings)?),
+            roots_file: settings.roots.clone(),
             tls: Arc::default(),
         })
     }
 
     #[cfg(test)]
-    pub fn trusting(proxy: &Proxy, roots: RootCertStore) -> Self {
+    pub fn trusting(settings: &Proxy, roots: rustls::RootCertStore) -> Self {
         Self {
-            tls: Arc::new(trusting(roots).unwrap().into()),
-            ..Self::new(proxy).unwrap()
+            tls: Arc::new(tls::client_config(roots).unwrap().into()),
+            ..Self::new(settings).unwrap()
         }
     }
 
-    pub fn is_proxied(&self, uri: &Uri) -> bool {
-        self.proxy.intercept(uri).is_some()
+    /// Connects to the host of `uri`, wherever DNS or the proxy says that it is.
+    pub async fn connect(self, uri: Uri) -> Result<Connection> {
+        let tls = self.tls().await?;
+        let carrier = match self.proxy.intercept(&uri) {
+            Some(proxy) => tunnel(&proxy, uri.clone(), host(&uri), &tls).await?,
+            None => Carrier::Http(tcp_by_name(uri.clone(), DIRECT_FIX).await?),
+        };
+        handshake(carrier, uri, tls).await
     }
 
-    /// Reading the roots takes milliseconds, so it waits for first use.
-    pub async fn tls(&self) -> Result<ClientConfig> {
-        let load = || async {
+    /// Connects to one of `addresses` and to nothing else. The host of `uri` only names the certificate to expect.
+    pub async fn connect_to(self, uri: Uri, addresses: Vec<SocketAddr>) -> Result<Connection> {
+        let tls = self.tls().await?;
+        let carrier = match self.proxy.intercept(&uri) {
+            Some(proxy) => tunnel_to_any(&proxy, &addresses, host(&uri), &tls).await?,
+            None => Carrier::Http(tcp(&uri, addresses, DIRECT_FIX).await?),
+        };
+        handshake(carrier, uri, tls).await
+    }
+
+    /// Reading the root certificates takes milliseconds, so it waits for the first connection.
+    async fn tls(&self) -> Result<ClientConfig> {
+        let load = async || {
             let file = self.roots_file.clone();
-            let roots = tokio::task::spawn_blocking(move || roots::load(file.as_deref())).await;
-            trusting(roots.map_err(|cause| {
+            let loading = tokio::task::spawn_blocking(move || tls::load_roots(file.as_deref()));
+            let roots = loading.await.map_err(|cause| {
                 Error::internal(format!("Reading the root certificates failed: {cause}."))
-            })??)
+            })?;
+            tls::client_config(roots?)
         };
         self.tls.get_or_try_init(load).await.cloned()
     }
+}
 
-    /// With `address`, that is where the connection goes, and the host of `uri` only names the certificate.
-    pub async fn connect(
-        self,
-        uri: Uri,
-        address: Option<SocketAddr>,
-    ) -> Result<MaybeHttpsStream<Transport>> {
-        let host = uri.host().unwrap_or_default().to_owned();
-        let target = address.map_or(Ok(uri.clone()), |address| {
-            format!("https://{address}").parse()
-        });
-        let target =
-            target.map_err(|_| unreachable(format!("The address of {host} is not usable.")))?;
-        let mut tls = self.tls().await?;
-        let transport = match self.proxy.intercept(&uri) {
-            Some(proxy) => tunnel(&proxy, target, &host, tls.clone()).await?,
-            None => MaybeHttpsStream::Http(
-                tcp(target, "Check the network, or set HTTPS_PROXY.".into()).await?,
-            ),
-        };
-
-        tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-        let mut transport = Some(transport);
-        let opened = service_fn(move |_| {
-            std::future::ready(transport.take().ok_or(io::Error::other("used twice")))
-        });
-        let mut secure = HttpsConnector::from((opened, tls));
-        secure.enforce_https();
-        secure.oneshot(uri).boxed().await.map_err(|cause| {
-            certificate_fault(&host, &*cause).unwrap_or_else(|| {
-                unreachable(format!(
-                    "The TLS handshake with {host} failed ({}). Try again.",
-                    root_cause(&*cause)
-                ))
-            })
-        })
+async fn tcp_by_name(uri: Uri, fix: &'static str) -> Result<Tcp> {
+    let host = host(&uri);
+    let default_port = if uri.scheme_str() == Some("http") {
+        80
+    } else {
+        443
+    };
+    let port = uri.port_u16().unwrap_or(default_port);
+    match tokio::net::lookup_host(format!("{host}:{port}")).await {
+        Ok(addresses) => tcp(&uri, addresses.collect(), fix).await,
+        Err(cause) => Err(network_error(format!(
+            "DNS has no address for {host} ({cause}). {fix}"
+        ))),
     }
 }
 
-impl fmt::Display for Unresolved {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl StdError for Unresolved {}
-
-async fn tcp(target: Uri, fix: String) -> Result<TokioIo<TcpStream>> {
-    let host = target.host().unwrap_or_default().to_owned();
-    let mut connector =
-        HttpConnector::new_with_resolver(GaiResolver::new().map_err(Unresolved as fn(_) -> _));
+/// hyper's connector races IPv6 against IPv4, so that a network with a broken IPv6 route does not stall.
+async fn tcp(uri: &Uri, addresses: Vec<SocketAddr>, fix: &str) -> Result<Tcp> {
+    let resolver = service_fn(move |_| ready(io::Result::Ok(addresses.clone().into_iter())));
+    let mut connector = HttpConnector::new_with_resolver(resolver);
     connector.enforce_http(false);
     connector.set_nodelay(true);
-    connector.oneshot(target).boxed().await.map_err(|cause| {
-        let fault = if find_cause::<Unresolved>(&cause).is_some() {
-            "DNS has no address for"
-        } else {
-            "Could not reach"
-        };
-        unreachable(format!("{fault} {host} ({}). {fix}", root_cause(&cause)))
+    let connected = connector.oneshot(uri.clone()).boxed().await;
+    connected.map_err(|cause| {
+        let (host, cause) = (host(uri), root_cause(&cause));
+        network_error(format!("Could not reach {host} ({cause}). {fix}"))
     })
 }
 
-async fn tunnel(
+/// The proxy is given each address in turn and never the name, which it would look up for itself.
+async fn tunnel_to_any(
     proxy: &Intercept,
-    target: Uri,
+    addresses: &[SocketAddr],
     host: &str,
-    tls: ClientConfig,
-) -> Result<Transport> {
-    let to_proxy =
-        service_fn(|uri| tcp(uri, "That is the proxy: check HTTPS_PROXY.".into()).boxed());
-    let mut tunnel = Tunnel::new(proxy.uri().clone(), HttpsConnector::from((to_proxy, tls)));
+    tls: &ClientConfig,
+) -> Result<Carrier> {
+    let mut last_error = network_error(format!("No address of {host} is usable."));
+    for address in addresses {
+        let Ok(target) = format!("https://{address}").parse() else {
+            continue;
+        };
+        match tunnel(proxy, target, host, tls).await {
+            Ok(carrier) => return Ok(carrier),
+            Err(error) => last_error = error,
+        }
+    }
+    Err(last_error)
+}
+
+/// Errors name `host` and not `target`, which may be an address that a result must not reveal.
+async fn tunnel(proxy: &Intercept, target: Uri, host: &str, tls: &ClientConfig) -> Result<Carrier> {
+    let to_proxy = service_fn(|uri| tcp_by_name(uri, PROXY_FIX).boxed());
+    let to_proxy = HttpsConnector::from((to_proxy, tls.clone()));
+    let mut tunnel = Tunnel::new(proxy.uri().clone(), to_proxy);
     if let Some(credentials) = proxy.basic_auth() {
         tunnel = tunnel.with_auth(credentials.clone());
     }
-    tunnel.oneshot(target).boxed().await.map_err(|cause| {
-        let known = find_cause::<Error>(&cause).cloned().or_else(|| certificate_fault("the proxy", &cause));
-        known.unwrap_or_else(|| {
-            unreachable(format!(
-                "The proxy opened no tunnel to {host} ({}). Check the address, user name and password in HTTPS_PROXY.",
-                root_cause(&cause)
-            ))
-        })
-    })
-}
-
-/// hyper takes a value that it cannot read to mean no proxy, so the value is checked here first.
-fn read_proxy(proxy: &Proxy) -> Result<Matcher> {
-    let Some(typed) = proxy.https.as_ref().map(ExposeSecret::expose_secret) else {
-        return Ok(Matcher::builder().build());
+    let cause = match tunnel.oneshot(target).boxed().await {
+        Ok(carrier) => return Ok(carrier),
+        Err(cause) => cause,
     };
-    let matcher = |url: &Url| Matcher::builder().https(url.to_string());
-    let usable = |url: &Url| {
-        matches!(url.scheme(), "http" | "https")
-            && (url.path(), url.query(), url.fragment()) == ("/", None, None)
-            && matcher(url)
-                .build()
-                .intercept(&Uri::from_static("https://host.example"))
-                .is_some()
+    if let Some(error) = find_cause::<Error>(&cause) {
+        return Err(error.clone());
+    }
+    if let Some(error) = tls::certificate_error("the proxy", &cause) {
+        return Err(error);
+    }
+    Err(network_error(format!(
+        "The proxy opened no tunnel to {host} ({}). Check the address, user name and password in HTTPS_PROXY.",
+        root_cause(&cause)
+    )))
+}
+
+async fn handshake(carrier: Carrier, uri: Uri, mut tls: ClientConfig) -> Result<Connection> {
+    tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+    // hyper-rustls takes a connector and not a stream, so this one hands over the stream that is open already.
+    let mut carrier = Some(carrier);
+    let hand_over =
+        service_fn(move |_| ready(carrier.take().ok_or(io::Error::other("used twice"))));
+    let mut connector = HttpsConnector::from((hand_over, tls));
+    connector.enforce_https();
+    let cause = match connector.oneshot(uri.clone()).boxed().await {
+        Ok(connection) => return Ok(connection),
+        Err(cause) => cause,
     };
-    let url = if typed.contains("://") {
-        Url::parse(typed)
-    } else {
-        Url::parse(&format!("http://{typed}"))
-    };
-    let url = url.ok().filter(usable).ok_or_else(|| {
-        Error::invalid(
-            "HTTPS_PROXY is not the address of an HTTP proxy. Write it as http://host:port or \
-             http://user:password@host:port, with special characters in the password percent-encoded.",
-        )
-    })?;
-    let except = proxy
-        .except
-        .split([',', ' '])
-        .map(|host| host.trim_start_matches("*.").trim_end_matches(":443"));
-    Ok(matcher(&url)
-        .no(except.collect::<Vec<_>>().join(","))
-        .build())
+    let host = host(&uri);
+    if let Some(error) = tls::certificate_error(host, &*cause) {
+        return Err(error);
+    }
+    Err(network_error(format!(
+        "The TLS handshake with {host} failed ({}). Try again.",
+        root_cause(&*cause)
+    )))
 }
 
-fn trusting(roots: RootCertStore) -> Result<ClientConfig> {
-    let builder =
-        ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
-    let builder =
-        builder.map_err(|cause| Error::internal(format!("TLS could not be set up: {cause}.")))?;
-    Ok(builder.with_root_certificates(roots).with_no_client_auth())
+fn host(uri: &Uri) -> &str {
+    uri.host().unwrap_or_default()
 }
 
-#[allow(
-    deprecated,
-    reason = "ring has no post-quantum key exchange, but it is the provider that builds everywhere"
-)]
-pub(super) fn provider() -> Arc<CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
-}
-
-fn unreachable(message: String) -> Error {
+fn network_error(message: String) -> Error {
     Error::new(Code::NetworkError, message)
-}
-
-pub fn certificate_fault(peer: &str, error: Cause<'_>) -> Option<Error> {
-    let rustls::Error::InvalidCertificate(fault) = find_cause(error)? else {
-        return None;
-    };
-    let fault = match fault {
-        CertificateError::UnknownIssuer => "its issuer is unknown",
-        CertificateError::Expired | CertificateError::ExpiredContext { .. } => "it has expired",
-        CertificateError::NotValidYet | CertificateError::NotValidYetContext { .. } => {
-            "it is not valid yet"
-        }
-        // rustls would list the names, which are the peer's own text.
-        CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. } => {
-            "it is for another name"
-        }
-        _ => "it is invalid",
-    };
-    let fix = "Check the system clock; behind a proxy that inspects TLS, point SSL_CERT_FILE at its CA certificate.";
-    Some(
-        unreachable(format!(
-            "The certificate of {peer} is not trusted ({fault}). {fix}"
-        ))
-        .lasting(),
-    )
-}
-
-pub fn find_cause<'a, E: StdError + 'static>(error: Cause<'a>) -> Option<&'a E> {
-    causes(error).find_map(|cause| cause.downcast_ref())
-}
-
-/// The innermost error, which names the fault and, unlike the outer ones, no URL or address.
-pub fn root_cause(error: Cause<'_>) -> String {
-    causes(error).last().unwrap_or(error).to_string()
-}
-
-fn causes(error: Cause<'_>) -> impl Iterator<Item = Cause<'_>> {
-    // `io::Error::source` steps over the error that it wraps.
-    std::iter::successors(Some(error), |&error| {
-        match error.downcast_ref::<io::Error>() {
-            Some(error) => error.get_ref().map(|inner| inner as Cause<'_>),
-            None => error.source(),
-        }
-    })
 }

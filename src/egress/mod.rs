@@ -1,14 +1,16 @@
 //! The only way to Google: every request passes the checkpoint, whose answer the wire requires.
 
 mod body;
+mod cause;
 mod checkpoint;
 mod dialer;
 mod pipe;
-mod roots;
+mod proxy;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
+mod tls;
 mod wire;
 
 use std::sync::Arc;
@@ -16,8 +18,9 @@ use std::sync::Arc;
 use bytes::Bytes;
 use http::{Request, Response};
 
+pub use self::cause::connection_error;
 pub use self::checkpoint::Checkpoint;
-pub use self::dialer::{Dialer, certificate_fault, find_cause, root_cause};
+pub use self::dialer::Dialer;
 pub use self::pipe::Responder;
 use self::wire::Wire;
 use crate::config::Config;
@@ -32,10 +35,8 @@ pub struct Egress {
 impl Egress {
     /// Loads nothing and connects to nothing until the first request.
     pub fn network(config: &Config) -> Result<Self> {
-        Ok(Self::over(
-            config,
-            Wire::network(Dialer::new(&config.proxy)?),
-        ))
+        let dialer = Dialer::new(&config.proxy)?;
+        Ok(Self::over(config, Wire::network(dialer)))
     }
 
     /// The same checkpoint and HTTP client, with `responder` where Google would be.
@@ -53,8 +54,9 @@ impl Egress {
         }
     }
 
-    /// One attempt. Any status is `Ok`, a redirect's included, and the body arrives inflated.
+    /// Makes one attempt. Any status is `Ok`, a redirect's included, and the body arrives inflated.
     pub async fn send(&self, request: Request<Bytes>) -> Result<Response<Bytes>> {
-        self.wire.exchange(self.checkpoint.clear(request)?).await
+        let cleared = self.checkpoint.clear(request)?;
+        self.wire.exchange(cleared).await
     }
 }

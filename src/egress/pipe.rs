@@ -18,12 +18,13 @@ use hyper_util::client::legacy::connect::{Connected, Connection};
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use tokio::io::DuplexStream;
 
-type Answer = dyn Fn(Request<Bytes>) -> BoxFuture<'static, Option<Response<Bytes>>> + Send + Sync;
+type Handler = dyn Fn(Request<Bytes>) -> BoxFuture<'static, Option<Response<Bytes>>> + Send + Sync;
 
 /// Answers requests in memory. It is a connector for hyper's client.
 #[derive(Clone)]
-pub struct Responder(Arc<Answer>);
+pub struct Responder(Arc<Handler>);
 
+/// The client's end. It exists because hyper wants a connection to implement `Connection`.
 pub struct Pipe(TokioIo<DuplexStream>);
 
 impl Responder {
@@ -36,7 +37,7 @@ impl Responder {
     }
 
     fn open(&self) -> Pipe {
-        let (near, far) = tokio::io::duplex(64 * 1024);
+        let (client_end, server_end) = tokio::io::duplex(64 * 1024);
         let responder = self.clone();
         let mut server = http2::Builder::new(TokioExecutor::new());
         // The defences against a hostile client would end the connection over a burst of cancelled calls.
@@ -45,8 +46,8 @@ impl Responder {
             .max_local_error_reset_streams(None);
         server.max_header_list_size(128 * 1024);
         let service = service_fn(move |request| responder.clone().serve(request));
-        tokio::spawn(server.serve_connection(TokioIo::new(far), service));
-        Pipe(TokioIo::new(near))
+        tokio::spawn(server.serve_connection(TokioIo::new(server_end), service));
+        Pipe(TokioIo::new(client_end))
     }
 
     async fn serve(self, request: Request<Incoming>) -> io::Result<Response<Full<Bytes>>> {

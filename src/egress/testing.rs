@@ -16,7 +16,8 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 
-use super::dialer::{Dialer, provider};
+use super::dialer::Dialer;
+use super::tls::provider;
 use crate::config::Proxy;
 
 pub struct Server {

@@ -5,6 +5,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use futures::future::join_all;
 use http::{HeaderMap, Uri, Version};
+use rustls::pki_types::CertificateDer;
 use tower::ServiceExt;
 
 use super::body::Collector;
@@ -290,9 +291,8 @@ fn no_proxy_exempts_a_domain_however_it_is_written() {
             except: except.into(),
             roots: None,
         };
-        Dialer::new(&proxy)
-            .unwrap()
-            .is_proxied(get("profile").uri())
+        let matcher = proxy::matcher(&proxy).unwrap();
+        matcher.intercept(get("profile").uri()).is_some()
     };
     for except in [
         "*",
@@ -305,4 +305,21 @@ fn no_proxy_exempts_a_domain_however_it_is_written() {
         assert!(!proxied(except), "{except}");
     }
     assert!(proxied("") && proxied("apis.com,localhost") && proxied("googleapis.com:4430"));
+}
+
+#[test]
+fn every_certificate_is_found_however_the_file_was_saved() {
+    let block = |base64| {
+        format!("-----BEGIN CERTIFICATE-----\r\n{base64}\r\n-----END CERTIFICATE-----\r\n")
+    };
+    let text = format!("\u{FEFF}{}{}", block("b25l"), block("dHdv"));
+    for saved in [
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        text.into_bytes(),
+    ] {
+        assert_eq!(
+            tls::certificates_in(&saved),
+            [b"one", b"two"].map(|der| CertificateDer::from(der.to_vec()))
+        );
+    }
 }

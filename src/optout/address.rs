@@ -12,15 +12,15 @@ const SPECIAL_V4: [Ipv4Net; 16] = [
     v4([168, 63, 129, 16], 32), // not in the registry, but inside every Azure machine
     v4([169, 254, 0, 0], 16),   // link-local
     v4([172, 16, 0, 0], 12),    // private
-    v4([192, 0, 0, 0], 24), // protocol assignments, with two anycast addresses that lead to the nearest router
-    v4([192, 0, 2, 0], 24), // documentation
-    v4([192, 88, 99, 0], 24), // 6to4 relays
-    v4([192, 168, 0, 0], 16), // private
-    v4([198, 18, 0, 0], 15), // benchmarking
-    v4([198, 51, 100, 0], 24), // documentation
-    v4([203, 0, 113, 0], 24), // documentation
-    v4([224, 0, 0, 0], 4),  // multicast
-    v4([240, 0, 0, 0], 4),  // reserved, and broadcast
+    v4([192, 0, 0, 0], 24),     // protocol assignments, anycast ones too
+    v4([192, 0, 2, 0], 24),     // documentation
+    v4([192, 88, 99, 0], 24),   // 6to4 relays
+    v4([192, 168, 0, 0], 16),   // private
+    v4([198, 18, 0, 0], 15),    // benchmarking
+    v4([198, 51, 100, 0], 24),  // documentation
+    v4([203, 0, 113, 0], 24),   // documentation
+    v4([224, 0, 0, 0], 4),      // multicast
+    v4([240, 0, 0, 0], 4),      // reserved, and broadcast
 ];
 
 /// All other IPv6 space is special or unassigned: loopback, mapped and translated IPv4, local, multicast and so on.
@@ -38,27 +38,39 @@ const SPECIAL_V6: [Ipv6Net; 4] = [
 
 pub fn is_global(address: IpAddr) -> bool {
     match address {
-        IpAddr::V4(address) => !SPECIAL_V4.iter().any(|range| range.contains(&address)),
-        IpAddr::V6(address) => {
-            let within = |ranges: &[Ipv6Net]| ranges.iter().any(|range| range.contains(&address));
-            within(&PUBLIC_V6)
-                && !within(&SPECIAL_V6)
-                && embedded(address).all(|inner| is_global(inner.into()))
-        }
+        IpAddr::V4(address) => is_global_v4(address),
+        IpAddr::V6(address) => is_global_v6(address),
     }
 }
 
+fn is_global_v4(address: Ipv4Addr) -> bool {
+    !SPECIAL_V4.iter().any(|range| range.contains(&address))
+}
+
+fn is_global_v6(address: Ipv6Addr) -> bool {
+    let is_within = |ranges: &[Ipv6Net]| ranges.iter().any(|range| range.contains(&address));
+    is_within(&PUBLIC_V6)
+        && !is_within(&SPECIAL_V6)
+        && embedded_v4(address).into_iter().all(is_global_v4)
+}
+
 /// The IPv4 addresses that a translator or a tunnel would deliver this to.
-fn embedded(address: Ipv6Addr) -> impl Iterator<Item = Ipv4Addr> {
-    let segments = address.segments();
-    let at = |index: usize| {
-        Ipv4Addr::from_bits(u32::from(segments[index]) << 16 | u32::from(segments[index + 1]))
-    };
-    let six_to_four = matches!(segments, [0x2002, ..]);
-    let nat64_or_isatap = matches!(segments, [0x64, 0xff9b, ..] | [.., 0 | 0x200, 0x5efe, _, _]);
-    [six_to_four.then(|| at(1)), nat64_or_isatap.then(|| at(6))]
-        .into_iter()
-        .flatten()
+fn embedded_v4(address: Ipv6Addr) -> Vec<Ipv4Addr> {
+    let join = |high: u16, low: u16| Ipv4Addr::from_bits(u32::from(high) << 16 | u32::from(low));
+    let mut embedded = Vec::new();
+    // 6to4
+    if let [0x2002, high, low, ..] = address.segments() {
+        embedded.push(join(high, low));
+    }
+    // NAT64
+    if let [0x64, 0xff9b, .., high, low] = address.segments() {
+        embedded.push(join(high, low));
+    }
+    // ISATAP
+    if let [.., 0 | 0x200, 0x5efe, high, low] = address.segments() {
+        embedded.push(join(high, low));
+    }
+    embedded
 }
 
 const fn v4([a, b, c, d]: [u8; 4], prefix: u8) -> Ipv4Net {

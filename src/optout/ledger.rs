@@ -1,6 +1,5 @@
 //! Remembers who has been contacted, so that each sender gets one request and all of them together few.
 
-use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
@@ -8,23 +7,23 @@ use std::time::Duration;
 use http::StatusCode;
 use tokio::time::Instant;
 
-use super::Outcome;
+use super::outcome::Outcome;
 use super::target::OneClick;
 use crate::call::lock;
 use crate::id::ThreadId;
 
-const MOST_AN_HOUR: usize = 100;
+const MAX_PER_HOUR: usize = 100;
 const HOUR: Duration = Duration::from_secs(3600);
 
 #[derive(Default)]
-pub struct Ledger(Mutex<Book>);
+pub struct Ledger(Mutex<Contacted>);
 
 #[derive(Default)]
-struct Book {
-    /// Requests that are under way or may have arrived, oldest first.
+struct Contacted {
+    /// The requests that are under way or may have arrived, oldest first.
     entries: Vec<Arc<Entry>>,
-    /// Failures count too: even a DNS look-up is a signal to the sender.
-    attempts: VecDeque<Instant>,
+    /// When each attempt of the last hour began. Failures count too: even a DNS look-up is a signal to the sender.
+    attempts: Vec<Instant>,
 }
 
 struct Entry {
@@ -34,11 +33,11 @@ struct Entry {
     status: OnceLock<StatusCode>,
 }
 
-/// Set once a connection is open, since from then on the request may arrive.
+/// Recorded once a connection is open, since from then on the request may arrive.
 #[derive(Clone, Default)]
 pub struct Contact(Arc<AtomicBool>);
 
-/// Frees the sender when dropped, by a cancelled call too, unless contact was made.
+/// Holds the sender's place in the ledger. Dropping it, as a cancelled call does, frees the place unless contact was made.
 pub struct Reservation<'a> {
     ledger: &'a Ledger,
     entry: Arc<Entry>,
@@ -49,41 +48,25 @@ impl Ledger {
         lock(&self.0).earlier(target)
     }
 
+    /// The error is the outcome to report in place of a request.
     pub fn reserve(
         &self,
         target: &OneClick,
         thread: &ThreadId,
         force: bool,
     ) -> Result<Reservation<'_>, Outcome> {
-        let mut book = lock(&self.0);
-        if let Some(duplicate) = book.earlier(target).filter(|_| !force) {
+        let mut contacted = lock(&self.0);
+        if !force && let Some(duplicate) = contacted.earlier(target) {
             return Err(duplicate);
         }
-        book.attempts.retain(|attempt| attempt.elapsed() < HOUR);
-        if let Some(oldest) = book
-            .attempts
-            .front()
-            .filter(|_| book.attempts.len() >= MOST_AN_HOUR)
-        {
-            let minutes = HOUR
-                .saturating_sub(oldest.elapsed())
-                .as_secs()
-                .div_ceil(60)
-                .max(1);
-            let reason = format!(
-                "Nothing was sent: the limit is {MOST_AN_HOUR} opt-outs an hour. Try again in {minutes} min."
-            );
-            return Err(Outcome::Refused { reason });
-        }
-        let (target, thread) = (target.clone(), thread.clone());
+        contacted.try_count_attempt()?;
         let entry = Arc::new(Entry {
-            target,
-            thread,
+            target: target.clone(),
+            thread: thread.clone(),
             contact: Contact::default(),
             status: OnceLock::new(),
         });
-        book.attempts.push_back(Instant::now());
-        book.entries.push(entry.clone());
+        contacted.entries.push(entry.clone());
         Ok(Reservation {
             ledger: self,
             entry,
@@ -91,25 +74,28 @@ impl Ledger {
     }
 }
 
-impl Book {
+impl Contacted {
     fn earlier(&self, target: &OneClick) -> Option<Outcome> {
-        let of_sender = || {
-            self.entries
-                .iter()
-                .filter(|entry| entry.target.sender() == target.sender())
+        let mut of_sender = self
+            .entries
+            .iter()
+            .filter(|entry| entry.target.sender() == target.sender());
+        let same_endpoint = of_sender
+            .clone()
+            .rfind(|entry| entry.target.endpoint() == target.endpoint());
+        let (entry, remark) = match same_endpoint {
+            Some(entry) => (entry, ""),
+            None => (
+                of_sender.next_back()?,
+                " This message names a different endpoint.",
+            ),
         };
-        let same_endpoint = of_sender().rfind(|entry| entry.target.endpoint() == target.endpoint());
-        let entry = same_endpoint.or_else(|| of_sender().next_back())?;
-        let answer = entry.status.get().map_or("no answer".into(), |status| {
-            format!("HTTP {}", status.as_u16())
-        });
-        let endpoint = if same_endpoint.is_some() {
-            ""
-        } else {
-            " This message names a different endpoint."
+        let answer = match entry.status.get() {
+            Some(status) => format!("HTTP {}", status.as_u16()),
+            None => "no answer".to_owned(),
         };
         let reason = format!(
-            "This sender was already contacted for thread {} ({answer}).{endpoint} Use force to send another request.",
+            "This sender was already contacted for thread {} ({answer}).{remark} Use force to send another request.",
             entry.thread
         );
         Some(Outcome::Duplicate {
@@ -117,10 +103,24 @@ impl Book {
             reason,
         })
     }
+
+    fn try_count_attempt(&mut self) -> Result<(), Outcome> {
+        self.attempts.retain(|began| began.elapsed() < HOUR);
+        if self.attempts.len() < MAX_PER_HOUR {
+            self.attempts.push(Instant::now());
+            return Ok(());
+        }
+        let wait = HOUR.saturating_sub(self.attempts[0].elapsed());
+        let minutes = wait.as_secs().div_ceil(60).max(1);
+        let reason = format!(
+            "Nothing was sent: the limit is {MAX_PER_HOUR} opt-outs an hour. Try again in {minutes} min."
+        );
+        Err(Outcome::Refused { reason })
+    }
 }
 
 impl Contact {
-    pub fn make(&self) {
+    pub fn record(&self) {
         self.0.store(true, Ordering::SeqCst);
     }
 
@@ -134,8 +134,8 @@ impl Reservation<'_> {
         self.entry.contact.clone()
     }
 
-    pub fn answered(self, status: StatusCode) {
-        self.entry.contact.make();
+    pub fn record_answer(self, status: StatusCode) {
+        self.entry.contact.record();
         self.entry.status.get_or_init(|| status);
     }
 }

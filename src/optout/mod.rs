@@ -3,6 +3,7 @@
 mod address;
 mod ledger;
 mod network;
+mod outcome;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -16,45 +17,28 @@ use http::{Method, Request, StatusCode};
 
 use self::ledger::{Ledger, Reservation};
 use self::network::{InMemory, Live, Network};
+pub use self::outcome::Outcome;
 use self::target::Endpoint;
 pub use self::target::OneClick;
 use crate::config::Config;
 use crate::id::ThreadId;
+use crate::mail::unsubscribe::ONE_CLICK;
 
 const AGENT: &str = concat!("mailwarden/", env!("CARGO_PKG_VERSION"));
-const BODY: &str = "List-Unsubscribe=One-Click";
-const PATIENCE: Duration = Duration::from_secs(10);
-const MOST_REDIRECTS: usize = 3;
+/// For a whole opt-out, with its DNS look-ups and redirects.
+const TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_REDIRECTS: usize = 3;
 
 pub struct OptOut {
     network: Box<dyn Network>,
     ledger: Ledger,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    /// With any status. `url` is where the last redirect led, cut short if it is long.
-    Answered {
-        url: String,
-        status: u16,
-    },
-    Duplicate {
-        of: ThreadId,
-        reason: String,
-    },
-    /// Nothing was sent.
-    Refused {
-        reason: String,
-    },
-    /// It was tried, and the reason says whether it may have arrived.
-    Failed {
-        reason: String,
-    },
-}
-
-/// Why a request came to no answer, as a clause.
+/// Why a request came to no answer.
 enum Stop {
+    /// One of our own rules forbade a hop. The text is a clause.
     Refused(String),
+    /// The network failed. The text is whole sentences.
     Failed(String),
 }
 
@@ -86,92 +70,84 @@ impl OptOut {
             Ok(reservation) => reservation,
             Err(outcome) => return outcome,
         };
-        let late = |_| {
-            Err(Stop::Failed(format!(
-                "no answer came within {} seconds",
-                PATIENCE.as_secs()
-            )))
-        };
-        let attempt = tokio::time::timeout(
-            PATIENCE,
-            self.follow(target.endpoint().clone(), &reservation),
-        );
-        match attempt.await.unwrap_or_else(late) {
-            Ok((endpoint, status)) => {
-                reservation.answered(status);
-                Outcome::Answered {
+        let attempt = self.follow_redirects(target.endpoint().clone(), &reservation);
+        let stop = match tokio::time::timeout(TIMEOUT, attempt).await {
+            Ok(Ok((endpoint, status))) => {
+                reservation.record_answer(status);
+                return Outcome::Answered {
                     url: endpoint.shortened(),
                     status: status.as_u16(),
-                }
+                };
             }
-            Err(Stop::Refused(why)) if reservation.contact().was_made() => Outcome::Failed {
+            Ok(Err(stop)) => stop,
+            Err(_) => Stop::Failed(format!(
+                "No answer came within {} seconds.",
+                TIMEOUT.as_secs()
+            )),
+        };
+        let made_contact = reservation.contact().was_made();
+        match stop {
+            Stop::Refused(why) if made_contact => Outcome::Failed {
                 reason: format!("The request arrived, but its redirect was not followed: {why}."),
             },
-            Err(Stop::Failed(why)) if reservation.contact().was_made() => Outcome::Failed {
-                reason: format!("The request may have reached the sender, but {why}."),
-            },
-            Err(Stop::Failed(why)) => Outcome::Failed {
-                reason: format!("The request did not reach the sender: {why}."),
-            },
-            Err(Stop::Refused(why)) => Outcome::Refused {
+            Stop::Refused(why) => Outcome::Refused {
                 reason: format!("Nothing was sent: {why}."),
+            },
+            Stop::Failed(why) if made_contact => Outcome::Failed {
+                reason: format!("The request may have reached the sender. {why}"),
+            },
+            Stop::Failed(why) => Outcome::Failed {
+                reason: format!("The request did not reach the sender. {why}"),
             },
         }
     }
 
-    async fn follow(
+    /// Returns the last endpoint and its status. Every hop is checked as the first one is.
+    async fn follow_redirects(
         &self,
         mut endpoint: Endpoint,
         reservation: &Reservation<'_>,
     ) -> Result<(Endpoint, StatusCode), Stop> {
         let mut method = Method::POST;
-        for _ in 0..=MOST_REDIRECTS {
+        for _ in 0..=MAX_REDIRECTS {
             let addresses = self.checked_addresses(&endpoint).await?;
-            let sent = self.network.send(
-                compose(&method, &endpoint)?,
-                addresses,
-                reservation.contact(),
-            );
+            let request = compose(&method, &endpoint)?;
+            let sent = self.network.send(request, addresses, reservation.contact());
             let answer = sent.await.map_err(Stop::Failed)?;
-            let location = match (answer.status.as_u16(), answer.location) {
-                (307 | 308, Some(location)) => location,
-                (301..=303, Some(location)) => {
-                    method = Method::GET;
-                    location
-                }
-                _ => return Ok((endpoint, answer.status)),
+            let Some(location) = answer.location else {
+                return Ok((endpoint, answer.status));
             };
-            let refused = |fault| Stop::Refused(format!("that URL {fault}"));
-            endpoint = endpoint.redirected(&location).map_err(refused)?;
+            match answer.status.as_u16() {
+                307 | 308 => {}
+                301..=303 => method = Method::GET,
+                _ => return Ok((endpoint, answer.status)),
+            }
+            endpoint = endpoint
+                .redirected(&location)
+                .map_err(|fault| Stop::Refused(format!("that URL {fault}")))?;
         }
         Err(Stop::Refused(format!(
-            "the limit is {MOST_REDIRECTS} redirects"
+            "the limit is {MAX_REDIRECTS} redirects"
         )))
     }
 
     /// One bad address refuses them all, and is not named: that would tell the sender about the user's network.
     async fn checked_addresses(&self, endpoint: &Endpoint) -> Result<Vec<SocketAddr>, Stop> {
-        let addresses = self
-            .network
-            .resolve(endpoint.host())
-            .await
-            .map_err(Stop::Failed)?;
+        let host = endpoint.host();
+        let addresses = self.network.resolve(host).await.map_err(Stop::Failed)?;
         if addresses.is_empty() {
-            return Err(Stop::Failed(format!(
-                "DNS has no address for {}",
-                endpoint.host()
-            )));
+            return Err(Stop::Failed(format!("DNS gave no address for {host}.")));
         }
-        if !addresses.iter().copied().all(address::is_global) {
-            return Err(Stop::Refused(format!(
-                "{} leads to an address off the public internet",
-                endpoint.host()
-            )));
+        let mut checked = Vec::new();
+        for address in addresses {
+            if !address::is_global(address) {
+                return Err(Stop::Refused(format!(
+                    "{host} leads to an address off the public internet"
+                )));
+            }
+            checked.push(SocketAddr::new(address, 443));
         }
-        Ok(addresses
-            .into_iter()
-            .map(|address| SocketAddr::new(address, 443))
-            .collect())
+        Ok(checked)
     }
 }
 
@@ -183,7 +159,7 @@ fn compose(method: &Method, endpoint: &Endpoint) -> Result<Request<Bytes>, Stop>
     let request = match *method {
         Method::POST => request
             .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
-            .body(BODY.into()),
+            .body(ONE_CLICK.into()),
         _ => request.body(Bytes::new()),
     };
     request.map_err(|_| Stop::Refused("the URL cannot be written as a request".into()))

@@ -5,10 +5,10 @@ use url::{Host, Url};
 use crate::mail::part::Headers;
 use crate::mail::{address, authentication, unsubscribe};
 
-const LONGEST_URL: usize = 8192;
-const LONGEST_HOST: usize = 253;
+const MAX_URL_BYTES: usize = 8192;
+const MAX_HOST_BYTES: usize = 253;
 /// A redirect's target is the sender's own text, on its way to a model.
-const LONGEST_SHOWN: usize = 200;
+const MAX_SHOWN_BYTES: usize = 200;
 
 #[derive(Clone, Debug)]
 pub struct OneClick {
@@ -40,7 +40,7 @@ impl OneClick {
         let first_usable = options
             .https_urls
             .iter()
-            .map(|url| Endpoint::check(Url::parse(url)))
+            .map(|url| Endpoint::parse(url))
             .reduce(Result::or);
         let endpoint = first_usable.unwrap_or(Err("is missing"));
         Ok(Self {
@@ -65,24 +65,35 @@ impl OneClick {
 }
 
 impl Endpoint {
-    /// The parser has already turned every spelling of an IP address, such as `0x7f.1`, into one.
-    fn check(parsed: Result<Url, url::ParseError>) -> Result<Self, &'static str> {
-        let mut url = parsed.map_err(|_| "is malformed")?;
-        url.set_fragment(None);
-        Err(match url.host() {
-            _ if url.scheme() != "https" => "is not https",
-            _ if url.port().is_some() => "names a port other than 443",
-            _ if !url.username().is_empty() || url.password().is_some() => {
-                "holds a user name or password"
-            }
-            _ if url.as_str().len() > LONGEST_URL => "is too long",
-            Some(Host::Domain(name)) if is_domain_name(name) => return Ok(Self(url)),
-            _ => "has no public domain name for its host",
-        })
+    /// An error completes the sentence "The URL …".
+    fn parse(url: &str) -> Result<Self, &'static str> {
+        Self::check(Url::parse(url).map_err(|_| "is malformed")?)
     }
 
     pub fn redirected(&self, location: &str) -> Result<Self, &'static str> {
-        Self::check(self.0.join(location))
+        Self::check(self.0.join(location).map_err(|_| "is malformed")?)
+    }
+
+    fn check(mut url: Url) -> Result<Self, &'static str> {
+        url.set_fragment(None);
+        if url.scheme() != "https" {
+            return Err("is not https");
+        }
+        // The parser leaves out a port that is the scheme's default.
+        if url.port().is_some() {
+            return Err("names a port other than 443");
+        }
+        if !url.username().is_empty() || url.password().is_some() {
+            return Err("holds a user name or password");
+        }
+        if url.as_str().len() > MAX_URL_BYTES {
+            return Err("is too long");
+        }
+        // The parser has turned every spelling of an IP address, such as `0x7f.1`, into an address.
+        match url.host() {
+            Some(Host::Domain(name)) if is_domain_name(name) => Ok(Self(url)),
+            _ => Err("has no public domain name for its host"),
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -94,7 +105,7 @@ impl Endpoint {
     }
 
     pub fn shortened(&self) -> String {
-        match self.as_str().split_at_checked(LONGEST_SHOWN) {
+        match self.as_str().split_at_checked(MAX_SHOWN_BYTES) {
             Some((start, rest)) if !rest.is_empty() => format!("{start}…"),
             _ => self.as_str().to_owned(),
         }
@@ -110,5 +121,5 @@ fn is_domain_name(name: &str) -> bool {
                 .bytes()
                 .all(|c| c.is_ascii_alphanumeric() || b"-_".contains(&c))
     };
-    name.len() <= LONGEST_HOST && name.contains('.') && name.split('.').all(is_label)
+    name.len() <= MAX_HOST_BYTES && name.contains('.') && name.split('.').all(is_label)
 }

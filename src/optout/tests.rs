@@ -48,9 +48,9 @@ impl Network for Script {
         let query = request.uri().query().unwrap_or_default().to_owned();
         tokio::task::yield_now().await;
         if query == "unreachable" {
-            return Err("the connection failed".into());
+            return Err("The connection failed.".into());
         }
-        contact.make();
+        contact.record();
         self.sent.lock().unwrap().push((request, to));
         if query == "stall" {
             std::future::pending::<()>().await;
@@ -102,7 +102,7 @@ fn signed(url: &str, sender: &str) -> Vec<(&'static str, String)> {
         ("DKIM-Signature", signature.into()),
         ("From", format!("News <{sender}@lists.example>")),
         ("List-Unsubscribe", format!("<{url}>")),
-        ("List-Unsubscribe-Post", BODY.into()),
+        ("List-Unsubscribe-Post", ONE_CLICK.into()),
     ]
 }
 

@@ -3,66 +3,72 @@
 use bytes::Bytes;
 use http::{Method, Request};
 
-use super::json::Json;
-use super::{DRAFTS, FORWARDS, Refusal, SENDS, Verdict, header, require, unlisted_call};
+use super::headers;
+use super::json::StrictJson;
+use super::refusal::{DRAFTS, FORWARDS, SENDS, Verdict, unlisted, unlisted_call};
 use crate::error::quoted;
 use crate::tier::Tier;
 
 pub const HOST: &str = "gmailmcp.googleapis.com";
+const PATH: &str = "/mcp/v1";
 
-pub fn allow(request: &Request<Bytes>) -> Verdict<Tier> {
-    if request.method() != Method::POST
-        || request
-            .uri()
-            .path_and_query()
-            .is_none_or(|target| target != "/mcp/v1")
-    {
+const CALL_FIELDS: &[&str] = &["jsonrpc", "id", "method", "params"];
+const PARAMS_FIELDS: &[&str] = &[
+    "_meta",
+    "name",
+    "arguments",
+    "cursor",
+    "requestState",
+    "inputResponses",
+];
+
+/// Returns the tier that the call belongs to.
+pub fn check(request: &Request<Bytes>) -> Verdict<Tier> {
+    let uri = request.uri();
+    if request.method() != Method::POST || uri.path() != PATH || uri.query().is_some() {
         return Err(unlisted_call(request));
     }
-    let call = Json::of(request)?;
-    let (method, params) = (call.get("method").text(), call.get("params"));
+    let call = StrictJson::from_request(request)?;
+    let params = call.get("params");
+    let method = call.get("method").text();
     let tool = params.get("name").text();
-    for name in [tool, header(request, "mcp-name")].into_iter().flatten() {
-        deny(name)?;
-    }
+    let method_in_header = headers::value(request, "mcp-method");
+    let tool_in_header = headers::value(request, "mcp-name");
 
-    call.allow_fields(&["jsonrpc", "id", "method", "params"])?;
-    params.allow_fields(&[
-        "_meta",
-        "name",
-        "arguments",
-        "cursor",
-        "requestState",
-        "inputResponses",
-    ])?;
-    params.get("arguments").allow_filter_action()?;
+    check_deny_list(tool.unwrap_or_default())?;
+    check_deny_list(tool_in_header.unwrap_or_default())?;
+
+    call.check_fields(CALL_FIELDS)?;
+    params.check_fields(PARAMS_FIELDS)?;
+    params.get("arguments").check_filter_action()?;
     // Google may route by the headers and act on the body, or the other way round.
-    let agree = header(request, "mcp-method") == method && header(request, "mcp-name") == tool;
-    require(agree, || {
-        "an Mcp-Method or Mcp-Name header that differs from the body".into()
-    })?;
+    if method_in_header != method || tool_in_header != tool {
+        return Err(unlisted(
+            "an Mcp-Method or Mcp-Name header that differs from the body",
+        ));
+    }
     match (method.unwrap_or_default(), tool) {
         ("tools/list" | "server/discover", None) => Ok(Tier::Read),
         ("tools/call", Some(tool)) => tier_of(tool),
-        (method, _) => Err(Refusal::Unlisted(format!(
+        (method, _) => Err(unlisted(format!(
             "this use of the method {}",
             quoted(method)
         ))),
     }
 }
 
-fn deny(tool: &str) -> Verdict {
+fn check_deny_list(tool: &str) -> Verdict {
     let tool = tool.to_lowercase();
-    let denied = [
-        ("send", SENDS),
-        ("reply", SENDS),
-        ("forward", FORWARDS),
-        ("draft", DRAFTS),
-    ];
-    denied
-        .into_iter()
-        .find(|(word, _)| tool.contains(word))
-        .map_or(Ok(()), |(_, refusal)| Err(refusal))
+    if tool.contains("send") || tool.contains("reply") {
+        return Err(SENDS);
+    }
+    if tool.contains("forward") {
+        return Err(FORWARDS);
+    }
+    if tool.contains("draft") {
+        return Err(DRAFTS);
+    }
+    Ok(())
 }
 
 fn tier_of(tool: &str) -> Verdict<Tier> {
@@ -76,6 +82,6 @@ fn tier_of(tool: &str) -> Verdict<Tier> {
             Ok(Tier::Manage)
         }
         "create_filter" => Ok(Tier::Filters),
-        _ => Err(Refusal::Unlisted(format!("the tool {}", quoted(tool)))),
+        _ => Err(unlisted(format!("the tool {}", quoted(tool)))),
     }
 }

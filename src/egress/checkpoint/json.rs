@@ -7,145 +7,142 @@ use bytes::Bytes;
 use http::Request;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::{FORWARDS, Refusal, Verdict, require, require_content_type};
+use super::headers;
+use super::refusal::{FORWARDS, Verdict, unlisted};
 use crate::error::quoted;
 
 /// Unlike `serde_json::Value`, this refuses a repeated key, of which two readers may keep different ones.
-pub enum Json {
+pub enum StrictJson {
     Null,
     /// A number or a boolean.
     Scalar,
     Text(String),
-    List(Vec<Json>),
-    Object(BTreeMap<String, Json>),
+    List(Vec<StrictJson>),
+    /// No value in it is `Null`.
+    Object(BTreeMap<String, StrictJson>),
 }
 
-impl Json {
-    /// One object, so never a batch, with no `forward` field at any depth.
-    pub fn of(request: &Request<Bytes>) -> Verdict<Self> {
+impl StrictJson {
+    /// Accepts only one object, and so never a batch, that has no `forward` field at any depth.
+    pub fn from_request(request: &Request<Bytes>) -> Verdict<Self> {
         let Ok(body @ Self::Object(_)) = serde_json::from_slice(request.body()) else {
-            return Err(Refusal::Unlisted(
-                "a body that is not one JSON object with distinct keys".into(),
+            return Err(unlisted(
+                "a body that is not one JSON object with distinct keys",
             ));
         };
-        if body.forwards() {
+        if body.has_forward_field() {
             return Err(FORWARDS);
         }
-        require_content_type(request, "application/json")?;
+        headers::check_content_type(request, "application/json")?;
         Ok(body)
     }
 
     pub fn get(&self, name: &str) -> &Self {
-        self.fields()
-            .find(|(found, _)| *found == name)
-            .map_or(&Self::Null, |(_, value)| value)
+        match self {
+            Self::Object(fields) => fields.get(name).unwrap_or(&Self::Null),
+            _ => &Self::Null,
+        }
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Self::Text(text) = self {
-            Some(text)
-        } else {
-            None
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
         }
     }
 
-    pub fn allow_fields(&self, listed: &[&str]) -> Verdict {
-        require(matches!(self, Self::Object(_) | Self::Null), || {
-            "anything but an object there".into()
-        })?;
-        self.fields().try_for_each(|(name, _)| {
-            require(listed.contains(&name), || {
-                format!("the field {}", quoted(name))
-            })
-        })
+    /// Passes an object that has no field but the `allowed` ones, and a value that is absent.
+    pub fn check_fields(&self, allowed: &[&str]) -> Verdict {
+        let fields = match self {
+            Self::Object(fields) => fields,
+            Self::Null => return Ok(()),
+            _ => return Err(unlisted("anything but an object there")),
+        };
+        for name in fields.keys() {
+            if !allowed.contains(&name.as_str()) {
+                return Err(unlisted(format!("the field {}", quoted(name))));
+            }
+        }
+        Ok(())
     }
 
     /// A filter may change labels and do nothing else, under whatever name Google may come to offer it.
-    pub fn allow_filter_action(&self) -> Verdict {
-        require(matches!(self, Self::Object(_) | Self::Null), || {
-            "arguments that are not an object".into()
-        })?;
+    pub fn check_filter_action(&self) -> Verdict {
+        if !matches!(self, Self::Object(_) | Self::Null) {
+            return Err(unlisted("arguments that are not an object"));
+        }
         self.get("action")
-            .allow_fields(&["addLabelIds", "removeLabelIds"])
+            .check_fields(&["addLabelIds", "removeLabelIds"])
     }
 
-    /// Only names count: a label or a subject may hold the word.
-    fn forwards(&self) -> bool {
+    /// Only the names of fields count, since a label or a subject may hold the word.
+    fn has_forward_field(&self) -> bool {
         match self {
-            Self::List(items) => items.iter().any(Self::forwards),
-            _ => self
-                .fields()
-                .any(|(name, value)| name.to_lowercase().contains("forward") || value.forwards()),
+            Self::List(items) => items.iter().any(Self::has_forward_field),
+            Self::Object(fields) => fields.iter().any(|(name, value)| {
+                name.to_lowercase().contains("forward") || value.has_forward_field()
+            }),
+            _ => false,
         }
     }
-
-    /// Those that are set. To Google a null field is an absent one, and its schema types write every unset field so.
-    fn fields(&self) -> impl Iterator<Item = (&str, &Self)> {
-        let fields = if let Self::Object(fields) = self {
-            Some(fields)
-        } else {
-            None
-        };
-        let set = fields
-            .into_iter()
-            .flatten()
-            .filter(|(_, value)| !matches!(value, Self::Null));
-        set.map(|(name, value)| (name.as_str(), value))
-    }
 }
 
-impl<'de> Deserialize<'de> for Json {
+impl<'de> Deserialize<'de> for StrictJson {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Reader)
+        deserializer.deserialize_any(JsonVisitor)
     }
 }
 
-struct Reader;
+struct JsonVisitor;
 
-impl<'de> Visitor<'de> for Reader {
-    type Value = Json;
+impl<'de> Visitor<'de> for JsonVisitor {
+    type Value = StrictJson;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("JSON")
     }
 
-    fn visit_unit<E>(self) -> Result<Json, E> {
-        Ok(Json::Null)
+    fn visit_unit<E>(self) -> Result<StrictJson, E> {
+        Ok(StrictJson::Null)
     }
 
-    fn visit_bool<E>(self, _: bool) -> Result<Json, E> {
-        Ok(Json::Scalar)
+    fn visit_bool<E>(self, _: bool) -> Result<StrictJson, E> {
+        Ok(StrictJson::Scalar)
     }
 
-    fn visit_i64<E>(self, _: i64) -> Result<Json, E> {
-        Ok(Json::Scalar)
+    fn visit_i64<E>(self, _: i64) -> Result<StrictJson, E> {
+        Ok(StrictJson::Scalar)
     }
 
-    fn visit_u64<E>(self, _: u64) -> Result<Json, E> {
-        Ok(Json::Scalar)
+    fn visit_u64<E>(self, _: u64) -> Result<StrictJson, E> {
+        Ok(StrictJson::Scalar)
     }
 
-    fn visit_f64<E>(self, _: f64) -> Result<Json, E> {
-        Ok(Json::Scalar)
+    fn visit_f64<E>(self, _: f64) -> Result<StrictJson, E> {
+        Ok(StrictJson::Scalar)
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<Json, E> {
-        Ok(Json::Text(text.to_owned()))
+    fn visit_str<E>(self, text: &str) -> Result<StrictJson, E> {
+        Ok(StrictJson::Text(text.to_owned()))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Json, A::Error> {
-        std::iter::from_fn(|| items.next_element().transpose())
-            .collect::<Result<_, _>>()
-            .map(Json::List)
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<StrictJson, A::Error> {
+        let mut list = Vec::new();
+        while let Some(item) = items.next_element()? {
+            list.push(item);
+        }
+        Ok(StrictJson::List(list))
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Json, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<StrictJson, A::Error> {
         let mut fields = BTreeMap::new();
         while let Some((name, value)) = entries.next_entry()? {
             if fields.insert(name, value).is_some() {
                 return Err(de::Error::custom("a repeated key"));
             }
         }
-        Ok(Json::Object(fields))
+        // To Google, a null field is an absent one.
+        fields.retain(|_, value| !matches!(value, StrictJson::Null));
+        Ok(StrictJson::Object(fields))
     }
 }

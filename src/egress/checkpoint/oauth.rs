@@ -3,9 +3,13 @@
 use bytes::Bytes;
 use http::{Method, Request};
 
-use super::{Verdict, require, require_content_type, unlisted_call};
+use super::headers;
+use super::refusal::{Verdict, unlisted, unlisted_call};
 use crate::error::quoted;
 
+pub const HOST: &str = "oauth2.googleapis.com";
+
+const GRANT_TYPES: &[&str] = &["refresh_token", "authorization_code"];
 const GRANT_FIELDS: &[&str] = &[
     "grant_type",
     "client_id",
@@ -16,24 +20,21 @@ const GRANT_FIELDS: &[&str] = &[
     "redirect_uri",
 ];
 
-pub fn allow(host: &str, request: &Request<Bytes>) -> Verdict {
-    let fields = match (host, request.uri().path()) {
-        _ if request.method() != Method::POST || request.uri().query().is_some() => {
-            return Err(unlisted_call(request));
-        }
-        ("oauth2.googleapis.com", "/token") | ("accounts.google.com", "/o/oauth2/token") => {
-            GRANT_FIELDS
-        }
-        ("oauth2.googleapis.com", "/revoke") => &["token"],
+pub fn check_allowlist(request: &Request<Bytes>) -> Verdict {
+    if request.method() != Method::POST || request.uri().query().is_some() {
+        return Err(unlisted_call(request));
+    }
+    let fields = match request.uri().path() {
+        "/token" => GRANT_FIELDS,
+        "/revoke" => &["token"],
         _ => return Err(unlisted_call(request)),
     };
-    require_content_type(request, "application/x-www-form-urlencoded")?;
+    headers::check_content_type(request, "application/x-www-form-urlencoded")?;
     for (name, value) in url::form_urlencoded::parse(request.body()) {
-        let other_grant =
-            name == "grant_type" && !matches!(&*value, "refresh_token" | "authorization_code");
-        require(fields.contains(&&*name) && !other_grant, || {
-            format!("this use of the field {}", quoted(&name))
-        })?;
+        let is_other_grant = name == "grant_type" && !GRANT_TYPES.contains(&&*value);
+        if is_other_grant || !fields.contains(&&*name) {
+            return Err(unlisted(format!("this use of the field {}", quoted(&name))));
+        }
     }
     Ok(())
 }

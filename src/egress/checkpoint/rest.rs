@@ -4,8 +4,8 @@ use bytes::Bytes;
 use http::{Method, Request};
 use percent_encoding::percent_decode_str;
 
-use super::json::Json;
-use super::{DRAFTS, Refusal, SENDS, Verdict, require, unlisted_call};
+use super::json::StrictJson;
+use super::refusal::{DRAFTS, Refusal, SENDS, Verdict, unlisted, unlisted_call};
 use crate::error::quoted;
 use crate::tier::Tier;
 
@@ -34,106 +34,133 @@ const LABEL_FIELDS: &[&str] = &[
 ];
 const FILTER_FIELDS: &[&str] = &["id", "criteria", "action"];
 
-/// Reads the path as loosely as any server might, on any host, so that it holds even if the allowlist is wrong.
-pub fn deny(request: &Request<Bytes>) -> Verdict {
-    let path = percent_decode_str(request.uri().path())
-        .decode_utf8_lossy()
-        .to_lowercase();
+/// What a call may carry.
+enum Body {
+    Empty,
+    /// Nothing, or a JSON object with no other fields than these.
+    Fields(&'static [&'static str]),
+}
+
+/// Applies on any host, so that it holds even if the allowlist is wrong.
+pub fn check_deny_list(request: &Request<Bytes>) -> Verdict {
+    let path = percent_decode_str(request.uri().path()).decode_utf8_lossy();
+    let path = path.to_lowercase();
+    let segments = loose_segments(&path);
+    // The call is what follows `users/<user id>`.
+    let call = match segments.iter().position(|segment| *segment == "users") {
+        Some(users) => segments.get(users + 2..).unwrap_or_default(),
+        None => &[],
+    };
+    match (request.method().as_str(), call) {
+        (_, ["messages" | "drafts", "send", ..]) => Err(SENDS),
+        (_, ["drafts", ..]) => Err(DRAFTS),
+        (_, ["messages", "import" | "insert", ..]) | ("POST" | "PUT", ["messages"]) => {
+            Err(Refusal::Never("puts mail into the mailbox"))
+        }
+        (_, ["messages", "batchdelete", ..]) | ("DELETE", ["messages" | "threads", ..]) => {
+            Err(Refusal::Never("deletes mail for good"))
+        }
+        (_, ["settings", branch, ..]) if *branch != "filters" => {
+            Err(Refusal::Never("touches any setting but filters"))
+        }
+        _ if matches!(segments[..], ["upload" | "resumable" | "batch", ..]) => {
+            Err(Refusal::Never("uploads or batches requests"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Splits and normalises a path as loosely as any server might.
+fn loose_segments(path: &str) -> Vec<&str> {
     let mut segments = Vec::new();
     for segment in path.split(['/', '\\', ':', ';']) {
         match segment {
             "" | "." => {}
-            ".." => drop(segments.pop()),
+            ".." => {
+                segments.pop();
+            }
             _ => segments.push(segment),
         }
     }
-    let call = segments
-        .iter()
-        .position(|segment| *segment == "users")
-        .and_then(|users| segments.get(users + 2..));
-    Err(
-        match (request.method().as_str(), call.unwrap_or_default()) {
-            (_, ["messages" | "drafts", "send", ..]) => SENDS,
-            (_, ["drafts", ..]) => DRAFTS,
-            (_, ["messages", "import" | "insert", ..]) | ("POST" | "PUT", ["messages"]) => {
-                Refusal::Never("puts mail into the mailbox")
-            }
-            (_, ["messages", "batchdelete", ..]) | ("DELETE", ["messages" | "threads", ..]) => {
-                Refusal::Never("deletes mail for good")
-            }
-            (_, ["settings", branch, ..]) if *branch != "filters" => {
-                Refusal::Never("touches any setting but filters")
-            }
-            _ if matches!(segments.first(), Some(&("upload" | "resumable" | "batch"))) => {
-                Refusal::Never("uploads or batches requests")
-            }
-            _ => return Ok(()),
-        },
-    )
+    segments
 }
 
-/// Takes the path exactly as written, and returns the tier that the call belongs to.
-pub fn allow(request: &Request<Bytes>) -> Verdict<Tier> {
-    let segments: Vec<_> = request
-        .uri()
-        .path()
-        .strip_prefix(ROOT)
-        .unwrap_or_default()
-        .split('/')
-        .collect();
-    let (tier, fields) = match (request.method().as_str(), segments.as_slice()) {
-        _ if !segments.iter().all(|segment| is_plain(segment)) => {
-            return Err(unlisted_call(request));
-        }
-        (
-            "GET",
-            ["profile" | "history"]
-            | ["messages" | "threads" | "labels"]
-            | ["messages" | "threads" | "labels", _]
-            | ["messages", _, "attachments", _]
-            | ["settings", "filters"],
-        ) => (Tier::Read, None),
-        ("POST", ["messages", "batchModify"] | ["messages" | "threads", _, "modify"]) => {
-            (Tier::Manage, Some(RELABEL_FIELDS))
-        }
-        ("POST", ["threads", _, "trash" | "untrash"]) => (Tier::Manage, Some([].as_slice())),
-        ("POST", ["labels"]) | ("PATCH", ["labels", _]) => (Tier::Manage, Some(LABEL_FIELDS)),
-        ("DELETE", ["labels", _]) => (Tier::Manage, None),
-        ("POST", ["settings", "filters"]) => (Tier::Filters, Some(FILTER_FIELDS)),
-        ("DELETE", ["settings", "filters", _]) => (Tier::Filters, None),
-        _ => return Err(unlisted_call(request)),
+/// Takes the path exactly as it is written, and returns the tier that the call belongs to.
+pub fn check_allowlist(request: &Request<Bytes>) -> Verdict<Tier> {
+    let Some(call) = request.uri().path().strip_prefix(ROOT) else {
+        return Err(unlisted_call(request));
     };
-    allow_query(request)?;
-    if !request.body().is_empty() {
-        let fields =
-            fields.ok_or_else(|| Refusal::Unlisted(format!("a body with {}", request.method())))?;
-        let body = Json::of(request)?;
-        body.allow_fields(fields)?;
-        body.allow_filter_action()?;
+    let segments: Vec<_> = call.split('/').collect();
+    if !segments.iter().all(|segment| is_plain(segment)) {
+        return Err(unlisted_call(request));
     }
+    let Some((tier, body)) = allowed_call(request.method().as_str(), &segments) else {
+        return Err(unlisted_call(request));
+    };
+    check_query(request)?;
+    check_body(request, body)?;
     Ok(tier)
 }
 
+/// The allowlist itself. `_` stands for an id.
+fn allowed_call(method: &str, segments: &[&str]) -> Option<(Tier, Body)> {
+    use Body::{Empty, Fields};
+    use Tier::{Filters, Manage, Read};
+
+    Some(match (method, segments) {
+        ("GET", ["profile" | "history"]) => (Read, Empty),
+        ("GET", ["messages" | "threads" | "labels"]) => (Read, Empty),
+        ("GET", ["messages" | "threads" | "labels", _]) => (Read, Empty),
+        ("GET", ["messages", _, "attachments", _]) => (Read, Empty),
+        ("GET", ["settings", "filters"]) => (Read, Empty),
+
+        ("POST", ["messages", "batchModify"]) => (Manage, Fields(RELABEL_FIELDS)),
+        ("POST", ["messages" | "threads", _, "modify"]) => (Manage, Fields(RELABEL_FIELDS)),
+        ("POST", ["threads", _, "trash" | "untrash"]) => (Manage, Fields(&[])),
+        ("POST", ["labels"]) => (Manage, Fields(LABEL_FIELDS)),
+        ("PATCH", ["labels", _]) => (Manage, Fields(LABEL_FIELDS)),
+        ("DELETE", ["labels", _]) => (Manage, Empty),
+
+        ("POST", ["settings", "filters"]) => (Filters, Fields(FILTER_FIELDS)),
+        ("DELETE", ["settings", "filters", _]) => (Filters, Empty),
+        _ => return None,
+    })
+}
+
+/// A plain segment has no character that a server could decode or resolve into another path.
 fn is_plain(segment: &str) -> bool {
-    !segment.is_empty()
-        && segment
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-_=".contains(&byte))
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '=');
+    !segment.is_empty() && segment.chars().all(is_allowed)
 }
 
 /// Google takes a method, an upload or a body's fields from the query too, so only known parameters pass.
-fn allow_query(request: &Request<Bytes>) -> Verdict {
+fn check_query(request: &Request<Bytes>) -> Verdict {
     let query = request.uri().query().unwrap_or_default();
-    require(!query.contains(';'), || {
-        "a bare semicolon in a query".into()
-    })?;
+    // Some servers split a query at semicolons as well.
+    if query.contains(';') {
+        return Err(unlisted("a bare semicolon in a query"));
+    }
     for (name, value) in url::form_urlencoded::parse(query.as_bytes()) {
-        let listed = match &*name {
+        let is_allowed = match &*name {
             "fields" | "prettyPrint" => true,
             "alt" => value == "json",
             name => request.method() == Method::GET && READ_PARAMETERS.contains(&name),
         };
-        require(listed, || format!("the parameter {}", quoted(&name)))?;
+        if !is_allowed {
+            return Err(unlisted(format!("the parameter {}", quoted(&name))));
+        }
     }
     Ok(())
+}
+
+fn check_body(request: &Request<Bytes>, allowed: Body) -> Verdict {
+    if request.body().is_empty() {
+        return Ok(());
+    }
+    let Body::Fields(fields) = allowed else {
+        return Err(unlisted(format!("a body with {}", request.method())));
+    };
+    let body = StrictJson::from_request(request)?;
+    body.check_fields(fields)?;
+    body.check_filter_action()
 }

@@ -1,3 +1,4 @@
+use http::header::CONTENT_TYPE;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -367,6 +368,11 @@ fn oauth_passes_under_either_upstream_and_only_for_known_grants() {
         (
             "accounts.google.com/o/oauth2/token",
             "grant_type=refresh_token&refresh_token=a",
+            "unlisted",
+        ),
+        (
+            "oauth2.googleapis.com/token",
+            "grant_type=refresh_token&refresh_token=a",
             "read",
         ),
         ("oauth2.googleapis.com/revoke", "token=a", "read"),
@@ -395,37 +401,68 @@ fn oauth_passes_under_either_upstream_and_only_for_known_grants() {
     }
 }
 
+fn fits(pattern: &str, segments: &[&str]) -> bool {
+    let is_id = |segment: &str| !matches!(segment, "" | ".." | "%2e");
+    let mut pairs = pattern.split('/').zip(segments);
+    pairs.all(|(wanted, found)| wanted == *found || (wanted == "ID" && is_id(found)))
+        && pattern.split('/').count() == segments.len()
+}
+
+#[test]
+fn of_all_short_paths_exactly_the_listed_methods_pass() {
+    let words: Vec<_> =
+        "messages threads labels settings filters drafts send modify trash batchModify \
+                         batchDelete attachments ID  .. %2e a?fields a#b"
+            .split(' ')
+            .collect();
+    let mut paths = Vec::new();
+    for first in &words {
+        paths.push(first.to_string());
+        for second in &words {
+            paths.push(format!("{first}/{second}"));
+            paths.extend(
+                words
+                    .iter()
+                    .map(|third| format!("{first}/{second}/{third}")),
+            );
+        }
+    }
+    let mut listed_methods = gmail_methods();
+    listed_methods.retain(|[_, _, tier]| Tiers::parse(tier).is_ok());
+    let mut passed = 0;
+    for method in ["GET", "POST", "PUT", "PATCH", "DELETE"] {
+        for path in &paths {
+            let call = request(method, &format!("{ME}/{path}"), "");
+            let segments: Vec<_> = call.uri().path().split('/').skip(5).collect();
+            // The deny list does not take these two words for ids, and a query may not go on with a path.
+            let is_odd = matches!(segments[..], ["messages", "send" | "batchDelete", ..])
+                || call.uri().query().is_some_and(|query| query != "fields");
+            let is_listed = listed_methods
+                .iter()
+                .any(|[verb, pattern, _]| *verb == method && fits(pattern, &segments));
+            let passes = REST.judge(&call).is_ok();
+            assert_eq!(passes, is_listed && !is_odd, "{method} {path}");
+            passed += usize::from(passes);
+        }
+    }
+    assert!(passed > 100, "only {passed} passed");
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn whatever_passes_is_a_listed_method(
-        method in prop::sample::select(&["GET", "POST", "PUT", "PATCH", "DELETE"][..]),
-        segments in prop::collection::vec(prop::sample::select(&[
-            "messages", "threads", "labels", "settings", "filters", "drafts", "send", "modify", "trash", "batchModify",
-            "batchDelete", "attachments", "ID", "", "..", "%2e", "a?b", "a#b",
-        ][..]), 1..4),
-    ) {
-        let call = request(method, &format!("{ME}/{}", segments.join("/")), "");
-        let path = call.uri().path().split('/').skip(5);
-        let fits = |pattern: &str| {
-            pattern.split('/').count() == path.clone().count()
-                && pattern.split('/').zip(path.clone()).all(|(wanted, found)| wanted == found || wanted == "ID")
-        };
-        let listed = |[verb, pattern, tier]: &[&str; 3]| *verb == method && fits(pattern) && Tiers::parse(tier).is_ok();
-        prop_assert!(REST.judge(&call).is_err() || gmail_methods().iter().any(listed));
-    }
-
-    #[test]
-    fn no_body_that_passes_forwards(
-        inner in prop::collection::vec(prop::sample::select(&[
+    fn a_filter_passes_exactly_when_it_has_one_meaning_and_does_not_forward(
+        fields in prop::collection::vec(prop::sample::select(&[
             r#""forward":"a""#, r#""\u0066orward":"a""#, r#""forward":null"#, r#""addLabelIds":["forward"]"#,
-            r#""addLabelIds":null},"action":{"removeLabelIds":[]"#,
+            r#""removeLabelIds":["INBOX"]"#, r#""addLabelIds":null},"action":{"removeLabelIds":[]"#,
         ][..]), 0..4),
     ) {
-        let body = format!("{{\"action\":{{{}}}}}", inner.join(","));
-        if REST.judge(&request("POST", &format!("{ME}/settings/filters"), &body)).is_ok() {
-            prop_assert!(serde_json::from_str::<Value>(&body).unwrap()["action"]["forward"].is_null());
-        }
+        let body = format!("{{\"action\":{{{}}}}}", fields.join(","));
+        let passes = REST.judge(&request("POST", &format!("{ME}/settings/filters"), &body)).is_ok();
+        let action = &serde_json::from_str::<Value>(&body).unwrap()["action"];
+        // serde_json keeps one of each repeated key, so a repeat shows as a field too few.
+        let has_repeat = body.matches("action").count() > 1 || action.as_object().unwrap().len() < fields.len();
+        prop_assert_eq!(passes, action["forward"].is_null() && !has_repeat, "{}", body);
     }
 }

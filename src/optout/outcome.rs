@@ -1,0 +1,15 @@
+//! How an opt-out ended.
+
+use crate::id::ThreadId;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// The sender answered, with any status. `url` is where the last redirect led, cut short if it is long.
+    Answered { url: String, status: u16 },
+    /// Nothing was sent, because a request was made for the thread `of` already.
+    Duplicate { of: ThreadId, reason: String },
+    /// Nothing was sent.
+    Refused { reason: String },
+    /// It was tried, and the reason says whether it may have arrived.
+    Failed { reason: String },
+}
