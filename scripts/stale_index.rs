@@ -1,6 +1,7 @@
 //! Shows, with no account, that a stale thread index gives false hits for `is:unread` and that `search` gives none.
 
 use std::error::Error;
+use std::fmt;
 
 use bytes::Bytes;
 use mailwarden::internals::{Demo, Harness, Mail};
@@ -35,44 +36,58 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let request = http::Request::get(url)
         .header("authorization", "Bearer demo")
         .body(Bytes::new())?;
-    let indexed = serde_json::from_slice(
-        demo.respond(request)
-            .await
-            .ok_or("The demo did not answer.")?
-            .body(),
-    )?;
-    let (index_false, _) = judge("threads.list", &indexed, "id", &unread);
+    let response = demo
+        .respond(request)
+        .await
+        .ok_or("The demo did not answer.")?;
+    let indexed = serde_json::from_slice(response.body())?;
+    let index = Score::of(&indexed, "id", &unread);
+    println!("threads.list: {index}");
 
     let server = Harness::new(&demo, &[], "mailwarden")?;
+    let arguments = json!({"query": "is:unread", "maxResults": THREADS});
     let found = server
-        .call(
-            "search",
-            json!({"query": "is:unread", "maxResults": THREADS}),
-        )
-        .await;
-    let search_wrong = judge(
-        "mailwarden's search",
-        &found.map_err(|error| error.to_string())?,
-        "threadId",
-        &unread,
-    );
-    if index_false == 0 || search_wrong != (0, 0) {
-        return Err("The proof failed: the index has to give false hits, and search just the unread threads.".into());
+        .call("search", arguments)
+        .await
+        .map_err(|error| error.to_string())?;
+    let search = Score::of(&found, "threadId", &unread);
+    println!("mailwarden's search: {search}");
+
+    if index.false_hits == 0 {
+        return Err("The stale index gave no false hits, so this shows nothing.".into());
+    }
+    if search.false_hits > 0 || search.missed > 0 {
+        return Err("search did not give just the unread threads.".into());
     }
     Ok(())
 }
 
-/// Prints and gives the number of false hits, and of unread threads that were missed.
-fn judge(source: &str, reply: &Value, id: &str, unread: &[String]) -> (usize, usize) {
-    let hits = reply["threads"].as_array().map_or(&[][..], Vec::as_slice);
-    let right = unread
-        .iter()
-        .filter(|thread| hits.iter().any(|hit| hit[id] == **thread))
-        .count();
-    let (wrong, missed) = (hits.len() - right, unread.len() - right);
-    println!(
-        "{source}: {} hits for is:unread, {wrong} false, {missed} missed",
-        hits.len()
-    );
-    (wrong, missed)
+struct Score {
+    hits: usize,
+    false_hits: usize,
+    missed: usize,
+}
+
+impl Score {
+    /// Compares the threads in `reply` with those that are really unread.
+    fn of(reply: &Value, id_field: &str, unread: &[String]) -> Self {
+        let hits = reply["threads"].as_array().cloned().unwrap_or_default();
+        let is_found = |thread: &&String| hits.iter().any(|hit| hit[id_field] == **thread);
+        let found = unread.iter().filter(is_found).count();
+        Self {
+            hits: hits.len(),
+            false_hits: hits.len() - found,
+            missed: unread.len() - found,
+        }
+    }
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            out,
+            "{} hits for is:unread, {} false, {} missed",
+            self.hits, self.false_hits, self.missed
+        )
+    }
 }

@@ -13,6 +13,7 @@ mod egress;
 mod error;
 mod extractor;
 mod id;
+#[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
 mod jobs;

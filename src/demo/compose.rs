@@ -7,6 +7,11 @@ use sha2::{Digest, Sha512};
 
 use super::{Demo, OWNER};
 
+// Typical sizes, for estimating that of a message.
+const HEADER_BYTES: usize = 1_200;
+const LAYOUT_BYTES: usize = 5_000;
+const BASE64_PERCENT: usize = 137;
+
 #[derive(Clone)]
 pub struct Attachment {
     pub name: String,
@@ -43,14 +48,13 @@ impl Mail {
         } else {
             Verdict::Pass
         };
-        let (headers, attachments, charset) = (Vec::new(), Vec::new(), encoding_rs::UTF_8);
         let blank = Self {
-            headers,
+            headers: Vec::new(),
             text: None,
             html: None,
             layout: None,
-            attachments,
-            charset,
+            attachments: Vec::new(),
+            charset: encoding_rs::UTF_8,
             verdict,
         };
         blank
@@ -131,7 +135,12 @@ impl Mail {
     pub(super) fn size_estimate(&self) -> usize {
         let bodies: usize = self.text.iter().chain(&self.html).map(String::len).sum();
         let files: usize = self.attachments.iter().map(|file| file.bytes.len()).sum();
-        1_200 + self.layout.map_or(0, |_| 5_000) + (bodies + files) * 137 / 100
+        let layout = if self.layout.is_some() {
+            LAYOUT_BYTES
+        } else {
+            0
+        };
+        HEADER_BYTES + layout + (bodies + files) * BASE64_PERCENT / 100
     }
 
     pub(super) fn bytes(&self) -> Vec<u8> {
@@ -161,7 +170,8 @@ impl Mail {
             .map(|(name, _)| name.to_lowercase())
             .collect();
         let signature = STANDARD.encode(Sha512::digest(format!("{:?}", self.headers)));
-        let (owner, signed) = (Demo::ADDRESS, signed.join(":"));
+        let owner = Demo::ADDRESS;
+        let signed = signed.join(":");
         format!(
             "Delivered-To: {owner}\r\nReturn-Path: <{address}>\r\n\
              Authentication-Results: mx.google.com;\r\n \
@@ -174,40 +184,38 @@ impl Mail {
     }
 
     fn body(&self) -> String {
-        let laid_out = self
-            .layout
-            .zip(self.text.as_deref())
-            .map(|(layout, text)| layout(text));
-        let html = self.html.as_deref().or(laid_out.as_deref());
-        let text = self.text.as_deref().or(html.is_none().then_some(""));
-        let alternatives =
-            [("plain", text), ("html", html)]
-                .into_iter()
-                .filter_map(|(kind, body)| {
-                    let headers =
-                        format!("Content-Type: text/{kind}; charset={}", self.charset.name());
-                    Some(leaf(&headers, &self.charset.encode(body?).0))
-                });
-        let files = self.attachments.iter().map(
-            |Attachment {
-                 name,
-                 mime_type,
-                 bytes,
-             }| {
-                let name = quoted_string(name);
-                let headers = format!(
-                    "Content-Type: {mime_type}\r\nContent-Disposition: attachment; filename={name}"
-                );
-                leaf(&headers, bytes)
-            },
-        );
-        multipart(
-            "mixed",
-            [multipart("alternative", alternatives.collect())]
-                .into_iter()
-                .chain(files)
-                .collect(),
-        )
+        let mut parts = vec![multipart("alternative", self.alternatives())];
+        for file in &self.attachments {
+            let headers = format!(
+                "Content-Type: {}\r\nContent-Disposition: attachment; filename={}",
+                file.mime_type,
+                quoted_string(&file.name)
+            );
+            parts.push(leaf(&headers, &file.bytes));
+        }
+        multipart("mixed", parts)
+    }
+
+    /// The text and the HTML as MIME parts. Mail with neither has an empty text.
+    fn alternatives(&self) -> Vec<String> {
+        let part = |kind: &str, body: &str| {
+            let headers = format!("Content-Type: text/{kind}; charset={}", self.charset.name());
+            let (bytes, _, _) = self.charset.encode(body);
+            leaf(&headers, &bytes)
+        };
+        let mut parts = Vec::new();
+        if let Some(text) = &self.text {
+            parts.push(part("plain", text));
+        }
+        if let Some(html) = &self.html {
+            parts.push(part("html", html));
+        } else if let (Some(layout), Some(text)) = (self.layout, &self.text) {
+            parts.push(part("html", &layout(text)));
+        }
+        if parts.is_empty() {
+            parts.push(part("plain", ""));
+        }
+        parts
     }
 }
 

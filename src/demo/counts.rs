@@ -1,11 +1,11 @@
 //! How much mail each label holds.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::labels::{Key, UNREAD};
-use super::store::{Slot, Store};
+use super::labels::{LabelKey, UNREAD};
+use super::store::Store;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -14,30 +14,26 @@ pub struct Counts {
     messages_unread: u32,
     threads_total: u32,
     threads_unread: u32,
-    #[serde(skip)]
-    last_thread: Option<Slot>,
-    #[serde(skip)]
-    last_unread_thread: Option<Slot>,
 }
 
-/// In one pass over the mailbox, for the labels that `wanted` accepts.
-pub fn by_label(store: &Store, wanted: impl Fn(Key) -> bool) -> HashMap<Key, Counts> {
-    let mut all: HashMap<Key, Counts> = HashMap::new();
-    for message in store
-        .threads()
-        .flat_map(|thread| store.members(thread))
-        .map(|slot| store.message(slot))
-    {
-        let thread = Some(message.thread);
-        for key in message.labels.iter().filter(|key| wanted(**key)) {
-            let counts = all.entry(*key).or_default();
+/// Counts the labels that `is_wanted` accepts, in one pass over the mailbox.
+pub fn by_label(store: &Store, is_wanted: impl Fn(LabelKey) -> bool) -> HashMap<LabelKey, Counts> {
+    let mut all: HashMap<LabelKey, Counts> = HashMap::new();
+    let mut seen = HashSet::new();
+    let mut seen_unread = HashSet::new();
+    for slot in store.messages() {
+        let message = store.message(slot);
+        for &key in message.labels.iter().filter(|key| is_wanted(**key)) {
+            let counts = all.entry(key).or_default();
             counts.messages_total += 1;
-            counts.threads_total += u32::from(counts.last_thread != thread);
-            counts.last_thread = thread;
+            if seen.insert((key, message.thread)) {
+                counts.threads_total += 1;
+            }
             if message.labels.contains(&UNREAD) {
                 counts.messages_unread += 1;
-                counts.threads_unread += u32::from(counts.last_unread_thread != thread);
-                counts.last_unread_thread = thread;
+                if seen_unread.insert((key, message.thread)) {
+                    counts.threads_unread += 1;
+                }
             }
         }
     }

@@ -7,7 +7,7 @@ use super::labels::{FIRST_USER, SPAM};
 use super::store::Store;
 use super::wire::{pruned, strings};
 
-const MOST_FILTERS: usize = 1_000;
+const MAX_FILTERS: usize = 1_000;
 
 impl Store {
     pub fn create_filter(&mut self, fields: &Value) -> Outcome<Value> {
@@ -36,7 +36,7 @@ impl Store {
                 "Filter already exists",
             ));
         }
-        if self.filters.len() >= MOST_FILTERS {
+        if self.filters.len() >= MAX_FILTERS {
             return Err(Failure::invalid("Too many filters"));
         }
         Ok(self.insert_filter(criteria, action))

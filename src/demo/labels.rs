@@ -1,4 +1,4 @@
-//! The mailbox's labels, and Gmail's rules for their names and looks.
+//! The mailbox's labels, and Gmail's rules for their names and colours.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -7,15 +7,15 @@ use serde_json::{Value, json};
 use super::failure::{Failure, Outcome};
 
 /// A label's number. The system's come first, in the order of `SYSTEM`.
-pub type Key = u32;
+pub type LabelKey = u32;
 
-pub const INBOX: Key = 0;
-pub const UNREAD: Key = 1;
-pub const SENT: Key = 2;
-pub const DRAFT: Key = 3;
-pub const TRASH: Key = 4;
-pub const SPAM: Key = 5;
-pub const FIRST_USER: Key = SYSTEM.len() as Key;
+pub const INBOX: LabelKey = 0;
+pub const UNREAD: LabelKey = 1;
+pub const SENT: LabelKey = 2;
+pub const DRAFT: LabelKey = 3;
+pub const TRASH: LabelKey = 4;
+pub const SPAM: LabelKey = 5;
+pub const FIRST_USER: LabelKey = SYSTEM.len() as LabelKey;
 
 const SYSTEM: [&str; 15] = [
     "INBOX",
@@ -35,8 +35,8 @@ const SYSTEM: [&str; 15] = [
     "CATEGORY_FORUMS",
 ];
 const ALSO_RESERVED: [&str; 4] = ["drafts", "chats", "sent-mail", "all-mail"];
-const MOST_LABELS: usize = 10_000;
-const LONGEST_NAME: usize = 225;
+const MAX_LABELS: usize = 10_000;
+const MAX_NAME_CHARS: usize = 225;
 const PALETTE: &str = "\
     000000 434343 666666 999999 cccccc efefef f3f3f3 ffffff fb4c2f ffad47 fad165 16a766 43d692 4a86e8 a479e2 f691b3 \
     f6c5be ffe6c7 fef1d1 b9e4d0 c6f3de c9daf8 e4d7f5 fcdee8 efa093 ffd6a2 fce8b3 89d3b2 a0eac9 a4c2f4 d0bcf1 fbc8d9 \
@@ -51,15 +51,15 @@ pub struct Label {
     pub id: String,
     pub name: String,
     /// `labelListVisibility`, `messageListVisibility` and `color`, as REST has them.
-    pub looks: Value,
+    pub style: Value,
     /// The hosted server's name for the colour.
     pub preset: Option<String>,
 }
 
 pub struct Labels {
-    live: BTreeMap<Key, Label>,
-    by_spelling: HashMap<String, Key>,
-    next: Key,
+    live: BTreeMap<LabelKey, Label>,
+    by_spelling: HashMap<String, LabelKey>,
+    next: LabelKey,
 }
 
 /// Names with the same spelling conflict, and `label:` cannot tell them apart.
@@ -78,7 +78,7 @@ impl Default for Labels {
             labels.insert(Label {
                 id: id.into(),
                 name: id.into(),
-                looks: json!({}),
+                style: json!({}),
                 preset: None,
             });
         }
@@ -87,22 +87,22 @@ impl Default for Labels {
 }
 
 impl Labels {
-    pub fn iter(&self) -> impl Iterator<Item = (Key, &Label)> {
+    pub fn iter(&self) -> impl Iterator<Item = (LabelKey, &Label)> {
         self.live.iter().map(|(key, label)| (*key, label))
     }
 
-    pub fn get(&self, key: Key) -> Outcome<&Label> {
+    pub fn get(&self, key: LabelKey) -> Outcome<&Label> {
         self.live.get(&key).ok_or_else(Failure::not_found)
     }
 
-    pub fn ids<'a>(&self, keys: impl IntoIterator<Item = &'a Key>) -> Vec<&str> {
+    pub fn ids<'a>(&self, keys: impl IntoIterator<Item = &'a LabelKey>) -> Vec<&str> {
         keys.into_iter()
             .filter_map(|key| self.live.get(key))
             .map(|label| label.id.as_str())
             .collect()
     }
 
-    pub fn by_id(&self, id: &str) -> Outcome<Key> {
+    pub fn by_id(&self, id: &str) -> Outcome<LabelKey> {
         self.iter()
             .find(|(_, label)| label.id == id)
             .map(|(key, _)| key)
@@ -110,7 +110,7 @@ impl Labels {
     }
 
     /// For ids among a request's arguments, where an unknown one is a bad request.
-    pub fn keys(&self, ids: &[&str]) -> Outcome<Vec<Key>> {
+    pub fn keys(&self, ids: &[&str]) -> Outcome<Vec<LabelKey>> {
         ids.iter()
             .map(|id| {
                 self.by_id(id)
@@ -119,24 +119,24 @@ impl Labels {
             .collect()
     }
 
-    pub fn by_name(&self, name: &str) -> Option<Key> {
+    pub fn by_name(&self, name: &str) -> Option<LabelKey> {
         self.by_spelling.get(&spelling(name)).copied()
     }
 
     /// How many more there may be, or `None` if there are too many already.
     pub fn room(&self) -> Option<usize> {
-        (MOST_LABELS + SYSTEM.len()).checked_sub(self.live.len())
+        (MAX_LABELS + SYSTEM.len()).checked_sub(self.live.len())
     }
 
     /// Finds or makes a label under none of the API's rules, for filling the mailbox.
-    pub fn ensure(&mut self, name: &str) -> Key {
-        self.by_name(name).unwrap_or_else(|| {
-            let label = self.blank(name);
-            self.insert(label)
-        })
+    pub fn ensure(&mut self, name: &str) -> LabelKey {
+        match self.by_name(name) {
+            Some(key) => key,
+            None => self.insert(self.blank(name)),
+        }
     }
 
-    pub fn create(&mut self, fields: &Value) -> Outcome<Key> {
+    pub fn create(&mut self, fields: &Value) -> Outcome<LabelKey> {
         let name = fields["name"].as_str().unwrap_or_default();
         self.check_name(name, None)?;
         if self.room().is_none_or(|room| room == 0) {
@@ -146,7 +146,7 @@ impl Labels {
         Ok(self.insert(label))
     }
 
-    pub fn patch(&mut self, key: Key, fields: &Value) -> Outcome<()> {
+    pub fn patch(&mut self, key: LabelKey, fields: &Value) -> Outcome<()> {
         if key < FIRST_USER {
             return Err(Failure::invalid("Invalid update request"));
         }
@@ -161,13 +161,13 @@ impl Labels {
         Ok(())
     }
 
-    pub fn set_preset(&mut self, key: Key, preset: &str) {
-        self.live
-            .entry(key)
-            .and_modify(|label| label.preset = Some(preset.into()));
+    pub fn set_preset(&mut self, key: LabelKey, preset: &str) {
+        if let Some(label) = self.live.get_mut(&key) {
+            label.preset = Some(preset.into());
+        }
     }
 
-    pub fn remove(&mut self, key: Key) -> Outcome<()> {
+    pub fn remove(&mut self, key: LabelKey) -> Outcome<()> {
         if key < FIRST_USER {
             return Err(Failure::invalid("Invalid delete request"));
         }
@@ -178,28 +178,29 @@ impl Labels {
     }
 
     fn blank(&self, name: &str) -> Label {
-        let looks = json!({"messageListVisibility": "show", "labelListVisibility": "labelShow"});
+        let style = json!({"messageListVisibility": "show", "labelListVisibility": "labelShow"});
         let id = format!("Label_{}", self.next - FIRST_USER + 1);
         Label {
             id,
             name: name.into(),
-            looks,
+            style,
             preset: None,
         }
     }
 
-    fn insert(&mut self, label: Label) -> Key {
-        self.by_spelling.insert(spelling(&label.name), self.next);
-        self.live.insert(self.next, label);
+    fn insert(&mut self, label: Label) -> LabelKey {
+        let key = self.next;
         self.next += 1;
-        self.next - 1
+        self.by_spelling.insert(spelling(&label.name), key);
+        self.live.insert(key, label);
+        key
     }
 
-    fn check_name(&self, name: &str, renaming: Option<Key>) -> Outcome<()> {
+    fn check_name(&self, name: &str, renaming: Option<LabelKey>) -> Outcome<()> {
         let holder = self.by_name(name);
         let reserved = holder.is_some_and(|key| key < FIRST_USER)
             || ALSO_RESERVED.contains(&spelling(name).as_str());
-        if reserved || name.trim().is_empty() || name.chars().count() > LONGEST_NAME {
+        if reserved || name.trim().is_empty() || name.chars().count() > MAX_NAME_CHARS {
             return Err(Failure::invalid("Invalid label name"));
         }
         if holder.is_some() && holder != renaming {
@@ -216,8 +217,10 @@ impl Labels {
 fn restyled(mut label: Label, fields: &Value) -> Outcome<Label> {
     for field in ["labelListVisibility", "messageListVisibility", "color"] {
         let value = &fields[field];
+        if value.is_null() {
+            continue;
+        }
         let allowed = match field {
-            _ if value.is_null() => continue,
             "color" => {
                 is_on_palette(&value["textColor"]) && is_on_palette(&value["backgroundColor"])
             }
@@ -232,7 +235,7 @@ fn restyled(mut label: Label, fields: &Value) -> Outcome<Label> {
                 "Invalid value at 'label.{field}'"
             )));
         }
-        label.looks[field] = value.clone();
+        label.style[field] = value.clone();
     }
     Ok(label)
 }

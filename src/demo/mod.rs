@@ -1,45 +1,51 @@
 //! A stand-in for Google, in memory: its token endpoint, Gmail's REST API and the hosted MCP server.
 //!
-//! A request goes through `gate` to `oauth`, `rest` or `hosted`, which work on one `store`. `sample` and `load` fill
-//! that store, and `controls` lets a test arrange and inspect it. No type here is shared with the client.
+//! `router` hands a request to `oauth`, `rest` or `hosted`, which work on one `store`. `sample` and `load` fill that
+//! store. No type here is shared with the client, so the two cannot share a mistake.
+//!
+//! A request enters by one of two modules. In the shipped program it is `plain`, which only answers. With the
+//! `internals` feature it is `controls`, which also lets a test arrange mail, inject faults and read a log.
 
+mod call;
 mod compose;
-mod controls;
+#[cfg(feature = "internals")]
+pub mod controls;
 mod counts;
 mod failure;
-mod faults;
 mod filters;
-mod gate;
+mod history;
 mod hosted;
+mod index;
 mod labels;
 mod load;
 mod oauth;
+#[cfg(not(feature = "internals"))]
+mod plain;
 mod query;
-mod reading;
+mod quirks;
 mod rest;
+mod router;
 mod sample;
 mod search;
 mod store;
 #[cfg(test)]
+mod testing;
+#[cfg(test)]
 mod tests;
 mod wire;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use bytes::Bytes;
-
-use self::gate::{Ending, Gate};
+#[cfg(feature = "internals")]
+use self::controls::Controls;
 use self::oauth::Grant;
-use self::store::{Slot, Store};
-pub use self::{
-    compose::{Mail, Verdict},
-    controls::{Added, Delivery},
-    faults::Fault,
-    gate::Request,
-};
+#[cfg(not(feature = "internals"))]
+use self::plain::Controls;
+use self::store::Store;
 
 const OWNER: &str = "Sam Rivera <sam@rivera.example>";
+// Times are in milliseconds throughout, and instants count from the Unix epoch.
 const MINUTE: i64 = 60_000;
 const HOUR: i64 = 60 * MINUTE;
 const DAY: i64 = 24 * HOUR;
@@ -52,73 +58,39 @@ pub struct Demo(Arc<Mutex<State>>);
 struct State {
     store: Store,
     grant: Grant,
-    gate: Gate,
-    quirks: Quirks,
-    hosted: hosted::Hosted,
-    /// Makes each attachment id differ from the last.
+    controls: Controls,
+    /// The quota units charged so far.
+    units: u64,
+    /// Counts fetches of mail, so that an attachment's id differs on each, as in Gmail.
     fetches: u64,
-    /// The time of the last message that a test added.
-    clock: i64,
-}
-
-/// Behaviour that some mailboxes show and others do not.
-#[derive(Default)]
-struct Quirks {
-    longest_page: Option<usize>,
-    stale_unread: HashSet<Slot>,
-    batch_ignores_trash: bool,
-}
-
-impl Quirks {
-    fn shortened(&self, page_size: usize) -> usize {
-        page_size.min(self.longest_page.unwrap_or(usize::MAX))
-    }
-}
-
-/// Counts a request until it is answered or its caller gives up.
-struct InFlight<'a>(&'a Demo);
-
-impl Drop for InFlight<'_> {
-    fn drop(&mut self) {
-        self.0.state().gate.in_flight -= 1;
-    }
 }
 
 impl Demo {
     pub const ADDRESS: &str = "sam@rivera.example";
 
     pub fn builtin() -> Self {
-        let mut state = State::default();
-        sample::builtin(&mut state);
-        Self::of(state)
+        Self::with_store(sample::builtin())
     }
 
-    fn of(state: State) -> Self {
-        Self(Arc::new(Mutex::new(state)))
+    /// Every message's id, with the names of its labels.
+    pub fn snapshot(&self) -> BTreeMap<String, BTreeSet<String>> {
+        let store = &self.state().store;
+        store
+            .messages()
+            .map(|slot| (store.id(slot), store.label_names(slot)))
+            .collect()
     }
 
-    /// `request` has an absolute URI. `None` means that the connection drops.
-    pub async fn respond(&self, request: http::Request<Bytes>) -> Option<http::Response<Bytes>> {
-        let _in_flight = self.enter();
-        let (ending, latency) = {
-            let mut state = self.state();
-            (state.handle(&request), state.gate.latency)
-        };
-        if !latency.is_zero() {
-            tokio::time::sleep(latency).await;
-        }
-        match ending {
-            Ending::Reply(reply) => Some(reply.into_response(&request)),
-            Ending::Hang => std::future::pending().await,
-            Ending::Disconnect => None,
-        }
+    /// The quota units that Google would have charged so far.
+    pub fn units(&self) -> u64 {
+        self.state().units
     }
 
-    fn enter(&self) -> InFlight<'_> {
-        let gate = &mut self.state().gate;
-        gate.in_flight += 1;
-        gate.most_in_flight = gate.most_in_flight.max(gate.in_flight);
-        InFlight(self)
+    fn with_store(store: Store) -> Self {
+        Self(Arc::new(Mutex::new(State {
+            store,
+            ..State::default()
+        })))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

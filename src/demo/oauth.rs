@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::failure::{Failure, Outcome};
-use super::wire::{Params, Reply};
+use super::wire::{Params, Reply, pruned};
 
 const TOKEN_PREFIX: &str = "demo-access-";
 
@@ -11,6 +11,7 @@ pub struct Grant {
     pub revoked: bool,
     /// Without their URL prefix, such as `gmail.modify`.
     pub scopes: Vec<String>,
+    /// The number of the latest access token.
     pub issued: u64,
     /// Access tokens up to this number are dead.
     pub expired: u64,
@@ -39,16 +40,14 @@ pub fn refusal(status: u16, error: &str, description: &str) -> Reply {
 
 impl Grant {
     pub fn token(&mut self, form: &Params) -> Reply {
-        let refresh_token = match (
-            form.get("grant_type"),
-            form.get("refresh_token"),
-            form.get("code"),
-        ) {
-            (Some("refresh_token"), Some(_), _) if self.revoked => {
-                return refusal(400, "invalid_grant", "Token has been expired or revoked.");
+        let refresh_token = match form.get("grant_type") {
+            Some("refresh_token") if form.get("refresh_token").is_some() => {
+                if self.revoked {
+                    return refusal(400, "invalid_grant", "Token has been expired or revoked.");
+                }
+                None
             }
-            (Some("refresh_token"), Some(_), _) => None,
-            (Some("authorization_code"), _, Some(_)) => Some("demo-refresh"),
+            Some("authorization_code") if form.get("code").is_some() => Some("demo-refresh"),
             _ => {
                 return refusal(
                     400,
@@ -57,6 +56,7 @@ impl Grant {
                 );
             }
         };
+
         self.revoked = false;
         self.issued += 1;
         let scopes: Vec<_> = self
@@ -71,7 +71,7 @@ impl Grant {
             "scope": scopes.join(" "),
             "token_type": "Bearer",
         });
-        Reply::json(200, &super::wire::pruned(token))
+        Reply::json(200, &pruned(token))
     }
 
     pub fn revoke(&mut self) -> Reply {
@@ -96,27 +96,5 @@ impl Grant {
             return Err(Failure::usual(403, "insufficientPermissions"));
         }
         Ok(())
-    }
-}
-
-/// What a call does, and so which scopes allow it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
-    Reads,
-    Changes,
-    ReadsFilters,
-    ChangesFilters,
-    /// Sends, drafts, forwards or deletes for good.
-    Forbidden,
-}
-
-impl Effect {
-    pub fn scopes(self) -> &'static [&'static str] {
-        match self {
-            Self::Reads => &["gmail.readonly", "gmail.modify"],
-            Self::ReadsFilters => &["gmail.readonly", "gmail.modify", "gmail.settings.basic"],
-            Self::Changes | Self::Forbidden => &["gmail.modify"],
-            Self::ChangesFilters => &["gmail.settings.basic"],
-        }
     }
 }

@@ -5,11 +5,11 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::failure::{Failure, Outcome};
-use super::labels::{INBOX, Key, Labels, SPAM, TRASH};
-use super::reading::{Field, single_spaced};
+use super::index::{Field, single_spaced};
+use super::labels::{INBOX, LabelKey, Labels, SPAM, TRASH};
 use super::{DAY, Demo, HOUR};
 
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 /// Spelt as a rule, so that no time zone database is needed.
 const PACIFIC: &str = "PST8PDT,M3.2.0,M11.1.0";
 const ANY_FIELD: &[Field] = &[
@@ -26,32 +26,32 @@ pub enum Query {
     All(Vec<Query>),
     Any(Vec<Query>),
     Not(Box<Query>),
-    Label(Key),
+    Label(LabelKey),
     Anywhere,
     HasUserLabel,
     HasAttachment,
     /// Epoch milliseconds.
     Since(i64),
     Larger(usize),
-    /// `term` numbers these within the query, from 0.
     Words {
         fields: &'static [Field],
         words: String,
+        /// Numbers the query's `Words` from 0, so that a search can cache what each finds.
         term: usize,
     },
 }
 
 impl Query {
     pub fn parse(text: &str, labels: &Labels) -> Outcome<Self> {
-        Parser {
+        let mut parser = Parser {
             rest: text,
             labels,
             terms: 0,
-        }
-        .group(None, None, 0)
-        .map(Self::All)
+        };
+        Ok(Self::All(parser.group(None, None, 0)?))
     }
 
+    #[cfg(feature = "internals")]
     pub fn names_spam_or_trash(&self) -> bool {
         match self {
             Self::All(parts) | Self::Any(parts) => parts.iter().any(Self::names_spam_or_trash),
@@ -86,13 +86,19 @@ impl<'a> Parser<'a> {
         let mut after_or = false;
         loop {
             self.rest = self.rest.trim_start();
-            if self.rest.is_empty() || closer.is_some_and(|closer| self.eat(closer)) {
+            if self.rest.is_empty() {
                 break;
             }
-            if self.eat(')') || self.eat('}') || self.keyword("AND") || self.keyword("-") {
+            if let Some(closer) = closer
+                && self.eat(closer)
+            {
+                break;
+            }
+            // Gmail passes over stray brackets and signs.
+            if self.eat(')') || self.eat('}') || self.eat_keyword("AND") || self.eat_keyword("-") {
                 continue;
             }
-            if self.keyword("OR") || self.keyword("|") {
+            if self.eat_keyword("OR") || self.eat_keyword("|") {
                 after_or = true;
                 continue;
             }
@@ -114,7 +120,7 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self, operator: Option<&str>, depth: usize) -> Outcome<Query> {
-        if depth > DEEPEST {
+        if depth > MAX_DEPTH {
             return Err(Failure::invalid("Invalid query"));
         }
         if self.eat('-') {
@@ -132,7 +138,9 @@ impl<'a> Parser<'a> {
             return Ok(self.term(operator, phrase));
         }
         let (word, rest) = self.next_word();
-        if let (None, Some((name, _))) = (operator, word.split_once(':')) {
+        if operator.is_none()
+            && let Some((name, _)) = word.split_once(':')
+        {
             self.rest = self.rest.get(name.len() + 1..).unwrap_or_default();
             return self.operand(Some(&name.to_lowercase()), depth + 1);
         }
@@ -145,19 +153,24 @@ impl<'a> Parser<'a> {
             .split_at(self.rest.find(ends_word).unwrap_or(self.rest.len()))
     }
 
+    /// Moves past `mark` if it comes next.
     fn eat(&mut self, mark: char) -> bool {
-        self.rest
-            .strip_prefix(mark)
-            .map(|rest| self.rest = rest)
-            .is_some()
+        let Some(rest) = self.rest.strip_prefix(mark) else {
+            return false;
+        };
+        self.rest = rest;
+        true
     }
 
-    fn keyword(&mut self, keyword: &str) -> bool {
+    /// Moves past `keyword` if it is the next word.
+    fn eat_keyword(&mut self, keyword: &str) -> bool {
         let (word, rest) = self.next_word();
-        let negates = word == "-" && rest.starts_with(['(', '{', '"']);
-        (word == keyword && !negates)
-            .then(|| self.rest = rest)
-            .is_some()
+        let negates_group = word == "-" && rest.starts_with(['(', '{', '"']);
+        if word != keyword || negates_group {
+            return false;
+        }
+        self.rest = rest;
+        true
     }
 
     fn term(&mut self, operator: Option<&str>, value: &str) -> Query {
@@ -186,6 +199,7 @@ impl<'a> Parser<'a> {
             "smaller" => size(&value).map(|size| Query::Larger(size.saturating_sub(1)).negated()),
             _ => None,
         };
+        // Gmail searches for a term that it does not understand as if it were text.
         understood.unwrap_or_else(|| self.words(ANY_FIELD, &format!("{operator}:{value}")))
     }
 
@@ -237,6 +251,7 @@ impl<'a> Parser<'a> {
     }
 }
 
+/// Reads epoch seconds, or a date as midnight Pacific time.
 fn instant(value: &str) -> Option<i64> {
     if let Ok(seconds) = value.parse::<i64>() {
         return seconds.checked_mul(1000);
@@ -249,21 +264,23 @@ fn instant(value: &str) -> Option<i64> {
         return None;
     };
     let date = Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()?;
-    Some(
-        TimeZone::posix(PACIFIC)
-            .ok()?
-            .to_timestamp(date.at(0, 0, 0, 0))
-            .ok()?
-            .as_millisecond(),
-    )
+    let midnight = TimeZone::posix(PACIFIC)
+        .ok()?
+        .to_timestamp(date.at(0, 0, 0, 0))
+        .ok()?;
+    Some(midnight.as_millisecond())
 }
 
 /// A number followed by one of `units`.
 fn scaled(value: &str, units: &[(&str, i64)]) -> Option<i64> {
-    let read = |(unit, scale): &(&str, i64)| {
-        i64::from(value.strip_suffix(unit)?.parse::<u32>().ok()?).checked_mul(*scale)
-    };
-    units.iter().find_map(read)
+    for (unit, scale) in units {
+        if let Some(digits) = value.strip_suffix(unit)
+            && let Ok(number) = digits.parse::<u32>()
+        {
+            return i64::from(number).checked_mul(*scale);
+        }
+    }
+    None
 }
 
 fn ago(value: &str) -> Option<i64> {
@@ -275,10 +292,7 @@ fn ago(value: &str) -> Option<i64> {
 }
 
 fn size(value: &str) -> Option<usize> {
-    scaled(
-        value.trim_end_matches('b'),
-        &[("", 1), ("k", 1 << 10), ("m", 1 << 20)],
-    )?
-    .try_into()
-    .ok()
+    let units = [("", 1), ("k", 1 << 10), ("m", 1 << 20)];
+    let bytes = scaled(value.trim_end_matches('b'), &units)?;
+    bytes.try_into().ok()
 }

@@ -1,26 +1,36 @@
 //! Runs a query, one message at a time, and pages through its hits.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
 
+use super::State;
 use super::failure::{Failure, Outcome};
-use super::labels::{FIRST_USER, Key, UNREAD};
+use super::index::{Field, Index};
+use super::labels::{FIRST_USER, LabelKey, UNREAD};
 use super::query::Query;
-use super::reading::{Field, Index};
+use super::quirks::Quirks;
 use super::store::{Slot, Store};
 
 /// Gathering more of one sender's mail than this for every page is slower than passing the whole mailbox once.
-const FEW: usize = 2_000;
+const MAX_SENDER_MESSAGES: usize = 2_000;
+
+/// What a search lists.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rows {
+    Messages,
+    /// Each thread once, from an index that can be stale.
+    Threads,
+}
 
 pub struct Search<'a> {
     store: &'a Store,
+    quirks: &'a dyn Quirks,
     query: Query,
     /// Every hit has all of these labels.
-    pub required: Vec<Key>,
+    pub required: Vec<LabelKey>,
     /// No hit has any of these labels.
-    pub excluded: Vec<Key>,
-    /// When set, each thread is listed once, and these threads are taken for unread whatever their labels.
-    pub thread_index: Option<&'a HashSet<Slot>>,
+    pub excluded: Vec<LabelKey>,
+    pub rows: Rows,
+
     /// Whether each source can hold each term's words, once that is known.
     found: RefCell<Vec<Vec<Option<bool>>>>,
 }
@@ -32,13 +42,14 @@ pub struct Page {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(store: &'a Store, query: Query) -> Self {
+    pub(super) fn new(state: &'a State, query: Query) -> Self {
         Self {
-            store,
+            store: &state.store,
+            quirks: &state.controls,
             query,
             required: Vec::new(),
             excluded: Vec::new(),
-            thread_index: None,
+            rows: Rows::Messages,
             found: RefCell::default(),
         }
     }
@@ -95,22 +106,26 @@ impl<'a> Search<'a> {
         let mut slots: Vec<Slot> = sources
             .flat_map(|source| &source.messages)
             .copied()
-            .take(FEW + 1)
+            .take(MAX_SENDER_MESSAGES + 1)
             .collect();
         slots.sort_by_key(|slot| self.store.position(*slot));
-        (slots.len() <= FEW).then_some(slots)
+        (slots.len() <= MAX_SENDER_MESSAGES).then_some(slots)
     }
 
     fn is_listed(&self, slot: Slot) -> bool {
+        if !self.is_hit(slot) {
+            return false;
+        }
+        if self.rows == Rows::Messages {
+            return true;
+        }
         let store = self.store;
         let is_newer_hit =
             |other: Slot| store.position(other) > store.position(slot) && self.is_hit(other);
-        self.is_hit(slot)
-            && (self.thread_index.is_none()
-                || !store
-                    .members(store.message(slot).thread)
-                    .rev()
-                    .any(is_newer_hit))
+        !store
+            .members(store.message(slot).thread)
+            .rev()
+            .any(is_newer_hit)
     }
 
     fn is_hit(&self, slot: Slot) -> bool {
@@ -119,13 +134,12 @@ impl<'a> Search<'a> {
             && self.matches(&self.query, slot)
     }
 
-    fn has_label(&self, slot: Slot, key: Key) -> bool {
+    fn has_label(&self, slot: Slot, key: LabelKey) -> bool {
         let message = self.store.message(slot);
-        message.labels.contains(&key)
-            || key == UNREAD
-                && self
-                    .thread_index
-                    .is_some_and(|stale| stale.contains(&message.thread))
+        if message.labels.contains(&key) {
+            return true;
+        }
+        key == UNREAD && self.rows == Rows::Threads && self.quirks.is_stale_unread(message.thread)
     }
 
     fn matches(&self, query: &Query, slot: Slot) -> bool {
@@ -145,24 +159,26 @@ impl<'a> Search<'a> {
                 fields,
                 words,
                 term,
-            } if varies_within_a_source(fields, words) => {
-                let has_the_rest = |field: &Field| {
-                    words
-                        .split(|c: char| c.is_ascii_digit())
-                        .all(|piece| index.field(*field).contains(piece))
-                };
-                self.remembered(*term, message.source, || fields.iter().any(has_the_rest))
-                    && holds(&self.store.index(slot), fields, words)
-            }
-            Query::Words {
-                fields,
-                words,
-                term,
-            } => self.remembered(*term, message.source, || holds(index, fields, words)),
+            } => self.has_words(slot, fields, words, *term),
         }
     }
 
-    fn remembered(&self, term: usize, source: u32, find: impl FnOnce() -> bool) -> bool {
+    fn has_words(&self, slot: Slot, fields: &[Field], words: &str, term: usize) -> bool {
+        let source = self.store.message(slot).source;
+        let index = &self.store.sources[source as usize].index;
+        if !varies_within_a_source(fields, words) {
+            return self.cached(term, source, || holds(index, fields, words));
+        }
+        // Only the message itself has the right digits. Making it is slow, so its source is first asked for the rest.
+        let has_the_rest = |field: &Field| {
+            let mut pieces = words.split(|c: char| c.is_ascii_digit());
+            pieces.all(|piece| index.field(*field).contains(piece))
+        };
+        self.cached(term, source, || fields.iter().any(has_the_rest))
+            && holds(&self.store.index(slot), fields, words)
+    }
+
+    fn cached(&self, term: usize, source: u32, find: impl FnOnce() -> bool) -> bool {
         let mut found = self.found.borrow_mut();
         while found.len() <= term {
             found.push(vec![None; self.store.sources.len()]);
@@ -189,13 +205,17 @@ fn holds(index: &Index, fields: &[Field], words: &str) -> bool {
     let runs_on = |left: &str, right: &str| {
         is_letter(left.chars().next_back()) && is_letter(right.chars().next())
     };
-    fields
-        .iter()
-        .map(|field| index.field(*field))
-        .filter(|text| text.contains(words))
-        .any(|text| {
-            text.match_indices(words).any(|(at, _)| {
-                !runs_on(&text[..at], words) && !runs_on(words, &text[at + words.len()..])
-            })
-        })
+    for field in fields {
+        let text = index.field(*field);
+        // This test is much faster than finding every match, and most texts fail it.
+        if !text.contains(words) {
+            continue;
+        }
+        for (start, _) in text.match_indices(words) {
+            if !runs_on(&text[..start], words) && !runs_on(words, &text[start + words.len()..]) {
+                return true;
+            }
+        }
+    }
+    false
 }

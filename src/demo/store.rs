@@ -3,26 +3,26 @@
 //! A message is a few numbers. Its words come from a source, which thousands of generated messages may share.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::compose::Mail;
 use super::failure::{Failure, Outcome};
-use super::labels::{DRAFT, INBOX, Key, Labels, SENT, SPAM, TRASH};
-use super::reading::Index;
+use super::history::{self, History};
+use super::index::Index;
+use super::labels::{DRAFT, INBOX, LabelKey, Labels, SENT, SPAM, TRASH};
 
 const FIRST_ID: u64 = 0x19b0_4c1e_7a20_d000;
 const ID_STEP: u64 = 0x3_9e37;
-const FIRST_HISTORY_ID: u64 = 700_000;
-const HISTORY_KEPT: usize = 500_000;
-const MOST_LABELS_A_CALL: usize = 100;
+
+const MAX_LABELS_PER_CALL: usize = 100;
 
 /// A message's place in the store. A thread goes by the slot of its first message.
 pub type Slot = u32;
 /// Sorted, and shared by all messages that have just these labels.
-pub type LabelSet = Arc<Vec<Key>>;
+pub type LabelSet = Arc<Vec<LabelKey>>;
 /// Makes a message from its serial number and its time. Only digits may vary with either, which search relies on.
 pub type Pattern = Box<dyn Fn(u32, i64) -> Mail + Send>;
 
@@ -44,7 +44,8 @@ pub struct Message {
     /// Epoch milliseconds.
     pub time: i64,
     pub labels: LabelSet,
-    changed: u32,
+    /// The id of the last record of history about it.
+    pub history_id: u64,
 }
 
 /// One record of history. A message that has just arrived has no `before`.
@@ -67,8 +68,7 @@ pub struct Store {
     label_sets: HashSet<LabelSet>,
     imported_ids: HashMap<Slot, u64>,
     imported_slots: HashMap<u64, Slot>,
-    history: VecDeque<Change>,
-    changes: u32,
+    pub history: History<Change>,
 }
 
 impl Store {
@@ -108,7 +108,7 @@ impl Store {
             thread: thread.unwrap_or(slot),
             time,
             labels,
-            changed: 0,
+            history_id: history::FIRST_ID,
         });
         self.sources[source as usize].messages.push(slot);
         let place = self
@@ -172,6 +172,18 @@ impl Store {
         &self.messages[slot as usize]
     }
 
+    /// Oldest first.
+    pub fn messages(&self) -> impl Iterator<Item = Slot> {
+        self.by_time.iter().copied()
+    }
+
+    pub fn label_names(&self, slot: Slot) -> BTreeSet<String> {
+        let keys = self.message(slot).labels.iter();
+        keys.filter_map(|key| self.labels.get(*key).ok())
+            .map(|label| label.name.clone())
+            .collect()
+    }
+
     /// Orders messages from old to new.
     pub fn position(&self, slot: Slot) -> (i64, Slot) {
         (self.message(slot).time, slot)
@@ -225,10 +237,12 @@ impl Store {
 
     /// Changes labels under the API's rules.
     pub fn modify(&mut self, messages: &[Slot], add: &[&str], remove: &[&str]) -> Outcome<()> {
-        if add.len().max(remove.len()) > MOST_LABELS_A_CALL {
+        if add.len().max(remove.len()) > MAX_LABELS_PER_CALL {
             return Err(Failure::invalid("Too many labels in one request"));
         }
-        let (add, mut remove) = (self.labels.keys(add)?, self.labels.keys(remove)?);
+        let add = self.labels.keys(add)?;
+        let mut remove = self.labels.keys(remove)?;
+
         if add.is_empty() && remove.is_empty() {
             return Err(Failure::invalid("No label add or removes specified"));
         }
@@ -247,20 +261,16 @@ impl Store {
                 "Cannot both add and remove the same label",
             ));
         }
-        match [INBOX, TRASH, SPAM]
-            .into_iter()
-            .filter(|place| add.contains(place))
-            .collect::<Vec<_>>()
-            .as_slice()
-        {
-            [] | [INBOX] => {}
-            [_] => remove.push(INBOX),
-            _ => {
-                return Err(Failure::invalid(
-                    "Only one of INBOX, TRASH and SPAM can be added",
-                ));
-            }
+        let places = [INBOX, TRASH, SPAM];
+        if places.iter().filter(|place| add.contains(place)).count() > 1 {
+            return Err(Failure::invalid(
+                "Only one of INBOX, TRASH and SPAM can be added",
+            ));
         }
+        if add.contains(&TRASH) || add.contains(&SPAM) {
+            remove.push(INBOX);
+        }
+
         for &slot in messages {
             if !self.message(slot).labels.contains(&DRAFT) {
                 self.relabel(slot, &add, &remove);
@@ -269,7 +279,7 @@ impl Store {
         Ok(())
     }
 
-    pub fn relabel(&mut self, slot: Slot, add: &[Key], remove: &[Key]) {
+    pub fn relabel(&mut self, slot: Slot, add: &[LabelKey], remove: &[LabelKey]) {
         let before = self.message(slot).labels.clone();
         let after = self.label_set(
             before
@@ -285,7 +295,7 @@ impl Store {
         }
     }
 
-    pub fn delete_label(&mut self, key: Key) -> Outcome<()> {
+    pub fn delete_label(&mut self, key: LabelKey) -> Outcome<()> {
         self.labels.remove(key)?;
         for slot in 0..self.messages.len() as Slot {
             if self.message(slot).labels.contains(&key) {
@@ -296,50 +306,22 @@ impl Store {
         Ok(())
     }
 
-    fn label_set(&mut self, keys: BTreeSet<Key>) -> LabelSet {
-        let keys: Vec<Key> = keys.into_iter().collect();
-        self.label_sets.get(&keys).cloned().unwrap_or_else(|| {
-            let set = Arc::new(keys);
-            self.label_sets.insert(set.clone());
-            set
-        })
+    fn label_set(&mut self, keys: BTreeSet<LabelKey>) -> LabelSet {
+        let keys: Vec<LabelKey> = keys.into_iter().collect();
+        if let Some(set) = self.label_sets.get(&keys) {
+            return set.clone();
+        }
+        let set = Arc::new(keys);
+        self.label_sets.insert(set.clone());
+        set
     }
 
     pub fn record(&mut self, slot: Slot, before: Option<LabelSet>) {
-        if self.history.len() == HISTORY_KEPT {
-            self.history.pop_front();
-        }
-        self.changes += 1;
-        self.messages[slot as usize].changed = self.changes;
-        self.history.push_back(Change {
+        let message = &mut self.messages[slot as usize];
+        message.history_id = self.history.push(Change {
             message: slot,
             before,
-            after: self.message(slot).labels.clone(),
+            after: message.labels.clone(),
         });
-    }
-
-    pub fn history_id(&self) -> u64 {
-        FIRST_HISTORY_ID + u64::from(self.changes)
-    }
-
-    pub fn history_id_of(&self, slot: Slot) -> u64 {
-        FIRST_HISTORY_ID + u64::from(self.message(slot).changed)
-    }
-
-    /// The records after `start`, each with its id.
-    pub fn history_since(&self, start: u64) -> Outcome<impl Iterator<Item = (u64, &Change)>> {
-        let wanted = self
-            .history_id()
-            .checked_sub(start)
-            .and_then(|count| usize::try_from(count).ok());
-        let first = wanted
-            .and_then(|count| self.history.len().checked_sub(count))
-            .ok_or_else(Failure::not_found)?;
-        Ok((start + 1..).zip(self.history.range(first..)))
-    }
-
-    pub fn expire_history(&mut self) {
-        self.history.clear();
-        self.changes += 1;
     }
 }

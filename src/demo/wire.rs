@@ -4,7 +4,7 @@ use std::io::Write;
 
 use bytes::Bytes;
 use flate2::{Compression, write::GzEncoder};
-use http::{HeaderValue, Request, Response, StatusCode, header};
+use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
 use serde_json::Value;
 
 use super::failure::Failure;
@@ -27,15 +27,6 @@ impl Params {
 
     pub fn get(&self, name: &str) -> Option<&str> {
         self.all(name).into_iter().find(|value| !value.is_empty())
-    }
-
-    /// Decoded, for a person or a test to read.
-    pub fn readable(&self) -> String {
-        self.0
-            .iter()
-            .map(|(name, value)| format!("{name}={value}"))
-            .collect::<Vec<_>>()
-            .join("&")
     }
 }
 
@@ -81,13 +72,13 @@ pub fn pruned(mut value: Value) -> Value {
     value
 }
 
-/// Less fits in one packet anyway, and setting gzip up costs more than all the rest of a small reply.
-const SMALLEST_PACKED: usize = 1_000;
+/// A smaller reply fits in one packet anyway, and setting gzip up would cost more than making it.
+const MIN_GZIP_BYTES: usize = 1_000;
 
 pub struct Reply {
     pub status: u16,
-    content_type: &'static str,
-    body: String,
+    pub content_type: &'static str,
+    pub body: String,
 }
 
 impl Reply {
@@ -107,43 +98,28 @@ impl Reply {
         }
     }
 
-    pub fn event(value: &Value) -> Self {
-        let body = format!(": ready\r\n\r\nevent: message\r\ndata: {value}\r\n\r\n");
-        Self {
-            status: 200,
-            content_type: "text/event-stream",
-            body,
-        }
-    }
-
     pub fn into_response(self, request: &Request<Bytes>) -> Response<Bytes> {
-        let wants_gzip = ["accept-encoding", "user-agent"]
-            .iter()
-            .all(|name| header_of(request, name).contains("gzip"));
-        let packed = if wants_gzip && self.body.len() >= SMALLEST_PACKED {
-            gzip(self.body.as_bytes()).ok()
-        } else {
-            None
-        };
-        let mut response = Response::new(Bytes::from(self.body));
-        *response.status_mut() =
-            StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        response.headers_mut().insert(
+        let mut headers = HeaderMap::new();
+        headers.insert(
             header::CONTENT_TYPE,
             HeaderValue::from_static(self.content_type),
         );
         if self.status == 401 {
             let challenge = HeaderValue::from_static("Bearer error=\"invalid_token\"");
-            response
-                .headers_mut()
-                .insert(header::WWW_AUTHENTICATE, challenge);
+            headers.insert(header::WWW_AUTHENTICATE, challenge);
         }
-        if let Some(packed) = packed {
-            *response.body_mut() = packed.into();
-            response
-                .headers_mut()
-                .insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+        let mut body = self.body.into_bytes();
+        if wants_gzip(request)
+            && body.len() >= MIN_GZIP_BYTES
+            && let Ok(packed) = gzip(&body)
+        {
+            body = packed;
+            headers.insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
         }
+        let mut response = Response::new(Bytes::from(body));
+        *response.status_mut() =
+            StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        *response.headers_mut() = headers;
         response
     }
 }
@@ -152,6 +128,12 @@ impl From<Failure> for Reply {
     fn from(failure: Failure) -> Self {
         Self::json(failure.status, &failure.body())
     }
+}
+
+/// Google compresses only when both headers ask for it.
+fn wants_gzip(request: &Request<Bytes>) -> bool {
+    header_of(request, "accept-encoding").contains("gzip")
+        && header_of(request, "user-agent").contains("gzip")
 }
 
 fn gzip(bytes: &[u8]) -> std::io::Result<Vec<u8>> {

@@ -1,4 +1,5 @@
-//! What this repository's own tests, benchmark and fuzz targets reach in by. It is no interface: any release may change it.
+//! The way in for this repository's tests, benchmark and fuzz targets. Only the `internals` feature builds it, and any
+//! release may change it.
 
 pub mod parsers;
 
@@ -10,7 +11,8 @@ use tokio::io::DuplexStream;
 
 use crate::cli::assemble;
 use crate::config::{Config, Environment};
-pub use crate::demo::{Added, Delivery, Demo, Fault, Mail, Request, Verdict};
+pub use crate::demo::Demo;
+pub use crate::demo::controls::*;
 use crate::server::Server;
 use crate::tools::Toolbox;
 

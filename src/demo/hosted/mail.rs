@@ -1,26 +1,27 @@
-//! The hosted tools that find, read and relabel mail.
+//! The hosted tools that find and read mail.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE;
 use mail_parser::decoders::html::html_to_text;
 use serde_json::{Value, json};
 
-use super::tools::{page_size, text};
+use super::params::{page_size, text};
 use crate::demo::State;
 use crate::demo::compose::format_time;
 use crate::demo::failure::{Failure, Outcome};
+use crate::demo::index::{Person, attachments, body, decoded_header, people};
 use crate::demo::labels::{SPAM, TRASH};
 use crate::demo::query::Query;
-use crate::demo::reading::{attachments, body, decoded_header, people};
+use crate::demo::quirks::{Quirks, Withholding};
 use crate::demo::rest::{attachment_id, escaped_snippet, labelled};
-use crate::demo::search::Search;
+use crate::demo::search::{Rows, Search};
 use crate::demo::store::Slot;
-use crate::demo::wire::{merged, strings};
+use crate::demo::wire::merged;
 use crate::mail::part::Part;
 use crate::mail::raw;
 
 const MESSAGES_IN_A_SEARCH: usize = 5;
-const LARGEST_RAW: usize = 256 << 10;
+const MAX_RAW_BYTES: usize = 256 << 10;
 
 /// Up to `FullContent`, each adds to the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
@@ -32,8 +33,8 @@ enum Format {
     Raw,
 }
 
-fn format(given: &Value) -> Outcome<Format> {
-    match text(given, "messageFormat").unwrap_or("PLAIN_TEXT") {
+fn format(arguments: &Value) -> Outcome<Format> {
+    match text(arguments, "messageFormat").unwrap_or("PLAIN_TEXT") {
         "METADATA_ONLY" => Ok(Format::MetadataOnly),
         "MINIMAL" => Ok(Format::Minimal),
         "PLAIN_TEXT" => Ok(Format::PlainText),
@@ -45,7 +46,7 @@ fn format(given: &Value) -> Outcome<Format> {
 
 fn is_withheld(state: &State, slot: Slot) -> bool {
     let message = state.store.message(slot);
-    message.labels.contains(&SPAM) || state.hosted.withheld.contains_key(&message.thread)
+    message.labels.contains(&SPAM) || state.controls.withholding(message.thread).is_some()
 }
 
 /// Oldest first.
@@ -59,56 +60,82 @@ fn shown_members(state: &State, thread: Slot) -> Vec<Slot> {
     members
 }
 
-pub fn search(state: &mut State, given: &Value) -> Outcome<Value> {
-    let store = &state.store;
-    let (format, oldest, newest) = match text(given, "view").unwrap_or("THREAD_VIEW_MINIMAL") {
-        "THREAD_VIEW_MINIMAL" => (Some(Format::Minimal), MESSAGES_IN_A_SEARCH, usize::MAX),
-        "THREAD_VIEW_METADATA_ONLY" => {
-            (Some(Format::MetadataOnly), MESSAGES_IN_A_SEARCH, usize::MAX)
-        }
-        "THREAD_VIEW_SUMMARY" => (Some(Format::Minimal), 1, 1),
-        "THREAD_VIEW_IDS_ONLY" => (None, 0, 0),
-        _ => return Err(Failure::invalid("Invalid value at 'view'")),
-    };
-    let mut search = Search::new(
-        store,
-        Query::parse(text(given, "query").unwrap_or_default(), &store.labels)?,
-    );
-    search.excluded = if given["includeTrash"] == true {
-        vec![SPAM]
-    } else {
-        vec![SPAM, TRASH]
-    };
-    search.thread_index = Some(&state.quirks.stale_unread);
-    let page = search.page(text(given, "pageToken"), page_size(state, given)?)?;
-    let (mut threads, mut omitted) = (Vec::new(), 0);
-    for slot in page.hits.iter().map(|hit| store.message(*hit).thread) {
-        match (format, state.hosted.withheld.get(&slot)) {
-            (None, _) => threads.push(json!({"id": store.id(slot)})),
-            (Some(_), Some(is_counted)) => omitted += u32::from(*is_counted),
-            (Some(format), None) => {
-                let members = shown_members(state, slot);
-                let shown = members
-                    .iter()
-                    .skip(members.len().saturating_sub(newest))
-                    .take(oldest);
-                threads.push(thread(state, slot, shown, format)?);
-            }
-        }
-    }
-    let omitted = (omitted > 0).then(
-        || json!({"omittedReasonCounts": [{"reason": "SUSPICIOUS", "omittedCount": omitted}]}),
-    );
-    Ok(json!({"threads": threads, "nextPageToken": page.next, "omittedContent": omitted}))
+/// What a search shows of each thread.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum View {
+    IdsOnly,
+    OldestMessages(Format),
+    NewestMessage,
 }
 
-pub fn get_thread(state: &mut State, given: &Value) -> Outcome<Value> {
+fn view(arguments: &Value) -> Outcome<View> {
+    match text(arguments, "view").unwrap_or("THREAD_VIEW_MINIMAL") {
+        "THREAD_VIEW_MINIMAL" => Ok(View::OldestMessages(Format::Minimal)),
+        "THREAD_VIEW_METADATA_ONLY" => Ok(View::OldestMessages(Format::MetadataOnly)),
+        "THREAD_VIEW_SUMMARY" => Ok(View::NewestMessage),
+        "THREAD_VIEW_IDS_ONLY" => Ok(View::IdsOnly),
+        _ => Err(Failure::invalid("Invalid value at 'view'")),
+    }
+}
+
+pub fn search(state: &mut State, arguments: &Value) -> Outcome<Value> {
+    let view = view(arguments)?;
+    let query = Query::parse(
+        text(arguments, "query").unwrap_or_default(),
+        &state.store.labels,
+    )?;
+    let mut search = Search::new(state, query);
+    search.rows = Rows::Threads;
+    // Spam cannot be searched, whatever the query says.
+    search.excluded.push(SPAM);
+    if arguments["includeTrash"] != true {
+        search.excluded.push(TRASH);
+    }
+    let page = search.page(
+        text(arguments, "pageToken"),
+        page_size(arguments, &state.controls)?,
+    )?;
+
+    let lists_withheld = view == View::IdsOnly;
+    let mut threads = Vec::new();
+    let mut omitted = 0;
+    for hit in page.hits {
+        let slot = state.store.message(hit).thread;
+        match state.controls.withholding(slot) {
+            Some(Withholding::Counted) if !lists_withheld => omitted += 1,
+            Some(Withholding::Silent) if !lists_withheld => {}
+            _ => threads.push(search_row(state, slot, view)?),
+        }
+    }
+    let mut result = json!({"threads": threads, "nextPageToken": page.next});
+    if omitted > 0 {
+        result["omittedContent"] =
+            json!({"omittedReasonCounts": [{"reason": "SUSPICIOUS", "omittedCount": omitted}]});
+    }
+    Ok(result)
+}
+
+fn search_row(state: &State, slot: Slot, view: View) -> Outcome<Value> {
+    let members = shown_members(state, slot);
+    match view {
+        View::IdsOnly => Ok(json!({"id": state.store.id(slot)})),
+        View::OldestMessages(format) => thread(
+            state,
+            slot,
+            members.iter().take(MESSAGES_IN_A_SEARCH),
+            format,
+        ),
+        View::NewestMessage => thread(state, slot, members.last().into_iter(), Format::Minimal),
+    }
+}
+
+pub fn get_thread(state: &mut State, arguments: &Value) -> Outcome<Value> {
     state.fetches += 1;
     let slot = state
         .store
-        .find_thread(text(given, "threadId").unwrap_or_default())?;
+        .find_thread(text(arguments, "threadId").unwrap_or_default())?;
     let members = shown_members(state, slot);
-    match format(given)? {
+    match format(arguments)? {
         Format::Raw => Err(Failure::invalid(
             "RAW is only available for a single message.",
         )),
@@ -117,15 +144,15 @@ pub fn get_thread(state: &mut State, given: &Value) -> Outcome<Value> {
     }
 }
 
-pub fn get_message(state: &mut State, given: &Value) -> Outcome<Value> {
+pub fn get_message(state: &mut State, arguments: &Value) -> Outcome<Value> {
     state.fetches += 1;
     let slot = state
         .store
-        .find_message(text(given, "messageId").unwrap_or_default())?;
+        .find_message(text(arguments, "messageId").unwrap_or_default())?;
     if is_withheld(state, slot) {
         Err(Failure::not_found())
     } else {
-        message(state, slot, format(given)?)
+        message(state, slot, format(arguments)?)
     }
 }
 
@@ -135,8 +162,13 @@ fn thread<'a>(
     shown: impl Iterator<Item = &'a Slot>,
     format: Format,
 ) -> Outcome<Value> {
-    let (id, count) = (state.store.id(slot), state.store.members(slot).count());
-    let mut thread = json!({"id": id, "messageCount": count, "viewUrl": format!("https://mail.google.com/mail/#all/{id}")});
+    let id = state.store.id(slot);
+    let mut thread = json!({
+        "id": id,
+        "messageCount": state.store.members(slot).count(),
+        "viewUrl": format!("https://mail.google.com/mail/#all/{id}"),
+    });
+
     thread["messages"] = shown
         .map(|slot| message(state, *slot, format))
         .collect::<Outcome<_>>()?;
@@ -145,7 +177,8 @@ fn thread<'a>(
 
 fn message(state: &State, slot: Slot, format: Format) -> Outcome<Value> {
     let store = &state.store;
-    let (bytes, time) = (store.bytes(slot), store.message(slot).time);
+    let bytes = store.bytes(slot);
+    let time = store.message(slot).time;
     let root = raw::parse(&bytes);
     let mut message = merged(labelled(store, slot), addresses(&root));
     message["date"] = format_time(time, "%Y-%m-%dT%H:%M:%SZ").into();
@@ -159,7 +192,7 @@ fn message(state: &State, slot: Slot, format: Format) -> Outcome<Value> {
         message["snippet"] = escaped_snippet(&store.index(slot)).into();
     }
     if format == Format::Raw {
-        if attachments(&root).next().is_some() || bytes.len() > LARGEST_RAW {
+        if attachments(&root).next().is_some() || bytes.len() > MAX_RAW_BYTES {
             return Err(Failure::invalid(
                 "RAW is not available for a message that is large or has attachments.",
             ));
@@ -170,7 +203,9 @@ fn message(state: &State, slot: Slot, format: Format) -> Outcome<Value> {
         message["plaintextBody"] = body(&root, "text/plain")
             .or_else(|| html.as_deref().map(html_to_text))
             .into();
-        message["htmlBody"] = html.filter(|_| format == Format::FullContent).into();
+        if format == Format::FullContent {
+            message["htmlBody"] = html.into();
+        }
         let listed = |part: &Part| {
             let id = attachment_id(slot, &part.id, state.fetches);
             json!({"id": id, "filename": part.filename, "mimeType": part.mime_type, "partId": part.id})
@@ -181,60 +216,24 @@ fn message(state: &State, slot: Slot, format: Format) -> Outcome<Value> {
 }
 
 fn addresses(root: &Part) -> Value {
-    let everyone =
+    let [from, to, cc] =
         ["From", "To", "Cc"].map(|name| people(root.headers.get(name).unwrap_or_default()));
-    let named = |(name, address): &(Option<String>, String)| {
-        Some(json!({"emailAddress": address, "displayName": name.as_ref()?}))
-    };
-    let names: Value = everyone.iter().flatten().filter_map(named).collect();
-    let [from, to, cc] = everyone.map(|people| {
+    let bare = |people: &[Person]| -> Value {
         people
-            .into_iter()
-            .map(|(_, address)| address)
-            .collect::<Vec<_>>()
-    });
-    json!({"sender": from.first(), "toRecipients": to, "ccRecipients": cc, "addressDisplayNames": names})
-}
-
-/// Changes the thread or the message that `given` names.
-pub fn change(state: &mut State, given: &Value, add: &[&str], remove: &[&str]) -> Outcome<Value> {
-    let store = &mut state.store;
-    let slots: Vec<Slot> = match text(given, "threadId") {
-        Some(thread) => store.members(store.find_thread(thread)?).collect(),
-        None => vec![store.find_message(text(given, "messageId").unwrap_or_default())?],
+            .iter()
+            .map(|person| person.address.as_str())
+            .collect()
     };
-    store.modify(&slots, add, remove)?;
-    Ok(json!({}))
-}
-
-fn ordinary_labels(ids: &Value) -> Outcome<Vec<&str>> {
-    let ids = strings(ids);
-    if ids.iter().any(|id| matches!(*id, "TRASH" | "SPAM")) {
-        return Err(Failure::invalid("TRASH and SPAM have tools of their own."));
+    let mut names = Vec::new();
+    for person in from.iter().chain(&to).chain(&cc) {
+        if let Some(name) = &person.name {
+            names.push(json!({"emailAddress": person.address, "displayName": name}));
+        }
     }
-    Ok(ids)
-}
-
-pub fn label(state: &mut State, given: &Value) -> Outcome<Value> {
-    change(state, given, &ordinary_labels(&given["labelIds"])?, &[])
-}
-
-pub fn unlabel(state: &mut State, given: &Value) -> Outcome<Value> {
-    change(state, given, &[], &strings(&given["labelIds"]))
-}
-
-pub fn update_labels(state: &mut State, given: &Value) -> Outcome<Value> {
-    change(
-        state,
-        given,
-        &ordinary_labels(&given["addLabelIds"])?,
-        &ordinary_labels(&given["removeLabelIds"])?,
-    )?;
-    let message = labelled(
-        &state.store,
-        state
-            .store
-            .find_message(text(given, "messageId").unwrap_or_default())?,
-    );
-    Ok(json!({"messageId": message["id"], "labelIds": message["labelIds"]}))
+    json!({
+        "sender": from.first().map(|person| &person.address),
+        "toRecipients": bare(&to),
+        "ccRecipients": bare(&cc),
+        "addressDisplayNames": names,
+    })
 }

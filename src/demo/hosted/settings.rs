@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::tools::{page_size, text};
+use super::params::{page_size, text};
 use crate::demo::State;
 use crate::demo::counts;
 use crate::demo::failure::{Failure, Outcome};
-use crate::demo::labels::{FIRST_USER, Key, Labels};
+use crate::demo::labels::{FIRST_USER, LabelKey, Labels};
 use crate::demo::wire::{merged, strings};
 
-fn label(labels: &Labels, key: Key) -> Outcome<Value> {
+fn label(labels: &Labels, key: LabelKey) -> Outcome<Value> {
     let label = labels.get(key)?;
     let kind = if key < FIRST_USER { "SYSTEM" } else { "USER" };
     Ok(
@@ -18,23 +18,20 @@ fn label(labels: &Labels, key: Key) -> Outcome<Value> {
 }
 
 pub fn list_labels(state: &mut State, _: &Value) -> Outcome<Value> {
-    let (labels, mut counts) = (
-        &state.store.labels,
-        counts::by_label(&state.store, |_| true),
-    );
-    let counted = |(key, _)| {
-        Ok(merged(
-            label(labels, key)?,
-            json!(counts.remove(&key).unwrap_or_default()),
-        ))
-    };
-    Ok(json!({"labels": labels.iter().map(counted).collect::<Outcome<Value>>()?}))
+    let labels = &state.store.labels;
+    let mut counts = counts::by_label(&state.store, |_| true);
+    let mut listed = Vec::new();
+    for (key, _) in labels.iter() {
+        let counts = counts.remove(&key).unwrap_or_default();
+        listed.push(merged(label(labels, key)?, json!(counts)));
+    }
+    Ok(json!({"labels": listed}))
 }
 
-pub fn create_label(state: &mut State, given: &Value) -> Outcome<Value> {
-    let created = write_label(&mut state.store.labels, given, Labels::create)?;
-    if given["autoCreateParentLabels"] != false {
-        let name = text(given, "displayName").unwrap_or_default();
+pub fn create_label(state: &mut State, arguments: &Value) -> Outcome<Value> {
+    let created = write_label(&mut state.store.labels, arguments, Labels::create)?;
+    if arguments["autoCreateParentLabels"] != false {
+        let name = text(arguments, "displayName").unwrap_or_default();
         for (end, _) in name.match_indices('/').filter(|(end, _)| *end > 0) {
             state.store.labels.ensure(&name[..end]);
         }
@@ -42,12 +39,12 @@ pub fn create_label(state: &mut State, given: &Value) -> Outcome<Value> {
     Ok(created)
 }
 
-pub fn update_label(state: &mut State, given: &Value) -> Outcome<Value> {
+pub fn update_label(state: &mut State, arguments: &Value) -> Outcome<Value> {
     let key = state
         .store
         .labels
-        .by_id(text(given, "labelId").unwrap_or_default())?;
-    write_label(&mut state.store.labels, given, |labels, fields| {
+        .by_id(text(arguments, "labelId").unwrap_or_default())?;
+    write_label(&mut state.store.labels, arguments, |labels, fields| {
         labels.patch(key, fields).map(|()| key)
     })
 }
@@ -55,16 +52,16 @@ pub fn update_label(state: &mut State, given: &Value) -> Outcome<Value> {
 /// `write` takes the label's fields as REST has them.
 fn write_label(
     labels: &mut Labels,
-    given: &Value,
-    write: impl Fn(&mut Labels, &Value) -> Outcome<Key>,
+    arguments: &Value,
+    write: impl Fn(&mut Labels, &Value) -> Outcome<LabelKey>,
 ) -> Outcome<Value> {
-    let preset = text(given, "colorPreset");
+    let preset = text(arguments, "colorPreset");
     if preset.is_some_and(|preset| !preset.starts_with("LABEL_COLOR_PRESET_")) {
         return Err(Failure::invalid("Invalid value at 'colorPreset'"));
     }
     // How this server spells visibilities is not documented, so any value that speaks of hiding hides.
     let visibility = |name, hidden, shown| {
-        text(given, name).map(|value| {
+        text(arguments, name).map(|value| {
             if value.to_lowercase().contains("hide") {
                 hidden
             } else {
@@ -73,7 +70,7 @@ fn write_label(
         })
     };
     let fields = json!({
-        "name": given["displayName"],
+        "name": arguments["displayName"],
         "labelListVisibility": visibility("labelListVisibility", "labelHide", "labelShow"),
         "messageListVisibility": visibility("messageListVisibility", "hide", "show"),
     });
@@ -100,25 +97,27 @@ fn filter(stored: &Value) -> Value {
     filter
 }
 
-pub fn list_filters(state: &mut State, given: &Value) -> Outcome<Value> {
-    let start = text(given, "pageToken")
+pub fn list_filters(state: &mut State, arguments: &Value) -> Outcome<Value> {
+    let start = text(arguments, "pageToken")
         .map_or(Ok(0), str::parse)
         .map_err(|_| Failure::invalid("Invalid pageToken"))?;
     let filters = &state.store.filters;
     let page: Vec<Value> = filters
         .iter()
         .skip(start)
-        .take(page_size(state, given)?)
+        .take(page_size(arguments, &state.controls)?)
         .map(filter)
         .collect();
-    let next = Some(start + page.len()).filter(|next| *next < filters.len());
-    Ok(json!({"filters": page, "nextPageToken": next.map(|next| next.to_string())}))
+    let end = start + page.len();
+    let next = (end < filters.len()).then(|| end.to_string());
+    Ok(json!({"filters": page, "nextPageToken": next}))
 }
 
-pub fn create_filter(state: &mut State, given: &Value) -> Outcome<Value> {
-    let asked = &given["criteria"];
+pub fn create_filter(state: &mut State, arguments: &Value) -> Outcome<Value> {
+    let asked = &arguments["criteria"];
     let words = |name| Some(strings(&asked[name]).join(" ")).filter(|words| !words.is_empty());
-    let (wanted, unwanted) = (words("containWords"), words("doesNotContainWords"));
+    let wanted = words("containWords");
+    let unwanted = words("doesNotContainWords");
     if text(asked, "query").is_some() && (wanted.is_some() || unwanted.is_some()) {
         return Err(Failure::invalid("Give either query or lists of words."));
     }
@@ -132,6 +131,6 @@ pub fn create_filter(state: &mut State, given: &Value) -> Outcome<Value> {
     }
     state
         .store
-        .create_filter(&json!({"criteria": criteria, "action": given["action"]}))
+        .create_filter(&json!({"criteria": criteria, "action": arguments["action"]}))
         .map(|stored| filter(&stored))
 }

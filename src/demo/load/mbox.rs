@@ -14,44 +14,56 @@ pub struct Entry {
 
 /// A file with no separator is one message, and stays as it is.
 pub fn split(file: &[u8]) -> Vec<Entry> {
-    let (mut entries, mut current, mut is_mbox) = (Vec::new(), Entry::default(), false);
+    let mut entries = Vec::new();
+    let mut current = Entry::default();
+    let mut is_mbox = false;
     let mut lines = file.split_inclusive(|byte| *byte == b'\n').peekable();
     while let Some(line) = lines.next() {
-        if let Some(envelope) = line.strip_prefix(b"From ").map(String::from_utf8_lossy) {
-            let words: Vec<&str> = envelope.split_whitespace().collect();
-            let arrived = arrival(&words);
-            let follows_gap = current.bytes.is_empty() || gap_at_end(&current.bytes) > 0;
-            if arrived.is_some()
-                || follows_gap
-                    && is_sender(&words)
-                    && lines.peek().is_some_and(|next| is_field(next))
-            {
-                let finished = std::mem::replace(
-                    &mut current,
-                    Entry {
-                        bytes: Vec::new(),
-                        arrived,
-                    },
-                );
-                entries.extend((is_mbox || !finished.bytes.is_empty()).then_some(finished));
-                is_mbox = true;
-                continue;
+        let next_line = lines.peek().copied().unwrap_or_default();
+        if let Some(opened) = entry_opened_by(line, &current.bytes, next_line) {
+            if is_mbox || !current.bytes.is_empty() {
+                entries.push(current);
             }
+            current = opened;
+            is_mbox = true;
+        } else if is_mbox && is_escaped_from(line) {
+            current.bytes.extend_from_slice(&line[1..]);
+        } else {
+            current.bytes.extend_from_slice(line);
         }
-        let quotes = line.iter().take_while(|byte| **byte == b'>').count();
-        let is_escaped = is_mbox && quotes > 0 && line[quotes..].starts_with(b"From ");
-        current
-            .bytes
-            .extend_from_slice(&line[usize::from(is_escaped)..]);
     }
-    entries.extend((is_mbox || !current.bytes.is_empty()).then_some(current));
-    for entry in entries.iter_mut().filter(|_| is_mbox) {
-        entry
-            .bytes
-            .truncate(entry.bytes.len() - gap_at_end(&entry.bytes));
-        entry.bytes.shrink_to_fit();
+    if is_mbox || !current.bytes.is_empty() {
+        entries.push(current);
+    }
+    if is_mbox {
+        for entry in &mut entries {
+            entry
+                .bytes
+                .truncate(entry.bytes.len() - gap_at_end(&entry.bytes));
+            entry.bytes.shrink_to_fit();
+        }
     }
     entries
+}
+
+/// A `From ` line is a separator if it has a time. Without one it has to stand between a blank line and a header.
+fn entry_opened_by(line: &[u8], before: &[u8], next_line: &[u8]) -> Option<Entry> {
+    let envelope = String::from_utf8_lossy(line.strip_prefix(b"From ")?);
+    let words: Vec<&str> = envelope.split_whitespace().collect();
+    let arrived = arrival(&words);
+    let follows_gap = before.is_empty() || gap_at_end(before) > 0;
+    if arrived.is_none() && !(follows_gap && is_sender(&words) && is_field(next_line)) {
+        return None;
+    }
+    Some(Entry {
+        bytes: Vec::new(),
+        arrived,
+    })
+}
+
+fn is_escaped_from(line: &[u8]) -> bool {
+    let quotes = line.iter().take_while(|byte| **byte == b'>').count();
+    quotes > 0 && line[quotes..].starts_with(b"From ")
 }
 
 /// The length of the blank line that ends `bytes`, if one does.

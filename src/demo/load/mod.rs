@@ -1,7 +1,10 @@
 //! Fills the mailbox from real mail: an mbox file, an `.eml` file, or a folder of either.
 
 mod filing;
+mod labels;
 mod mbox;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::fs;
@@ -10,12 +13,13 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use self::filing::Letter;
-use super::{Demo, State};
+use self::filing::LoadedMessage;
+use super::Demo;
+use super::store::Store;
 use crate::error::{Error, Result};
 use crate::mail::charset;
 
-const MOST_BYTES: u64 = 1 << 30;
+const MAX_BYTES: u64 = 1 << 30;
 const EXPECTED: &str = "Give --mbox an mbox file, an .eml file or a folder of them.";
 
 impl Demo {
@@ -27,18 +31,18 @@ impl Demo {
                 .map(|found| found.len())
                 .map_err(unreadable(file))
         });
-        if sizes.sum::<Result<u64>>()? > MOST_BYTES {
+        if sizes.sum::<Result<u64>>()? > MAX_BYTES {
             return Err(too_large(path));
         }
-        let mut letters = Vec::new();
+        let mut messages = Vec::new();
         for file in &files {
-            letters.extend(read_letters(file)?);
+            messages.extend(read_messages(file)?);
         }
-        let malformed = letters
+        let malformed = messages
             .iter()
-            .filter(|letter| !letter.has_mail_headers)
+            .filter(|message| !message.has_mail_headers)
             .count();
-        if malformed == letters.len() {
+        if malformed == messages.len() {
             return Err(Error::invalid(format!(
                 "{path:?} holds no mail. {EXPECTED}"
             )));
@@ -48,14 +52,14 @@ impl Demo {
                 "{malformed} of the messages in {path:?} have no mail headers, and are shown as plain text"
             );
         }
-        let mut state = State::default();
-        filing::file(&mut state.store, letters);
-        if state.store.labels.room().is_none() {
+        let mut store = Store::default();
+        filing::file(&mut store, messages);
+        if store.labels.room().is_none() {
             return Err(Error::invalid(format!(
                 "{path:?} has more than Gmail's 10,000 labels. Export fewer."
             )));
         }
-        Ok(Self::of(state))
+        Ok(Self::with_store(store))
     }
 }
 
@@ -79,7 +83,9 @@ fn mail_files(root: &Path) -> Result<Vec<PathBuf>> {
     if !root.is_dir() {
         return Ok(vec![root.into()]);
     }
-    let (mut files, mut folders, mut passed_over) = (Vec::new(), vec![root.to_owned()], 0);
+    let mut files = Vec::new();
+    let mut folders = vec![root.to_owned()];
+    let mut passed_over = 0;
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(&folder).map_err(unreadable(&folder))? {
             let path = entry.map_err(unreadable(&folder))?.path();
@@ -105,7 +111,7 @@ fn mail_files(root: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn read_letters(path: &Path) -> Result<Vec<Letter>> {
+fn read_messages(path: &Path) -> Result<Vec<LoadedMessage>> {
     let file = fs::File::open(path).map_err(unreadable(path))?;
     let modified = file
         .metadata()
@@ -115,22 +121,23 @@ fn read_letters(path: &Path) -> Result<Vec<Letter>> {
     let modified = modified.unwrap_or_else(Timestamp::now).as_millisecond();
     // A pipe has no size to check beforehand.
     let mut saved = Vec::new();
-    if file
-        .take(MOST_BYTES + 1)
+    file.take(MAX_BYTES + 1)
         .read_to_end(&mut saved)
-        .map_err(unreadable(path))? as u64
-        > MOST_BYTES
-    {
+        .map_err(unreadable(path))?;
+    if saved.len() as u64 > MAX_BYTES {
         return Err(too_large(path));
     }
-    let bytes = with_line_feeds(without_editors_encoding(&saved));
+    let mut bytes = without_editors_encoding(&saved);
+    if has_classic_mac_line_ends(&bytes) {
+        replace_lone_carriage_returns(bytes.to_mut());
+    }
     let bytes = bytes.trim_ascii_start();
     if has_extension(path, "eml") {
-        return Ok(vec![Letter::read(bytes.to_vec(), None, modified)]);
+        return Ok(vec![LoadedMessage::read(bytes.to_vec(), None, modified)]);
     }
     Ok(mbox::split(bytes)
         .into_iter()
-        .map(|entry| Letter::read(entry.bytes, entry.arrived, modified))
+        .map(|entry| LoadedMessage::read(entry.bytes, entry.arrived, modified))
         .collect())
 }
 
@@ -145,22 +152,22 @@ fn without_editors_encoding(saved: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
-/// Classic Mac OS ends lines with a CR alone. The first line tells, since elsewhere a lone CR may be a message's own.
-fn with_line_feeds(mut bytes: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
-    let first_end = bytes
+/// Classic Mac OS ends lines with a CR alone. Only the first line tells, since a later CR may be a message's own data.
+fn has_classic_mac_line_ends(bytes: &[u8]) -> bool {
+    let is_line_end = |byte: &&u8| matches!(byte, b'\r' | b'\n');
+    let after_first_line = bytes
         .trim_ascii_start()
         .iter()
-        .skip_while(|byte| !matches!(byte, b'\r' | b'\n'));
-    if first_end
-        .take_while(|byte| matches!(byte, b'\r' | b'\n'))
+        .skip_while(|byte| !is_line_end(byte));
+    after_first_line
+        .take_while(is_line_end)
         .all(|byte| *byte == b'\r')
-    {
-        let mut rest = bytes.to_mut().iter_mut().peekable();
-        while let Some(byte) = rest.next() {
-            if *byte == b'\r' && rest.peek().is_none_or(|next| **next != b'\n') {
-                *byte = b'\n';
-            }
+}
+
+fn replace_lone_carriage_returns(bytes: &mut [u8]) {
+    for place in 0..bytes.len() {
+        if bytes[place] == b'\r' && bytes.get(place + 1) != Some(&b'\n') {
+            bytes[place] = b'\n';
         }
     }
-    bytes
 }

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::Input;
+use super::input::Input;
 use super::mail::reference;
 use crate::demo::State;
 use crate::demo::failure::{Failure, Outcome};
-use crate::demo::labels::Key;
+use crate::demo::labels::LabelKey;
 use crate::demo::store::{Change, Store};
 
 const TYPES: [&str; 4] = [
@@ -17,7 +17,8 @@ const TYPES: [&str; 4] = [
 ];
 
 pub fn list(state: &mut State, input: &Input) -> Outcome<Value> {
-    let (store, params) = (&state.store, &input.params);
+    let store = &state.store;
+    let params = &input.params;
     let start = params
         .get("pageToken")
         .or(params.get("startHistoryId"))
@@ -41,12 +42,18 @@ pub fn list(state: &mut State, input: &Input) -> Outcome<Value> {
             .any(|set| set.contains(key))
     };
     let mut records = store
-        .history_since(start)?
+        .history
+        .since(start)?
         .filter(|(_, change)| labels.iter().all(|key| concerns(change, key)))
         .filter_map(|(id, change)| record(store, id, change, types));
-    let page: Vec<Value> = records.by_ref().take(input.page_size(state)?).collect();
+    let page: Vec<Value> = records
+        .by_ref()
+        .take(input.page_size(&state.controls)?)
+        .collect();
     let next = records.next().and(page.last()).map(|last| &last["id"]);
-    Ok(json!({"history": page, "nextPageToken": next, "historyId": store.history_id().to_string()}))
+    Ok(
+        json!({"history": page, "nextPageToken": next, "historyId": store.history.latest_id().to_string()}),
+    )
 }
 
 /// `None` when the change is of none of the `types`.
@@ -58,26 +65,20 @@ fn record(store: &Store, id: u64, change: &Change, types: &[&str]) -> Option<Val
         record["messagesAdded"] = json!([{"message": message}]);
         return types.contains(&"messageAdded").then_some(record);
     };
-    let only_in = |set: &[Key], other: &[Key]| {
+    let only_in = |set: &[LabelKey], other: &[LabelKey]| {
         store
             .labels
             .ids(set.iter().filter(|key| !other.contains(key)))
     };
-    let differences = [
-        ("labelAdded", "labelsAdded", only_in(&change.after, before)),
-        (
-            "labelRemoved",
-            "labelsRemoved",
-            only_in(before, &change.after),
-        ),
-    ];
-    let mut is_wanted = false;
-    for (_, member, ids) in differences
-        .iter()
-        .filter(|(kind, _, ids)| types.contains(kind) && !ids.is_empty())
-    {
-        record[member] = json!([{"message": message, "labelIds": ids}]);
-        is_wanted = true;
+    let added = only_in(&change.after, before);
+    let removed = only_in(before, &change.after);
+    let tells_added = types.contains(&"labelAdded") && !added.is_empty();
+    let tells_removed = types.contains(&"labelRemoved") && !removed.is_empty();
+    if tells_added {
+        record["labelsAdded"] = json!([{"message": message, "labelIds": added}]);
     }
-    is_wanted.then_some(record)
+    if tells_removed {
+        record["labelsRemoved"] = json!([{"message": message, "labelIds": removed}]);
+    }
+    (tells_added || tells_removed).then_some(record)
 }

@@ -4,52 +4,15 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE;
 use serde_json::{Value, json};
 
-use super::{Input, payload};
+use super::input::{Format, Input};
+use super::payload;
 use crate::demo::State;
 use crate::demo::failure::{Failure, Outcome};
+use crate::demo::quirks::Quirks;
 use crate::demo::store::{Slot, Store};
 use crate::demo::wire::strings;
 
-const LARGEST_BATCH: usize = 1_000;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    Minimal,
-    Metadata,
-    Full,
-    Raw,
-}
-
-impl Format {
-    pub fn has_bodies(self) -> bool {
-        matches!(self, Self::Full | Self::Raw)
-    }
-}
-
-impl Input {
-    pub(super) fn format(&self) -> Outcome<Format> {
-        match self
-            .params
-            .get("format")
-            .unwrap_or("full")
-            .to_lowercase()
-            .as_str()
-        {
-            "minimal" => Ok(Format::Minimal),
-            "metadata" => Ok(Format::Metadata),
-            "full" => Ok(Format::Full),
-            "raw" => Ok(Format::Raw),
-            _ => Err(Failure::invalid("Invalid value at 'format'")),
-        }
-    }
-
-    fn label_changes(&self) -> (Vec<&str>, Vec<&str>) {
-        (
-            strings(&self.body["addLabelIds"]),
-            strings(&self.body["removeLabelIds"]),
-        )
-    }
-}
+const MAX_BATCH_IDS: usize = 1_000;
 
 pub fn reference(store: &Store, slot: Slot) -> Value {
     json!({"id": store.id(slot), "threadId": store.id(store.message(slot).thread)})
@@ -64,7 +27,7 @@ pub fn labelled(store: &Store, slot: Slot) -> Value {
 pub fn thread_history_id(store: &Store, thread: Slot) -> Option<String> {
     store
         .members(thread)
-        .map(|slot| store.history_id_of(slot))
+        .map(|slot| store.message(slot).history_id)
         .max()
         .map(|id| id.to_string())
 }
@@ -84,7 +47,7 @@ fn fetched(state: &State, slot: Slot, input: &Input) -> Outcome<Value> {
         Format::Raw => message["raw"] = URL_SAFE.encode(store.bytes(slot)).into(),
     }
     message["sizeEstimate"] = index.size.into();
-    message["historyId"] = store.history_id_of(slot).to_string().into();
+    message["historyId"] = store.message(slot).history_id.to_string().into();
     message["internalDate"] = store.message(slot).time.to_string().into();
     Ok(message)
 }
@@ -110,24 +73,33 @@ pub fn get_thread(state: &mut State, input: &Input) -> Outcome<Value> {
 }
 
 pub fn modify_message(state: &mut State, input: &Input) -> Outcome<Value> {
-    let (slot, (add, remove)) = (state.store.find_message(&input.id)?, input.label_changes());
-    state.store.modify(&[slot], &add, &remove)?;
+    let slot = state.store.find_message(&input.id)?;
+    state
+        .store
+        .modify(&[slot], &input.labels_to_add(), &input.labels_to_remove())?;
+
     Ok(labelled(&state.store, slot))
 }
 
 pub fn batch_modify(state: &mut State, input: &Input) -> Outcome<Value> {
     let ids = strings(&input.body["ids"]);
-    if !(1..=LARGEST_BATCH).contains(&ids.len()) {
+    if !(1..=MAX_BATCH_IDS).contains(&ids.len()) {
         return Err(Failure::invalid(
             "The number of ids must be between 1 and 1000",
         ));
     }
-    let found = ids.into_iter().map(|id| state.store.find_message(id));
-    let slots: Vec<Slot> = found
-        .filter(|found| !matches!(found, Err(Failure { status: 404, .. })))
-        .collect::<Outcome<_>>()?;
-    let (mut add, mut remove) = input.label_changes();
-    if state.quirks.batch_ignores_trash && add.iter().chain(&remove).any(|id| *id == "TRASH") {
+    let mut slots = Vec::new();
+    for id in ids {
+        match state.store.find_message(id) {
+            Ok(slot) => slots.push(slot),
+            // Gmail skips an unknown id in silence.
+            Err(Failure { status: 404, .. }) => {}
+            Err(failure) => return Err(failure),
+        }
+    }
+    let mut add = input.labels_to_add();
+    let mut remove = input.labels_to_remove();
+    if state.controls.batch_ignores_trash() && add.iter().chain(&remove).any(|id| *id == "TRASH") {
         add.retain(|id| *id != "TRASH");
         remove.retain(|id| *id != "TRASH");
         if add.is_empty() && remove.is_empty() {
@@ -139,8 +111,12 @@ pub fn batch_modify(state: &mut State, input: &Input) -> Outcome<Value> {
 }
 
 pub fn modify_thread(state: &mut State, input: &Input) -> Outcome<Value> {
-    let (add, remove) = input.label_changes();
-    change_thread(&mut state.store, &input.id, &add, &remove)
+    change_thread(
+        &mut state.store,
+        &input.id,
+        &input.labels_to_add(),
+        &input.labels_to_remove(),
+    )
 }
 
 pub fn trash_thread(state: &mut State, input: &Input) -> Outcome<Value> {
@@ -154,7 +130,6 @@ pub fn untrash_thread(state: &mut State, input: &Input) -> Outcome<Value> {
 fn change_thread(store: &mut Store, id: &str, add: &[&str], remove: &[&str]) -> Outcome<Value> {
     let members: Vec<Slot> = store.members(store.find_thread(id)?).collect();
     store.modify(&members, add, remove)?;
-    Ok(
-        json!({"id": id, "messages": members.iter().map(|slot| labelled(store, *slot)).collect::<Value>()}),
-    )
+    let messages: Value = members.iter().map(|slot| labelled(store, *slot)).collect();
+    Ok(json!({"id": id, "messages": messages}))
 }

@@ -1,230 +1,153 @@
 //! Gmail's REST API: one table of methods, with their paths and prices.
 
 mod history;
+mod input;
 mod listing;
 mod mail;
 mod payload;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 use bytes::Bytes;
 use serde_json::{Value, json};
 
+use self::input::{Format, Input};
 pub use self::mail::labelled;
 pub use self::payload::{attachment_id, escaped_snippet};
+use super::call::Call;
+use super::call::Effect::{self, Changes, ChangesFilters, Forbidden, Reads, ReadsFilters};
 use super::failure::{Failure, Outcome};
-use super::gate::Call;
-use super::oauth::Effect::{self, Changes, ChangesFilters, Forbidden, Reads, ReadsFilters};
 use super::wire::{Params, Reply, pruned};
 use super::{Demo, State};
 
 /// A reply of `Value::Null` is a 204.
 type Handler = fn(&mut State, &Input) -> Outcome<Value>;
 
-/// Name, verb and path, price in units, effect, handler. `*` in a path is an id.
-const METHODS: &[(&str, &str, u32, Effect, Handler)] = &[
-    ("getProfile", "GET profile", 1, Reads, profile),
-    ("messages.list", "GET messages", 5, Reads, listing::messages),
-    (
-        "messages.get",
-        "GET messages/*",
-        20,
-        Reads,
-        mail::get_message,
-    ),
-    (
-        "messages.modify",
-        "POST messages/*/modify",
-        5,
-        Changes,
-        mail::modify_message,
-    ),
-    (
-        "messages.batchModify",
-        "POST messages/batchModify",
-        50,
-        Changes,
-        mail::batch_modify,
-    ),
-    (
-        "attachments.get",
-        "GET messages/*/attachments/*",
-        20,
-        Reads,
-        payload::get_attachment,
-    ),
-    ("threads.list", "GET threads", 10, Reads, listing::threads),
-    ("threads.get", "GET threads/*", 40, Reads, mail::get_thread),
-    (
-        "threads.modify",
-        "POST threads/*/modify",
-        10,
-        Changes,
-        mail::modify_thread,
-    ),
-    (
-        "threads.trash",
-        "POST threads/*/trash",
-        20,
-        Changes,
-        mail::trash_thread,
-    ),
-    (
-        "threads.untrash",
-        "POST threads/*/untrash",
-        10,
-        Changes,
-        mail::untrash_thread,
-    ),
-    ("history.list", "GET history", 2, Reads, history::list),
-    ("labels.list", "GET labels", 1, Reads, settings::list_labels),
-    ("labels.get", "GET labels/*", 1, Reads, settings::get_label),
-    (
-        "labels.create",
-        "POST labels",
-        5,
-        Changes,
-        settings::create_label,
-    ),
-    (
-        "labels.patch",
-        "PATCH labels/*",
-        5,
-        Changes,
-        settings::patch_label,
-    ),
-    (
-        "labels.update",
-        "PUT labels/*",
-        5,
-        Changes,
-        settings::patch_label,
-    ),
-    (
-        "labels.delete",
-        "DELETE labels/*",
-        5,
-        Changes,
-        settings::delete_label,
-    ),
-    (
-        "filters.list",
-        "GET settings/filters",
-        1,
-        ReadsFilters,
-        settings::list_filters,
-    ),
-    (
-        "filters.get",
-        "GET settings/filters/*",
-        1,
-        ReadsFilters,
-        settings::get_filter,
-    ),
-    (
-        "filters.create",
-        "POST settings/filters",
-        5,
-        ChangesFilters,
-        settings::create_filter,
-    ),
-    (
-        "filters.delete",
-        "DELETE settings/filters/*",
-        5,
-        ChangesFilters,
-        settings::delete_filter,
-    ),
+struct Method {
+    name: &'static str,
+    /// The verb and the path below `PATH_PREFIX`, where `*` stands for an id.
+    pattern: &'static str,
+    price: u32,
+    effect: Effect,
+    handler: Handler,
+}
+
+const fn method(
+    name: &'static str,
+    pattern: &'static str,
+    price: u32,
+    effect: Effect,
+    handler: Handler,
+) -> Method {
+    Method {
+        name,
+        pattern,
+        price,
+        effect,
+        handler,
+    }
+}
+
+#[rustfmt::skip]
+const METHODS: &[Method] = &[
+    method("getProfile", "GET profile", 1, Reads, profile),
+    method("messages.list", "GET messages", 5, Reads, listing::messages),
+    method("messages.get", "GET messages/*", 20, Reads, mail::get_message),
+    method("messages.modify", "POST messages/*/modify", 5, Changes, mail::modify_message),
+    method("messages.batchModify", "POST messages/batchModify", 50, Changes, mail::batch_modify),
+    method("attachments.get", "GET messages/*/attachments/*", 20, Reads, payload::get_attachment),
+    method("threads.list", "GET threads", 10, Reads, listing::threads),
+    method("threads.get", "GET threads/*", 40, Reads, mail::get_thread),
+    method("threads.modify", "POST threads/*/modify", 10, Changes, mail::modify_thread),
+    method("threads.trash", "POST threads/*/trash", 20, Changes, mail::trash_thread),
+    method("threads.untrash", "POST threads/*/untrash", 10, Changes, mail::untrash_thread),
+    method("history.list", "GET history", 2, Reads, history::list),
+    method("labels.list", "GET labels", 1, Reads, settings::list_labels),
+    method("labels.get", "GET labels/*", 1, Reads, settings::get_label),
+    method("labels.create", "POST labels", 5, Changes, settings::create_label),
+    method("labels.patch", "PATCH labels/*", 5, Changes, settings::patch_label),
+    method("labels.update", "PUT labels/*", 5, Changes, settings::patch_label),
+    method("labels.delete", "DELETE labels/*", 5, Changes, settings::delete_label),
+    method("filters.list", "GET settings/filters", 1, ReadsFilters, settings::list_filters),
+    method("filters.get", "GET settings/filters/*", 1, ReadsFilters, settings::get_filter),
+    method("filters.create", "POST settings/filters", 5, ChangesFilters, settings::create_filter),
+    method("filters.delete", "DELETE settings/filters/*", 5, ChangesFilters, settings::delete_filter),
 ];
+/// Whatever is not in the table counts as forbidden, so no way of sending or deleting has to be foreseen.
+const UNKNOWN: Method = method(
+    "unknown",
+    "",
+    0,
+    Forbidden,
+    |_, _| Err(Failure::not_found()),
+);
 /// How many times its listed price a message or thread costs with its bodies.
 const WITH_BODIES: u32 = 3;
-
-pub struct Input {
-    /// The first and second `*` of the path.
-    id: String,
-    inner_id: String,
-    params: Params,
-    /// Null when there is none, or it is no JSON.
-    body: Value,
-}
+pub const PATH_PREFIX: &str = "/gmail/v1/users/me/";
 
 pub struct Route {
     handler: Handler,
     input: Input,
 }
 
-/// Whatever is not in the table counts as forbidden, so no way of sending or deleting has to be foreseen.
 pub fn recognise(request: &http::Request<Bytes>) -> (Route, Call) {
-    let uri = request.uri();
-    let params = Params::parse(uri.query().unwrap_or_default().as_bytes());
-    let body = serde_json::from_slice(request.body()).unwrap_or_default();
-    let path = uri
-        .path()
-        .strip_prefix("/gmail/v1/users/me/")
-        .filter(|_| uri.host() == Some("gmail.googleapis.com"));
-    let line = format!("{} {}", request.method(), path.unwrap_or_default());
-    let Some((&(method, _, price, effect, handler), ids)) = METHODS
-        .iter()
-        .find_map(|row| Some((row, ids(row.1, &line)?)))
-    else {
-        let input = Input {
-            id: String::new(),
-            inner_id: String::new(),
-            params,
-            body,
-        };
-        let target = format!("{} {uri}", request.method());
-        let call = Call {
-            method: "unknown".into(),
-            target,
-            price: 0,
-            effect: Forbidden,
-        };
-        return (
-            Route {
-                handler: |_, _| Err(Failure::not_found()),
-                input,
-            },
-            call,
-        );
-    };
-    let mut ids = ids.into_iter().map(String::from);
+    let (method, ids) = find_method(request).unwrap_or((&UNKNOWN, Vec::new()));
+    let mut ids = ids.into_iter();
     let input = Input {
         id: ids.next().unwrap_or_default(),
         inner_id: ids.next().unwrap_or_default(),
-        params,
-        body,
+        params: Params::parse(request.uri().query().unwrap_or_default().as_bytes()),
+        body: serde_json::from_slice(request.body()).unwrap_or_default(),
     };
-    let has_bodies = matches!(method, "messages.get" | "threads.get")
-        && input.format().is_ok_and(mail::Format::has_bodies);
-    let call = Call {
-        method: method.into(),
-        target: format!("{}?{}", path.unwrap_or_default(), input.params.readable())
-            .trim_end_matches('?')
-            .into(),
-        price: if has_bodies {
-            price * WITH_BODIES
-        } else {
-            price
-        },
-        effect: if input.body["action"]["forward"].is_null() {
-            effect
-        } else {
-            Forbidden
-        },
+    let mut call = Call {
+        method: method.name.into(),
+        price: method.price,
+        effect: method.effect,
     };
-    (Route { handler, input }, call)
+    if matches!(method.name, "messages.get" | "threads.get")
+        && input.format().is_ok_and(Format::has_bodies)
+    {
+        call.price *= WITH_BODIES;
+    }
+    if !input.body["action"]["forward"].is_null() {
+        call.effect = Forbidden;
+    }
+    (
+        Route {
+            handler: method.handler,
+            input,
+        },
+        call,
+    )
 }
 
-fn ids<'a>(pattern: &str, line: &'a str) -> Option<Vec<&'a str>> {
-    let steps = || pattern.split('/').zip(line.split('/'));
-    let fits = pattern.split('/').count() == line.split('/').count()
-        && steps().all(|(wanted, found)| wanted == found || wanted == "*");
-    fits.then(|| {
-        steps()
-            .filter(|(wanted, _)| *wanted == "*")
-            .map(|(_, id)| id)
-            .collect()
-    })
+/// The method, and the ids in the request's path.
+fn find_method(request: &http::Request<Bytes>) -> Option<(&'static Method, Vec<String>)> {
+    if request.uri().host() != Some("gmail.googleapis.com") {
+        return None;
+    }
+    let path = request.uri().path().strip_prefix(PATH_PREFIX)?;
+    let line = format!("{} {path}", request.method());
+    METHODS
+        .iter()
+        .find_map(|method| Some((method, match_pattern(method.pattern, &line)?)))
+}
+
+/// What each `*` stands for, if `line` fits the pattern.
+fn match_pattern(pattern: &str, line: &str) -> Option<Vec<String>> {
+    if pattern.split('/').count() != line.split('/').count() {
+        return None;
+    }
+    let mut ids = Vec::new();
+    for (wanted, found) in pattern.split('/').zip(line.split('/')) {
+        if wanted == "*" {
+            ids.push(found.into());
+        } else if wanted != found {
+            return None;
+        }
+    }
+    Some(ids)
 }
 
 impl Route {
@@ -240,25 +163,12 @@ impl Route {
     }
 }
 
-impl Input {
-    fn page_size(&self, state: &State) -> Outcome<usize> {
-        let asked = self
-            .params
-            .get("maxResults")
-            .map_or(Ok(100), str::parse::<usize>)
-            .ok()
-            .filter(|size| *size > 0);
-        let asked = asked.ok_or_else(|| Failure::invalid("Invalid maxResults"))?;
-        Ok(state.quirks.shortened(asked.min(500)))
-    }
-}
-
 fn profile(state: &mut State, _: &Input) -> Outcome<Value> {
     let store = &state.store;
     Ok(json!({
         "emailAddress": Demo::ADDRESS,
-        "messagesTotal": store.by_time.len(),
+        "messagesTotal": store.messages().count(),
         "threadsTotal": store.threads().count(),
-        "historyId": store.history_id().to_string(),
+        "historyId": store.history.latest_id().to_string(),
     }))
 }

@@ -4,15 +4,15 @@ use base64::Engine;
 use base64::engine::general_purpose::{URL_SAFE, URL_SAFE_NO_PAD};
 use serde_json::{Value, json};
 
-use super::Input;
+use super::input::Input;
 use crate::demo::State;
 use crate::demo::failure::{Failure, Outcome};
-use crate::demo::reading::{Index, decoded_header};
+use crate::demo::index::{Index, decoded_header};
 use crate::demo::store::Slot;
 use crate::mail::part::{Content, Part};
 use crate::mail::{charset, raw};
 
-const LARGEST_INLINE: u64 = 1 << 20;
+const MAX_INLINE_BYTES: u64 = 1 << 20;
 const ID_PREFIX: &str = "ANGjdJ";
 
 pub fn escaped_snippet(index: &Index) -> String {
@@ -45,25 +45,37 @@ pub fn full(message: &[u8], slot: Slot, fetch: u64) -> Value {
 }
 
 fn tree(part: &Part, id_of: &impl Fn(&Part) -> String) -> Value {
-    let is_text =
-        part.mime_type.starts_with("text/") || part.mime_type == "message/delivery-status";
-    let is_inline = is_text && part.filename.is_empty() && part.size <= LARGEST_INLINE;
     let mut json =
         json!({"partId": part.id, "mimeType": part.mime_type, "filename": part.filename});
     json["headers"] = headers(part, &[]);
-    json["body"] = match is_inline.then(|| charset::text_of(part)).flatten() {
-        Some(text) => {
-            json!({"size": text.len(), "data": (!text.is_empty()).then(|| URL_SAFE.encode(&text))})
-        }
-        None if matches!(part.content, Content::Empty) => json!({"size": 0}),
-        None => json!({"attachmentId": id_of(part), "size": part.size}),
-    };
+    json["body"] = body(part, id_of);
+
     json["parts"] = part
         .children
         .iter()
         .map(|child| tree(child, id_of))
         .collect();
     json
+}
+
+fn body(part: &Part, id_of: &impl Fn(&Part) -> String) -> Value {
+    let is_text =
+        part.mime_type.starts_with("text/") || part.mime_type == "message/delivery-status";
+    let is_inline = is_text && part.filename.is_empty() && part.size <= MAX_INLINE_BYTES;
+    if is_inline && let Some(text) = charset::text_of(part) {
+        return inline_body(&text);
+    }
+    match part.content {
+        Content::Empty => json!({"size": 0}),
+        _ => json!({"attachmentId": id_of(part), "size": part.size}),
+    }
+}
+
+fn inline_body(text: &str) -> Value {
+    if text.is_empty() {
+        return json!({"size": 0});
+    }
+    json!({"size": text.len(), "data": URL_SAFE.encode(text)})
 }
 
 /// As long as Gmail's, since that is a real cost to a model. It names its part, so every earlier one still works.
@@ -77,15 +89,10 @@ pub fn attachment_id(message: Slot, part: &str, fetch: u64) -> String {
 }
 
 fn part_named_by(id: &str, message: Slot) -> Option<String> {
-    let decoded =
-        String::from_utf8(URL_SAFE_NO_PAD.decode(id.strip_prefix(ID_PREFIX)?).ok()?).ok()?;
-    Some(
-        decoded
-            .split_once(' ')?
-            .1
-            .strip_prefix(&format!("{message} "))?
-            .into(),
-    )
+    let decoded = URL_SAFE_NO_PAD.decode(id.strip_prefix(ID_PREFIX)?).ok()?;
+    let (_filler, names) = str::from_utf8(&decoded).ok()?.split_once(' ')?;
+    let part = names.strip_prefix(&format!("{message} "))?;
+    Some(part.into())
 }
 
 fn find<'a>(part: &'a Part, id: &str) -> Option<&'a Part> {

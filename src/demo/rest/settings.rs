@@ -2,27 +2,26 @@
 
 use serde_json::{Value, json};
 
-use super::Input;
+use super::input::Input;
 use crate::demo::State;
 use crate::demo::counts;
 use crate::demo::failure::Outcome;
-use crate::demo::labels::{FIRST_USER, Key, Labels};
+use crate::demo::labels::{FIRST_USER, LabelKey, Labels};
 use crate::demo::wire::merged;
 
-fn label(labels: &Labels, key: Key) -> Outcome<Value> {
+fn label(labels: &Labels, key: LabelKey) -> Outcome<Value> {
     let label = labels.get(key)?;
     let kind = if key < FIRST_USER { "system" } else { "user" };
     Ok(merged(
         json!({"id": label.id, "name": label.name, "type": kind}),
-        label.looks.clone(),
+        label.style.clone(),
     ))
 }
 
 pub fn list_labels(state: &mut State, _: &Input) -> Outcome<Value> {
     let labels = &state.store.labels;
-    Ok(
-        json!({"labels": labels.iter().map(|(key, _)| label(labels, key)).collect::<Outcome<Value>>()?}),
-    )
+    let listed = labels.iter().map(|(key, _)| label(labels, key));
+    Ok(json!({"labels": listed.collect::<Outcome<Value>>()?}))
 }
 
 pub fn get_label(state: &mut State, input: &Input) -> Outcome<Value> {
@@ -46,9 +45,9 @@ pub fn patch_label(state: &mut State, input: &Input) -> Outcome<Value> {
 }
 
 pub fn delete_label(state: &mut State, input: &Input) -> Outcome<Value> {
-    state
-        .store
-        .delete_label(state.store.labels.by_id(&input.id)?)?;
+    let key = state.store.labels.by_id(&input.id)?;
+    state.store.delete_label(key)?;
+
     Ok(Value::Null)
 }
 

@@ -15,7 +15,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy)]
-enum WayOut {
+enum OptOut {
     OneClick,
     Link,
     Mailto,
@@ -27,58 +27,30 @@ pub struct Sender {
     name: String,
     mailbox: &'static str,
     pub kind: Kind,
-    way_out: WayOut,
+    opt_out: OptOut,
 }
 
-/// Busiest first.
-const REGULARS: [(&str, &str, Kind, WayOut); 16] = [
-    (
-        "Harbor Outfitters",
-        "deals",
-        Kind::Promotion,
-        WayOut::OneClick,
-    ),
-    ("Forgeline", "notifications", Kind::Builds, WayOut::None),
-    (
-        "The Morning Ledger",
-        "briefing",
-        Kind::Newsletter,
-        WayOut::OneClick,
-    ),
-    ("Circlely", "updates", Kind::Social, WayOut::OneClick),
-    ("Maple Home", "offers", Kind::Promotion, WayOut::Link),
-    ("Swiftpost", "no-reply", Kind::Parcels, WayOut::None),
-    ("Allotment Society", "members", Kind::Forum, WayOut::Mailto),
-    ("Pedal Depot", "news", Kind::Promotion, WayOut::OneClick),
-    (
-        "Long Read Weekly",
-        "editor",
-        Kind::Newsletter,
-        WayOut::OneClick,
-    ),
-    (
-        "Paper Crane Books",
-        "hello",
-        Kind::Promotion,
-        WayOut::Mailto,
-    ),
-    ("Worknet", "alerts", Kind::Social, WayOut::Link),
-    (
-        "Field Notes Dispatch",
-        "letters",
-        Kind::Newsletter,
-        WayOut::Link,
-    ),
-    (
-        "Sunday Kitchenware",
-        "shop",
-        Kind::Promotion,
-        WayOut::OneClick,
-    ),
-    ("Pixel Supply", "sale", Kind::Promotion, WayOut::OneClick),
-    ("Town Library", "news", Kind::Newsletter, WayOut::Mailto),
-    ("Cloudberry Hosting", "billing", Kind::Invoice, WayOut::None),
+/// Name, local part of the address, kind and opt-out. The busiest comes first.
+#[rustfmt::skip]
+const REGULARS: [(&str, &str, Kind, OptOut); 16] = [
+    ("Harbor Outfitters", "deals", Kind::Promotion, OptOut::OneClick),
+    ("Forgeline", "notifications", Kind::Builds, OptOut::None),
+    ("The Morning Ledger", "briefing", Kind::Newsletter, OptOut::OneClick),
+    ("Circlely", "updates", Kind::Social, OptOut::OneClick),
+    ("Maple Home", "offers", Kind::Promotion, OptOut::Link),
+    ("Swiftpost", "no-reply", Kind::Parcels, OptOut::None),
+    ("Allotment Society", "members", Kind::Forum, OptOut::Mailto),
+    ("Pedal Depot", "news", Kind::Promotion, OptOut::OneClick),
+    ("Long Read Weekly", "editor", Kind::Newsletter, OptOut::OneClick),
+    ("Paper Crane Books", "hello", Kind::Promotion, OptOut::Mailto),
+    ("Worknet", "alerts", Kind::Social, OptOut::Link),
+    ("Field Notes Dispatch", "letters", Kind::Newsletter, OptOut::Link),
+    ("Sunday Kitchenware", "shop", Kind::Promotion, OptOut::OneClick),
+    ("Pixel Supply", "sale", Kind::Promotion, OptOut::OneClick),
+    ("Town Library", "news", Kind::Newsletter, OptOut::Mailto),
+    ("Cloudberry Hosting", "billing", Kind::Invoice, OptOut::None),
 ];
+
 const PLACES: &str = "Alder Amber Aspen Birch Bramble Canyon Cedar Clover Copper Coral Ember Fern Granite Hazel Heron \
     Indigo Juniper Kestrel Lantern Linden Meadow Orchard Otter Pebble Quarry Rowan Saffron Thistle Willow Wren Yarrow";
 const TRADES: [(&str, Kind); 24] = [
@@ -110,28 +82,28 @@ const TRADES: [(&str, Kind); 24] = [
 
 /// The regulars, then as many others as make `count`, while there are names for them.
 pub fn senders(count: usize) -> Vec<Sender> {
-    let regulars = REGULARS.map(|(name, mailbox, kind, way_out)| Sender {
+    let regulars = REGULARS.map(|(name, mailbox, kind, opt_out)| Sender {
         name: name.into(),
         mailbox,
         kind,
-        way_out,
+        opt_out,
     });
     let places: Vec<&str> = PLACES.split(' ').collect();
     // The two lists' lengths have no common factor, so stepping through both at once meets every pair once.
     let others = (0..places.len() * TRADES.len()).map(|number| {
         let (trade, kind) = TRADES[number % TRADES.len()];
-        let (mailbox, way_out) = match kind {
-            Kind::Invoice => ("billing", WayOut::None),
-            Kind::Builds | Kind::Parcels => ("no-reply", WayOut::None),
-            _ if number % 5 == 3 => ("hello", WayOut::Link),
-            _ if number % 7 == 5 => ("list", WayOut::Mailto),
-            _ => ("news", WayOut::OneClick),
+        let (mailbox, opt_out) = match kind {
+            Kind::Invoice => ("billing", OptOut::None),
+            Kind::Builds | Kind::Parcels => ("no-reply", OptOut::None),
+            _ if number % 5 == 3 => ("hello", OptOut::Link),
+            _ if number % 7 == 5 => ("list", OptOut::Mailto),
+            _ => ("news", OptOut::OneClick),
         };
         Sender {
             name: format!("{} {trade}", places[number % places.len()]),
             mailbox,
             kind,
-            way_out,
+            opt_out,
         }
     });
     regulars
@@ -163,10 +135,6 @@ impl Kind {
         }
     }
 
-    pub fn user_label(self) -> Option<&'static str> {
-        (self == Self::Invoice).then_some("Receipts")
-    }
-
     pub fn unread_share(self) -> f64 {
         match self {
             Self::Promotion | Self::Social => 0.85,
@@ -182,15 +150,15 @@ impl Sender {
             name,
             mailbox,
             kind,
-            way_out,
+            opt_out,
         } = self;
         let domain = format!("{}.example", name.to_lowercase().replace(' ', ""));
-        let number = serial
-            + if matches!(kind, Kind::Invoice | Kind::Parcels) {
-                20_400
-            } else {
-                100
-            };
+        let first_number = match kind {
+            Kind::Invoice | Kind::Parcels => 20_400,
+            _ => 100,
+        };
+        let number = first_number + serial;
+
         let fill = |text: &str| {
             text.replace("{name}", name)
                 .replace("{n}", &number.to_string())
@@ -216,20 +184,19 @@ impl Sender {
             }
             Kind::Forum => mail = mail.header("Precedence", "list"),
         }
-        let (page, address) = (
-            format!("https://{domain}/unsubscribe?u=5d41402a"),
-            format!("mailto:leave@{domain}"),
-        );
-        let mail = match way_out {
-            WayOut::OneClick => mail
+        let page = format!("https://{domain}/unsubscribe?u=5d41402a");
+        let address = format!("mailto:leave@{domain}");
+
+        let mail = match opt_out {
+            OptOut::OneClick => mail
                 .one_click(&page)
                 .header("List-Unsubscribe", &format!("<{page}>, <{address}>")),
-            WayOut::Link => mail.header("List-Unsubscribe", &format!("<{page}>")),
-            WayOut::Mailto => mail.header(
+            OptOut::Link => mail.header("List-Unsubscribe", &format!("<{page}>")),
+            OptOut::Mailto => mail.header(
                 "List-Unsubscribe",
                 &format!("<{address}?subject=unsubscribe>"),
             ),
-            WayOut::None => return mail,
+            OptOut::None => return mail,
         };
         mail.header("List-Id", &format!("{name} <{mailbox}.{domain}>"))
     }

@@ -42,15 +42,15 @@ fn pdf(lines: &[String]) -> String {
         ),
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
     ];
-    let (mut file, mut offsets) = (
-        String::from("%PDF-1.4\n"),
-        String::from("0000000000 65535 f \n"),
-    );
+    let mut file = String::from("%PDF-1.4\n");
+    let mut offsets = String::from("0000000000 65535 f \n");
+
     for (number, object) in (1..).zip(objects) {
         offsets += &format!("{:010} 00000 n \n", file.len());
         file += &format!("{number} 0 obj\n{object}\nendobj\n");
     }
-    let (count, start) = (objects.len() + 1, file.len());
+    let count = objects.len() + 1;
+    let start = file.len();
     format!(
         "{file}xref\n0 {count}\n{offsets}trailer\n<< /Size {count} /Root 1 0 R >>\nstartxref\n{start}\n%%EOF\n"
     )

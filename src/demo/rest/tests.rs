@@ -1,6 +1,6 @@
 //! Fetching and changing mail, labels, filters and history.
 
-use super::*;
+use crate::demo::testing::*;
 
 #[test]
 fn inline_text_is_utf8_under_its_old_label_and_headers_are_decoded() {

@@ -1,7 +1,8 @@
 //! Failures on request, scripted or drawn from a seed.
 
-use super::failure::Failure;
-use super::gate::Request;
+use super::log::Request;
+use crate::demo::Demo;
+use crate::demo::failure::Failure;
 
 #[derive(Clone)]
 pub enum Mishap {
@@ -15,12 +16,11 @@ pub enum Mishap {
 pub struct Fault {
     on: String,
     pub(super) mishap: Mishap,
-    pub(super) applied: bool,
+    pub(super) is_after_applying: bool,
     skip: usize,
     times: usize,
 }
 
-#[cfg_attr(not(test), allow(dead_code))]
 impl Fault {
     /// `on` is a method name (`threads.get`, `mcp.get_thread`, `token`), `*` for all but `token`, or part of a target.
     pub fn status(on: &str, status: u16, reason: &str) -> Self {
@@ -58,7 +58,7 @@ impl Fault {
     /// The request takes effect, and only its reply is lost.
     pub fn after_applying(self) -> Self {
         Self {
-            applied: true,
+            is_after_applying: true,
             ..self
         }
     }
@@ -67,45 +67,51 @@ impl Fault {
         Self {
             on: on.into(),
             mishap,
-            applied: false,
+            is_after_applying: false,
             skip: 0,
             times: 1,
         }
     }
 
-    fn strikes(&mut self, request: &Request) -> bool {
-        let fits = match self.on.as_str() {
+    fn fits(&self, request: &Request) -> bool {
+        match self.on.as_str() {
             "*" => request.method != "token",
             on => on == request.method || request.target.contains(on),
-        };
-        if !fits || self.times == 0 {
-            return false;
         }
-        if self.skip > 0 {
-            self.skip -= 1;
-            return false;
-        }
-        self.times -= 1;
-        true
     }
 }
 
 #[derive(Default)]
 pub struct Faults {
-    pub scripted: Vec<Fault>,
+    scripted: Vec<Fault>,
+    random: Option<RandomFaults>,
+}
+
+struct RandomFaults {
     /// The share of requests that fail.
-    pub random: Option<(f64, fastrand::Rng)>,
+    rate: f64,
+    rng: fastrand::Rng,
 }
 
 impl Faults {
+    /// Takes the fault that strikes this request, if one does.
     pub fn draw(&mut self, request: &Request) -> Option<Fault> {
-        self.scripted
-            .iter_mut()
-            .find_map(|fault| fault.strikes(request).then(|| fault.clone()))
-            .or_else(|| {
-                let (rate, rng) = self.random.as_mut().filter(|_| request.method != "token")?;
-                (rng.f64() < *rate).then(|| passing_fault(rng))
-            })
+        for fault in &mut self.scripted {
+            if fault.times == 0 || !fault.fits(request) {
+                continue;
+            }
+            if fault.skip > 0 {
+                fault.skip -= 1;
+                continue;
+            }
+            fault.times -= 1;
+            return Some(fault.clone());
+        }
+        let random = self.random.as_mut()?;
+        if request.method == "token" || random.rng.f64() >= random.rate {
+            return None;
+        }
+        Some(passing_fault(&mut random.rng))
     }
 }
 
@@ -119,7 +125,23 @@ fn passing_fault(rng: &mut fastrand::Rng) -> Fault {
         _ => Fault::disconnect("*"),
     };
     Fault {
-        applied: rng.bool(),
+        is_after_applying: rng.bool(),
         ..fault
+    }
+}
+
+impl Demo {
+    pub fn fail(&self, fault: Fault) {
+        self.state().controls.faults.scripted.push(fault);
+    }
+
+    /// That share of requests meets a passing fault, some after taking effect. The token endpoint is spared.
+    pub fn fail_randomly(&self, rate: f64, seed: u64) {
+        let rng = fastrand::Rng::with_seed(seed);
+        self.state().controls.faults.random = Some(RandomFaults { rate, rng });
+    }
+
+    pub fn clear_faults(&self) {
+        self.state().controls.faults = Faults::default();
     }
 }

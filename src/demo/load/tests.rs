@@ -4,7 +4,7 @@ use std::fs;
 
 use proptest::prelude::*;
 
-use super::*;
+use crate::demo::testing::*;
 use crate::error::Result;
 use crate::mail::testing::{seeded, text_from};
 

@@ -1,26 +1,20 @@
-//! The stand-in as a client meets it, over HTTP.
-
-mod gate;
-mod hosted;
-mod load;
-mod rest;
-mod sample;
-mod search;
+//! Helpers that meet the stand-in as a client does, over HTTP.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_PAD_INDIFFERENT;
-use bytes::Bytes;
-use futures::FutureExt;
-use serde_json::{Value, json};
+pub use bytes::Bytes;
+pub use futures::FutureExt;
+pub use serde_json::{Value, json};
 
-use super::{Added, Delivery, Demo, Fault, Mail, Verdict};
+pub use super::Demo;
+pub use super::controls::{Added, Delivery, Fault, Mail, Verdict};
 
-fn note(subject: &str) -> Mail {
+pub fn note(subject: &str) -> Mail {
     Mail::new("Ann Lee <ann@lee.example>", subject).text("Hello.")
 }
 
 /// `line` is a verb and a path below `users/me/`.
-fn request(line: &str, body: &Value) -> http::Request<Bytes> {
+pub fn request(line: &str, body: &Value) -> http::Request<Bytes> {
     let (verb, path) = line.split_once(' ').unwrap();
     let uri = format!("https://gmail.googleapis.com/gmail/v1/users/me/{path}");
     let body = if body.is_null() {
@@ -37,28 +31,28 @@ fn request(line: &str, body: &Value) -> http::Request<Bytes> {
 }
 
 /// With no latency, a reply is ready at once.
-fn exchange(demo: &Demo, request: http::Request<Bytes>) -> http::Response<Bytes> {
+pub fn exchange(demo: &Demo, request: http::Request<Bytes>) -> http::Response<Bytes> {
     demo.respond(request).now_or_never().unwrap().unwrap()
 }
 
-fn parsed(response: &http::Response<Bytes>) -> (u16, Value) {
+pub fn parsed(response: &http::Response<Bytes>) -> (u16, Value) {
     (
         response.status().as_u16(),
         serde_json::from_slice(response.body()).unwrap_or_default(),
     )
 }
 
-fn call(demo: &Demo, line: &str, body: Value) -> (u16, Value) {
+pub fn call(demo: &Demo, line: &str, body: Value) -> (u16, Value) {
     parsed(&exchange(demo, request(line, &body)))
 }
 
-fn get(demo: &Demo, path: &str) -> Value {
+pub fn get(demo: &Demo, path: &str) -> Value {
     let (status, body) = call(demo, &format!("GET {path}"), Value::Null);
     assert!(status < 300, "{path}: {body}");
     body
 }
 
-fn refusal((status, body): (u16, Value)) -> String {
+pub fn refusal((status, body): (u16, Value)) -> String {
     format!(
         "{status} {}",
         body["error"]["errors"][0]["reason"]
@@ -67,7 +61,7 @@ fn refusal((status, body): (u16, Value)) -> String {
     )
 }
 
-fn column(list: &Value, member: &str) -> Vec<String> {
+pub fn column(list: &Value, member: &str) -> Vec<String> {
     list.as_array()
         .into_iter()
         .flatten()
@@ -75,13 +69,13 @@ fn column(list: &Value, member: &str) -> Vec<String> {
         .collect()
 }
 
-fn decoded(data: &Value) -> Vec<u8> {
+pub fn decoded(data: &Value) -> Vec<u8> {
     URL_SAFE_PAD_INDIFFERENT
         .decode(data.as_str().unwrap())
         .unwrap()
 }
 
-fn header(message: &Value, name: &str) -> String {
+pub fn header(message: &Value, name: &str) -> String {
     let found = message["payload"]["headers"]
         .as_array()
         .unwrap()

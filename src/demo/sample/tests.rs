@@ -1,7 +1,7 @@
 //! The invented mailboxes.
 
-use super::*;
-use crate::demo::reading::{Field, Index};
+use crate::demo::index::{Field, Index};
+use crate::demo::testing::*;
 use crate::mail::raw;
 
 #[test]

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::time::Duration;
 
-use super::*;
+use crate::demo::testing::*;
 
 fn refresh(demo: &Demo, url: &str) -> (u16, Value) {
     parsed(&exchange(

@@ -45,10 +45,9 @@ impl Index {
     }
 
     pub fn of_part(root: &Part, size: usize) -> Self {
-        let (text, html) = (
-            body(root, "text/plain"),
-            body(root, "text/html").map(|html| html_to_text(&html)),
-        );
+        let text = body(root, "text/plain");
+        let html = body(root, "text/html").map(|html| html_to_text(&html));
+
         let bodies: Vec<&str> = text.iter().chain(&html).map(String::as_str).collect();
         let files: Vec<&str> = attachments(root)
             .map(|part| part.filename.as_str())
@@ -67,6 +66,7 @@ impl Index {
                 .map(|value| decoded_header(name, value))
                 .unwrap_or_default()
         };
+        // These are in the order of `Field`.
         let fields = [
             header("From"),
             ["To", "Cc", "Bcc"].map(header).join(" "),
@@ -119,20 +119,32 @@ pub fn decoded_header(name: &str, value: &str) -> String {
     if people.is_empty() {
         return words::decode(value);
     }
-    let written = people.into_iter().map(|(name, address)| match name {
-        Some(name) => format!("{} <{address}>", quoted_string(&name)),
-        None => address,
-    });
+    let written = people
+        .into_iter()
+        .map(|Person { name, address }| match name {
+            Some(name) => format!("{} <{address}>", quoted_string(&name)),
+            None => address,
+        });
     written.collect::<Vec<_>>().join(", ")
 }
 
-/// The display names and addresses of a header.
-pub fn people(value: &str) -> Vec<(Option<String>, String)> {
+pub struct Person {
+    pub name: Option<String>,
+    pub address: String,
+}
+
+/// Everyone whom an address header names.
+pub fn people(value: &str) -> Vec<Person> {
     let line = format!("{value}\n");
     let HeaderValue::Address(list) = MessageStream::new(line.as_bytes()).parse_address() else {
         return Vec::new();
     };
-    let person = |found: &Addr| Some((found.name().map(String::from), found.address()?.to_owned()));
+    let person = |found: &Addr| {
+        Some(Person {
+            name: found.name().map(String::from),
+            address: found.address()?.into(),
+        })
+    };
     list.iter().filter_map(person).collect()
 }
 

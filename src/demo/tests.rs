@@ -2,8 +2,8 @@
 
 use proptest::prelude::*;
 
-use super::*;
 use crate::demo::query::Query;
+use crate::demo::testing::*;
 use crate::mail::testing::{seeded, text_from};
 
 #[test]

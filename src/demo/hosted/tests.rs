@@ -1,6 +1,6 @@
 //! The hosted MCP server.
 
-use super::*;
+use crate::demo::testing::*;
 
 fn rpc(demo: &Demo, method: &str, mut params: Value, capabilities: Value) -> http::Response<Bytes> {
     params["_meta"] = json!({

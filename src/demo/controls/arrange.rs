@@ -1,0 +1,55 @@
+//! Makes a mailbox, and changes it as a person or another program would.
+
+use serde_json::Value;
+
+use super::{message_slot, thread_slot};
+use crate::demo::store::{Slot, Store};
+use crate::demo::{Demo, sample};
+
+impl Demo {
+    pub fn empty() -> Self {
+        Self::with_store(Store::default())
+    }
+
+    /// Exactly that many messages, the same for the same seed.
+    pub fn generated(messages: usize, seed: u64) -> Self {
+        Self::with_store(sample::generate(messages, seed))
+    }
+
+    /// Returns the label's id, whether or not it was there already.
+    pub fn add_label(&self, name: &str) -> String {
+        let labels = &mut self.state().store.labels;
+        let key = labels.ensure(name);
+        labels.ids(&[key]).concat()
+    }
+
+    /// Takes REST's JSON unchecked, so a filter may forward. Returns its id.
+    pub fn add_filter(&self, criteria: Value, action: Value) -> String {
+        let filter = self.state().store.insert_filter(criteria, action);
+        filter["id"].as_str().unwrap_or_default().into()
+    }
+
+    pub fn relabel_thread(&self, thread: &str, add: &[&str], remove: &[&str]) {
+        let store = &mut self.state().store;
+        let members: Vec<Slot> = store.members(thread_slot(store, thread)).collect();
+        relabel(store, &members, add, remove);
+    }
+
+    pub fn relabel_message(&self, id: &str, add: &[&str], remove: &[&str]) {
+        let store = &mut self.state().store;
+        let slot = message_slot(store, id);
+        relabel(store, &[slot], add, remove);
+    }
+}
+
+/// None of the API's rules apply, and labels are made as needed.
+fn relabel(store: &mut Store, messages: &[Slot], add: &[&str], remove: &[&str]) {
+    let add: Vec<_> = add.iter().map(|name| store.labels.ensure(name)).collect();
+    let remove: Vec<_> = remove
+        .iter()
+        .filter_map(|name| store.labels.by_name(name))
+        .collect();
+    for slot in messages {
+        store.relabel(*slot, &add, &remove);
+    }
+}
