@@ -14,6 +14,7 @@ mod lexer;
 pub mod lookalike;
 pub mod params;
 pub mod part;
+pub mod people;
 pub mod query;
 pub mod quotes;
 pub mod raw;

@@ -9,7 +9,7 @@ use url::form_urlencoded;
 
 use crate::error::Result;
 use crate::id::{AttachmentId, FilterId, LabelId, MessageId, ThreadId};
-use crate::mail::{signals, unsubscribe};
+use crate::mail::{people, signals, unsubscribe};
 use crate::upstream::prices::{Price, rest as price};
 use crate::upstream::transport::unbuildable;
 use crate::upstream::{
@@ -18,7 +18,7 @@ use crate::upstream::{
 
 const BASE: &str = "https://gmail.googleapis.com/gmail/v1/users/me";
 const PAGE_SIZE: &str = "500";
-const SUMMARY_HEADERS: [&str; 4] = ["From", "To", "Subject", "Date"];
+const SUMMARY_HEADERS: [&str; 5] = ["From", "To", "Cc", "Subject", "Date"];
 
 pub enum Request<'a> {
     Profile,
@@ -136,6 +136,7 @@ impl Request<'_> {
                     let names = SUMMARY_HEADERS
                         .iter()
                         .chain(signals::HEADERS)
+                        .chain(people::HEADERS)
                         .chain(unsubscribe::HEADERS);
                     let names: std::collections::BTreeSet<_> = names.collect();
                     pairs
