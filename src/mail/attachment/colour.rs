@@ -4,7 +4,7 @@ use super::findings::Concealed;
 use crate::mail::contrast;
 
 /// Below this many points, a document's text is a smudge. Real small print starts at about 4.
-const SMALLEST_POINTS: f64 = 2.5;
+const MIN_POINTS: f64 = 2.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rgb(pub [u8; 3]);
@@ -16,10 +16,10 @@ impl Rgb {
     /// `RRGGBB`, after a `#` or an alpha that Office ignores.
     pub fn from_hex(hex: &str) -> Option<Self> {
         let hex = hex.trim_start_matches('#');
-        let [_, rgb @ ..] = u32::from_str_radix(hex, 16)
-            .ok()
-            .filter(|_| matches!(hex.len(), 6 | 8))?
-            .to_be_bytes();
+        if !matches!(hex.len(), 6 | 8) {
+            return None;
+        }
+        let [_alpha, rgb @ ..] = u32::from_str_radix(hex, 16).ok()?.to_be_bytes();
         Some(Self(rgb))
     }
 
@@ -55,11 +55,17 @@ impl Backdrop {
     }
 }
 
-/// Text with no colour of its own is taken to be drawn in one that shows.
-pub fn judge(points: Option<f64>, colour: Option<Rgb>, backdrop: Backdrop) -> Option<Concealed> {
-    if points.is_some_and(|points| points < SMALLEST_POINTS) {
+/// Why such text cannot be seen, if it cannot. Text with no colour of its own is taken to show.
+pub fn concealment(
+    points: Option<f64>,
+    colour: Option<Rgb>,
+    backdrop: Backdrop,
+) -> Option<Concealed> {
+    if points.is_some_and(|points| points < MIN_POINTS) {
         return Some(Concealed::Tiny);
     }
-    matches!((colour, backdrop), (Some(ink), Backdrop::Plain(paper)) if ink.blends_into(paper))
-        .then_some(Concealed::Colour)
+    match (colour, backdrop) {
+        (Some(ink), Backdrop::Plain(paper)) if ink.blends_into(paper) => Some(Concealed::Colour),
+        _ => None,
+    }
 }

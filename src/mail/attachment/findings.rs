@@ -116,31 +116,3 @@ impl Findings {
         self.notes
     }
 }
-
-/// A reviewer's comment, set beside the text that it is about.
-pub fn comment(author: Option<&str>, text: &str) -> String {
-    let text = text.trim().replace('\n', " ");
-    match author.map(str::trim).filter(|author| !author.is_empty()) {
-        _ if text.is_empty() => String::new(),
-        Some(author) => format!(" [Comment by {author}: {text}]"),
-        None => format!(" [Comment: {text}]"),
-    }
-}
-
-/// Where a link leads, to follow its text, unless the text is that address already.
-pub fn link_host(text: &str, target: &str) -> String {
-    let host = url::Url::parse(target)
-        .ok()
-        .and_then(|url| url.host_str().map(str::to_owned));
-    let text = text.trim();
-    host.filter(|host| !text.is_empty() && text != target && text != host)
-        .map_or_else(String::new, |host| format!(" ({host})"))
-}
-
-/// Adds a line such as `Footer: …`, unless it would be empty or is there already.
-pub fn add_labelled(lines: &mut Vec<String>, label: &str, text: &str) {
-    let line = format!("{label}: {}", text.trim());
-    if !text.trim().is_empty() && !lines.contains(&line) {
-        lines.push(line);
-    }
-}

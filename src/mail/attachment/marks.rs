@@ -7,11 +7,11 @@ pub struct Marks {
 }
 
 impl Marks {
-    /// A text may come in several runs, which then share one mark.
+    /// Appends `text` with its marks. A text may come in several runs, which then share one mark.
     pub fn write(self, text: &str, out: &mut String) {
-        let is_in_exponent = || out.trim_end_matches(is_of_exponent).ends_with('^');
+        let is_in_exponent = || out.trim_end_matches(is_exponent_char).ends_with('^');
         if self.is_raised
-            && text.starts_with(is_of_exponent)
+            && text.starts_with(is_exponent_char)
             && out.ends_with(|c: char| !c.is_whitespace())
             && !is_in_exponent()
         {
@@ -25,7 +25,7 @@ impl Marks {
         }
         out.extend(
             text.chars()
-                .map(|letter| pictured(letter).unwrap_or(letter)),
+                .map(|letter| from_private_use(letter).unwrap_or(letter)),
         );
         if is_struck {
             out.push_str("~~");
@@ -33,16 +33,15 @@ impl Marks {
     }
 }
 
-fn is_of_exponent(letter: char) -> bool {
+fn is_exponent_char(letter: char) -> bool {
     letter.is_ascii_digit() || matches!(letter, '-' | '−')
 }
 
-pub fn tick_box(is_ticked: bool) -> char {
-    if is_ticked { '☒' } else { '☐' }
-}
+pub const TICKED_BOX: char = '☒';
+pub const EMPTY_BOX: char = '☐';
 
 /// The bullets and tick boxes of Symbol and Wingdings, which are stored as private characters.
-pub fn pictured(letter: char) -> Option<char> {
+pub fn from_private_use(letter: char) -> Option<char> {
     Some(match letter {
         '\u{F0B7}' | '\u{F0A7}' => '•',
         '\u{F0A8}' => '☐',
@@ -66,7 +65,7 @@ pub fn symbol(font: &str, code: u8) -> Option<char> {
         ("Symbol", 0xB0..=0xBB) => "°±″≥×∝∂•÷≠≡≈".chars().nth(usize::from(code - 0xB0)),
         ("Symbol", 0xA3) => Some('≤'),
         ("Wingdings", 0x6F..=0x72) => Some('☐'),
-        ("Wingdings", _) => pictured(char::from_u32(0xF000 + u32::from(code))?),
+        ("Wingdings", _) => from_private_use(char::from_u32(0xF000 + u32::from(code))?),
         _ => None,
     }
 }

@@ -4,6 +4,7 @@
 mod colour;
 mod findings;
 mod marks;
+mod markup;
 mod odf;
 mod office;
 mod package;
@@ -11,6 +12,8 @@ mod pdf;
 mod sheets;
 mod signature;
 mod table;
+#[cfg(test)]
+pub mod testing;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -22,8 +25,8 @@ use self::findings::Findings;
 use self::package::Package;
 use self::signature::Signature;
 use crate::error::{Error, Result};
+use crate::mail::body;
 use crate::mail::part::Part;
-use crate::mail::{body, params};
 
 const MB: usize = 1 << 20;
 const MAX_FILE: usize = 50 * MB;
@@ -41,14 +44,10 @@ pub struct Hints {
 
 impl Hints {
     pub fn of(part: &Part) -> Self {
-        let charset = part
-            .headers
-            .get("Content-Type")
-            .and_then(|value| params::get(value, "charset"));
         Self {
             filename: body::file_name(part),
             mime_type: part.mime_type.clone(),
-            charset,
+            charset: part.charset(),
         }
     }
 
@@ -92,13 +91,22 @@ impl Extracted {
     }
 }
 
-/// A kind of file, and its text.
-type Content = (&'static str, String);
+/// What a reader made of a file.
+struct Document {
+    kind: &'static str,
+    text: String,
+}
+
+impl Document {
+    fn new(kind: &'static str, text: String) -> Self {
+        Self { kind, text }
+    }
+}
 
 pub fn extract(bytes: &[u8], hints: &Hints) -> Result<Extracted> {
     check_size(bytes.len() as u64)?;
     let mut findings = Findings::default();
-    let (kind, mut text) = read(bytes, hints, 0, &mut findings)?;
+    let Document { kind, mut text } = read(bytes, hints, 0, &mut findings)?;
     if text.len() > MAX_TEXT {
         text.truncate(text.floor_char_boundary(MAX_TEXT));
         findings.note(format!(
@@ -143,7 +151,7 @@ pub fn check_size(bytes: u64) -> Result<()> {
     Ok(())
 }
 
-/// For a file that another program may well open.
+/// The error for a file that cannot be read here, but that another program may well open.
 pub fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error::invalid(format!(
         "{cause}. Save it with download_attachment for a person to open."
@@ -151,9 +159,9 @@ pub fn unreadable(cause: impl std::fmt::Display) -> Error {
 }
 
 /// `depth` counts the attached mails that this file lies within.
-fn read(bytes: &[u8], hints: &Hints, depth: usize, findings: &mut Findings) -> Result<Content> {
+fn read(bytes: &[u8], hints: &Hints, depth: usize, findings: &mut Findings) -> Result<Document> {
     match Signature::of(bytes) {
-        Signature::Pdf => Ok(("pdf", pdf::read(bytes, findings)?)),
+        Signature::Pdf => Ok(Document::new("pdf", pdf::read(bytes, findings)?)),
         Signature::Zip => {
             let mut package = Package::open(bytes)?;
             if package.has("content.xml") || package.has("encrypted-package") {
@@ -164,8 +172,8 @@ fn read(bytes: &[u8], hints: &Hints, depth: usize, findings: &mut Findings) -> R
         }
         Signature::Compound => office::read_compound(bytes, findings),
         Signature::Picture(_) => Err(unreadable("The file is a picture, with no text to extract")),
-        Signature::Other(what) => Err(unsupported(what)),
-        Signature::None => text::read(bytes, hints, depth, findings),
+        Signature::Unsupported(what) => Err(unsupported(what)),
+        Signature::Unknown => text::read(bytes, hints, depth, findings),
     }
 }
 

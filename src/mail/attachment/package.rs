@@ -7,15 +7,15 @@ use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::xml::{self, Element, Then};
+use super::xml::{self, Element, Visit};
 use super::{corrupt, locked, unreadable};
 use crate::error::{Error, Result};
 use crate::mail::charset;
 
 const MAX_UNPACKED: u64 = 128 << 20;
-/// A sheet of real data packs to about a tenth or a twentieth.
+/// Real data packs to about a tenth or a twentieth. A part that is packed tighter than this is a bomb.
 const MAX_RATIO: u64 = 100;
-const BUFFER: usize = 64 << 10;
+const BUFFER_BYTES: usize = 64 << 10;
 
 pub struct Package<'a> {
     archive: ZipArchive<Cursor<&'a [u8]>>,
@@ -62,7 +62,7 @@ impl<'a> Package<'a> {
         let archive = ZipArchive::new(Cursor::new(bytes)).map_err(zip_fault)?;
         let names = archive.file_names().enumerate();
         let entries = names
-            .filter_map(|(index, name)| Some((key(&name.ok()?), index)))
+            .filter_map(|(index, name)| Some((part_key(&name.ok()?), index)))
             .collect();
         Ok(Self {
             archive,
@@ -72,17 +72,19 @@ impl<'a> Package<'a> {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.entries.contains_key(&key(name))
+        self.entries.contains_key(&part_key(name))
     }
 
     pub fn xml(&mut self, name: &str) -> Result<Element> {
-        self.parse(name, 0, |_| Then::Keep)
+        self.parse(name, 0, |_| Visit::Keep)
     }
 
     /// An empty element if there is no such part.
     pub fn optional(&mut self, name: Option<&str>) -> Result<Element> {
-        name.filter(|name| self.has(name))
-            .map_or_else(|| Ok(Element::default()), |name| self.xml(name))
+        match name {
+            Some(name) if self.has(name) => self.xml(name),
+            _ => Ok(Element::default()),
+        }
     }
 
     pub fn related(&mut self, relations: &Relations, kind: &str) -> Result<Element> {
@@ -90,7 +92,7 @@ impl<'a> Package<'a> {
     }
 
     /// Unpacks only as far as `visit` goes on, so the start of a part that is over the limit can be read.
-    pub fn stream(&mut self, name: &str, visit: impl FnMut(&Element) -> Then) -> Result<Element> {
+    pub fn stream(&mut self, name: &str, visit: impl FnMut(&Element) -> Visit) -> Result<Element> {
         self.parse(name, MAX_RATIO, visit)
     }
 
@@ -120,11 +122,11 @@ impl<'a> Package<'a> {
         &mut self,
         name: &str,
         ratio: u64,
-        mut visit: impl FnMut(&Element) -> Then,
+        mut visit: impl FnMut(&Element) -> Visit,
     ) -> Result<Element> {
         let index = *self
             .entries
-            .get(&key(name))
+            .get(&part_key(name))
             .ok_or_else(|| corrupt("a part of it is missing"))?;
         let entry = self.archive.by_index(index).map_err(zip_fault)?;
         let too_large = || {
@@ -139,29 +141,34 @@ impl<'a> Package<'a> {
         }
         // The stated size may be a lie. One byte more shows that, and otherwise reaches the checksum.
         let allowed = entry.size().min(self.budget) + 1;
-        let mut source = BufReader::with_capacity(BUFFER, entry.take(allowed));
+        let mut source = BufReader::with_capacity(BUFFER_BYTES, entry.take(allowed));
         let mut is_stopped = false;
         let parsed = parse_encoded(&mut source, |element| {
             let then = visit(element);
-            is_stopped = matches!(then, Then::Stop);
+            is_stopped = matches!(then, Visit::Stop);
             then
         });
-        let is_sound =
-            is_stopped || parsed.is_err() || io::copy(&mut source, &mut io::sink()).is_ok();
+        // The checksum is verified at the end of the part, so what follows the XML is read too.
+        let mut is_sound = true;
+        if parsed.is_ok() && !is_stopped {
+            is_sound = io::copy(&mut source, &mut io::sink()).is_ok();
+        }
         let left = source.get_ref().limit();
         self.budget = self.budget.saturating_sub(allowed - left);
-        match () {
-            () if left == 0 && is_over => Err(too_large()),
-            () if left == 0 || !is_sound => Err(damaged_part()),
-            () => parsed,
+        if left == 0 && is_over {
+            return Err(too_large());
         }
+        if left == 0 || !is_sound {
+            return Err(damaged_part());
+        }
+        parsed
     }
 }
 
 /// Nearly every part is UTF-8, and is parsed as it is unpacked.
 fn parse_encoded(
     source: &mut impl BufRead,
-    visit: impl FnMut(&Element) -> Then,
+    visit: impl FnMut(&Element) -> Visit,
 ) -> Result<Element> {
     let start = source.fill_buf().map_err(|_| damaged_part())?;
     let declaration = start.iter().take(100).take_while(|byte| **byte != b'>');
@@ -175,14 +182,14 @@ fn parse_encoded(
     }
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes).map_err(|_| damaged_part())?;
-    xml::parse(charset::saved_text(&bytes).as_bytes(), visit)
+    xml::parse(charset::decode(&bytes, None).as_bytes(), visit)
 }
 
 fn damaged_part() -> Error {
     corrupt("a part of it does not unpack to its stated size and checksum")
 }
 
-fn key(name: &str) -> String {
+fn part_key(name: &str) -> String {
     percent_decode_str(name)
         .decode_utf8_lossy()
         .replace('\\', "/")
@@ -196,7 +203,9 @@ fn resolve(folder: &str, target: &str) -> String {
     for step in base.split('/').chain(target.split('/')) {
         match step {
             "" | "." => {}
-            ".." => drop(path.pop()),
+            ".." => {
+                path.pop();
+            }
             name => path.push(name),
         }
     }

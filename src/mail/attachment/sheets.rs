@@ -2,15 +2,25 @@
 
 use super::MAX_TEXT;
 use super::findings::Findings;
-use super::table::blank_line;
+use super::markup::blank_line;
 
 /// What is kept back for each sheet still to come.
-const RESERVE: usize = 256 << 10;
+const RESERVE_PER_SHEET: usize = 256 << 10;
+
+const RESERVE_FOR_NAMES: usize = 16 << 10;
+
+/// How much of a sheet its reader went through.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Extent {
+    #[default]
+    Whole,
+    Cut,
+}
 
 pub struct Sheets {
     text: String,
-    left: usize,
-    spent: usize,
+    sheets_left: usize,
+    bytes_spent: usize,
 }
 
 impl Sheets {
@@ -18,42 +28,39 @@ impl Sheets {
     pub fn new(count: usize) -> Self {
         Self {
             text: String::new(),
-            left: count,
-            spent: 0,
+            sheets_left: count,
+            bytes_spent: 0,
         }
     }
 
     /// The bytes that the next sheet may take.
     pub fn room(&self) -> usize {
-        // Some is left over for names and marks.
-        let free = (MAX_TEXT - (16 << 10)).saturating_sub(self.spent);
-        free - self
-            .left
-            .saturating_sub(1)
-            .saturating_mul(RESERVE)
-            .min(free / 2)
+        let free = (MAX_TEXT - RESERVE_FOR_NAMES).saturating_sub(self.bytes_spent);
+        let later_sheets = self.sheets_left.saturating_sub(1);
+        let reserved = later_sheets.saturating_mul(RESERVE_PER_SHEET);
+        free - reserved.min(free / 2)
     }
 
-    pub fn add(&mut self, name: &str, body: &str, is_cut: bool, findings: &mut Findings) {
-        let fitting = body
-            .get(..body.floor_char_boundary(self.room()))
-            .unwrap_or_default();
-        let is_long = fitting.len() < body.len();
-        let kept = fitting
-            .rsplit_once('\n')
-            .filter(|_| is_long)
-            .map_or(fitting, |(rows, _)| rows);
+    pub fn add(&mut self, name: &str, body: &str, extent: Extent, findings: &mut Findings) {
+        let mut kept = &body[..body.floor_char_boundary(self.room())];
+        let is_too_long = kept.len() < body.len();
+        if is_too_long && let Some((whole_rows, _)) = kept.rsplit_once('\n') {
+            kept = whole_rows;
+        }
         blank_line(&mut self.text);
         self.text.extend(["[Sheet: ", name, "]\n", kept.trim_end()]);
-        if is_cut || is_long {
+        if extent == Extent::Cut || is_too_long {
             self.text.push_str("\n[The rest of this sheet is not read]");
             findings.note(
                 "A sheet is too long to read whole, and is marked where it is cut; download_attachment has it all.",
             );
         }
-        // A cut sheet has used its share of the time, however little text came of it.
-        self.spent += if is_cut { self.room() } else { kept.len() };
-        self.left = self.left.saturating_sub(1);
+        self.bytes_spent += match extent {
+            Extent::Whole => kept.len(),
+            // It has used its share of the time, however little text came of it.
+            Extent::Cut => self.room(),
+        };
+        self.sheets_left = self.sheets_left.saturating_sub(1);
     }
 
     pub fn into_text(self) -> String {

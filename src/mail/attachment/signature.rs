@@ -1,52 +1,80 @@
 //! A file's type, told from its first bytes.
 
+#[derive(Clone, Copy)]
 pub enum Signature {
     Pdf,
     Zip,
     /// Microsoft's container for Office 97 to 2003 files, and for later ones that have a password.
     Compound,
     Picture(&'static str),
-    /// Known, and not read.
-    Other(&'static str),
-    None,
+    /// A type that is not read, as a phrase for the error.
+    Unsupported(&'static str),
+    Unknown,
 }
+
+const TIFF: Signature = Signature::Unsupported("a TIFF picture");
+const HEIF: Signature = Signature::Unsupported("a HEIC or AVIF picture");
+const MEDIA: Signature = Signature::Unsupported("sound or video");
+const ARCHIVE: Signature = Signature::Unsupported("a compressed archive");
+const PROGRAM: Signature = Signature::Unsupported("a program");
+
+/// The offset, the bytes that stand there, and what they mean.
+const MAGIC_NUMBERS: &[(usize, &[u8], Signature)] = &[
+    (0, b"\x89PNG\r\n\x1a\n", Signature::Picture("image/png")),
+    (0, b"\xff\xd8\xff", Signature::Picture("image/jpeg")),
+    (0, b"GIF87a", Signature::Picture("image/gif")),
+    (0, b"GIF89a", Signature::Picture("image/gif")),
+    (0, b"PK\x03\x04", Signature::Zip),
+    (0, b"PK\x05\x06", Signature::Zip),
+    (0, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", Signature::Compound),
+    (0, b"{\\rtf", Signature::Unsupported("an RTF document")),
+    (
+        0,
+        b"\x78\x9f\x3e\x22",
+        Signature::Unsupported("Outlook's winmail.dat"),
+    ),
+    (0, b"\x1f\x8b", ARCHIVE),
+    (0, b"II*\0", TIFF),
+    (0, b"MM\0*", TIFF),
+    (4, b"ftyphei", HEIF),
+    (4, b"ftypmif", HEIF),
+    (4, b"ftypavif", HEIF),
+    (0, b"ID3\x03", MEDIA),
+    (0, b"ID3\x04", MEDIA),
+    (0, b"OggS\0", MEDIA),
+    (8, b"WAVEfmt", MEDIA),
+    (0, b"Rar!\x1a", ARCHIVE),
+    (0, b"7z\xbc\xaf", ARCHIVE),
+    (0, b"\xfd7zXZ", ARCHIVE),
+    (0, b"\x7fELF", PROGRAM),
+    (0, b"MZ\x90\0", PROGRAM),
+    (0, b"\xcf\xfa\xed\xfe", PROGRAM),
+];
 
 impl Signature {
     pub fn of(bytes: &[u8]) -> Self {
-        let at = |offset: usize, magic: &[u8]| {
-            bytes
-                .get(offset..)
+        let head = |length: usize| &bytes[..bytes.len().min(length)];
+        if head(4) == b"RIFF" && head(12).ends_with(b"WEBP") {
+            return Self::Picture("image/webp");
+        }
+        if head(2) == b"BM" && head(10).ends_with(&[0; 4]) {
+            return Self::Unsupported("a BMP picture");
+        }
+        for (offset, magic, signature) in MAGIC_NUMBERS {
+            if bytes
+                .get(*offset..)
                 .is_some_and(|rest| rest.starts_with(magic))
-        };
-        let starts = |magics: &[&[u8]]| magics.iter().any(|magic| at(0, magic));
-        match () {
-            () if at(0, b"\x89PNG\r\n\x1a\n") => Self::Picture("image/png"),
-            () if at(0, b"\xff\xd8\xff") => Self::Picture("image/jpeg"),
-            () if starts(&[b"GIF87a", b"GIF89a"]) => Self::Picture("image/gif"),
-            () if at(0, b"RIFF") && at(8, b"WEBP") => Self::Picture("image/webp"),
-            () if starts(&[b"PK\x03\x04", b"PK\x05\x06"]) => Self::Zip,
-            () if at(0, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1") => Self::Compound,
-            () if is_pdf(bytes) => Self::Pdf,
-            () if at(0, b"{\\rtf") => Self::Other("an RTF document"),
-            () if starts(&[b"II*\0", b"MM\0*"]) => Self::Other("a TIFF picture"),
-            () if at(0, b"BM") && at(6, b"\0\0\0\0") => Self::Other("a BMP picture"),
-            () if at(4, b"ftyphei") || at(4, b"ftypmif") || at(4, b"ftypavif") => {
-                Self::Other("a HEIC or AVIF picture")
-            }
-            () if (at(0, b"\0") && at(4, b"ftyp"))
-                || starts(&[b"ID3\x03", b"ID3\x04", b"OggS\0"])
-                || at(8, b"WAVEfmt") =>
             {
-                Self::Other("sound or video")
+                return *signature;
             }
-            () if starts(&[b"\x1f\x8b", b"Rar!\x1a", b"7z\xbc\xaf", b"\xfd7zXZ"]) => {
-                Self::Other("a compressed archive")
-            }
-            () if starts(&[b"\x7fELF", b"MZ\x90\0", b"\xcf\xfa\xed\xfe"]) => {
-                Self::Other("a program")
-            }
-            () if at(0, b"\x78\x9f\x3e\x22") => Self::Other("Outlook's winmail.dat"),
-            () => Self::None,
+        }
+        if head(1) == [0] && head(8).ends_with(b"ftyp") {
+            return MEDIA;
+        }
+        if is_pdf(bytes) {
+            Self::Pdf
+        } else {
+            Self::Unknown
         }
     }
 }

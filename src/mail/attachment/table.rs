@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::MAX_TEXT;
+use super::markup::blank_line;
 
-/// More pairs than this are a table of two columns.
+/// More rows of a label and a value than this are no preamble, but a table of two columns.
 const MAX_LABELS: usize = 20;
 
 /// Cells are kept by column number, so that empty ones cost nothing however many there are.
@@ -37,63 +38,42 @@ impl Table {
     }
 
     /// Where the table proper starts: after any lone titles, and after pairs such as `Account, 12` above a heading.
-    fn start(&self) -> usize {
-        let first = self
-            .rows
-            .iter()
-            .position(|row| row.len() > 1)
-            .unwrap_or(self.rows.len());
-        let is_label = |row: &Row| match row.as_slice() {
-            [(left, _), (right, _)] => right.abs_diff(*left) == 1,
-            other => other.len() == 1,
+    fn first_table_row(&self) -> usize {
+        let Some(first) = self.rows.iter().position(|row| row.len() > 1) else {
+            return self.rows.len();
         };
-        let is_heading = |row: &Row| {
-            row.len() > 3
-                && !row
-                    .iter()
-                    .any(|(_, text)| text.starts_with(|c: char| c.is_ascii_digit()))
-        };
-        let wide = self
-            .rows
-            .iter()
-            .enumerate()
-            .take(first + MAX_LABELS)
-            .find(|(_, row)| !is_label(row));
-        wide.filter(|(_, row)| is_heading(row))
-            .map_or(first, |(index, _)| index)
+        let mut preamble = self.rows.iter().take(first + MAX_LABELS);
+        match preamble.position(|row| !is_title_or_label(row)) {
+            Some(wide) if is_heading(&self.rows[wide]) => wide,
+            _ => first,
+        }
     }
 
     /// The rows above the table proper become plain lines.
     pub fn render(&self) -> String {
-        let (titles, rows) = self.rows.split_at(self.start());
-        let line = |row: &Row| {
-            row.iter()
-                .map(|(_, text)| text.as_str())
-                .collect::<Vec<_>>()
-                .join("\t")
-                + "\n"
-        };
-        let mut out: String = titles.iter().map(line).collect();
+        let (titles, rows) = self.rows.split_at(self.first_table_row());
+        let mut out = String::new();
+        for title in titles {
+            let cells: Vec<&str> = title.iter().map(|(_, text)| text.as_str()).collect();
+            out.push_str(&cells.join("\t"));
+            out.push('\n');
+        }
         let used: BTreeSet<usize> = rows.iter().flatten().map(|(column, _)| *column).collect();
         let columns: Vec<usize> = used.into_iter().collect();
         for (number, row) in rows.iter().enumerate() {
             if out.len() > MAX_TEXT {
                 break;
             }
-            let mut bars = 0;
+            let mut columns_written = 0;
             for (column, text) in row {
-                let wanted = columns.partition_point(|used| used <= column);
-                out.push_str(&"|".repeat(wanted.saturating_sub(bars).max(1)));
-                out.push_str(
-                    &text
-                        .replace('|', "\\|")
-                        .replace("\r\n", "\n")
-                        .replace('\n', "<br>"),
-                );
-                bars = wanted;
+                let place = columns.partition_point(|used| used <= column);
+                out.push_str(&"|".repeat(place.saturating_sub(columns_written).max(1)));
+                out.push_str(&escape_cell(text));
+                columns_written = place;
             }
+            // Markdown wants every column in the heading. Other rows may end early.
             if number == 0 {
-                out.push_str(&"|".repeat(columns.len().saturating_sub(bars)));
+                out.push_str(&"|".repeat(columns.len().saturating_sub(columns_written)));
                 out.push_str("|\n");
                 out.push_str(&"|-".repeat(columns.len()));
             }
@@ -113,10 +93,21 @@ impl Table {
     }
 }
 
-/// Ends the text so far with one empty line.
-pub fn blank_line(out: &mut String) {
-    out.truncate(out.trim_end().len());
-    if !out.is_empty() {
-        out.push_str("\n\n");
+fn is_title_or_label(row: &Row) -> bool {
+    match row.as_slice() {
+        [_title] => true,
+        [(label, _), (value, _)] => value.abs_diff(*label) == 1,
+        _ => false,
     }
+}
+
+fn is_heading(row: &Row) -> bool {
+    let is_figure = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
+    row.len() > 3 && !row.iter().any(|(_, text)| is_figure(text))
+}
+
+fn escape_cell(text: &str) -> String {
+    text.replace('|', "\\|")
+        .replace("\r\n", "\n")
+        .replace('\n', "<br>")
 }

@@ -72,6 +72,15 @@ impl Element {
             .map(|value| !matches!(value.trim(), "0" | "false" | "off"))
     }
 
+    pub fn is_true(&self, attribute: &str) -> bool {
+        self.flag(attribute) == Some(true)
+    }
+
+    /// Whether a child is there, and is switched on.
+    pub fn has_on(&self, child: &str) -> bool {
+        self.child(child).is_some_and(Element::is_on)
+    }
+
     /// One of Office's switches, which is on if it has no value.
     pub fn is_on(&self) -> bool {
         self.flag("val").unwrap_or(true)
@@ -138,7 +147,7 @@ impl Element {
 }
 
 /// What becomes of an element that has been read to its end.
-pub enum Then {
+pub enum Visit {
     Keep,
     Discard,
     /// The tree so far, without this element, is the result.
@@ -146,41 +155,44 @@ pub enum Then {
 }
 
 /// `visit` sees each finished element, so that a long list need not be held.
-pub fn parse(source: impl BufRead, mut visit: impl FnMut(&Element) -> Then) -> Result<Element> {
+pub fn parse(source: impl BufRead, mut visit: impl FnMut(&Element) -> Visit) -> Result<Element> {
     let mut reader = Reader::from_reader(source);
     reader.config_mut().expand_empty_elements = true;
-    // Each open element, with the number of elements that were held before it.
-    let mut open: Vec<(Element, usize)> = Vec::new();
+    let mut open: Vec<OpenElement> = Vec::new();
     let mut held = 0;
     let mut buffer = Vec::new();
     loop {
         buffer.clear();
-        let text = match reader
+        let event = reader
             .read_event_into(&mut buffer)
-            .map_err(|_| malformed())?
-        {
+            .map_err(|_| malformed())?;
+        let text = match event {
             Event::Start(tag) => {
-                open.push((
-                    Element {
-                        tag: tag.into_owned(),
-                        nodes: Vec::new(),
-                    },
-                    held,
-                ));
+                let element = Element {
+                    tag: tag.into_owned(),
+                    nodes: Vec::new(),
+                };
+                open.push(OpenElement {
+                    element,
+                    held_before: held,
+                });
                 held += 1;
                 check_limits(open.len(), held)?;
                 continue;
             }
             Event::End(_) => {
-                let (mut element, before) = open.pop().ok_or_else(malformed)?;
+                let OpenElement {
+                    mut element,
+                    held_before,
+                } = open.pop().ok_or_else(malformed)?;
                 element.nodes.shrink_to_fit();
-                let Some((parent, _)) = open.last_mut() else {
+                let Some(parent) = open.last_mut() else {
                     return Ok(element);
                 };
                 match visit(&element) {
-                    Then::Keep => parent.nodes.push(Node::Element(element)),
-                    Then::Discard => held = before,
-                    Then::Stop => return Ok(closed(open)),
+                    Visit::Keep => parent.element.nodes.push(Node::Element(element)),
+                    Visit::Discard => held = held_before,
+                    Visit::Stop => return Ok(close_all(open)),
                 }
                 continue;
             }
@@ -199,22 +211,26 @@ pub fn parse(source: impl BufRead, mut visit: impl FnMut(&Element) -> Then) -> R
             Event::Eof => return Err(malformed()),
             _ => continue,
         };
-        if let Some((parent, _)) = open.last_mut() {
-            parent.push_text(&text);
+        if let Some(parent) = open.last_mut() {
+            parent.element.push_text(&text);
         }
     }
 }
 
-fn closed(open: Vec<(Element, usize)>) -> Element {
-    let enclose = |inner, mut outer: Element| {
-        outer.nodes.push(Node::Element(inner));
-        outer
-    };
-    open.into_iter()
-        .rev()
-        .map(|(element, _)| element)
-        .reduce(enclose)
-        .unwrap_or_default()
+/// An element whose end tag has not come yet.
+struct OpenElement {
+    element: Element,
+    /// How many elements were held in memory when it began.
+    held_before: usize,
+}
+
+fn close_all(mut open: Vec<OpenElement>) -> Element {
+    let mut inner = open.pop().map(|last| last.element).unwrap_or_default();
+    while let Some(OpenElement { mut element, .. }) = open.pop() {
+        element.nodes.push(Node::Element(inner));
+        inner = element;
+    }
+    inner
 }
 
 fn check_limits(depth: usize, elements: usize) -> Result<()> {

@@ -37,11 +37,8 @@ impl Look {
     }
 
     /// Nothing inside can undo this.
-    pub fn hide_if(self, is_hidden: bool, reason: Concealed) -> Self {
-        Self {
-            withheld: self.withheld.or(is_hidden.then_some(reason)),
-            ..self
-        }
+    pub fn hide(&mut self, reason: Concealed) {
+        self.withheld.get_or_insert(reason);
     }
 
     pub fn is_withheld(self) -> bool {
@@ -50,7 +47,7 @@ impl Look {
 
     pub fn concealed(self) -> Option<Concealed> {
         self.withheld
-            .or_else(|| colour::judge(Some(self.points), self.colour, self.backdrop))
+            .or_else(|| colour::concealment(Some(self.points), self.colour, self.backdrop))
     }
 }
 
@@ -87,23 +84,21 @@ impl<'a> Styles<'a> {
                 .flat_map(|style| style.children())
                 .find_map(|group| group.attribute(property))
         };
-        let mut look = outer
-            .hide_if(
-                family == "table" && nearest("display").is_some_and(|value| value == "false"),
-                Concealed::Sheet,
-            )
-            .hide_if(
-                nearest("display").is_some_and(|value| value == "none"),
-                Concealed::Hidden,
-            )
-            .hide_if(
-                nearest("visibility").is_some_and(|value| value == "hidden"),
-                Concealed::Slide,
-            );
+        let has = |property, value: &str| nearest(property).is_some_and(|found| found == value);
+        let mut look = outer;
+        if family == "table" && has("display", "false") {
+            look.hide(Concealed::Sheet);
+        }
+        if has("display", "none") {
+            look.hide(Concealed::Hidden);
+        }
+        if has("visibility", "hidden") {
+            look.hide(Concealed::Slide);
+        }
         if let Some(colour) = nearest("color") {
             look.colour = Rgb::from_hex(&colour);
         }
-        if nearest("use-window-font-color").is_some_and(|value| value == "true") {
+        if has("use-window-font-color", "true") {
             look.colour = None;
         }
         if let Some(size) = nearest("font-size") {
@@ -116,11 +111,11 @@ impl<'a> Styles<'a> {
             look.marks.is_raised =
                 position.starts_with("super") || position.starts_with(|c| matches!(c, '1'..='9'));
         }
-        let fill =
-            nearest("fill-color").filter(|_| nearest("fill").is_some_and(|fill| fill == "solid"));
-        if let Some(fill) = nearest("background-color")
-            .and_then(|hex| Rgb::from_hex(&hex))
-            .or_else(|| Rgb::from_hex(&fill?))
+        let colour = |property| Rgb::from_hex(&nearest(property)?);
+        if let Some(background) = colour("background-color") {
+            look.backdrop = Backdrop::Plain(background);
+        } else if has("fill", "solid")
+            && let Some(fill) = colour("fill-color")
         {
             look.backdrop = Backdrop::Plain(fill);
         }

@@ -2,29 +2,32 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use ssfmt::DateSystem;
+
 use super::cell_format::CellFormat;
 use super::{skip_graphic, stored_text};
 use crate::mail::attachment::findings::Findings;
+use crate::mail::attachment::markup::blank_line;
 use crate::mail::attachment::package::{Package, Relations};
-use crate::mail::attachment::table::{Table, blank_line};
+use crate::mail::attachment::table::Table;
 use crate::mail::attachment::xml::Element;
 
-/// The text of those that one part refers to, by the name of their own part.
+/// The text of the charts and diagrams that one part refers to, by the name of their own part.
 pub struct Graphics(HashMap<String, String>);
 
 impl Graphics {
-    /// One that is damaged costs only itself, and is counted as not read.
+    /// A damaged graphic does not fail the file. It is counted as not read.
     pub fn load(package: &mut Package, relations: &Relations) -> Self {
         let mut texts = HashMap::new();
-        for (kind, read) in [
-            ("chart", chart as fn(&Element) -> Option<String>),
-            ("diagramData", diagram),
-        ] {
-            texts.extend(
-                relations
-                    .of_kind(kind)
-                    .filter_map(|name| Some((name.to_owned(), read(&package.xml(name).ok()?)?))),
-            );
+        for name in relations
+            .of_kind("chart")
+            .chain(relations.of_kind("diagramData"))
+        {
+            if let Ok(part) = package.xml(name)
+                && let Some(text) = chart(&part).or_else(|| diagram(&part))
+            {
+                texts.insert(name.to_owned(), text);
+            }
         }
         Self(texts)
     }
@@ -55,55 +58,55 @@ impl Graphics {
 /// A row for each category, and a column for each series.
 fn chart(part: &Element) -> Option<String> {
     let chart = part.child("chart")?;
-    let mut heading = Vec::new();
-    let mut rows: BTreeMap<u32, BTreeMap<usize, String>> = BTreeMap::new();
-    for (index, series) in chart
+    let all_series = chart
         .child("plotArea")?
         .children()
-        .flat_map(|plot| plot.all("ser"))
-        .enumerate()
-    {
-        let name = series
-            .child("tx")
-            .and_then(|name| name.find("v"))
-            .map(Element::text);
-        heading.push((
-            index + 1,
-            name.unwrap_or_else(|| format!("Series {}", index + 1)),
-        ));
+        .flat_map(|plot| plot.all("ser"));
+    let mut heading = vec!["Category".to_owned()];
+    let mut rows: BTreeMap<u32, BTreeMap<usize, String>> = BTreeMap::new();
+    for series in all_series {
+        let column = heading.len();
+        heading.push(match series.child("tx").and_then(|name| name.find("v")) {
+            Some(name) => name.text(),
+            None => format!("Series {column}"),
+        });
         let mut labels = points(series, ["cat", "xVal"]);
-        for (place, value) in points(series, ["val", "yVal"]) {
-            let (row, label) = (rows.entry(place).or_default(), labels.remove(&place));
-            let label = label.unwrap_or_else(|| place.saturating_add(1).to_string());
+        for (place, mut value) in points(series, ["val", "yVal"]) {
+            let label = labels
+                .remove(&place)
+                .unwrap_or_else(|| place.saturating_add(1).to_string());
+            let row = rows.entry(place).or_default();
             // The series of a scatter chart need not share their places along the axis.
-            let is_shared = *row.entry(0).or_insert_with(|| label.clone()) == label;
-            row.insert(
-                index + 1,
-                if is_shared {
-                    value
-                } else {
-                    format!("{value} at {label}")
-                },
-            );
+            let row_label = row.entry(0).or_insert_with(|| label.clone());
+            if *row_label != label {
+                value = format!("{value} at {label}");
+            }
+            row.insert(column, value);
         }
     }
     if rows.is_empty() {
         return None;
     }
+    let mut table = Table::default();
+    table.push(heading.into_iter().enumerate());
+    for row in rows.into_values() {
+        table.push(row);
+    }
+    Some(format!("{}\n{}", caption(chart), table.render()))
+}
+
+fn caption(chart: &Element) -> String {
     let titles = chart
         .descendants()
-        .filter(|element| element.name() == "title")
-        .map(stored_text);
-    let titles: Vec<String> = titles.filter(|title| !title.trim().is_empty()).collect();
-    let mut table = Table::default();
-    table.push([(0, "Category".to_owned())].into_iter().chain(heading));
-    rows.into_values().for_each(|row| table.push(row));
-    Some(format!(
-        "[Chart{}{}]\n{}",
-        if titles.is_empty() { "" } else { ": " },
-        titles.join("; "),
-        table.render()
-    ))
+        .filter(|element| element.name() == "title");
+    let titles: Vec<String> = titles
+        .map(stored_text)
+        .filter(|title| !title.trim().is_empty())
+        .collect();
+    if titles.is_empty() {
+        return "[Chart]".to_owned();
+    }
+    format!("[Chart: {}]", titles.join("; "))
 }
 
 fn points(series: &Element, names: [&str; 2]) -> BTreeMap<u32, String> {
@@ -112,17 +115,17 @@ fn points(series: &Element, names: [&str; 2]) -> BTreeMap<u32, String> {
     };
     let format = source
         .find("formatCode")
-        .map(|code| CellFormat::new(0, Some(&code.text()), false));
+        .map(|code| CellFormat::new(0, Some(&code.text()), DateSystem::Date1900));
     let mut points = BTreeMap::new();
     for point in source
         .descendants()
         .filter(|element| element.name() == "pt")
     {
         let stored = point.child("v").map(Element::text).unwrap_or_default();
-        let shown = format
-            .as_ref()
-            .zip(stored.parse().ok())
-            .map_or(stored, |(format, number)| format.number(number));
+        let shown = match (&format, stored.parse()) {
+            (Some(format), Ok(number)) => format.number(number),
+            _ => stored,
+        };
         // Categories may have several levels, the innermost first.
         let label: &mut String = points.entry(point.number("idx").unwrap_or(0)).or_default();
         *label = if label.is_empty() {
@@ -135,25 +138,19 @@ fn points(series: &Element, names: [&str; 2]) -> BTreeMap<u32, String> {
 }
 
 fn diagram(part: &Element) -> Option<String> {
-    let is_drawn = |point: &&Element| {
-        point
+    let mut lines = String::new();
+    for point in part.list("ptLst") {
+        let is_drawn = point
             .attribute("type")
-            .is_none_or(|kind| kind == "node" || kind == "asst")
-    };
-    let words = |point: &Element| {
-        point
-            .list("t")
-            .map(stored_text)
-            .collect::<Vec<_>>()
-            .join(" ")
-            .trim()
-            .to_owned()
-    };
-    let lines = part
-        .list("ptLst")
-        .filter(is_drawn)
-        .map(words)
-        .filter(|words| !words.is_empty());
-    let lines: String = lines.map(|words| format!("- {words}\n")).collect();
-    (!lines.is_empty()).then(|| format!("[Diagram]\n{lines}"))
+            .is_none_or(|kind| kind == "node" || kind == "asst");
+        let paragraphs: Vec<String> = point.list("t").map(stored_text).collect();
+        let words = paragraphs.join(" ");
+        if is_drawn && !words.trim().is_empty() {
+            lines.push_str(&format!("- {}\n", words.trim()));
+        }
+    }
+    if lines.is_empty() {
+        return None;
+    }
+    Some(format!("[Diagram]\n{lines}"))
 }

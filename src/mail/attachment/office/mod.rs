@@ -1,24 +1,23 @@
 //! Microsoft Office files.
 
 mod cell_format;
-mod equation;
 mod graphics;
-mod legacy;
-mod numbering;
 mod slides;
+#[cfg(test)]
+mod tests;
 mod theme;
 mod word;
-mod word_styles;
 mod workbook;
+mod xls;
 
-pub use self::legacy::read as read_compound;
+pub use self::xls::read as read_compound;
 use super::findings::Findings;
 use super::package::Package;
 use super::xml::Element;
-use super::{Content, corrupt, unsupported};
+use super::{Document, corrupt, unsupported};
 use crate::error::Result;
 
-pub fn read(package: &mut Package, findings: &mut Findings) -> Result<Content> {
+pub fn read(package: &mut Package, findings: &mut Findings) -> Result<Document> {
     let relations = package.relations("")?;
     let usual = [
         "word/document.xml",
@@ -38,17 +37,20 @@ pub fn read(package: &mut Package, findings: &mut Findings) -> Result<Content> {
     if relations.of_kind("vbaProject").next().is_some() {
         findings.note("The file holds macros, which are neither run nor read.");
     }
-    match root.name() {
-        "document" => Ok(("docx", word::read(package, &root, &relations, findings)?)),
-        "workbook" => Ok((
+    let (kind, text) = match root.name() {
+        "document" => ("docx", word::read(package, &root, &relations, findings)?),
+        "workbook" => (
             "xlsx",
             workbook::read(package, &root, &relations, findings)?,
-        )),
-        "presentation" => Ok(("pptx", slides::read(package, &root, &relations, findings)?)),
-        _ => Err(unsupported(
-            "an Office file other than a document, workbook or presentation",
-        )),
-    }
+        ),
+        "presentation" => ("pptx", slides::read(package, &root, &relations, findings)?),
+        _ => {
+            return Err(unsupported(
+                "an Office file other than a document, workbook or presentation",
+            ));
+        }
+    };
+    Ok(Document::new(kind, text))
 }
 
 fn missing_part() -> crate::error::Error {

@@ -6,7 +6,14 @@ use crate::mail::attachment::colour::{Backdrop, Rgb};
 use crate::mail::attachment::xml::Element;
 
 /// DrawingML writes 100% as this.
-pub const WHOLE: f64 = 100_000.0;
+pub const HUNDRED_PERCENT: f64 = 100_000.0;
+
+/// How a shape or a letter is filled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fill {
+    Transparent,
+    Painted(Backdrop),
+}
 
 pub struct Theme(HashMap<String, Rgb>);
 
@@ -16,27 +23,26 @@ impl Theme {
             ("lt1".to_owned(), Rgb::WHITE),
             ("dk1".to_owned(), Rgb::BLACK),
         ]);
-        colours.extend(
-            part.find("clrScheme")
-                .into_iter()
-                .flat_map(Element::children)
-                .filter_map(|slot| {
-                    let colour = slot.children().next()?;
-                    let hex = colour
-                        .attribute("lastClr")
-                        .or_else(|| colour.attribute("val"))?;
-                    Some((slot.name().to_owned(), Rgb::from_hex(&hex)?))
-                }),
-        );
+        let scheme = part.find("clrScheme");
+        for slot in scheme.into_iter().flat_map(Element::children) {
+            if let Some(colour) = slot.children().next()
+                && let Some(hex) = colour
+                    .attribute("lastClr")
+                    .or_else(|| colour.attribute("val"))
+                && let Some(rgb) = Rgb::from_hex(&hex)
+            {
+                colours.insert(slot.name().to_owned(), rgb);
+            }
+        }
         Self(colours)
     }
 
     /// Adds the roles to which a slide master gives the theme's colours.
     pub fn with_roles(mut self, map: Option<&Element>) -> Self {
         for role in ["bg1", "tx1", "bg2", "tx2"] {
-            let colour = map.and_then(|map| self.named(&map.attribute(role)?));
-            self.0
-                .extend(colour.map(|colour| (role.to_owned(), colour)));
+            if let Some(colour) = map.and_then(|map| self.named(&map.attribute(role)?)) {
+                self.0.insert(role.to_owned(), colour);
+            }
         }
         self
     }
@@ -50,7 +56,7 @@ impl Theme {
         let colour = holder.children().next()?;
         if colour
             .children()
-            .any(|change| change.name() != "alpha" || change.number("val") != Some(WHOLE))
+            .any(|change| change.name() != "alpha" || change.number("val") != Some(HUNDRED_PERCENT))
         {
             return None;
         }
@@ -65,13 +71,23 @@ impl Theme {
         }
     }
 
-    /// What these properties say of a fill: nothing, that there is none, or what it is.
-    pub fn fill(&self, properties: &Element) -> Option<Option<Backdrop>> {
+    /// `None` where these properties leave the fill to be inherited.
+    pub fn fill(&self, properties: &Element) -> Option<Fill> {
         properties.children().find_map(|fill| match fill.name() {
-            "noFill" => Some(None),
-            "solidFill" => Some(Some(Backdrop::of(self.colour(fill)))),
-            "gradFill" | "blipFill" | "pattFill" | "grpFill" => Some(Some(Backdrop::Unknown)),
+            "noFill" => Some(Fill::Transparent),
+            "solidFill" => Some(Fill::Painted(Backdrop::of(self.colour(fill)))),
+            "gradFill" | "blipFill" | "pattFill" | "grpFill" => {
+                Some(Fill::Painted(Backdrop::Unknown))
+            }
             _ => None,
         })
+    }
+
+    /// What text over these properties stands on.
+    pub fn backdrop(&self, properties: &Element) -> Backdrop {
+        match self.fill(properties) {
+            Some(Fill::Painted(backdrop)) => backdrop,
+            Some(Fill::Transparent) | None => Backdrop::Unknown,
+        }
     }
 }

@@ -6,8 +6,9 @@ use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::Rect;
 
 use super::canvas::Glyph;
-use crate::mail::attachment::findings::{Concealed, Findings, comment};
-use crate::mail::attachment::marks::tick_box;
+use crate::mail::attachment::findings::{Concealed, Findings};
+use crate::mail::attachment::marks::{EMPTY_BOX, TICKED_BOX};
+use crate::mail::attachment::markup::comment;
 
 /// An annotation's Hidden and NoView flags.
 const NOT_DISPLAYED: u32 = 0b10_0010;
@@ -36,12 +37,14 @@ pub fn text(page: &Page, findings: &mut Findings) -> String {
             _ => string(&annotation, "Contents")
                 .map(|text| comment(string(&annotation, "T").as_deref(), &text)),
         };
-        if let Some(line) = line {
-            findings.show(
-                &mut out,
-                &format!("{}\n", line.trim()),
-                is_hidden(&annotation).then_some(Concealed::Hidden),
-            );
+        let Some(line) = line else {
+            continue;
+        };
+        let line = format!("{}\n", line.trim());
+        if is_hidden(&annotation) {
+            findings.withhold(&line, Concealed::Hidden);
+        } else {
+            findings.show(&mut out, &line, None);
         }
     }
     out
@@ -50,18 +53,20 @@ pub fn text(page: &Page, findings: &mut Findings) -> String {
 /// A form's ticks are drawn as lines or from a picture font, so each box is given a sign for its state.
 pub fn add_tick_boxes(page: &Page, glyphs: &mut Vec<Glyph>) {
     let upright = page.initial_transform(true).to_kurbo();
-    let state = |field: Dict| {
-        let is_button = holder(&field, "FT")?.get::<Name>("FT")?.as_str() == "Btn";
-        let flags = holder(&field, "Ff")
-            .and_then(|holder| holder.get::<u32>("Ff"))
-            .unwrap_or(0);
-        let value = field.get::<Name>("AS").or_else(|| field.get::<Name>("V"));
-        let place = field.get::<object::Rect>("Rect")?;
+    for field in all(page) {
+        let Some(place) = field.get::<object::Rect>("Rect") else {
+            continue;
+        };
         let place = upright.transform_rect_bbox(Rect::new(place.x0, place.y0, place.x1, place.y1));
-        (is_button && flags & PUSH_BUTTON == 0 && !is_hidden(&field) && place.area() > 0.0)
-            .then(|| (place, value.is_some_and(|value| value.as_str() != "Off")))
-    };
-    for (place, is_ticked) in all(page).into_iter().filter_map(state) {
+        let has_area = place.area() > 0.0;
+        if !has_area || !is_tick_box(&field) || is_hidden(&field) {
+            continue;
+        }
+        let state = field.get::<Name>("AS").or_else(|| field.get::<Name>("V"));
+        let sign = match state {
+            Some(state) if state.as_str() != "Off" => TICKED_BOX,
+            _ => EMPTY_BOX,
+        };
         // A box's area may take in its label, which must stay.
         let is_inside =
             |glyph: &Glyph| place.contains(glyph.middle) && !glyph.text.trim().is_empty();
@@ -69,18 +74,24 @@ pub fn add_tick_boxes(page: &Page, glyphs: &mut Vec<Glyph>) {
             glyphs
                 .retain(|glyph| !is_inside(glyph) || glyph.text.chars().all(char::is_alphanumeric));
         }
-        glyphs.push(Glyph::sign(tick_box(is_ticked), place));
+        glyphs.push(Glyph::sign(sign, place));
     }
 }
 
+fn is_tick_box(field: &Dict) -> bool {
+    let kind = holder(field, "FT").and_then(|holder| holder.get::<Name>("FT"));
+    let flags = holder(field, "Ff").and_then(|holder| holder.get::<u32>("Ff"));
+    kind.is_some_and(|kind| kind.as_str() == "Btn") && flags.unwrap_or(0) & PUSH_BUTTON == 0
+}
+
 fn all<'a>(page: &Page<'a>) -> Vec<Dict<'a>> {
-    let list = page.raw().get::<Array>("Annots");
-    list.map(|list| {
-        list.iter::<Object>()
+    match page.raw().get::<Array>("Annots") {
+        Some(list) => list
+            .iter::<Object>()
             .filter_map(Object::into_dict)
-            .collect()
-    })
-    .unwrap_or_default()
+            .collect(),
+        None => Vec::new(),
+    }
 }
 
 /// The field itself if it has that key, or else its group.
@@ -101,11 +112,9 @@ fn is_hidden(annotation: &Dict) -> bool {
 /// UTF-16 or UTF-8 after a byte order mark, and otherwise an encoding whose letters are Latin-1's.
 fn string(dictionary: &Dict, key: &str) -> Option<String> {
     let stored = dictionary.get::<object::String>(key)?;
-    Some(
-        encoding_rs::WINDOWS_1252
-            .decode(stored.as_bytes())
-            .0
-            .replace('\r', "\n"),
-    )
-    .filter(|text| !text.trim().is_empty())
+    let (text, ..) = encoding_rs::WINDOWS_1252.decode(stored.as_bytes());
+    if text.trim().is_empty() {
+        return None;
+    }
+    Some(text.replace('\r', "\n"))
 }

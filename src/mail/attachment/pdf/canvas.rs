@@ -11,15 +11,15 @@ use hayro_interpret::{
 };
 
 use crate::mail::attachment::colour::Rgb;
-use crate::mail::attachment::marks::pictured;
+use crate::mail::attachment::marks::from_private_use;
 
-pub const UNKNOWN: &str = "\u{FFFD}";
+pub const UNKNOWN_LETTER: &str = "\u{FFFD}";
 /// Glyph space has this many units to the font's size.
 const EM: f64 = 1000.0;
 /// In points. A thinner shape is a rule, which neither backs nor covers a letter.
-const THINNEST_FILL: f64 = 3.0;
+const MIN_FILL_WIDTH: f64 = 3.0;
 /// With more shapes than this and no text, a page's letters have likely been turned into outlines.
-const INTRICATE: usize = 100;
+const MANY_SHAPES: usize = 100;
 
 pub struct Glyph {
     pub text: String,
@@ -41,7 +41,8 @@ pub struct Glyph {
 impl Glyph {
     /// A sign that stands for what is drawn in `place`.
     pub fn sign(sign: char, place: Rect) -> Self {
-        let (size, middle) = (place.size().min_side().clamp(4.0, 12.0), place.center());
+        let size = place.size().min_side().clamp(4.0, 12.0);
+        let middle = place.center();
         Self {
             text: sign.to_string(),
             origin: middle + Vec2::new(-0.5, 0.3) * size,
@@ -123,8 +124,8 @@ impl Canvas {
         }
     }
 
-    pub fn is_intricate(&self) -> bool {
-        self.shapes > INTRICATE
+    pub fn has_many_shapes(&self) -> bool {
+        self.shapes > MANY_SHAPES
     }
 
     fn clip(&self) -> Clip {
@@ -160,12 +161,14 @@ impl Canvas {
 
     fn add_rules(&mut self, path: &BezPath, mode: &DrawMode) {
         let is_upright = |bounds: &Rect| {
-            bounds.width() <= THINNEST_FILL && bounds.height() > 2.0 * THINNEST_FILL
+            bounds.width() <= MIN_FILL_WIDTH && bounds.height() > 2.0 * MIN_FILL_WIDTH
         };
         match mode {
-            DrawMode::Fill(_) => self
-                .rules
-                .extend(Some(path.control_box()).filter(is_upright)),
+            DrawMode::Fill(_) => {
+                if is_upright(&path.control_box()) {
+                    self.rules.push(path.control_box());
+                }
+            }
             DrawMode::Stroke(_) | DrawMode::FillAndStroke(..) => {
                 let sides = path
                     .segments()
@@ -177,25 +180,41 @@ impl Canvas {
         }
     }
 
-    fn add_fill(&mut self, bounds: Rect, outline: Option<(BezPath, FillRule)>, ink: Ink) {
+    fn add_fill(&mut self, bounds: Rect, outline: Option<(BezPath, FillRule)>, mut ink: Ink) {
         let clip = self.clip();
         let bounds = bounds.intersect(clip.bounds);
         // A picture may be drawn as many thin strips.
-        let thinnest = if outline.is_some() {
-            THINNEST_FILL
+        let min_width = if outline.is_some() {
+            MIN_FILL_WIDTH
         } else {
             0.0
         };
-        if bounds.size().min_side() > thinnest && ink.opacity > 0.0 {
+        // Inside a clip of another shape, the fill may not reach all of its bounds.
+        if !clip.is_exact {
+            ink.colour = None;
+        }
+        if bounds.size().min_side() > min_width && ink.opacity > 0.0 {
             self.fills.push(Fill {
                 bounds,
                 outline,
-                ink: Ink {
-                    colour: ink.colour.filter(|_| clip.is_exact),
-                    ..ink
-                },
+                ink,
             });
         }
+    }
+
+    /// A thick line can back or cover text as a fill does.
+    fn add_stroke(&mut self, path: &BezPath, width: f64, ink: Ink) {
+        let is_thick = (MIN_FILL_WIDTH..self.area.height()).contains(&width);
+        if !is_thick || !is_near(path.control_box(), self.area) {
+            return;
+        }
+        let band = kurbo::stroke(path, &Stroke::new(width), &StrokeOpts::default(), 1.0);
+        // Dashes may leave gaps, so the band's colour is not relied on.
+        let ink = Ink {
+            colour: None,
+            ..ink
+        };
+        self.add_fill(band.control_box(), Some((band, FillRule::NonZero)), ink);
     }
 }
 
@@ -214,25 +233,21 @@ impl<'a> Device<'a> for Canvas {
         for glyph in run.glyphs() {
             let transform = props.transform * glyph.transform();
             let origin = transform * Point::ZERO;
-            let (across, up) = (
-                transform * Point::new(em, 0.0) - origin,
-                transform * Point::new(0.0, em) - origin,
-            );
+            let across = transform * Point::new(em, 0.0) - origin;
+            let up = transform * Point::new(0.0, em) - origin;
             let share = if is_vertical {
                 1.0
             } else {
                 advance_of(glyph).map_or(0.5, |advance| advance / em)
             };
             let middle = origin + across * share / 2.0 + up * 0.3;
-            let (width, direction) = (
-                across.hypot(),
-                if is_vertical { -up } else { across }.normalize(),
-            );
+            let width = across.hypot();
+            let direction = if is_vertical { -up } else { across }.normalize();
             self.glyphs.push(Glyph {
                 text: match glyph.as_unicode() {
                     Some(BfString::Char(letter)) => spell_out(letter),
                     Some(BfString::String(letters)) => letters.chars().map(spell_out).collect(),
-                    None => UNKNOWN.to_owned(),
+                    None => UNKNOWN_LETTER.to_owned(),
                 },
                 origin,
                 direction,
@@ -249,31 +264,24 @@ impl<'a> Device<'a> for Canvas {
 
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
         self.shapes += 1;
-        let path = props.transform * path;
+        let mut path = props.transform * path;
         self.add_rules(&path, mode);
-        let (mut path, rule) = match mode {
-            DrawMode::Fill(rule) | DrawMode::FillAndStroke(rule, _) => (path, *rule),
-            DrawMode::Stroke(stroke) => {
-                let width =
-                    f64::from(stroke.line_width) * props.transform.determinant().abs().sqrt();
-                if !(THINNEST_FILL..self.area.height()).contains(&width)
-                    || !is_near(path.control_box(), self.area)
-                {
-                    return;
+        match mode {
+            DrawMode::Fill(rule) | DrawMode::FillAndStroke(rule, _) => {
+                if path.segments().next().is_some() {
+                    path.close_path();
+                    self.add_fill(path.control_box(), Some((path, *rule)), self.ink(&props));
                 }
-                // Dashes may leave gaps, so the band's colour is not relied on.
-                let band = kurbo::stroke(&path, &Stroke::new(width), &StrokeOpts::default(), 1.0);
-                let ink = Ink {
-                    colour: None,
-                    ..self.ink(&props)
-                };
-                return self.add_fill(band.control_box(), Some((band, FillRule::NonZero)), ink);
             }
-            DrawMode::Invisible => return,
-        };
-        if path.segments().next().is_some() {
-            path.close_path();
-            self.add_fill(path.control_box(), Some((path, rule)), self.ink(&props));
+            DrawMode::Stroke(stroke) => {
+                let scale = props.transform.determinant().abs().sqrt();
+                self.add_stroke(
+                    &path,
+                    f64::from(stroke.line_width) * scale,
+                    self.ink(&props),
+                );
+            }
+            DrawMode::Invisible => {}
         }
     }
 
@@ -296,7 +304,8 @@ impl<'a> Device<'a> for Canvas {
     }
 
     fn push_clip_path(&mut self, clip: &ClipPath) {
-        let (outer, bounds) = (self.clip(), clip.path.control_box());
+        let outer = self.clip();
+        let bounds = clip.path.control_box();
         let is_rectangle = (clip.path.area().abs() - bounds.area()).abs() <= bounds.area() * 0.01;
         self.clips.push(Clip {
             bounds: bounds.intersect(outer.bounds),
@@ -372,6 +381,6 @@ fn spell_out(letter: char) -> String {
         'ﬄ' => "ffl".to_owned(),
         // Fonts give the soft hyphen's code to the hyphen that they draw.
         '\u{AD}' => "-".to_owned(),
-        other => pictured(other).unwrap_or(other).to_string(),
+        other => from_private_use(other).unwrap_or(other).to_string(),
     }
 }

@@ -7,12 +7,13 @@ use hayro_interpret::kurbo::{Rect, Vec2};
 
 use super::canvas::Glyph;
 use super::pieces::{self, Breaks, Piece, reading_order};
-use crate::mail::attachment::table::{Table, blank_line};
+use crate::mail::attachment::markup::blank_line;
+use crate::mail::attachment::table::Table;
 
 const PARAGRAPH_GAP: f64 = 1.9;
 const TABLE_GAP: f64 = 4.0;
-/// In characters: a line of prose, and not a label or a figure.
-const PROSE: usize = 25;
+/// A piece this long is a line of prose, and not a label or a figure.
+const MIN_PROSE_CHARS: usize = 25;
 /// In degrees. A scan's lines lean a little, and are still lines.
 const ANGLE_STEP: f64 = 15.0;
 
@@ -31,14 +32,12 @@ pub fn text(glyphs: Vec<Glyph>, mut rules: Vec<Rect>) -> String {
     for (degrees, glyphs) in by_angle {
         blank_line(&mut out);
         // The rules are upright, so they part only text that is level.
-        let breaks = Breaks::new(
-            &glyphs,
-            if degrees == 0 {
-                mem::take(&mut rules)
-            } else {
-                Vec::new()
-            },
-        );
+        let rules = if degrees == 0 {
+            mem::take(&mut rules)
+        } else {
+            Vec::new()
+        };
+        let breaks = Breaks::new(&glyphs, rules);
         let pieces = pieces::join(
             glyphs,
             Vec2::from_angle(f64::from(degrees).to_radians()),
@@ -61,9 +60,10 @@ fn lines(mut pieces: Vec<Piece>, breaks: &Breaks) -> Vec<Line> {
     }
     for line in &mut lines {
         line.sort_by(|a, b| a.start.total_cmp(&b.start));
-        line.dedup_by(|next, last| last.absorb(next, breaks));
-        line.iter_mut()
-            .for_each(|piece| piece.text = reading_order(piece.text.trim()));
+        line.dedup_by(|next, last| last.try_append(next, breaks));
+        for piece in line.iter_mut() {
+            piece.text = reading_order(piece.text.trim());
+        }
         // A list is no table, however far its bullets stand from their text.
         if let [bullet, item] = line.as_mut_slice()
             && matches!(bullet.text.as_str(), "•" | "◦" | "▪" | "‣" | "●")
@@ -78,34 +78,34 @@ fn lines(mut pieces: Vec<Piece>, breaks: &Breaks) -> Vec<Line> {
 
 /// Whether prose often stands beside prose that was drawn long before or after it.
 fn is_in_columns(lines: &[Line]) -> bool {
-    let is_split = |(index, line): &(usize, &Line)| {
+    let mut split_lines = 0;
+    for (index, line) in lines.iter().enumerate() {
+        let mut pieces: Vec<&Piece> = line.iter().collect();
         // The lines of one column may fall between those of the other.
-        let between = lines
-            .get(index + 1)
-            .filter(|next| drop_between(line, next) < 0.9);
-        let beside = || line.iter().chain(between.into_iter().flatten());
-        let prose = || {
-            beside()
-                .filter(|piece| piece.text.chars().count() >= PROSE)
-                .map(|piece| piece.order)
-        };
-        prose()
-            .max()
-            .zip(prose().min())
-            .is_some_and(|(last, first)| last - first > beside().count() + 3)
-    };
-    lines.iter().enumerate().filter(is_split).count() >= 5
+        if let Some(next) = lines.get(index + 1)
+            && drop_between(line, next) < 0.9
+        {
+            pieces.extend(next);
+        }
+        let prose = pieces
+            .iter()
+            .filter(|piece| piece.text.chars().count() >= MIN_PROSE_CHARS);
+        let orders: Vec<usize> = prose.map(|piece| piece.order).collect();
+        if let (Some(first), Some(last)) = (orders.iter().min(), orders.iter().max())
+            && last - first > pieces.len() + 3
+        {
+            split_lines += 1;
+        }
+    }
+    split_lines >= 5
 }
 
 fn group(pieces: Vec<Piece>) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     for piece in pieces {
-        match lines.last_mut().filter(|line| {
-            line.first()
-                .is_some_and(|first| first.is_level_with(&piece))
-        }) {
-            Some(line) => line.push(piece),
-            None => lines.push(vec![piece]),
+        match lines.last_mut() {
+            Some(line) if line[0].is_level_with(&piece) => line.push(piece),
+            _ => lines.push(vec![piece]),
         }
     }
     lines
@@ -122,25 +122,20 @@ fn write(mut lines: &[Line], out: &mut String) {
         if previous.is_some_and(|previous| drop_between(previous, line) > PARAGRAPH_GAP) {
             blank_line(out);
         }
-        out.push_str(
-            &line
-                .iter()
-                .map(|piece| piece.text.as_str())
-                .collect::<Vec<_>>()
-                .join("\t"),
-        );
+        let texts: Vec<&str> = line.iter().map(|piece| piece.text.as_str()).collect();
+        out.push_str(&texts.join("\t"));
         out.push('\n');
-        (previous, lines) = (Some(line), rest);
+        previous = Some(line);
+        lines = rest;
     }
 }
 
+/// How far one line's baseline lies below another's.
 fn drop_between(above: &Line, below: &Line) -> f64 {
-    above
-        .first()
-        .zip(below.first())
-        .map_or(0.0, |(above, below)| {
-            (below.baseline - above.baseline).abs() / below.em
-        })
+    match (above.first(), below.first()) {
+        (Some(above), Some(below)) => (below.baseline - above.baseline).abs() / below.em,
+        _ => 0.0,
+    }
 }
 
 /// The table that these lines open with, and the lines after it. Only columns tell a debit from a credit.
@@ -149,50 +144,71 @@ fn table(lines: &[Line]) -> Option<(Table, &[Line])> {
     let mut columns = Vec::new();
     let mut length = 0;
     for (index, line) in lines.iter().enumerate() {
-        let is_close = drop_between(mem::replace(&mut previous, line), line) <= TABLE_GAP;
-        let Some(wider) = widen(&columns, line).filter(|_| is_close) else {
-            break;
-        };
-        columns = wider;
+        let is_close = drop_between(previous, line) <= TABLE_GAP;
+        match widen(&columns, line) {
+            Some(wider) if is_close => columns = wider,
+            _ => break,
+        }
         if line.len() > 1 {
             length = index + 1;
         }
+        previous = line;
     }
-    let (rows, rest) = lines.split_at_checked(length).filter(|_| length > 1)?;
+    if length < 2 {
+        return None;
+    }
+    let (rows, rest) = lines.split_at(length);
+    let column_of = |piece: &Piece| columns.partition_point(|column| column.end < piece.start);
     let mut table = Table::default();
     for row in rows {
-        table.push(row.iter().map(|piece| {
-            (
-                columns.partition_point(|(_, end)| *end < piece.start),
-                &piece.text,
-            )
-        }));
+        table.push(row.iter().map(|piece| (column_of(piece), &piece.text)));
     }
     Some((table, rest))
 }
 
+/// The horizontal extent of a column, or of a cell that is being fitted into the columns.
+#[derive(Clone, Copy)]
+struct Span {
+    start: f64,
+    end: f64,
+    source: Source,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Column,
+    Cell,
+    Both,
+}
+
 /// The columns' extents with this line added, unless it would run two columns or two cells together.
-fn widen(columns: &[(f64, f64)], line: &Line) -> Option<Vec<(f64, f64)>> {
-    let mut spans: Vec<_> = columns
+fn widen(columns: &[Span], line: &Line) -> Option<Vec<Span>> {
+    let mut spans: Vec<Span> = columns
         .iter()
-        .map(|(start, end)| (*start, *end, true))
+        .map(|column| Span {
+            source: Source::Column,
+            ..*column
+        })
         .collect();
-    spans.extend(
-        line.iter()
-            .map(|piece| (piece.start, piece.end.max(piece.start), false)),
-    );
-    spans.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut wider: Vec<(f64, f64)> = Vec::new();
-    // What the last column is made of so far: an old column or a new cell alone, or else both.
-    let mut alone = None;
-    for (start, end, is_column) in spans {
-        match wider.last_mut().filter(|last| start <= last.1) {
-            Some(last) if alone.take() == Some(!is_column) => last.1 = last.1.max(end),
-            Some(_) => return None,
-            None => {
-                wider.push((start, end));
-                alone = Some(is_column);
-            }
+    for piece in line {
+        spans.push(Span {
+            start: piece.start,
+            end: piece.end.max(piece.start),
+            source: Source::Cell,
+        });
+    }
+    spans.sort_by(|a, b| a.start.total_cmp(&b.start));
+    let mut wider: Vec<Span> = Vec::new();
+    for span in spans {
+        match wider.last_mut() {
+            Some(last) if span.start <= last.end => match (last.source, span.source) {
+                (Source::Column, Source::Cell) | (Source::Cell, Source::Column) => {
+                    last.end = last.end.max(span.end);
+                    last.source = Source::Both;
+                }
+                _ => return None,
+            },
+            _ => wider.push(span),
         }
     }
     Some(wider)

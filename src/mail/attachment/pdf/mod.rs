@@ -4,6 +4,8 @@ mod annotations;
 mod canvas;
 mod layout;
 mod pieces;
+#[cfg(test)]
+mod tests;
 mod visibility;
 
 use hayro_interpret::hayro_syntax::object::Dict;
@@ -14,14 +16,13 @@ use hayro_interpret::{
     Context, InterpreterCache, InterpreterSettings, TransformExt, interpret_page,
 };
 
-use self::canvas::{Canvas, UNKNOWN};
+use self::canvas::{Canvas, UNKNOWN_LETTER};
 use super::findings::Findings;
-use super::table::blank_line;
+use super::markup::blank_line;
 use super::{MAX_TEXT, corrupt, locked, unreadable};
 use crate::error::Result;
 
 pub fn read(bytes: &[u8], findings: &mut Findings) -> Result<String> {
-    let damaged = || corrupt("the PDF is cut short or damaged");
     let pdf = Pdf::new(bytes.to_vec()).map_err(|fault| match fault {
         LoadPdfError::Decryption(DecryptionError::PasswordProtected) => locked(),
         LoadPdfError::Decryption(_) => {
@@ -30,34 +31,17 @@ pub fn read(bytes: &[u8], findings: &mut Findings) -> Result<String> {
         LoadPdfError::Invalid => damaged(),
     })?;
     let cache = InterpreterCache::new();
+    let mut tally = Tally::default();
     let mut out = String::new();
-    let (mut textless, mut broken, mut letters, mut unknown) = (0, 0, 0, 0);
     for (index, page) in pdf.pages().iter().enumerate() {
         if out.len() > MAX_TEXT {
             break;
-        }
-        let mut canvas = draw(page, &cache);
-        let is_painted = canvas.has_picture || canvas.is_intricate();
-        let rules = std::mem::take(&mut canvas.rules);
-        let mut glyphs = visibility::seen(canvas, findings);
-        annotations::add_tick_boxes(page, &mut glyphs);
-        let mut text = layout::text(glyphs, rules);
-        text.push_str(&annotations::text(page, findings));
-        unknown += text.matches(UNKNOWN).count();
-        letters += text.chars().filter(|c| !c.is_whitespace()).count();
-        if text.trim().is_empty() && is_painted {
-            textless += 1;
-            findings.skip("pages that are scans or pictures");
-            text = "[A scan or picture, with no text]".to_owned();
-        } else if page.page_stream().is_none() && page.raw().contains_key("Contents") {
-            broken += 1;
-            findings.skip("damaged pages");
         }
         if pdf.pages().len() > 1 {
             blank_line(&mut out);
             out.push_str(&format!("[Page {}]\n", index + 1));
         }
-        out.push_str(&text);
+        out.push_str(&read_page(page, &cache, &mut tally, findings));
     }
 
     let is_whole = bytes
@@ -65,30 +49,68 @@ pub fn read(bytes: &[u8], findings: &mut Findings) -> Result<String> {
         .rev()
         .take(2048)
         .any(|window| window == b"%%EOF");
-    match () {
-        () if letters == 0 && textless > 0 => {
-            return Err(unreadable(
-                "The PDF is a scan or picture with no text layer, and there is no OCR here",
-            ));
-        }
-        () if letters == 0 && (broken > 0 || !is_whole || pdf.pages().is_empty()) => {
-            return Err(damaged());
-        }
-        () if unknown * 10 > letters * 9 => {
-            return Err(unreadable(
-                "The PDF's fonts do not say which letters they draw",
-            ));
-        }
-        () if unknown > 0 => findings.note(format!(
-            "{UNKNOWN} stands for a sign whose font does not say which letter it is."
-        )),
-        () => {}
+    if tally.letters == 0 && tally.scanned_pages > 0 {
+        return Err(unreadable(
+            "The PDF is a scan or picture with no text layer, and there is no OCR here",
+        ));
+    }
+    if tally.letters == 0 && (tally.damaged_pages > 0 || !is_whole || pdf.pages().is_empty()) {
+        return Err(damaged());
+    }
+    if tally.unknown_letters * 10 > tally.letters * 9 {
+        return Err(unreadable(
+            "The PDF's fonts do not say which letters they draw",
+        ));
+    }
+    if tally.unknown_letters > 0 {
+        findings.note(format!(
+            "{UNKNOWN_LETTER} stands for a sign whose font does not say which letter it is."
+        ));
     }
     if !is_whole {
         findings.note("The PDF seems to be cut short, so some of it may be missing.");
     }
     note_extras(&pdf, findings);
     Ok(out)
+}
+
+/// What the pages held, which tells why a PDF gave no text.
+#[derive(Default)]
+struct Tally {
+    letters: usize,
+    unknown_letters: usize,
+    scanned_pages: usize,
+    damaged_pages: usize,
+}
+
+fn read_page<'a>(
+    page: &Page<'a>,
+    cache: &InterpreterCache<'a>,
+    tally: &mut Tally,
+    findings: &mut Findings,
+) -> String {
+    let mut canvas = draw(page, cache);
+    let is_painted = canvas.has_picture || canvas.has_many_shapes();
+    let rules = std::mem::take(&mut canvas.rules);
+    let mut glyphs = visibility::visible_glyphs(canvas, findings);
+    annotations::add_tick_boxes(page, &mut glyphs);
+    let text = layout::text(glyphs, rules) + &annotations::text(page, findings);
+    tally.unknown_letters += text.matches(UNKNOWN_LETTER).count();
+    tally.letters += text.chars().filter(|c| !c.is_whitespace()).count();
+    if text.trim().is_empty() && is_painted {
+        tally.scanned_pages += 1;
+        findings.skip("pages that are scans or pictures");
+        return "[A scan or picture, with no text]".to_owned();
+    }
+    if page.page_stream().is_none() && page.raw().contains_key("Contents") {
+        tally.damaged_pages += 1;
+        findings.skip("damaged pages");
+    }
+    text
+}
+
+fn damaged() -> crate::error::Error {
+    corrupt("the PDF is cut short or damaged")
 }
 
 fn draw<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Canvas {

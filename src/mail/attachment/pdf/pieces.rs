@@ -26,8 +26,9 @@ pub struct Piece {
     pub em: f64,
     /// Its place in the order of drawing.
     pub order: usize,
-    /// The baseline and size of its last glyph.
-    tail: (f64, f64),
+    /// Those of its last glyph, which tell whether the next one is raised.
+    last_baseline: f64,
+    last_em: f64,
 }
 
 impl Piece {
@@ -36,8 +37,8 @@ impl Piece {
             <= SAME_LINE * self.em.max(other.em).min(2.0 * self.em.min(other.em))
     }
 
-    /// Takes in `next` if that carries on from here.
-    pub fn absorb(&mut self, next: &Self, breaks: &Breaks) -> bool {
+    /// Appends `next` if that carries on from here, and says whether it did.
+    pub fn try_append(&mut self, next: &Self, breaks: &Breaks) -> bool {
         let gap = (next.start - self.end) / next.em;
         let widest = if breaks.has_spaces && !self.text.ends_with(' ') {
             BARE_CELL_GAP
@@ -53,19 +54,23 @@ impl Piece {
         if gap > WORD_GAP && !self.text.ends_with(' ') {
             self.text.push(' ');
         }
-        if let Some(letter) = self.accented(next).filter(|_| gap < -WORD_GAP) {
+        if gap < -WORD_GAP
+            && let Some(letter) = self.accented(next)
+        {
             self.text.pop();
             self.text.push(letter);
         } else {
-            let (baseline, em) = self.tail;
-            let is_raised = next.em < 0.9 * em && baseline - next.baseline > 0.2 * em;
+            let is_raised = next.em < 0.9 * self.last_em
+                && self.last_baseline - next.baseline > 0.2 * self.last_em;
             Marks {
                 is_raised,
                 is_struck: false,
             }
             .write(&next.text, &mut self.text);
         }
-        (self.end, self.tail) = (self.end.max(next.end), next.tail);
+        self.end = self.end.max(next.end);
+        self.last_baseline = next.last_baseline;
+        self.last_em = next.last_em;
         true
     }
 
@@ -109,23 +114,21 @@ impl Breaks {
 }
 
 pub fn join(mut glyphs: Vec<Glyph>, along: Vec2, breaks: &Breaks) -> Vec<Piece> {
-    close_up(&mut glyphs);
+    remove_tracking(&mut glyphs);
     let mut pieces: Vec<Piece> = Vec::new();
     for glyph in glyphs {
         // Spaces have no width here, so that columns padded with them come apart too.
         if is_space(&glyph) {
-            if let Some(last) = pieces
-                .last_mut()
-                .filter(|last| !last.text.ends_with(' ') && glyph.advance > 0.0)
+            if let Some(last) = pieces.last_mut()
+                && !last.text.ends_with(' ')
+                && glyph.advance > 0.0
             {
                 last.text.push(' ');
             }
             continue;
         }
-        let (start, baseline) = (
-            glyph.origin.to_vec2().dot(along),
-            glyph.origin.to_vec2().dot(along.turn_90()),
-        );
+        let start = glyph.origin.to_vec2().dot(along);
+        let baseline = glyph.origin.to_vec2().dot(along.turn_90());
         let em = em_of(&glyph);
         // The line is turned round as a whole later, which must leave a ligature's letters in order.
         let text = if glyph.text.chars().all(is_right_to_left) {
@@ -140,12 +143,14 @@ pub fn join(mut glyphs: Vec<Glyph>, along: Vec2, breaks: &Breaks) -> Vec<Piece> 
             baseline,
             em,
             order: pieces.len(),
-            tail: (baseline, em),
+            last_baseline: baseline,
+            last_em: em,
         };
-        if !pieces
-            .last_mut()
-            .is_some_and(|last| last.absorb(&piece, breaks))
-        {
+        let is_appended = match pieces.last_mut() {
+            Some(last) => last.try_append(&piece, breaks),
+            None => false,
+        };
+        if !is_appended {
             pieces.push(piece);
         }
     }
@@ -153,7 +158,7 @@ pub fn join(mut glyphs: Vec<Glyph>, along: Vec2, breaks: &Breaks) -> Vec<Piece> 
 }
 
 /// Widens the letters of a heading that is spaced out, so that it does not read as `I N V O I C E`.
-fn close_up(glyphs: &mut [Glyph]) {
+fn remove_tracking(glyphs: &mut [Glyph]) {
     let gap = |left: &Glyph, right: &Glyph| {
         ((right.origin - left.origin).dot(left.direction) - left.advance) / em_of(left)
     };
@@ -174,8 +179,9 @@ fn close_up(glyphs: &mut [Glyph]) {
         if letters >= 4 && gaps.iter().all(|gap| TRACKING.contains(gap)) {
             gaps.sort_by(f64::total_cmp);
             let usual = gaps.get(gaps.len() / 2).copied().unwrap_or_default();
-            run.iter_mut()
-                .for_each(|glyph| glyph.advance += usual * em_of(glyph));
+            for glyph in run {
+                glyph.advance += usual * em_of(glyph);
+            }
         }
     }
 }
@@ -197,32 +203,33 @@ fn is_right_to_left(letter: char) -> bool {
 
 /// A page holds Hebrew and Arabic from left to right, as they look. Numbers and Latin words within keep their order.
 pub fn reading_order(visual: &str) -> String {
-    let turned = visual
+    let right_to_left_letters = visual
         .chars()
         .filter(|letter| is_right_to_left(*letter))
         .count();
-    if turned == 0 {
+    if right_to_left_letters == 0 {
         return visual.to_owned();
     }
-    let is_mostly_turned = turned * 2
+    let is_line_right_to_left = right_to_left_letters * 2
         >= visual
             .chars()
             .filter(|letter| letter.is_alphabetic())
             .count();
     let mut letters: Vec<char> = visual.chars().collect();
-    if is_mostly_turned {
+    if is_line_right_to_left {
         letters.reverse();
     }
-    let is_minor =
-        |letter: &char| letter.is_alphanumeric() && is_right_to_left(*letter) != is_mostly_turned;
-    for stretch in letters.split_mut(|letter| letter.is_alphanumeric() && !is_minor(letter)) {
-        let ends = stretch
-            .iter()
-            .position(is_minor)
-            .zip(stretch.iter().rposition(is_minor));
-        ends.and_then(|(first, last)| stretch.get_mut(first..=last))
-            .unwrap_or_default()
-            .reverse();
+    let runs_against_line = |letter: &char| {
+        letter.is_alphanumeric() && is_right_to_left(*letter) != is_line_right_to_left
+    };
+    for stretch in
+        letters.split_mut(|letter| letter.is_alphanumeric() && !runs_against_line(letter))
+    {
+        if let Some(first) = stretch.iter().position(runs_against_line)
+            && let Some(last) = stretch.iter().rposition(runs_against_line)
+        {
+            stretch[first..=last].reverse();
+        }
     }
     letters.into_iter().collect()
 }

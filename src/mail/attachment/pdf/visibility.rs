@@ -7,100 +7,107 @@ use crate::mail::attachment::colour::Rgb;
 use crate::mail::attachment::findings::{Concealed, Findings};
 
 /// In points. Less than for other documents, as a wide sheet or a plan is shrunk to fit its page.
-const LOWEST: f64 = 1.5;
-const NARROWEST: f64 = 0.75;
-const FAINTEST: f64 = 0.05;
+const MIN_HEIGHT: f64 = 1.5;
+const MIN_WIDTH: f64 = 0.75;
+const MIN_OPACITY: f64 = 0.05;
 /// Fills are listed by strips of the page, so that a glyph is compared with few of them.
 const STRIPS: usize = 64;
 
-pub fn seen(canvas: Canvas, findings: &mut Findings) -> Vec<Glyph> {
-    let page = Painted::new(&canvas);
-    let mut verdicts: Vec<Option<Concealed>> = canvas
-        .glyphs
-        .iter()
-        .map(|glyph| page.judge(glyph))
-        .collect();
-
-    // A scan's recognised text is drawn unseen where its picture is. That is believed only of a page with little
-    // other text, or any letterhead would do to smuggle words in.
-    let is_recognised = |glyph: &Glyph, verdict: Option<Concealed>| {
-        matches!(verdict, Some(Concealed::Hidden | Concealed::Colour)) && page.is_on_picture(glyph)
-    };
-    let recognised = canvas
-        .glyphs
-        .iter()
-        .zip(&verdicts)
-        .filter(|(glyph, verdict)| is_recognised(glyph, **verdict))
-        .count();
-    if page.is_mostly_pictures()
-        && recognised > 2 * verdicts.iter().filter(|verdict| verdict.is_none()).count()
-    {
-        findings.note("Some text is a scan's OCR layer, which may differ from the picture that a person sees.");
-        for (glyph, verdict) in canvas.glyphs.iter().zip(&mut verdicts) {
-            *verdict = verdict.filter(|reason| !is_recognised(glyph, Some(*reason)));
+/// Counts the other glyphs as concealed.
+pub fn visible_glyphs(canvas: Canvas, findings: &mut Findings) -> Vec<Glyph> {
+    let verdicts = verdicts(&canvas, findings);
+    let mut places = Places::default();
+    let mut visible = Vec::new();
+    let mut concealed = Vec::new();
+    for (glyph, verdict) in canvas.glyphs.into_iter().zip(verdicts) {
+        if let Some(reason) = verdict {
+            concealed.push((glyph, reason));
+        } else if places.insert(&glyph) {
+            visible.push(glyph);
         }
     }
-
-    // Bold, outlined and shadowed letters are drawn twice, and are neither read twice nor counted as concealed.
-    let mut drawn = HashSet::new();
-    let mut is_first = |glyph: &Glyph| {
-        let step = (glyph.width * 0.08).max(0.01);
-        let (x, y) = (
-            (glyph.origin.x / step) as i64,
-            (glyph.origin.y / step) as i64,
-        );
-        let letter = glyph.text.chars().next();
-        let near = [-1, 0, 1]
-            .map(|dx| [-1, 0, 1].map(|dy| (letter, x.saturating_add(dx), y.saturating_add(dy))));
-        !near
-            .as_flattened()
-            .iter()
-            .any(|place| drawn.contains(place))
-            && drawn.insert((letter, x, y))
-    };
-    let (shown, withheld): (Vec<_>, Vec<_>) = canvas
-        .glyphs
-        .into_iter()
-        .zip(verdicts)
-        .partition(|(_, verdict)| verdict.is_none());
-    let shown = shown
-        .into_iter()
-        .map(|(glyph, _)| glyph)
-        .filter(&mut is_first)
-        .collect();
     let mut follows_letter = false;
-    for (glyph, reason) in withheld
-        .into_iter()
-        .filter_map(|(glyph, verdict)| Some((glyph, verdict?)))
-    {
+    for (glyph, reason) in concealed {
         let is_letter = !glyph.text.trim().is_empty();
-        if (is_letter || follows_letter) && (reason == Concealed::Tiny || is_first(&glyph)) {
-            findings.withhold_count(glyph.text.chars().count(), reason);
+        if is_letter || follows_letter {
+            // Tiny letters lie too close together for their places to tell a repeat.
+            let is_new = reason == Concealed::Tiny || places.insert(&glyph);
+            if is_new {
+                findings.withhold_count(glyph.text.chars().count(), reason);
+            }
         }
         follows_letter = is_letter;
     }
-    shown
+    visible
 }
 
-struct Painted<'a> {
+/// Why each glyph is concealed, if it is.
+fn verdicts(canvas: &Canvas, findings: &mut Findings) -> Vec<Option<Concealed>> {
+    let fills = FillIndex::new(canvas);
+    let mut verdicts = Vec::new();
+    let mut ocr_layer = Vec::new();
+    for (index, glyph) in canvas.glyphs.iter().enumerate() {
+        let verdict = fills.concealment(glyph);
+        if matches!(verdict, Some(Concealed::Hidden | Concealed::Colour))
+            && fills.is_on_picture(glyph)
+        {
+            ocr_layer.push(index);
+        }
+        verdicts.push(verdict);
+    }
+    // A scan's recognised text is drawn unseen where its picture is. That is believed only of a page with little
+    // other text, or any letterhead would do to smuggle words in.
+    let visible = verdicts.iter().filter(|verdict| verdict.is_none()).count();
+    if fills.is_mostly_pictures() && ocr_layer.len() > 2 * visible {
+        findings.note("Some text is a scan's OCR layer, which may differ from the picture that a person sees.");
+        for index in ocr_layer {
+            verdicts[index] = None;
+        }
+    }
+    verdicts
+}
+
+/// Where each letter has been drawn. Bold, outlined and shadowed letters are drawn twice, and must count once.
+#[derive(Default)]
+struct Places(HashSet<(Option<char>, i64, i64)>);
+
+impl Places {
+    /// Returns `false` if the same letter is already at or next to this place.
+    fn insert(&mut self, glyph: &Glyph) -> bool {
+        let step = (glyph.width * 0.08).max(0.01);
+        let x = (glyph.origin.x / step) as i64;
+        let y = (glyph.origin.y / step) as i64;
+        let letter = glyph.text.chars().next();
+        for dx in [-1, 0, 1] {
+            for dy in [-1, 0, 1] {
+                if self
+                    .0
+                    .contains(&(letter, x.saturating_add(dx), y.saturating_add(dy)))
+                {
+                    return false;
+                }
+            }
+        }
+        self.0.insert((letter, x, y))
+    }
+}
+
+struct FillIndex<'a> {
     canvas: &'a Canvas,
     /// The fills that touch each strip, with their places in the order of drawing.
     strips: Vec<Vec<(usize, &'a Fill)>>,
 }
 
-impl<'a> Painted<'a> {
+impl<'a> FillIndex<'a> {
     fn new(canvas: &'a Canvas) -> Self {
         let mut page = Self {
             canvas,
             strips: vec![Vec::new(); STRIPS],
         };
         for (order, fill) in canvas.fills.iter().enumerate() {
-            let (top, bottom) = (page.strip(fill.bounds.y0), page.strip(fill.bounds.y1));
-            page.strips
-                .iter_mut()
-                .take(bottom + 1)
-                .skip(top)
-                .for_each(|strip| strip.push((order, fill)));
+            for strip in page.strip(fill.bounds.y0)..=page.strip(fill.bounds.y1) {
+                page.strips[strip].push((order, fill));
+            }
         }
         page
     }
@@ -133,21 +140,21 @@ impl<'a> Painted<'a> {
         pictures.map(|picture| picture.bounds.area()).sum::<f64>() >= self.canvas.area.area() / 10.0
     }
 
-    fn judge(&self, glyph: &Glyph) -> Option<Concealed> {
-        // Put so that a size that is not a number fails too.
-        if !(glyph.height >= LOWEST && glyph.width >= NARROWEST) {
+    fn concealment(&self, glyph: &Glyph) -> Option<Concealed> {
+        // The test is negated so that a size of NaN fails it too.
+        if !(glyph.height >= MIN_HEIGHT && glyph.width >= MIN_WIDTH) {
             return Some(Concealed::Tiny);
         }
         if glyph.is_clipped {
             return Some(Concealed::OffPage);
         }
-        if glyph.ink.opacity < FAINTEST {
+        if glyph.ink.opacity < MIN_OPACITY {
             return Some(Concealed::Hidden);
         }
         let rise = glyph.direction.turn_90() * glyph.height * 0.2;
         let mut paper = Some(Rgb::WHITE);
         for (order, fill) in self.fills_at(glyph) {
-            let is_opaque = fill.ink.opacity > 1.0 - FAINTEST;
+            let is_opaque = fill.ink.opacity > 1.0 - MIN_OPACITY;
             if order < glyph.order {
                 paper = if is_opaque {
                     fill.ink.colour

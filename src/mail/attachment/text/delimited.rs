@@ -1,4 +1,7 @@
-//! CSV and its kin. CSV libraries mend stray quotes by dropping them; here a value is never changed.
+//! CSV and its kin: finds the separator, if the text is a table at all, and splits the rows.
+//!
+//! The `csv` crate does not do the splitting. It mends stray quotes by dropping them, and lets one that is never
+//! closed swallow the rest of the file. Here a value is never changed.
 
 use std::collections::BTreeMap;
 
@@ -18,15 +21,9 @@ pub enum Expected {
 
 /// `None` when no separator makes a table of the text, which is then best given as it is.
 pub fn read(text: &str, expected: Expected) -> Option<Table> {
-    let (separator, text) = match declared(text) {
+    let (separator, text) = match split_sep_line(text) {
         Some(declared) => declared,
-        None if expected == Expected::Table => (guess(text)?, text),
-        None if is_tabbed(text) => ('\t', text),
-        None if expected == Expected::Either => (
-            guess(text).filter(|separator| is_grid(text, *separator))?,
-            text,
-        ),
-        None => return None,
+        None => (find_separator(text, expected)?, text),
     };
     let mut table = Table::default();
     for row in rows(text, separator) {
@@ -38,30 +35,35 @@ pub fn read(text: &str, expected: Expected) -> Option<Table> {
     Some(table)
 }
 
-/// Excel's `sep=;` line.
-fn declared(text: &str) -> Option<(char, &str)> {
+fn find_separator(text: &str, expected: Expected) -> Option<char> {
+    match expected {
+        Expected::Table => best_separator(text),
+        _ if is_tabbed(text) => Some('\t'),
+        Expected::Either => best_separator(text).filter(|separator| is_grid(text, *separator)),
+        Expected::Text => None,
+    }
+}
+
+/// The separator that Excel's `sep=;` line declares, and the text after that line.
+fn split_sep_line(text: &str) -> Option<(char, &str)> {
     let (first, rest) = text.split_once('\n')?;
     let (word, value) = first.trim_matches('"').split_once('=')?;
-    let separator = value
-        .chars()
-        .next()
-        .filter(|separator| !separator.is_alphanumeric() && *separator != '"')?;
-    (word.eq_ignore_ascii_case("sep") && value.chars().all(|c| c == separator))
-        .then_some((separator, rest))
+    let separator = value.chars().next()?;
+    let is_usable = !separator.is_alphanumeric() && separator != '"';
+    if word.eq_ignore_ascii_case("sep") && is_usable && value.chars().all(|c| c == separator) {
+        return Some((separator, rest));
+    }
+    None
 }
 
 /// What a spreadsheet saves as "text". Tabs that only indent do not count.
 fn is_tabbed(text: &str) -> bool {
     let rows = sample(text, '\t');
     let body: Vec<_> = rows.iter().skip_while(|row| row.len() == 1).collect();
-    let Some(first) = body
-        .first()
-        .filter(|_| body.len() > 1 && body.len() * 2 > rows.len())
-    else {
+    if body.len() < 2 || body.len() * 2 <= rows.len() {
         return false;
-    };
-    first.first().is_some_and(|cell| !cell.is_empty())
-        && body.iter().all(|row| row.len() == first.len())
+    }
+    !body[0][0].is_empty() && body.iter().all(|row| row.len() == body[0].len())
 }
 
 /// Whether a file with no name is a table, and not prose or code that happens to hold the separator.
@@ -84,42 +86,48 @@ fn is_grid(text: &str, separator: char) -> bool {
         && matches!(separator, '\t' | '|');
     // A table opens with a heading, and not with the likes of `Total 1,200`.
     let is_digit = |c: char| c.is_ascii_digit();
-    let is_figure = separator == ','
-        && matches!(body.first().map(|row| row.as_slice()), Some([left, right, ..]) if left.ends_with(is_digit) && right.starts_with(is_digit));
+    let is_figure = match body.first().map(|row| row.as_slice()) {
+        Some([left, right, ..]) => {
+            separator == ',' && left.ends_with(is_digit) && right.starts_with(is_digit)
+        }
+        _ => false,
+    };
     body.len() > 1 && body.len() * 3 >= rows.len() && !is_prose && !is_drawn && !is_figure
 }
 
 /// The separator that gives most rows the same number of cells.
-fn guess(text: &str) -> Option<char> {
-    let score = |separator: char| {
-        let rows = sample(text, separator);
-        if separator == ',' && is_one_column(&rows) {
-            return None;
+fn best_separator(text: &str) -> Option<char> {
+    let mut best = None;
+    let mut best_score = 0;
+    for separator in SEPARATORS {
+        let score = score(text, separator);
+        if score > best_score {
+            best = Some(separator);
+            best_score = score;
         }
-        let mut widths: BTreeMap<usize, usize> = BTreeMap::new();
-        // A quote left at the edge of a cell shows that this separator does not fit the quoting.
-        let is_clean = |row: &&Vec<String>| {
-            !row.iter()
-                .any(|cell| cell.trim_start().starts_with('"') != cell.ends_with('"'))
-        };
-        for row in rows.iter().filter(|row| row.len() > 1) {
-            *widths.entry(row.len()).or_default() += if is_clean(&row) { 2 } else { 1 };
-        }
-        let split = rows.iter().filter(|row| row.len() > 1).count();
-        widths
-            .into_values()
-            .max()
-            .filter(|_| split * 3 >= rows.len())
-    };
-    let scored = SEPARATORS
-        .into_iter()
-        .rev()
-        .filter_map(|separator| Some((separator, score(separator)?)));
-    let best = scored
-        .max_by_key(|(_, score)| *score)
-        .map(|(separator, _)| separator);
-    // One column may still have quotes around its values.
-    best.or_else(|| (!text.contains('\t')).then_some('\t'))
+    }
+    if best.is_none() && !text.contains('\t') {
+        // One column may still have quotes around its values.
+        return Some('\t');
+    }
+    best
+}
+
+/// Counts the rows of the commonest width. A separator that splits few rows scores 0.
+fn score(text: &str, separator: char) -> usize {
+    let rows = sample(text, separator);
+    let split_rows: Vec<_> = rows.iter().filter(|row| row.len() > 1).collect();
+    if split_rows.len() * 3 < rows.len() || (separator == ',' && is_one_column(&rows)) {
+        return 0;
+    }
+    // A quote left at one edge of a cell shows that this separator does not fit the quoting.
+    let has_lone_quote = |cell: &String| cell.trim_start().starts_with('"') != cell.ends_with('"');
+    let mut by_width: BTreeMap<usize, usize> = BTreeMap::new();
+    for row in split_rows {
+        *by_width.entry(row.len()).or_default() +=
+            if row.iter().any(has_lone_quote) { 1 } else { 2 };
+    }
+    by_width.into_values().max().unwrap_or(0)
 }
 
 /// Under a lone heading, `12,50` and `Doe, Jane` are one value each.
@@ -156,11 +164,8 @@ fn rows(mut rest: &str, separator: char) -> impl Iterator<Item = Vec<String>> {
         }
         let mut row = Vec::new();
         loop {
-            let (cell, after) = quoted(rest, separator).unwrap_or_else(|| {
-                let (cell, after) =
-                    rest.split_at(rest.find([separator, '\n']).unwrap_or(rest.len()));
-                (cell.to_owned(), after)
-            });
+            let (cell, after) =
+                quoted_cell(rest, separator).unwrap_or_else(|| bare_cell(rest, separator));
             row.push(cell);
             let mut after = after.chars();
             let end = after.next();
@@ -172,8 +177,13 @@ fn rows(mut rest: &str, separator: char) -> impl Iterator<Item = Vec<String>> {
     })
 }
 
+fn bare_cell(text: &str, separator: char) -> (String, &str) {
+    let (cell, after) = text.split_at(text.find([separator, '\n']).unwrap_or(text.len()));
+    (cell.to_owned(), after)
+}
+
 /// A cell that is in quotes from end to end, and what follows it.
-fn quoted(text: &str, separator: char) -> Option<(String, &str)> {
+fn quoted_cell(text: &str, separator: char) -> Option<(String, &str)> {
     let is_padding = |c| c == ' ' && c != separator;
     let mut rest = text.trim_start_matches(is_padding).strip_prefix('"')?;
     let mut cell = String::new();
@@ -182,8 +192,10 @@ fn quoted(text: &str, separator: char) -> Option<(String, &str)> {
         cell.push_str(part);
         let Some(more) = after.strip_prefix('"') else {
             let after = after.trim_start_matches(is_padding);
-            return (after.is_empty() || after.starts_with([separator, '\n']))
-                .then_some((cell, after));
+            if after.is_empty() || after.starts_with([separator, '\n']) {
+                return Some((cell, after));
+            }
+            return None;
         };
         cell.push('"');
         rest = more;

@@ -8,35 +8,34 @@ use crate::mail::{address, attachment, body, raw, reader, words};
 
 const MAX_DEPTH: usize = 3;
 
-/// `head` is the start of the file, in lower case.
-pub fn is_mail(head: &str, is_hinted: bool) -> bool {
-    let is_field = |line: &str| {
-        line.split_once(':')
-            .is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_graphic()))
-    };
-    let header: Vec<&str> = head
-        .lines()
-        .skip(usize::from(head.starts_with("from ")))
+/// The lines before the first empty one, without the line that an mbox puts before them.
+fn header_lines(head: &str) -> impl Iterator<Item = &str> {
+    let mbox_lines = usize::from(head.starts_with("from "));
+    head.lines()
+        .skip(mbox_lines)
         .take_while(|line| !line.is_empty())
-        .collect();
-    let has = |names: &[&str]| {
-        header
-            .iter()
-            .any(|line| names.iter().any(|name| line.starts_with(name)))
-    };
-    // A note may well begin "From:", so without a hint it takes a field that only a mail program writes.
-    let is_posted = has(&["received:", "return-path:", "delivered-to:"])
-        || (has(&["from:"]) && has(&["message-id:", "mime-version:"]));
-    header.first().is_some_and(|line| is_field(line)) && (is_hinted || is_posted)
+}
+
+/// `head` is the start of the file, in lower case.
+pub fn opens_with_field(head: &str) -> bool {
+    let first = header_lines(head).next().unwrap_or_default();
+    first
+        .split_once(':')
+        .is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_graphic()))
+}
+
+/// Whether the header has a field that only a mail program writes. A memo may well begin "From:".
+pub fn has_transport_fields(head: &str) -> bool {
+    let has = |field: &str| header_lines(head).any(|line| line.starts_with(field));
+    has("received:")
+        || has("return-path:")
+        || has("delivered-to:")
+        || (has("from:") && (has("message-id:") || has("mime-version:")))
 }
 
 pub fn read(bytes: &[u8], depth: usize, findings: &mut Findings) -> String {
-    let root = raw::parse(
-        bytes
-            .strip_prefix(b"\xef\xbb\xbf")
-            .unwrap_or(bytes)
-            .trim_ascii_start(),
-    );
+    let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
+    let root = raw::parse(bytes.trim_ascii_start());
     let mut out = String::new();
     for name in ["From", "Reply-To", "To", "Cc", "Date", "Subject"] {
         if let Some(value) = root.headers.get(name) {
@@ -53,10 +52,9 @@ pub fn read(bytes: &[u8], depth: usize, findings: &mut Findings) -> String {
     );
     let reading = reader::read(&root, Links::Hosts);
     findings.withhold_count(reading.hidden_chars, Concealed::Hidden);
-    reading
-        .notes
-        .into_iter()
-        .for_each(|note| findings.note(note));
+    for note in reading.notes {
+        findings.note(note);
+    }
     out.extend(["\n", reading.text.trim_end()]);
     for part in body::attachments(&root) {
         if out.len() > MAX_TEXT {
@@ -77,7 +75,7 @@ fn enclosed(part: &Part, depth: usize, findings: &mut Findings) -> String {
         }
         Content::Inline(bytes) | Content::Original(bytes) => {
             match attachment::read(bytes, &hints, depth + 1, findings) {
-                Ok((_, text)) => return text,
+                Ok(document) => return document.text,
                 // The advice after the cause is for a file that can be downloaded by itself.
                 Err(error) => error
                     .message

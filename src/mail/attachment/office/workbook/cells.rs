@@ -1,71 +1,15 @@
-//! A sheet's cells, held by place so that the empty ones cost nothing.
+//! One cell's value, and what of it a person sees.
 
-use std::collections::{BTreeMap, HashSet};
-use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use super::styles::{Font, Styles};
-use crate::error::Result;
 use crate::mail::attachment::colour::{self, Backdrop};
 use crate::mail::attachment::findings::{Concealed, Findings};
 use crate::mail::attachment::office::cell_format::general;
-use crate::mail::attachment::package::Package;
-use crate::mail::attachment::xml::{Element, Then};
+use crate::mail::attachment::xml::Element;
 
-/// What a cell counts for in a sheet's room, in bytes. With the room, this bounds the cells that are read.
-const LEAST_CELL: usize = 6;
-/// Rows and cells that are only formatted take time too, and may fill a sheet to its last row.
-const BLANK: usize = 2;
-/// In points, and in widths of a digit: no letter shows in less.
-const LOWEST_ROW: f64 = 2.0;
-const NARROWEST_COLUMN: f64 = 0.2;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Place {
-    pub row: u32,
-    pub column: u32,
-}
-
-impl Place {
-    /// From the likes of `B12`.
-    pub fn parse(name: &str) -> Option<Self> {
-        let (letters, digits) = name.split_at_checked(name.find(|c: char| c.is_ascii_digit())?)?;
-        let add = |sum: u32, letter: char| {
-            sum.checked_mul(26)?
-                .checked_add(letter.to_digit(36)?.checked_sub(9)?)
-        };
-        Some(Self {
-            row: digits.parse().ok()?,
-            column: letters.chars().filter(|c| *c != '$').try_fold(0, add)?,
-        })
-    }
-}
-
-pub struct Area {
-    pub first: Place,
-    pub last: Place,
-}
-
-impl Area {
-    pub fn parse(range: &str) -> Option<Self> {
-        let (first, last) = range.split_once(':').unwrap_or((range, range));
-        Some(Self {
-            first: Place::parse(first)?,
-            last: Place::parse(last)?,
-        })
-        .filter(|area| area.first <= area.last)
-    }
-
-    pub fn contains(&self, place: Place) -> bool {
-        (self.first.row..=self.last.row).contains(&place.row)
-            && (self.first.column..=self.last.column).contains(&place.column)
-    }
-
-    /// Merged cells show only the first one's value.
-    pub fn covers(&self, place: Place) -> bool {
-        place != self.first && self.contains(place)
-    }
-}
+/// The least that a cell counts for in a sheet's room. With the room, this bounds the cells that are read.
+const MIN_CELL_BYTES: usize = 6;
 
 /// A stretch of a cell's text, which may have a font of its own.
 pub struct Run {
@@ -90,18 +34,14 @@ impl Run {
     fn plain(mut stored: &str) -> Self {
         let mut text = String::new();
         while let Some((before, after)) = stored.split_once("_x") {
-            let code = after.split_at_checked(4).and_then(|(hex, rest)| {
-                Some((
-                    char::from_u32(u32::from_str_radix(hex, 16).ok()?)?,
-                    rest.strip_prefix('_')?,
-                ))
-            });
             text.push_str(before);
-            match code {
-                Some((character, _)) => text.push(character),
-                None => text.push_str("_x"),
+            if let Some((character, rest)) = escaped_char(after) {
+                text.push(character);
+                stored = rest;
+            } else {
+                text.push_str("_x");
+                stored = after;
             }
-            stored = code.map_or(after, |(_, rest)| rest);
         }
         Self {
             text: text + stored,
@@ -110,8 +50,15 @@ impl Run {
     }
 }
 
+/// The character that the likes of `000D_` stands for, and what follows it.
+fn escaped_char(text: &str) -> Option<(char, &str)> {
+    let (hex, rest) = text.split_at_checked(4)?;
+    let character = char::from_u32(u32::from_str_radix(hex, 16).ok()?)?;
+    Some((character, rest.strip_prefix('_')?))
+}
+
 /// What the sheets of a workbook share.
-pub struct Book {
+pub struct Workbook {
     pub strings: Vec<Rc<[Run]>>,
     pub styles: Styles,
     /// Whether its formulas are worked out on opening. A program that asks for that saves 0 as their results.
@@ -142,37 +89,31 @@ impl Cell {
         }
     }
 
-    fn parse(cell: &Element, book: &Book) -> Option<Self> {
-        let Book {
+    pub fn parse(cell: &Element, book: &Workbook) -> Option<Self> {
+        let Workbook {
             strings,
             styles,
             is_recalculated,
         } = book;
         let text = |text: &str| Value::Text(Rc::new([Run::plain(text)]));
-        let stored = cell
-            .child("v")
-            .map(Element::text)
-            .filter(|stored| !stored.is_empty());
-        let stored = stored
-            .filter(|stored| !(*is_recalculated && stored == "0" && cell.child("f").is_some()));
+        let stored = match cell.child("v").map(Element::text) {
+            Some(stored) if stored.is_empty() => None,
+            Some(stored) if stored == "0" && *is_recalculated && cell.child("f").is_some() => None,
+            stored => stored,
+        };
         let value = match (cell.attribute("t").as_deref(), stored) {
             (Some("inlineStr"), None) => Value::Text(Run::all(cell.child("is")?, styles)),
             (Some("str"), None) if cell.child("v").is_some() => return None,
             (_, None) => Value::Formula(cell.child("f")?.text()),
-            (Some("s"), Some(index)) => match index
-                .trim()
-                .parse::<usize>()
-                .ok()
-                .and_then(|index| strings.get(index))
-            {
-                Some(runs) => Value::Text(runs.clone()),
-                None => text("[text missing from the file]"),
-            },
-            (Some("b"), Some(truth)) => text(if matches!(truth.trim(), "0" | "false") {
-                "FALSE"
-            } else {
-                "TRUE"
-            }),
+            (Some("s"), Some(index)) => {
+                let index = index.trim().parse::<usize>().ok();
+                match index.and_then(|index| strings.get(index)) {
+                    Some(runs) => Value::Text(runs.clone()),
+                    None => text("[text missing from the file]"),
+                }
+            }
+            (Some("b"), Some(truth)) if matches!(truth.trim(), "0" | "false") => text("FALSE"),
+            (Some("b"), Some(_)) => text("TRUE"),
             (None | Some("n"), Some(number)) => match number.trim().parse::<f64>() {
                 Ok(number) if number.is_finite() => Value::Number(number),
                 _ => text(&number),
@@ -186,13 +127,13 @@ impl Cell {
     }
 
     /// About how much text it makes, known without formatting it.
-    fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         let text = match &self.value {
             Value::Empty | Value::Number(_) => 0,
             Value::Text(runs) => runs.iter().map(|run| run.text.len()).sum(),
             Value::Formula(formula) => formula.len(),
         };
-        LEAST_CELL.max(text + 1)
+        MIN_CELL_BYTES.max(text + 1)
     }
 
     pub fn withhold(&self, styles: &Styles, reason: Concealed, findings: &mut Findings) {
@@ -201,13 +142,16 @@ impl Cell {
             Value::Number(number) => {
                 findings.withhold(&styles.get(self.style).format.number(*number), reason)
             }
-            Value::Text(runs) => runs
-                .iter()
-                .for_each(|run| findings.withhold(&run.text, reason)),
+            Value::Text(runs) => {
+                for run in runs.iter() {
+                    findings.withhold(&run.text, reason);
+                }
+            }
             Value::Formula(formula) => findings.withhold(formula, reason),
         }
     }
 
+    /// `is_recoloured` says whether the cell may have other colours than its own. It is slow, and seldom needed.
     pub fn show(
         &self,
         styles: &Styles,
@@ -215,23 +159,15 @@ impl Cell {
         findings: &mut Findings,
     ) -> String {
         let style = styles.get(self.style);
-        let judge = |font: Option<Font>| {
-            let font = font.unwrap_or(style.font);
-            colour::judge(
-                font.points,
-                font.colour,
-                style.fill.unwrap_or(Backdrop::PAPER),
-            )
-            .filter(|reason| *reason != Concealed::Colour || !is_recoloured())
-        };
+        let backdrop = style.fill.unwrap_or(Backdrop::PAPER);
         let mut out = String::new();
         let mut write = |findings: &mut Findings, text: &str, font: Option<Font>| {
-            findings.show_marked(
-                &mut out,
-                text,
-                font.unwrap_or(style.font).marks,
-                judge(font),
-            );
+            let font = font.unwrap_or(style.font);
+            let mut concealed = colour::concealment(font.points, font.colour, backdrop);
+            if concealed == Some(Concealed::Colour) && is_recoloured() {
+                concealed = None;
+            }
+            findings.show_marked(&mut out, text, font.marks, concealed);
         };
         match &self.value {
             Value::Empty => {}
@@ -245,9 +181,11 @@ impl Cell {
             Value::Text(_) if style.format.hides_text() => {
                 self.withhold(styles, Concealed::Hidden, findings)
             }
-            Value::Text(runs) => runs
-                .iter()
-                .for_each(|run| write(findings, &run.text, run.font)),
+            Value::Text(runs) => {
+                for run in runs.iter() {
+                    write(findings, &run.text, run.font);
+                }
+            }
             Value::Formula(formula) => {
                 findings.note(
                     "Some formulas were saved without their results, and are given as formulas.",
@@ -257,75 +195,4 @@ impl Cell {
         }
         out
     }
-}
-
-#[derive(Default)]
-pub struct Grid {
-    pub cells: BTreeMap<Place, Cell>,
-    pub hidden_rows: HashSet<u32>,
-    pub is_cut: bool,
-}
-
-impl Grid {
-    /// Stops at about `room` bytes of text. Also gives the rest of the sheet, without its rows.
-    pub fn load(
-        package: &mut Package,
-        part: &str,
-        book: &Book,
-        room: usize,
-    ) -> Result<(Element, Self)> {
-        let mut size = 0_usize;
-        let mut grid = Self::default();
-        let mut place = Place::default();
-        let sheet = package.stream(part, |row| {
-            if row.name() != "row" {
-                return Then::Keep;
-            }
-            if size > room {
-                grid.is_cut = true;
-                return Then::Stop;
-            }
-            place = Place {
-                row: row.number("r").unwrap_or(place.row.saturating_add(1)),
-                column: 0,
-            };
-            let is_hidden = row.flag("hidden") == Some(true)
-                || row.number::<f64>("ht").is_some_and(|ht| ht < LOWEST_ROW);
-            for cell in row.all("c") {
-                let next = Place {
-                    column: place.column.saturating_add(1),
-                    ..place
-                };
-                place = cell
-                    .attribute("r")
-                    .and_then(|name| Place::parse(&name))
-                    .unwrap_or(next);
-                let cell = Cell::parse(cell, book);
-                size = size.saturating_add(cell.as_ref().map_or(BLANK, Cell::size));
-                grid.cells.extend(cell.map(|cell| (place, cell)));
-            }
-            size = size.saturating_add(BLANK);
-            if is_hidden {
-                grid.hidden_rows.insert(place.row);
-            }
-            Then::Discard
-        })?;
-        Ok((sheet, grid))
-    }
-}
-
-pub fn hidden_columns(sheet: &Element) -> Vec<RangeInclusive<u32>> {
-    let is_hidden = |span: &&Element| {
-        span.flag("hidden") == Some(true)
-            || span
-                .number::<f64>("width")
-                .is_some_and(|width| width < NARROWEST_COLUMN)
-    };
-    let spans = sheet
-        .all("cols")
-        .flat_map(Element::children)
-        .filter(is_hidden);
-    spans
-        .filter_map(|span| Some(span.number("min")?..=span.number("max")?))
-        .collect()
 }

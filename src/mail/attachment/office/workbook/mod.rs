@@ -1,244 +1,221 @@
 //! An Excel workbook: each visible sheet as a table, with its comments, headers and text boxes.
 
+mod address;
 mod cells;
+mod extras;
+mod grid;
 mod styles;
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
-use self::cells::{Area, Book, Cell, Grid, Place, Run};
+use ssfmt::DateSystem;
+
+use self::address::{Address, CellRange};
+use self::cells::{Cell, Run, Workbook};
+use self::grid::Grid;
 use self::styles::Styles;
+use super::missing_part;
 use super::theme::Theme;
-use super::{missing_part, skip_graphic, stored_text};
 use crate::error::Result;
 use crate::mail::attachment::MB;
-use crate::mail::attachment::findings::{Concealed, Findings, add_labelled, comment, link_host};
+use crate::mail::attachment::findings::{Concealed, Findings};
+use crate::mail::attachment::markup::{comment, link_host};
 use crate::mail::attachment::package::{Package, Relations};
-use crate::mail::attachment::sheets::Sheets;
+use crate::mail::attachment::sheets::{Extent, Sheets};
 use crate::mail::attachment::table::Table;
-use crate::mail::attachment::xml::{Element, Then};
+use crate::mail::attachment::xml::{Element, Visit};
 
-/// How many bytes of the hidden sheets are read, only to be counted.
-const COUNTED: usize = MB;
+/// How much of the hidden sheets is read, only to be counted.
+const MAX_HIDDEN_BYTES: usize = MB;
 
 pub fn read(
     package: &mut Package,
-    workbook: &Element,
+    root: &Element,
     relations: &Relations,
     findings: &mut Findings,
 ) -> Result<String> {
-    let from_1904 = workbook
-        .child("workbookPr")
-        .and_then(|properties| properties.flag("date1904"))
-        == Some(true);
-    let theme = Theme::new(&package.related(relations, "theme")?);
-    let styles = Styles::new(&package.related(relations, "styles")?, theme, from_1904);
-    let mut strings = Vec::new();
-    if let Some(name) = relations
-        .of_kind("sharedStrings")
-        .next()
-        .filter(|name| package.has(name))
-    {
-        package.stream(name, |element| match element.name() {
-            "si" => {
-                strings.push(Run::all(element, &styles));
-                Then::Discard
-            }
-            _ => Then::Keep,
-        })?;
-    }
-
-    let is_recalculated = workbook
-        .child("calcPr")
-        .and_then(|settings| settings.flag("fullCalcOnLoad"))
-        == Some(true);
-    let book = Book {
-        strings,
-        styles,
-        is_recalculated,
-    };
-    let (shown, hidden): (Vec<_>, Vec<_>) = workbook.list("sheets").partition(|entry| {
+    let book = load(package, root, relations)?;
+    let is_visible = |entry: &&Element| {
         entry
             .attribute("state")
             .is_none_or(|state| state == "visible")
-    });
+    };
+    let (shown, hidden): (Vec<_>, Vec<_>) = root.list("sheets").partition(is_visible);
 
     let mut out = Sheets::new(shown.len());
     for entry in shown {
         let part = relations.target(entry).ok_or_else(missing_part)?;
-        let (sheet, grid) = Grid::load(package, part, &book, out.room())?;
-        let (relations, is_cut) = (package.relations(part)?, grid.is_cut);
-        let mut body = table(package, &sheet, &relations, grid, &book.styles, findings)?.render();
-        body.push_str(
-            &extras(&sheet, &package.related(&relations, "drawing")?, findings).join("\n"),
-        );
-        out.add(
-            &entry.attribute("name").unwrap_or_default(),
-            &body,
-            is_cut,
+        let (sheet, mut grid) = Grid::load(package, part, &book, out.room())?;
+        let relations = package.relations(part)?;
+        let mut body = table(
+            package,
+            &sheet,
+            &relations,
+            &mut grid,
+            &book.styles,
             findings,
-        );
+        )?
+        .render();
+        let drawing = package.related(&relations, "drawing")?;
+        body.push_str(&extras::lines(&sheet, &drawing, findings).join("\n"));
+        let name = entry.attribute("name").unwrap_or_default();
+        out.add(&name, &body, grid.extent, findings);
     }
     for entry in &hidden {
         let part = relations.target(entry).ok_or_else(missing_part)?;
-        let (_, grid) = Grid::load(package, part, &book, COUNTED / hidden.len())?;
-        grid.cells
-            .values()
-            .for_each(|cell| cell.withhold(&book.styles, Concealed::Sheet, findings));
-        if grid.is_cut {
+        let (_, grid) = Grid::load(package, part, &book, MAX_HIDDEN_BYTES / hidden.len())?;
+        for cell in grid.cells.values() {
+            cell.withhold(&book.styles, Concealed::Sheet, findings);
+        }
+        if grid.extent == Extent::Cut {
             findings.note("Only the start of a long hidden sheet is counted in hiddenChars.");
         }
     }
     Ok(out.into_text())
 }
 
+fn load(package: &mut Package, root: &Element, relations: &Relations) -> Result<Workbook> {
+    let is_set = |child, setting| {
+        root.child(child)
+            .is_some_and(|settings| settings.is_true(setting))
+    };
+    let date_system = if is_set("workbookPr", "date1904") {
+        DateSystem::Date1904
+    } else {
+        DateSystem::Date1900
+    };
+    let theme = Theme::new(&package.related(relations, "theme")?);
+    let styles = Styles::new(&package.related(relations, "styles")?, theme, date_system);
+    Ok(Workbook {
+        strings: shared_strings(package, relations, &styles)?,
+        styles,
+        is_recalculated: is_set("calcPr", "fullCalcOnLoad"),
+    })
+}
+
+fn shared_strings(
+    package: &mut Package,
+    relations: &Relations,
+    styles: &Styles,
+) -> Result<Vec<Rc<[Run]>>> {
+    let mut strings = Vec::new();
+    if let Some(name) = relations.of_kind("sharedStrings").next()
+        && package.has(name)
+    {
+        package.stream(name, |element| match element.name() {
+            "si" => {
+                strings.push(Run::all(element, styles));
+                Visit::Discard
+            }
+            _ => Visit::Keep,
+        })?;
+    }
+    Ok(strings)
+}
+
 fn table(
     package: &mut Package,
     sheet: &Element,
     relations: &Relations,
-    mut grid: Grid,
+    grid: &mut Grid,
     styles: &Styles,
     findings: &mut Findings,
 ) -> Result<Table> {
-    for merged in sheet
-        .list("mergeCells")
-        .filter_map(|merge| Area::parse(&merge.attribute("ref")?))
-    {
-        for (_, cell) in grid
+    for merged in sheet.list("mergeCells").filter_map(range_of) {
+        let covered = grid
             .cells
-            .extract_if(merged.first..=merged.last, |place, _| merged.covers(*place))
-        {
+            .extract_if(merged.first..=merged.last, |address, _| {
+                merged.covers(*address)
+            });
+        for (_, cell) in covered {
             cell.withhold(styles, Concealed::Covered, findings);
         }
     }
     let mut comments = comments(&package.related(relations, "comments")?, styles, findings);
-    for place in comments.keys() {
-        grid.cells.entry(*place).or_default();
+    for address in comments.keys() {
+        grid.cells.entry(*address).or_default();
     }
-    let recoloured = recoloured(package, sheet, relations)?;
-    let hidden_columns = cells::hidden_columns(sheet);
-    let link = |link| {
-        Some((
-            Area::parse(&Element::attribute(link, "ref")?)?.first,
-            relations.target(link)?,
-        ))
-    };
-    let links: HashMap<Place, &str> = sheet.list("hyperlinks").filter_map(link).collect();
+    let recoloured = recoloured_ranges(package, sheet, relations)?;
+    let hidden_columns = grid::hidden_columns(sheet);
+    let links: HashMap<Address, &str> = sheet
+        .list("hyperlinks")
+        .filter_map(|link| Some((range_of(link)?.first, relations.target(link)?)))
+        .collect();
 
     let mut table = Table::default();
     let mut row: Vec<(usize, String)> = Vec::new();
     let mut cells = grid.cells.iter().peekable();
-    while let Some((&place, cell)) = cells.next().filter(|_| !table.is_full()) {
-        let remark = comments.remove(&place).unwrap_or_default();
-        if grid.hidden_rows.contains(&place.row)
-            || hidden_columns
-                .iter()
-                .any(|span| span.contains(&place.column))
-        {
+    while !table.is_full()
+        && let Some((&address, cell)) = cells.next()
+    {
+        let remark = comments.remove(&address).unwrap_or_default();
+        let is_in_hidden_column = hidden_columns
+            .iter()
+            .any(|span| span.contains(&address.column));
+        if grid.hidden_rows.contains(&address.row) || is_in_hidden_column {
             cell.withhold(styles, Concealed::Cells, findings);
             findings.withhold(&remark, Concealed::Cells);
         } else {
-            let is_recoloured = || recoloured.iter().any(|area| area.contains(place));
-            let text = cell.show(styles, is_recoloured, findings);
-            let host = links
-                .get(&place)
-                .map(|target| link_host(&text, target))
-                .unwrap_or_default();
-            row.push((place.column as usize, text + &host + &remark));
+            let is_recoloured = || recoloured.iter().any(|range| range.contains(address));
+            let mut text = cell.show(styles, is_recoloured, findings);
+            if let Some(target) = links.get(&address) {
+                text.push_str(&link_host(&text, target));
+            }
+            row.push((address.column as usize, text + &remark));
         }
-        if cells.peek().is_none_or(|(next, _)| next.row != place.row) {
+        if cells.peek().is_none_or(|(next, _)| next.row != address.row) {
             table.push(row.drain(..));
         }
     }
     Ok(table)
 }
 
-/// Where a table style, a condition or a background picture may give cells other colours than their own.
-fn recoloured(package: &mut Package, sheet: &Element, relations: &Relations) -> Result<Vec<Area>> {
-    let mut areas = Vec::new();
-    for ranges in sheet
-        .all("conditionalFormatting")
-        .filter_map(|rule| rule.attribute("sqref"))
-    {
-        areas.extend(ranges.split(' ').filter_map(Area::parse));
-    }
-    areas.extend(
-        sheet
-            .child("picture")
-            .and_then(|_| Area::parse("A1:XFD1048576")),
-    );
-    for name in relations.of_kind("table") {
-        areas.extend(
-            package
-                .optional(Some(name))?
-                .attribute("ref")
-                .and_then(|range| Area::parse(&range)),
-        );
-    }
-    Ok(areas)
+fn range_of(element: &Element) -> Option<CellRange> {
+    CellRange::parse(&element.attribute("ref")?)
 }
 
-fn comments(part: &Element, styles: &Styles, findings: &mut Findings) -> HashMap<Place, String> {
+/// Where a table style, a condition or a background picture may give cells other colours than their own.
+fn recoloured_ranges(
+    package: &mut Package,
+    sheet: &Element,
+    relations: &Relations,
+) -> Result<Vec<CellRange>> {
+    let mut ranges = Vec::new();
+    for rule in sheet.all("conditionalFormatting") {
+        let listed = rule.attribute("sqref").unwrap_or_default();
+        ranges.extend(listed.split(' ').filter_map(CellRange::parse));
+    }
+    if sheet.child("picture").is_some() {
+        ranges.extend(CellRange::parse("A1:XFD1048576"));
+    }
+    for name in relations.of_kind("table") {
+        ranges.extend(range_of(&package.optional(Some(name))?));
+    }
+    Ok(ranges)
+}
+
+fn comments(part: &Element, styles: &Styles, findings: &mut Findings) -> HashMap<Address, String> {
     let authors: Vec<String> = part.list("authors").map(Element::text).collect();
-    let placed = |remark: &Element| {
-        let text =
-            Cell::plain(Run::all(remark.child("text")?, styles)).show(styles, || true, findings);
+    let mut comments = HashMap::new();
+    for remark in part.list("commentList") {
+        let Some(text) = remark.child("text") else {
+            continue;
+        };
+        // A comment's box has a colour of its own.
+        let text = Cell::plain(Run::all(text, styles)).show(styles, || true, findings);
         // Excel opens a comment with its author's name, and gives a threaded one an id for an author.
         let author = remark
             .number::<usize>("authorId")
             .and_then(|id| authors.get(id));
         let author =
             author.filter(|author| !text.starts_with(*author) && !author.starts_with("tc={"));
-        Some((
-            Place::parse(&remark.attribute("ref")?)?,
-            comment(author.map(String::as_str), &text),
-        ))
-    };
-    part.list("commentList").filter_map(placed).collect()
-}
-
-fn extras(sheet: &Element, drawing: &Element, findings: &mut Findings) -> Vec<String> {
-    let mut lines = Vec::new();
-    for margin in sheet.list("headerFooter") {
-        let label = if margin.name().ends_with("Header") {
-            "Header"
-        } else {
-            "Footer"
-        };
-        add_labelled(&mut lines, label, &without_codes(&margin.text()));
-    }
-    for element in drawing.descendants().chain(sheet.list("oleObjects")) {
-        skip_graphic(element, findings);
-        if element.name() == "sp" {
-            let paragraphs: Vec<String> = element.list("txBody").map(stored_text).collect();
-            if element
-                .find("cNvPr")
-                .and_then(|identity| identity.flag("hidden"))
-                == Some(true)
-            {
-                findings.withhold(&paragraphs.concat(), Concealed::Hidden);
-            } else {
-                add_labelled(&mut lines, "Text box", &paragraphs.join("\n"));
-            }
+        if let Some(address) = remark
+            .attribute("ref")
+            .and_then(|name| Address::parse(&name))
+        {
+            comments.insert(address, comment(author.map(String::as_str), &text));
         }
     }
-    lines
-}
-
-/// A header's words, without the `&` codes for its fonts, places and page numbers.
-fn without_codes(header: &str) -> String {
-    let mut out = String::new();
-    let mut chars = header.chars().peekable();
-    while let Some(next) = chars.next() {
-        match if next == '&' { chars.next() } else { None } {
-            None => out.push(next),
-            Some('&') => out.push('&'),
-            Some('"') => drop(chars.find(|end| *end == '"')),
-            Some('K') => drop(chars.nth(5)),
-            Some('0'..='9') => while chars.next_if(char::is_ascii_digit).is_some() {},
-            Some('L' | 'C' | 'R') => out.push(' '),
-            Some('P' | 'N') => out.push('#'),
-            Some(_) => {}
-        }
-    }
-    out
+    comments
 }

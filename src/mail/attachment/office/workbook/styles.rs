@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use ssfmt::DateSystem;
+
 use crate::mail::attachment::colour::{Backdrop, Rgb};
 use crate::mail::attachment::marks::Marks;
 use crate::mail::attachment::office::cell_format::CellFormat;
@@ -34,7 +36,7 @@ pub struct Styles {
 }
 
 impl Styles {
-    pub fn new(part: &Element, theme: Theme, from_1904: bool) -> Self {
+    pub fn new(part: &Element, theme: Theme, date_system: DateSystem) -> Self {
         let palette = part
             .at(&["colors", "indexedColors"])
             .into_iter()
@@ -59,7 +61,7 @@ impl Styles {
         let style = |xf: &Element| {
             let id = xf.number("numFmtId").unwrap_or(0);
             Style {
-                format: CellFormat::new(id, codes.get(&id).map(AsRef::as_ref), from_1904),
+                format: CellFormat::new(id, codes.get(&id).map(AsRef::as_ref), date_system),
                 font: xf
                     .number::<usize>("fontId")
                     .and_then(|id| fonts.get(id).copied())
@@ -82,7 +84,7 @@ impl Styles {
             points: font.child("sz").and_then(|size| size.number("val")),
             colour: font.child("color").and_then(|colour| self.colour(colour)),
             marks: Marks {
-                is_struck: font.child("strike").is_some_and(Element::is_on),
+                is_struck: font.has_on("strike"),
                 is_raised: font
                     .value("vertAlign")
                     .is_some_and(|place| place == "superscript"),
@@ -105,18 +107,23 @@ impl Styles {
         }
     }
 
+    /// Of the standard palette, only black and white are known here.
+    fn indexed_colour(&self, index: usize) -> Option<Rgb> {
+        match (self.palette.get(index), index) {
+            (Some(own), _) => *own,
+            (None, 0 | 8) => Some(Rgb::BLACK),
+            (None, 1 | 9 | 65) => Some(Rgb::WHITE),
+            (None, _) => None,
+        }
+    }
+
     fn colour(&self, colour: &Element) -> Option<Rgb> {
-        let base = match (
-            colour.number::<usize>("theme"),
-            colour.attribute("rgb"),
-            colour.number::<usize>("indexed"),
-        ) {
-            (Some(slot), ..) => self.theme.named(THEME_ORDER.get(slot)?)?,
-            (_, Some(hex), _) => Rgb::from_hex(&hex)?,
-            (.., Some(index)) if index < self.palette.len() => (*self.palette.get(index)?)?,
-            (.., Some(0 | 8)) => Rgb::BLACK,
-            (.., Some(1 | 9 | 65)) => Rgb::WHITE,
-            _ => return None,
+        let base = if let Some(slot) = colour.number::<usize>("theme") {
+            self.theme.named(THEME_ORDER.get(slot)?)?
+        } else if let Some(hex) = colour.attribute("rgb") {
+            Rgb::from_hex(&hex)?
+        } else {
+            self.indexed_colour(colour.number("indexed")?)?
         };
         let tint: f64 = colour.number("tint").unwrap_or(0.0);
         Some(if tint < 0.0 {

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::theme::Theme;
 use crate::mail::attachment::colour::{self, Backdrop, Rgb};
 use crate::mail::attachment::findings::Concealed;
 use crate::mail::attachment::marks::Marks;
+use crate::mail::attachment::office::theme::Theme;
 use crate::mail::attachment::xml::Element;
 
 /// Ends a ring of styles that are based on each other.
@@ -29,7 +29,7 @@ impl<'a> Styles<'a> {
                 .filter_map(|style| Some((style.attribute("styleId")?.into_owned(), style)))
                 .collect(),
             default_paragraph: styles()
-                .find(|style| style.is("type", "paragraph") && style.flag("default") == Some(true)),
+                .find(|style| style.is("type", "paragraph") && style.is_true("default")),
             default_run: part.at(&["docDefaults", "rPrDefault", "rPr"]),
             theme,
         }
@@ -39,10 +39,10 @@ impl<'a> Styles<'a> {
     pub fn chain(&self, properties: Option<&Element>, reference: &str) -> Chain<'a> {
         let lookup =
             |holder: &Element, child| self.by_id.get(holder.value(child)?.as_ref()).copied();
-        let default = self.default_paragraph.filter(|_| reference == "pStyle");
-        let first = properties
-            .and_then(|properties| lookup(properties, reference))
-            .or(default);
+        let mut first = properties.and_then(|properties| lookup(properties, reference));
+        if first.is_none() && reference == "pStyle" {
+            first = self.default_paragraph;
+        }
         std::iter::successors(first, |style| lookup(style, "basedOn"))
             .take(MAX_ANCESTORS)
             .collect()
@@ -75,25 +75,21 @@ impl<'a> Styles<'a> {
         }
     }
 
-    pub fn judge(
+    pub fn concealment(
         &self,
         run: &Element,
         outer: &[&Element],
         backdrop: Backdrop,
     ) -> Option<Concealed> {
-        let (direct, layers) = (formatting(run), self.layers(run, outer));
+        let layers = self.layers(run, outer);
         let nearest = |name| layers.iter().find_map(|layer| layer.child(name));
 
         // Only the run itself can undo a style's hiding: in a style, "off" means "no change".
-        let hidden = direct
-            .and_then(|direct| direct.child("vanish"))
-            .map(Element::is_on);
-        if hidden.unwrap_or_else(|| {
-            layers
-                .iter()
-                .filter_map(|layer| layer.child("vanish"))
-                .any(Element::is_on)
-        }) {
+        let is_hidden = match formatting(run).and_then(|direct| direct.child("vanish")) {
+            Some(own) => own.is_on(),
+            None => layers.iter().any(|layer| layer.has_on("vanish")),
+        };
+        if is_hidden {
             return Some(Concealed::Hidden);
         }
         if nearest("textFill").is_some_and(|fill| fill.child("noFill").is_some())
@@ -109,7 +105,7 @@ impl<'a> Styles<'a> {
             .and_then(highlight)
             .or_else(|| shading(nearest("shd")?))
             .unwrap_or(backdrop);
-        colour::judge(
+        colour::concealment(
             Some(points),
             nearest("color").and_then(|colour| self.colour(colour)),
             backdrop,
@@ -118,23 +114,15 @@ impl<'a> Styles<'a> {
 
     /// A tinted theme colour is also stored ready-made, in `val`.
     fn colour(&self, colour: &Element) -> Option<Rgb> {
-        let tinted = colour
-            .attribute("themeTint")
-            .or_else(|| colour.attribute("themeShade"))
-            .is_some();
-        let themed = colour
-            .attribute("themeColor")
-            .filter(|_| !tinted)
-            .and_then(|role| {
-                self.theme.named(match role.as_ref() {
-                    "background1" | "light1" => "lt1",
-                    "background2" | "light2" => "lt2",
-                    "text1" | "dark1" => "dk1",
-                    "text2" | "dark2" => "dk2",
-                    accent => accent,
-                })
-            });
-        themed.or_else(|| Rgb::from_hex(&colour.attribute("val")?))
+        let is_tinted =
+            colour.attribute("themeTint").is_some() || colour.attribute("themeShade").is_some();
+        if !is_tinted
+            && let Some(role) = colour.attribute("themeColor")
+            && let Some(themed) = self.theme.named(theme_slot(&role))
+        {
+            return Some(themed);
+        }
+        Rgb::from_hex(&colour.attribute("val")?)
     }
 }
 
@@ -154,6 +142,20 @@ pub fn shading(shd: &Element) -> Option<Backdrop> {
     }
 }
 
+/// The shading that an element sets in its child `properties`.
+pub fn own_shading(element: &Element, properties: &str) -> Option<Backdrop> {
+    shading(element.at(&[properties, "shd"])?)
+}
+
+/// Whether any part of these styles has a shading other than white.
+pub fn has_shading(styles: &[&Element]) -> bool {
+    let elements = styles.iter().flat_map(|style| style.descendants());
+    let mut shades = elements
+        .filter(|element| element.name() == "shd")
+        .filter_map(shading);
+    shades.any(|shade| shade != Backdrop::PAPER)
+}
+
 fn highlight(highlight: &Element) -> Option<Backdrop> {
     let hex = match highlight.attribute("val")?.as_ref() {
         "none" => return None,
@@ -171,13 +173,18 @@ fn highlight(highlight: &Element) -> Option<Backdrop> {
 }
 
 fn half_points(size: &Element) -> Option<f64> {
-    size.number("val").or_else(|| {
-        Some(
-            size.attribute("val")?
-                .strip_suffix("pt")?
-                .parse::<f64>()
-                .ok()?
-                * 2.0,
-        )
-    })
+    match size.attribute("val")?.strip_suffix("pt") {
+        Some(points) => Some(points.parse::<f64>().ok()? * 2.0),
+        None => size.number("val"),
+    }
+}
+
+fn theme_slot(role: &str) -> &str {
+    match role {
+        "background1" | "light1" => "lt1",
+        "background2" | "light2" => "lt2",
+        "text1" | "dark1" => "dk1",
+        "text2" | "dark2" => "dk2",
+        accent => accent,
+    }
 }

@@ -3,11 +3,9 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::office::{docx, pptx, xls, xlsx};
-use super::open_document::document;
-use super::pdf::pdf_with;
-use super::{Code, Hints, assert_refused, compound, extract, zip};
-use crate::mail::attachment::{MAX_FILE, MAX_PICTURE, picture};
+use super::testing::{assert_refused, compound, document, docx, pdf_with, pptx, xls, xlsx, zip};
+use super::{Hints, MAX_FILE, MAX_PICTURE, extract, picture};
+use crate::error::Code;
 use crate::mail::testing::{seeded, text_from};
 
 #[test]

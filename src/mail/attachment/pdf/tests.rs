@@ -1,37 +1,8 @@
 //! PDFs.
 
-use super::{assert_noted, assert_refused, read};
+use crate::mail::attachment::testing::{assert_noted, assert_refused, pdf_with, read};
 
 const PICTURE: &str = "BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI";
-
-/// Each page is its content stream. `entries` go into every page's dictionary, and `trailer` into the trailer.
-pub fn pdf_with(pages: &[&str], entries: &str, trailer: &str) -> Vec<u8> {
-    let resources = "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>>>/ExtGState<</Clear<</ca 0>>>>";
-    let kids: String = (0..pages.len())
-        .map(|index| format!("{} 0 R ", 3 + 2 * index))
-        .collect();
-    let mut objects = vec![
-        "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
-        format!("<</Type/Pages/Kids[{kids}]/Count {}>>", pages.len()),
-    ];
-    for content in pages {
-        let next = objects.len() + 2;
-        objects.push(format!(
-            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents {next} 0 R/Resources<<{resources}>>{entries}>>"
-        ));
-        objects.push(format!(
-            "<</Length {}>>\nstream\n{content}\nendstream",
-            content.len()
-        ));
-    }
-    let (mut file, mut places) = ("%PDF-1.4\n".to_owned(), String::new());
-    for (index, object) in objects.iter().enumerate() {
-        places.push_str(&format!("{:010} 00000 n \n", file.len()));
-        file.push_str(&format!("{} 0 obj\n{object}\nendobj\n", index + 1));
-    }
-    let (size, start) = (objects.len() + 1, file.len());
-    format!("{file}xref\n0 {size}\n0000000000 65535 f \n{places}trailer\n<</Size {size}/Root 1 0 R{trailer}>>\nstartxref\n{start}\n%%EOF\n").into()
-}
 
 fn pdf(pages: &[&str]) -> Vec<u8> {
     pdf_with(pages, "", "")

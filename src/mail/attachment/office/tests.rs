@@ -1,60 +1,6 @@
 //! Word, Excel and PowerPoint.
 
-use super::{assert_noted, compound, read, zip};
-
-/// A main part with the `related` ones beside it, each having its kind as its name and id.
-fn package(main: &str, content: &str, related: &[(&str, &str)]) -> Vec<u8> {
-    let (folder, file) = main.split_once('/').unwrap();
-    let link = |(kind, _): &(&str, &str)| {
-        format!(r#"<Relationship Id="{kind}" Type="x/{kind}" Target="{kind}.xml"/>"#)
-    };
-    let links = format!(
-        "<Relationships>{}</Relationships>",
-        related.iter().map(link).collect::<String>()
-    );
-    let mut parts = vec![
-        (main.to_owned(), content),
-        (format!("{folder}/_rels/{file}.rels"), &links),
-    ];
-    for (kind, content) in related {
-        parts.extend([
-            (format!("{folder}/{kind}.xml"), *content),
-            (format!("{folder}/_rels/{kind}.xml.rels"), &links),
-        ]);
-    }
-    zip(&parts
-        .iter()
-        .map(|(name, content)| (name.as_str(), *content))
-        .collect::<Vec<_>>())
-}
-
-pub fn docx(body: &str, related: &[(&str, &str)]) -> Vec<u8> {
-    package(
-        "word/document.xml",
-        &format!("<w:document><w:body>{body}</w:body></w:document>"),
-        related,
-    )
-}
-
-pub fn xlsx(sheet: &str, related: &[(&str, &str)]) -> Vec<u8> {
-    let sheet = format!("<worksheet>{sheet}</worksheet>");
-    let sheets = r#"<workbook><sheets><sheet name="Q1" r:id="worksheet"/></sheets></workbook>"#;
-    package(
-        "xl/workbook.xml",
-        sheets,
-        &[&[("worksheet", sheet.as_str())], related].concat(),
-    )
-}
-
-pub fn pptx(attributes: &str, shapes: &str, related: &[(&str, &str)]) -> Vec<u8> {
-    let slide = format!("<sld {attributes}><cSld><spTree>{shapes}</spTree></cSld></sld>");
-    let deck = r#"<presentation><sldIdLst><sldId id="9" r:id="slide"/></sldIdLst><sldSz cx="900" cy="600"/></presentation>"#;
-    package(
-        "ppt/presentation.xml",
-        deck,
-        &[&[("slide", slide.as_str())], related].concat(),
-    )
-}
+use crate::mail::attachment::testing::{assert_noted, docx, package, pptx, read, words, xls, xlsx};
 
 fn run(properties: &str, text: &str) -> String {
     format!("<r><rPr>{properties}</rPr><t>{text}</t></r>")
@@ -266,36 +212,6 @@ fn cells_far_apart_make_a_small_table() {
         read(xlsx(sheet, &[])).text,
         "[Sheet: Q1]\n|1|2||\n|-|-|-|\n|||3|"
     );
-}
-
-pub fn xls(sheet: &[(u16, Vec<u8>)]) -> Vec<u8> {
-    let bytes = |records: &[(u16, Vec<u8>)]| -> Vec<u8> {
-        records
-            .iter()
-            .flat_map(|(kind, body)| {
-                [&words(&[*kind, body.len() as u16]), body.as_slice()].concat()
-            })
-            .collect()
-    };
-    let begin = |section| (0x809, words(&[0x600, section, 0, 0, 0, 0, 0, 0]));
-    let percent = (0xE0, words(&[0, 9, 0, 0, 0, 0, 0, 0, 0, 0]));
-    let globals = |offset| {
-        bytes(&[
-            begin(5),
-            percent.clone(),
-            (0x85, [words(&[offset, 0, 0, 2]), b"Q1".to_vec()].concat()),
-            (0x0A, vec![]),
-        ])
-    };
-    let sheet = bytes(&[&[begin(0x10)], sheet, &[(0x0A, vec![])]].concat());
-    compound(
-        "/Workbook",
-        &[globals(globals(0).len() as u16), sheet].concat(),
-    )
-}
-
-fn words(words: &[u16]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
 #[test]

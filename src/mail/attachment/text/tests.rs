@@ -1,6 +1,7 @@
 //! Delimited and plain text, HTML, calendars and attached mail.
 
-use super::{Hints, assert_noted, extract, named, read};
+use crate::mail::attachment::testing::{assert_noted, named, read};
+use crate::mail::attachment::{Hints, extract};
 
 const TABLE: &str = "|Name|Betrag|\n|-|-|\n|Müller, Jo|12,50|\n|007|1.200,00|";
 
@@ -50,6 +51,25 @@ fn no_value_is_changed() {
     assert_eq!(
         named("a.csv", odd).text,
         "|a|b|\n|-|-|\n|\"Big\" Joe|5\" nail|\n|x\\|y<br>z \"q\"|\"open|"
+    );
+}
+
+/// The reason for splitting rows here.
+#[test]
+fn the_csv_crate_changes_values_and_loses_rows() {
+    let text = "\"Big\" Joe,1\n\"open,2\nlast,3";
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    let names: Vec<String> = reader
+        .records()
+        .map(|row| row.unwrap()[0].to_owned())
+        .collect();
+    assert_eq!(names, ["Big Joe", "open,2\nlast,3"]);
+    assert_eq!(
+        named("a.csv", text).text,
+        "|\"Big\" Joe|1|\n|-|-|\n|\"open|2|\n|last|3|"
     );
 }
 
@@ -154,6 +174,25 @@ fn times_keep_their_zones_and_whole_days_their_last_day() {
             format!("Invitation: (no title)\nWhen: {when}")
         );
     }
+}
+
+/// The reason for reading `VTIMEZONE` here: libraries look a zone up by its name.
+#[test]
+fn a_zone_that_no_database_names_gets_its_offset_from_its_definition() {
+    let name = "Customized Time Zone";
+    assert!(jiff::tz::TimeZone::get(name).is_err());
+    let found = read(format!(
+        "BEGIN:VCALENDAR\nBEGIN:VTIMEZONE\nTZID:{name}\nBEGIN:STANDARD\nDTSTART:16010101T000000\n\
+         TZOFFSETTO:+0545\nEND:STANDARD\nEND:VTIMEZONE\n\
+         BEGIN:VEVENT\nDTSTART;TZID={name}:20260305T090000\nEND:VEVENT\nEND:VCALENDAR"
+    ));
+    assert!(
+        found
+            .text
+            .ends_with("09:00 (Customized Time Zone, UTC+05:45)"),
+        "{}",
+        found.text
+    );
 }
 
 #[test]

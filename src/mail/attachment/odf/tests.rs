@@ -1,21 +1,7 @@
 //! OpenDocument texts, spreadsheets and presentations.
 
-use super::{MAX_TEXT, assert_noted, assert_refused, read, zip};
-
-const STYLES: &str = r##"<style name="white" family="text"><text-properties color="#ffffff"/></style>
-    <style name="up" family="text"><text-properties text-position="super 58%"/></style>
-    <style name="struck" family="text"><text-properties text-line-through-style="solid"/></style>
-    <style name="dark" family="paragraph"><paragraph-properties background-color="#000000"/></style>
-    <style name="gone" family="text"><text-properties display="none"/></style>
-    <style name="gone" family="table"><table-properties display="false"/></style>
-    <style name="gone" family="drawing-page"><drawing-page-properties visibility="hidden"/></style>"##;
-
-pub fn document(kind: &str, body: &str) -> Vec<u8> {
-    let content = format!(
-        "<d><automatic-styles>{STYLES}</automatic-styles><body><{kind}>{body}</{kind}></body></d>"
-    );
-    zip(&[("content.xml", &content)])
-}
+use crate::mail::attachment::MAX_TEXT;
+use crate::mail::attachment::testing::{assert_noted, assert_refused, document, read, zip};
 
 #[test]
 fn a_spreadsheet_shows_its_visible_cells() {
