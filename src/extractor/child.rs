@@ -10,9 +10,9 @@ use super::{MEMORY_LIMIT_MB, OUT_OF_MEMORY, Reply, TIME_LIMIT};
 use crate::mail::attachment::{self, Hints};
 
 /// The same on every system: Windows gives the main thread only 1 MB.
-const STACK: usize = 16 << 20;
-/// The parent keeps the time. This is for a child that has outlived it.
-const LIFETIME: Duration = TIME_LIMIT.saturating_add(Duration::from_secs(2));
+const STACK_BYTES: usize = 16 << 20;
+/// The parent enforces the time limit. This one ends a child whose parent has died.
+const MAX_LIFETIME: Duration = TIME_LIMIT.saturating_add(Duration::from_secs(2));
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 
 pub fn serve() -> ExitCode {
@@ -28,14 +28,15 @@ pub fn serve() -> ExitCode {
     }
 }
 
+/// Reads the file on a second thread, so that this one can watch the time and the memory.
 fn supervise() -> io::Result<()> {
     confine()?;
     let started = Instant::now();
     let (done, outcome) = mpsc::channel();
     thread::Builder::new()
-        .stack_size(STACK)
+        .stack_size(STACK_BYTES)
         .spawn(move || done.send(answer()))?;
-    while started.elapsed() < LIFETIME {
+    while started.elapsed() < MAX_LIFETIME {
         match outcome.recv_timeout(WATCH_INTERVAL) {
             Ok(answered) => return answered,
             Err(RecvTimeoutError::Disconnected) => {
@@ -54,9 +55,10 @@ fn supervise() -> io::Result<()> {
 
 fn answer() -> io::Result<()> {
     let mut input = io::stdin().lock();
-    let (mut header, mut bytes) = (String::new(), Vec::new());
+    let mut header = String::new();
     input.read_line(&mut header)?;
     let hints: Hints = serde_json::from_str(&header)?;
+    let mut bytes = Vec::new();
     input.read_to_end(&mut bytes)?;
     bytes.shrink_to_fit();
     let reply: Reply = attachment::extract(&bytes, &hints).map_err(|error| error.message);
@@ -71,11 +73,8 @@ fn confine() -> io::Result<()> {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
     let lower = |resource, limit: u64| {
-        let limit = Some(
-            getrlimit(resource)
-                .current
-                .map_or(limit, |already| already.min(limit)),
-        );
+        let already = getrlimit(resource).current.unwrap_or(u64::MAX);
+        let limit = Some(limit.min(already));
         setrlimit(
             resource,
             Rlimit {
@@ -101,7 +100,7 @@ fn confine() -> io::Result<()> {
     Ok(())
 }
 
-/// The kernel holds the limit.
+/// On Linux the kernel enforces the limit.
 #[cfg(target_os = "linux")]
 fn is_over_memory() -> bool {
     false

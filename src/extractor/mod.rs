@@ -6,7 +6,7 @@ mod tests;
 
 use std::io;
 use std::path::PathBuf;
-use std::process::{ExitStatus, Stdio};
+use std::process::{Output, Stdio};
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
@@ -20,13 +20,13 @@ use crate::mail::attachment::{self, Extracted, Hints, unreadable};
 /// As the first argument, makes the program the child.
 pub const FLAG: &str = "--extract";
 
-const AT_ONCE: usize = 2;
+const MAX_CHILDREN: usize = 2;
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 const MEMORY_LIMIT_MB: u64 = 512;
 /// JSON takes up to six bytes for one of text.
 const MAX_REPLY: u64 = 7 * attachment::MAX_TEXT as u64;
-const MAX_COMPLAINT: u64 = 4096;
-/// How Rust's last words begin when it runs out of memory.
+const MAX_STDERR: u64 = 4096;
+/// What a Rust program writes to stderr when it runs out of memory.
 const OUT_OF_MEMORY: &str = "memory allocation of";
 
 /// The child's input is a line of [`Hints`] as JSON and then the file. Its output is this, as JSON.
@@ -34,28 +34,27 @@ type Reply = Result<Extracted, String>;
 
 pub struct Extractor {
     program: PathBuf,
-    turns: Semaphore,
+    slots: Semaphore,
 }
 
 impl Extractor {
-    pub fn new(program: PathBuf) -> Self {
+    pub fn new(mut program: PathBuf) -> Self {
         // After an upgrade the path leads to another version or to nothing, while this link still leads here.
-        let is_running = cfg!(target_os = "linux")
-            && std::env::current_exe().is_ok_and(|running| running == program);
+        if cfg!(target_os = "linux")
+            && std::env::current_exe().is_ok_and(|running| running == program)
+        {
+            program = "/proc/self/exe".into();
+        }
         Self {
-            program: if is_running {
-                "/proc/self/exe".into()
-            } else {
-                program
-            },
-            turns: Semaphore::new(AT_ONCE),
+            program,
+            slots: Semaphore::new(MAX_CHILDREN),
         }
     }
 
     /// Dropping the future kills the child.
     pub async fn extract(&self, bytes: Vec<u8>, hints: Hints) -> Result<Extracted> {
-        let _turn = self
-            .turns
+        let _slot = self
+            .slots
             .acquire()
             .await
             .map_err(|closed| Error::internal(closed.to_string()))?;
@@ -65,25 +64,9 @@ impl Extractor {
             ))
         };
         let mut child = self.command().spawn().map_err(failed)?;
-        let exchanged = tokio::time::timeout(TIME_LIMIT, exchange(&mut child, bytes, &hints)).await;
-        let (status, reply, complaint) = exchanged
-            .map_err(|_| over(format!("{} s", TIME_LIMIT.as_secs())))?
-            .map_err(failed)?;
-        let complaint = String::from_utf8_lossy(&complaint);
-        match serde_json::from_slice::<Reply>(&reply) {
-            Ok(reply) if status.success() => reply.map_err(Error::invalid),
-            _ if reply.len() as u64 >= MAX_REPLY => {
-                Err(over(format!("{} MB of output", MAX_REPLY >> 20)))
-            }
-            _ if complaint.contains(OUT_OF_MEMORY) => {
-                Err(over(format!("{MEMORY_LIMIT_MB} MB of memory")))
-            }
-            _ if complaint.contains("overflowed its stack") => {
-                Err(unreadable("The file nests deeper than the reader's limit"))
-            }
-            _ => Err(unreadable(format!(
-                "The file stopped the reader: it is corrupt, or needs more than the limit of {MEMORY_LIMIT_MB} MB"
-            ))),
+        match tokio::time::timeout(TIME_LIMIT, exchange(&mut child, bytes, &hints)).await {
+            Ok(output) => interpret(&output.map_err(failed)?),
+            Err(_) => Err(over_limit(format!("{} s", TIME_LIMIT.as_secs()))),
         }
     }
 
@@ -103,12 +86,29 @@ impl Extractor {
     }
 }
 
-/// Gives how the child ended, and what it wrote to stdout and to stderr.
-async fn exchange(
-    child: &mut Child,
-    bytes: Vec<u8>,
-    hints: &Hints,
-) -> io::Result<(ExitStatus, Vec<u8>, Vec<u8>)> {
+/// The child's reply, or else why it gave none.
+fn interpret(output: &Output) -> Result<Extracted> {
+    if output.status.success()
+        && let Ok(reply) = serde_json::from_slice::<Reply>(&output.stdout)
+    {
+        return reply.map_err(Error::invalid);
+    }
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    Err(if output.stdout.len() as u64 >= MAX_REPLY {
+        over_limit(format!("{} MB of output", MAX_REPLY >> 20))
+    } else if stderr.contains(OUT_OF_MEMORY) {
+        over_limit(format!("{MEMORY_LIMIT_MB} MB of memory"))
+    } else if stderr.contains("overflowed its stack") {
+        unreadable("The file nests deeper than the reader's limit")
+    } else {
+        unreadable(format!(
+            "The file stopped the reader: it is corrupt, or needs more than the limit of {MEMORY_LIMIT_MB} MB"
+        ))
+    })
+}
+
+/// Sends the file while it reads the child's output, since either pipe may fill up first.
+async fn exchange(child: &mut Child, bytes: Vec<u8>, hints: &Hints) -> io::Result<Output> {
     let header = serde_json::to_string(hints)? + "\n";
     let mut input = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let send = async move {
@@ -116,15 +116,19 @@ async fn exchange(
         input.write_all(&bytes).await
     };
     // A child that stops listening has died, and how it died says more than the broken pipe.
-    let (_, reply, complaint) = tokio::join!(
+    let (_sent, stdout, stderr) = tokio::join!(
         send,
         read_up_to(child.stdout.take(), MAX_REPLY),
-        read_up_to(child.stderr.take(), MAX_COMPLAINT)
+        read_up_to(child.stderr.take(), MAX_STDERR)
     );
-    Ok((child.wait().await?, reply?, complaint?))
+    Ok(Output {
+        status: child.wait().await?,
+        stdout: stdout?,
+        stderr: stderr?,
+    })
 }
 
-/// Then closes the pipe, which ends a child that has more to say.
+/// Closes the pipe at the limit, which ends a child that has more to write.
 async fn read_up_to(pipe: Option<impl AsyncRead + Unpin>, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     pipe.ok_or(io::ErrorKind::BrokenPipe)?
@@ -134,7 +138,7 @@ async fn read_up_to(pipe: Option<impl AsyncRead + Unpin>, limit: u64) -> io::Res
     Ok(bytes)
 }
 
-fn over(limit: String) -> Error {
+fn over_limit(limit: String) -> Error {
     unreadable(format!(
         "Reading the file took more than the limit of {limit}"
     ))

@@ -85,5 +85,5 @@ async fn dropping_the_call_kills_the_child_and_frees_its_turn() {
         pipe = tokio::fs::File::open(&pipe) => pipe.unwrap(),
     };
     assert_eq!(pipe.read(&mut [0]).await.unwrap(), 0);
-    assert_eq!(extractor.turns.available_permits(), AT_ONCE);
+    assert_eq!(extractor.slots.available_permits(), MAX_CHILDREN);
 }

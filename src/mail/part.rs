@@ -1,6 +1,7 @@
 //! A message's MIME tree, as any upstream delivers it.
 
 use crate::id::AttachmentId;
+use crate::mail::params;
 
 /// Unfolded header fields in their order. Values may still hold encoded words.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -13,6 +14,11 @@ impl Headers {
             .iter()
             .find(|(found, _)| found.eq_ignore_ascii_case(name))
             .map(|(_, value)| value.as_str())
+    }
+
+    /// A parameter of the topmost field of that name, such as the `charset` of `Content-Type`.
+    pub fn parameter(&self, field: &str, name: &str) -> Option<String> {
+        params::get(self.get(field)?, name)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
@@ -53,6 +59,39 @@ pub struct Part {
     pub size: u64,
     pub content: Content,
     pub children: Vec<Part>,
+}
+
+impl Part {
+    /// `None` when the part has no bytes of its own, or they are not at hand.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        match &self.content {
+            Content::Inline(bytes) | Content::Original(bytes) => Some(bytes),
+            Content::Empty | Content::Stored(_) | Content::Unreadable(_) => None,
+        }
+    }
+
+    pub fn charset(&self) -> Option<String> {
+        self.headers.parameter("Content-Type", "charset")
+    }
+
+    /// The `Content-ID`, without its angle brackets.
+    pub fn content_id(&self) -> Option<&str> {
+        let id = self.headers.get("Content-ID")?;
+        Some(id.trim().trim_matches(['<', '>']))
+    }
+
+    pub fn is_html(&self) -> bool {
+        self.mime_type == "text/html"
+    }
+
+    pub fn is_calendar(&self) -> bool {
+        matches!(self.mime_type.as_str(), "text/calendar" | "application/ics")
+            || self.filename.to_ascii_lowercase().ends_with(".ics")
+    }
+
+    pub fn is_attached_mail(&self) -> bool {
+        matches!(self.mime_type.as_str(), "message/rfc822" | "message/global")
+    }
 }
 
 /// A part's bytes, never transfer-encoded.

@@ -1,54 +1,80 @@
 //! Which parts a person would call attachments, and their names.
 
 use std::collections::{HashMap, HashSet};
+use std::ptr;
 
 use percent_encoding::percent_decode_str;
 
-use super::{Layout, content_id, is_calendar, is_html};
+use super::layout::Layout;
 use crate::mail::charset;
 use crate::mail::part::{Content, Part};
 
 /// Every part that is not body text, but for pictures shown in the body and the second copy of an invitation.
 pub fn attachments(root: &Part) -> Vec<&Part> {
-    let Layout {
-        shown,
-        mut files,
-        calendars,
-        ..
-    } = Layout::of(root);
+    let mut layout = Layout::of(root);
+    take_inline_pictures(&mut layout);
+    let mut files = without_repeated_invitations(&layout);
+    files.retain(|part| !holds_nothing(part));
+    files
+}
+
+/// Removes from the layout's files the pictures that its HTML shows by `cid:`, and returns them.
+fn take_inline_pictures<'a>(layout: &mut Layout<'a>) -> Vec<&'a Part> {
     let is_picture =
-        |part: &Part| part.mime_type.starts_with("image/") && content_id(part).is_some();
-    if files.iter().any(|part| is_picture(part)) {
-        let referred = referred_ids(&shown);
-        files.retain(|part| {
-            !is_picture(part) || !content_id(part).is_some_and(|id| referred.contains(id))
-        });
+        |part: &Part| part.mime_type.starts_with("image/") && part.content_id().is_some();
+    if !layout.files.iter().any(|part| is_picture(part)) {
+        return Vec::new();
     }
-    let named_sizes: HashSet<u64> = files
+    let referenced = referenced_content_ids(&layout.shown);
+    let is_shown = |part: &Part| part.content_id().is_some_and(|id| referenced.contains(id));
+    layout
+        .files
+        .extract_if(.., |part| is_picture(part) && is_shown(part))
+        .collect()
+}
+
+/// Calendar programs send an invitation twice: as an alternative to the body, and as a named file.
+fn without_repeated_invitations<'a>(layout: &Layout<'a>) -> Vec<&'a Part> {
+    let named_sizes: HashSet<u64> = layout
+        .files
         .iter()
-        .filter(|part| is_calendar(part) && !part.filename.is_empty())
+        .filter(|part| part.is_calendar() && !part.filename.is_empty())
         .map(|part| part.size)
         .collect();
-    let alternatives: HashSet<*const Part> =
-        calendars.into_iter().map(std::ptr::from_ref).collect();
-    let mut seen = HashMap::new();
-    files.retain(|&part| match part.filename.as_str() {
-        // An empty part with no name holds nothing that could be missed.
-        "" if part.size == 0
-            && part.children.is_empty()
-            && matches!(part.content, Content::Empty) =>
-        {
+    let alternatives: HashSet<*const Part> = layout
+        .calendars
+        .iter()
+        .copied()
+        .map(ptr::from_ref)
+        .collect();
+    let mut first_types = HashMap::new();
+    let mut files = Vec::new();
+    for &part in &layout.files {
+        let is_repeat = if !part.is_calendar() {
             false
-        }
-        _ if !is_calendar(part) => true,
-        "" if alternatives.contains(&std::ptr::from_ref(part)) => named_sizes.is_empty(),
-        "" => !named_sizes.contains(&part.size),
-        name => {
+        } else if alternatives.contains(&ptr::from_ref(part)) {
+            !named_sizes.is_empty()
+        } else if part.filename.is_empty() {
+            named_sizes.contains(&part.size)
+        } else {
             // Two copies differ in their type, where two invitations that share a name do not.
-            *seen.entry((name, part.size)).or_insert(&part.mime_type) == &part.mime_type
+            let first_type = first_types
+                .entry((&part.filename, part.size))
+                .or_insert(&part.mime_type);
+            **first_type != part.mime_type
+        };
+        if !is_repeat {
+            files.push(part);
         }
-    });
+    }
     files
+}
+
+fn holds_nothing(part: &Part) -> bool {
+    part.filename.is_empty()
+        && part.size == 0
+        && part.children.is_empty()
+        && matches!(part.content, Content::Empty)
 }
 
 /// The part's own name, or else one made from its place in the message.
@@ -72,35 +98,23 @@ pub fn file_name(part: &Part) -> String {
         ("text", _) => "txt",
         _ => "bin",
     };
-    format!(
-        "part-{}.{extension}",
-        if part.id.is_empty() { "0" } else { &part.id }
-    )
+    let place = if part.id.is_empty() { "0" } else { &part.id };
+    format!("part-{place}.{extension}")
 }
 
-/// What follows each `cid:` in the text.
-fn referred_ids(parts: &[&Part]) -> HashSet<String> {
+/// What follows each `cid:` in the HTML, both as written and unescaped.
+fn referenced_content_ids(parts: &[&Part]) -> HashSet<String> {
+    let ends_url =
+        |c: char| c.is_ascii_whitespace() || matches!(c, '"' | '\'' | '<' | '>' | '(' | ')');
     let mut ids = HashSet::new();
-    for text in parts
-        .iter()
-        .filter(|part| is_html(part))
-        .filter_map(|part| charset::text_of(part))
-    {
-        for word in text.split(|c: char| {
-            c.is_ascii_whitespace() || matches!(c, '"' | '\'' | '<' | '>' | '(' | ')')
-        }) {
-            if let Some((before, id)) = word.split_once(':')
-                && before
-                    .rsplit(['=', ';'])
-                    .next()
-                    .is_some_and(|scheme| scheme.eq_ignore_ascii_case("cid"))
-            {
-                ids.extend([
-                    id.to_owned(),
-                    percent_decode_str(&html_escape::decode_html_entities(id))
-                        .decode_utf8_lossy()
-                        .into_owned(),
-                ]);
+    for part in parts.iter().filter(|part| part.is_html()) {
+        let html = charset::text_of(part).unwrap_or_default();
+        for (before, id) in html.split(ends_url).filter_map(|word| word.split_once(':')) {
+            let scheme = before.rsplit(['=', ';']).next().unwrap_or_default();
+            if scheme.eq_ignore_ascii_case("cid") {
+                let url = html_escape::decode_html_entities(id);
+                ids.insert(percent_decode_str(&url).decode_utf8_lossy().into_owned());
+                ids.insert(id.to_owned());
             }
         }
     }

@@ -1,6 +1,5 @@
 //! Which role each leaf of a message plays.
 
-use super::{absence, bare_id, content_id, is_calendar, is_html};
 use crate::mail::params;
 use crate::mail::part::{Content, Part};
 
@@ -32,84 +31,85 @@ impl<'a> Layout<'a> {
     pub(super) fn texts(&self) -> impl Iterator<Item = &'a Part> {
         self.unshown
             .iter()
-            .filter(|part| merit(part) != Merit::Other)
+            .filter(|part| rank(part) != Rank::Other)
             .chain(&self.shown)
             .copied()
     }
 
     fn add(&mut self, part: &'a Part, depth: usize) {
-        if !is_container(part) {
-            return if is_body_text(part) {
-                self.shown.push(part)
-            } else {
-                self.files.push(part)
-            };
+        if is_container(part) {
+            self.add_container(part, depth);
+        } else if is_body_text(part) {
+            self.shown.push(part);
+        } else {
+            self.files.push(part);
         }
+    }
+
+    fn add_container(&mut self, container: &'a Part, depth: usize) {
         if depth >= MAX_DEPTH {
             self.notes.push(format!(
                 "Parts nested over {MAX_DEPTH} deep were flattened."
             ));
-            return self.flatten(part);
+            self.flatten(container);
+            return;
         }
-        match part.mime_type.as_str() {
-            "multipart/alternative" => self.add_alternatives(part, depth),
-            "multipart/related" => self.add_related(part, depth),
-            _ => part
-                .children
-                .iter()
-                .for_each(|child| self.add(child, depth + 1)),
+        match container.mime_type.as_str() {
+            "multipart/alternative" => self.add_alternatives(container, depth),
+            "multipart/related" => self.add_related(container, depth),
+            _ => {
+                for child in &container.children {
+                    self.add(child, depth + 1);
+                }
+            }
         }
     }
 
     /// Takes the HTML if there is any, since plain text beside it is most likely its unseen alternative.
     fn flatten(&mut self, container: &'a Part) {
-        let (mut texts, mut pending) = (Vec::new(), vec![container]);
+        let mut texts = Vec::new();
+        let mut pending = vec![container];
         while let Some(part) = pending.pop() {
-            match part {
-                _ if is_container(part) => pending.extend(part.children.iter().rev()),
-                _ if is_body_text(part) => texts.push(part),
-                _ => self.files.push(part),
+            if is_container(part) {
+                pending.extend(part.children.iter().rev());
+            } else if is_body_text(part) {
+                texts.push(part);
+            } else {
+                self.files.push(part);
             }
         }
-        let has_html = texts.iter().any(|part| is_html(part));
+        let has_html = texts.iter().any(|part| part.is_html());
         for part in texts {
-            if is_html(part) == has_html {
-                &mut self.shown
+            if part.is_html() || !has_html {
+                self.shown.push(part);
             } else {
-                &mut self.unshown
+                self.unshown.push(part);
             }
-            .push(part);
         }
     }
 
+    /// Shows the best alternative, and the last of those that are equally good, as RFC 2046 asks.
     fn add_alternatives(&mut self, container: &'a Part, depth: usize) {
-        let mut alternatives: Vec<Self> = Vec::new();
+        let mut alternatives = Vec::new();
         for child in &container.children {
             let mut alternative = Self::default();
             alternative.add(child, depth + 1);
-            if is_calendar(child) && child.filename.is_empty() {
+            alternatives.push(alternative);
+            if child.is_calendar() && child.filename.is_empty() {
                 self.calendars.push(child);
             }
-            alternatives.push(alternative);
         }
-        let chosen = (0..alternatives.len()).max_by_key(|&index| {
-            alternatives[index]
-                .shown
-                .iter()
-                .map(|part| merit(part))
-                .max()
-        });
+        let chosen = (0..alternatives.len()).max_by_key(|&index| alternatives[index].best_rank());
         for (index, mut alternative) in alternatives.into_iter().enumerate() {
-            if Some(index) != chosen {
-                let lost_html = alternative
-                    .shown
-                    .iter()
-                    .filter(|part| is_html(part))
-                    .filter_map(|part| absence(part));
-                self.notes.extend(lost_html);
+            if Some(index) == chosen {
+                self.shown.append(&mut alternative.shown);
+            } else {
+                // HTML that lost only because it could not be had is worth a word.
+                let html = alternative.shown.iter().filter(|part| part.is_html());
+                self.notes
+                    .extend(html.filter_map(|part| missing_text_note(part)));
                 self.unshown.append(&mut alternative.shown);
             }
-            self.shown.append(&mut alternative.shown);
             self.unshown.append(&mut alternative.unshown);
             self.files.append(&mut alternative.files);
             self.calendars.append(&mut alternative.calendars);
@@ -117,46 +117,69 @@ impl<'a> Layout<'a> {
         }
     }
 
+    fn best_rank(&self) -> Option<Rank> {
+        self.shown.iter().map(|part| rank(part)).max()
+    }
+
     /// One part is the document, and the others are there for it to refer to.
     fn add_related(&mut self, container: &'a Part, depth: usize) {
-        let start = container
-            .headers
-            .get("Content-Type")
-            .and_then(|value| params::get(value, "start"));
-        let children = || container.children.iter();
-        let document = (start.and_then(|start| {
-            children().position(|child| content_id(child) == Some(bare_id(&start)))
-        }))
-        .or_else(|| {
-            children()
-                .position(|child| is_container(child) || is_html(child) && is_body_text(child))
-        });
-        for (index, child) in children().enumerate() {
-            match document {
-                Some(document) if document != index && !is_container(child) => {
-                    self.files.push(child)
-                }
-                _ => self.add(child, depth + 1),
+        let document = related_document(container);
+        for (index, child) in container.children.iter().enumerate() {
+            let is_resource = document.is_some_and(|document| document != index);
+            if is_resource && !is_container(child) {
+                self.files.push(child);
+            } else {
+                self.add(child, depth + 1);
             }
         }
     }
 }
 
+/// Why a body part has no text at hand, as a sentence.
+pub fn missing_text_note(part: &Part) -> Option<String> {
+    let kind = if part.is_html() { "An HTML" } else { "A text" };
+    match &part.content {
+        Content::Unreadable(reason) => {
+            let reason = reason.trim_end_matches('.');
+            Some(format!("{kind} part could not be read: {reason}."))
+        }
+        Content::Stored(_) => Some(format!("{kind} part was not fetched.")),
+        _ => None,
+    }
+}
+
+/// The index of the child that the `start` parameter names, or else of the first that can be a document.
+fn related_document(container: &Part) -> Option<usize> {
+    let children = &container.children;
+    if let Some(start) = container.headers.parameter("Content-Type", "start") {
+        let start = start.trim().trim_matches(['<', '>']);
+        if let Some(index) = children
+            .iter()
+            .position(|child| child.content_id() == Some(start))
+        {
+            return Some(index);
+        }
+    }
+    children
+        .iter()
+        .position(|child| is_container(child) || (child.is_html() && is_body_text(child)))
+}
+
 /// How good a part is as the one alternative to show, worst first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Merit {
+enum Rank {
     Other,
     Missing,
     Plain,
     Html,
 }
 
-fn merit(part: &Part) -> Merit {
+fn rank(part: &Part) -> Rank {
     match (part.mime_type.as_str(), &part.content) {
-        ("text/html" | "text/plain", Content::Empty | Content::Unreadable(_)) => Merit::Missing,
-        ("text/html", _) => Merit::Html,
-        ("text/plain", _) => Merit::Plain,
-        _ => Merit::Other,
+        ("text/html" | "text/plain", Content::Empty | Content::Unreadable(_)) => Rank::Missing,
+        ("text/html", _) => Rank::Html,
+        ("text/plain", _) => Rank::Plain,
+        _ => Rank::Other,
     }
 }
 

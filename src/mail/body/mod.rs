@@ -3,14 +3,17 @@
 mod files;
 mod layout;
 #[cfg(test)]
-pub mod tests;
+pub mod testing;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
+use std::ptr;
 
+pub use self::files::{attachments, file_name};
+pub use self::layout::{Layout, missing_text_note};
 use crate::mail::charset;
 use crate::mail::part::{Content, Part};
-pub use files::{attachments, file_name};
-pub use layout::Layout;
 
 /// The plain and the HTML text as they were written.
 #[derive(Debug, Default)]
@@ -22,24 +25,24 @@ pub struct Original {
 
 pub fn original(root: &Part) -> Original {
     let layout = Layout::of(root);
-    let parts: Vec<&Part> = layout.texts().collect();
-    let mut notes = layout.notes;
-    for note in parts.iter().filter_map(|part| absence(part)) {
-        if !notes.contains(&note) {
+    let mut notes = layout.notes.clone();
+    let mut plain = Vec::new();
+    let mut html = Vec::new();
+    for part in layout.texts() {
+        if let Some(note) = missing_text_note(part)
+            && !notes.contains(&note)
+        {
             notes.push(note);
         }
+        match charset::text_of(part) {
+            Some(text) if part.is_html() => html.push(text),
+            Some(text) => plain.push(text),
+            None => {}
+        }
     }
-    let join = |html: bool| {
-        parts
-            .iter()
-            .filter(|part| is_html(part) == html)
-            .filter_map(|part| charset::text_of(part))
-            .collect::<Vec<_>>()
-            .join("\n")
-    };
     Original {
-        plain: join(false),
-        html: join(true),
+        plain: plain.join("\n"),
+        html: html.join("\n"),
         notes,
     }
 }
@@ -54,49 +57,20 @@ pub fn text_size(root: &Part) -> u64 {
 
 /// The body parts that have yet to be fetched.
 pub fn stored_text(root: &mut Part) -> Vec<&mut Part> {
-    let is_stored = |part: &&Part| matches!(part.content, Content::Stored(_));
+    // The layout only lends its parts, so they are found again by their addresses.
     let wanted: HashSet<*const Part> = Layout::of(root)
         .texts()
-        .filter(is_stored)
-        .map(std::ptr::from_ref)
+        .filter(|part| matches!(part.content, Content::Stored(_)))
+        .map(ptr::from_ref)
         .collect();
-    let (mut found, mut pending) = (Vec::new(), vec![root]);
+    let mut found = Vec::new();
+    let mut pending = vec![root];
     while let Some(part) = pending.pop() {
-        if wanted.contains(&std::ptr::from_ref(part)) {
+        if wanted.contains(&ptr::from_ref(part)) {
             found.push(part);
         } else {
             pending.extend(part.children.iter_mut().rev());
         }
     }
     found
-}
-
-/// Why a body part has no text at hand, as a sentence.
-pub fn absence(part: &Part) -> Option<String> {
-    let kind = if is_html(part) { "An HTML" } else { "A text" };
-    match &part.content {
-        Content::Unreadable(reason) => Some(format!(
-            "{kind} part could not be read: {}.",
-            reason.trim_end_matches('.')
-        )),
-        Content::Stored(_) => Some(format!("{kind} part was not fetched.")),
-        _ => None,
-    }
-}
-
-pub fn is_html(part: &Part) -> bool {
-    part.mime_type == "text/html"
-}
-
-fn is_calendar(part: &Part) -> bool {
-    matches!(part.mime_type.as_str(), "text/calendar" | "application/ics")
-        || part.filename.to_ascii_lowercase().ends_with(".ics")
-}
-
-fn content_id(part: &Part) -> Option<&str> {
-    part.headers.get("Content-ID").map(bare_id)
-}
-
-fn bare_id(id: &str) -> &str {
-    id.trim().trim_matches(['<', '>'])
 }

@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::mail::charset;
 use crate::mail::testing::{seeded, text_from};
 
 fn flattened(part: &Part) -> Vec<&Part> {
@@ -93,6 +94,26 @@ fn damaged_mail_keeps_its_text() {
         text("Content-Transfer-Encoding: base64\n\nNot encoded, really."),
         "Not encoded, really."
     );
+}
+
+/// The reasons for walking the tree here. Once this fails, mail-parser can take the job over.
+#[test]
+fn mail_parsers_own_walk_loses_text() {
+    let multipart =
+        |part: &str| format!("Content-Type: multipart/mixed; boundary=b\n\n--b\n{part}\n--b--\n");
+    for (part, written) in [
+        ("\nRun it with --b and wait.", "Run it with --b and wait."),
+        (
+            "Content-Transfer-Encoding: quoted-printable\n\n?a==&b=C3=A9",
+            "?a==&bé",
+        ),
+    ] {
+        let message = multipart(part);
+        let ours = charset::text_of(&parse(message.as_bytes()).children[0]);
+        assert_eq!(ours.as_deref(), Some(written));
+        let theirs = mail_parser::MessageParser::new().parse(&message).unwrap();
+        assert_ne!(theirs.body_text(0).as_deref(), Some(written));
+    }
 }
 
 #[test]

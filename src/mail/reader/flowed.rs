@@ -1,21 +1,36 @@
 //! `format=flowed` (RFC 3676): a line that ends in a space goes on in the next.
 
-/// With `deletes_space`, that space is only the sign, and not part of the text.
-pub fn unflow(text: &str, deletes_space: bool) -> String {
+/// What the `delsp` parameter says of the space that ends a flowed line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TrailingSpace {
+    Keep,
+    Delete,
+}
+
+pub fn unflow(text: &str, trailing_space: TrailingSpace) -> String {
     let mut joined = String::with_capacity(text.len());
-    let mut open_depth = None;
+    // The quote depth of the line before, if that line flows on.
+    let mut flowing_depth = None;
     for line in text.lines() {
-        let quoted = line.trim_start_matches('>');
-        let depth = line.len() - quoted.len();
-        let content = quoted.strip_prefix(' ').unwrap_or(quoted);
+        let unquoted = line.trim_start_matches('>');
+        let depth = line.len() - unquoted.len();
+        let content = unquoted.strip_prefix(' ').unwrap_or(unquoted);
         let is_signature_mark = content == "-- ";
-        if open_depth != Some(depth) || is_signature_mark || content.is_empty() {
+        if flowing_depth != Some(depth) || is_signature_mark || content.is_empty() {
             joined.push('\n');
-            joined.extend(std::iter::repeat_n('>', depth).chain((depth > 0).then_some(' ')));
+            if depth > 0 {
+                joined.push_str(&line[..depth]);
+                joined.push(' ');
+            }
         }
-        let flowing = content.strip_suffix(' ').filter(|_| !is_signature_mark);
-        joined.push_str(flowing.filter(|_| deletes_space).unwrap_or(content));
-        open_depth = flowing.map(|_| depth);
+        joined.push_str(content);
+        flowing_depth = None;
+        if content.ends_with(' ') && !is_signature_mark {
+            flowing_depth = Some(depth);
+            if trailing_space == TrailingSpace::Delete {
+                joined.pop();
+            }
+        }
     }
     joined
 }

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// How far to look for the end of a picture's description.
-const LONGEST_LABEL: usize = 300;
+const MAX_LABEL_BYTES: usize = 300;
 
 #[derive(Debug, PartialEq)]
 pub enum Piece<'a> {
@@ -14,104 +14,113 @@ pub enum Piece<'a> {
     Picture(&'a str),
 }
 
+/// The line's words, links and pictures, in order.
 pub fn pieces(line: &str) -> impl Iterator<Item = Piece<'_>> {
     let mut rest = line;
-    let mut waiting = None;
+    // The link or picture that ended the words last given.
+    let mut pending = None;
     std::iter::from_fn(move || {
-        if waiting.is_some() || rest.is_empty() {
-            return waiting.take();
+        if pending.is_some() || rest.is_empty() {
+            return pending.take();
         }
-        let starts = rest.match_indices([']', '[', '<', 'h']);
-        let found = starts
-            .filter_map(|(at, _)| rest.split_at_checked(at))
-            .find_map(|(words, from)| Some((words, special(from)?)));
-        let (words, (piece, after)) = found
-            .map_or((rest, (None, "")), |(words, (piece, after))| {
-                (words, (Some(piece), after))
-            });
-        (waiting, rest) = (piece, after);
-        Some(Piece::Words(words))
+        for (start, _) in rest.match_indices([']', '[', '<', 'h']) {
+            let (words, candidate) = rest.split_at(start);
+            if let Some((piece, after)) =
+                leading_picture(candidate).or_else(|| leading_link(candidate))
+            {
+                pending = Some(piece);
+                rest = after;
+                return Some(Piece::Words(words));
+            }
+        }
+        Some(Piece::Words(std::mem::take(&mut rest)))
     })
 }
 
 /// The line without its links and pictures.
 pub fn texts(line: &str) -> impl Iterator<Item = &str> {
-    pieces(line).filter_map(|piece| {
-        if let Piece::Words(text) = piece {
-            Some(text)
-        } else {
-            None
-        }
+    pieces(line).filter_map(|piece| match piece {
+        Piece::Words(text) => Some(text),
+        Piece::Link(_) | Piece::Picture(_) => None,
     })
 }
 
-/// The link or picture that `text` starts with, and what follows it.
-fn special(text: &str) -> Option<(Piece<'_>, &str)> {
-    let until = |text: &str, ends: &str| {
-        text.find(|c: char| !c.is_ascii_graphic() && c != '…' || ends.contains(c))
-            .unwrap_or(text.len())
+/// The `[image: …]` or `[cid:…]` that `text` starts with, and what follows it.
+fn leading_picture(text: &str) -> Option<(Piece<'_>, &str)> {
+    let is_described = text.starts_with("[image:") || text.starts_with("[image]");
+    let inside = if is_described {
+        text.strip_prefix("[image")?
+    } else {
+        text.strip_prefix("[cid:")?
     };
-    if let Some(label) = text
-        .strip_prefix("[image")
-        .filter(|rest| rest.starts_with([':', ']']))
-        .or(text.strip_prefix("[cid:"))
-    {
-        let (label, after) = label.split_at(
-            label
-                .bytes()
-                .take(LONGEST_LABEL)
-                .position(|byte| byte == b']')?,
-        );
-        let label = if text.starts_with("[cid:") {
-            ""
-        } else {
-            label.trim_start_matches([':', ' '])
-        };
-        // The bracket stays, since a link's target may follow it.
-        return Some((Piece::Picture(label), after));
+    let end = inside
+        .bytes()
+        .take(MAX_LABEL_BYTES)
+        .position(|byte| byte == b']')?;
+    // The closing bracket is left, since a link's target may follow it.
+    let (label, after) = inside.split_at(end);
+    let label = if is_described {
+        label.trim_start_matches([':', ' '])
+    } else {
+        ""
+    };
+    Some((Piece::Picture(label), after))
+}
+
+/// The `](target)`, `<mailto:…>` or bare URL that `text` starts with, and what follows it.
+fn leading_link(text: &str) -> Option<(Piece<'_>, &str)> {
+    if let Some(inside) = text.strip_prefix("](") {
+        let (target, after) = split_url(inside, "()");
+        if !target.contains(['.', ':']) {
+            return None;
+        }
+        return Some((Piece::Link(target), after.strip_prefix(')')?));
     }
-    if let Some(target) = text.strip_prefix("](") {
-        let (target, after) = target.split_at(until(target, "()"));
-        return after
-            .strip_prefix(')')
-            .filter(|_| target.contains(['.', ':']))
-            .map(|after| (Piece::Link(target), after));
-    }
-    if let Some(target) = text
-        .strip_prefix('<')
-        .filter(|target| target.starts_with("mailto:") || target.starts_with("tel:"))
-    {
-        let (target, after) = target.split_at(until(target, ">"));
+    if text.starts_with("<mailto:") || text.starts_with("<tel:") {
+        let (target, after) = split_url(&text[1..], ">");
         return Some((Piece::Link(target), after));
     }
-    let url = (text.starts_with("http://") || text.starts_with("https://"))
-        .then(|| text.split_at(until(text, "<>\"])")).0)?;
-    let (url, after) = text.split_at(url.trim_end_matches(['.', ',', ';', '!', '?', '*']).len());
-    Some((Piece::Link(url), after))
+    if text.starts_with("http://") || text.starts_with("https://") {
+        let (url, _) = split_url(text, "<>\"])");
+        let url = url.trim_end_matches(['.', ',', ';', '!', '?', '*']);
+        return Some((Piece::Link(url), &text[url.len()..]));
+    }
+    None
+}
+
+/// Splits before the first character that is one of `delimiters`, or cannot be in a shortened URL.
+fn split_url<'a>(text: &'a str, delimiters: &str) -> (&'a str, &'a str) {
+    let ends_url = |c: char| (!c.is_ascii_graphic() && c != '…') || delimiters.contains(c);
+    text.split_at(text.find(ends_url).unwrap_or(text.len()))
 }
 
 /// Words, figures with their separators and signs, symbols, and single characters of scripts that use no spaces.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    let digit_follows = |at: usize| text.as_bytes().get(at + 1).is_some_and(u8::is_ascii_digit);
+    let is_sign = move |at: usize, c: char| {
+        matches!(c, '-' | '+') && digit_follows(at) && (at == 0 || text.as_bytes()[at - 1] == b' ')
+    };
     let mut chars = text.char_indices().peekable();
     std::iter::from_fn(move || {
-        let digit_follows = |at: usize| text.as_bytes().get(at + 1).is_some_and(u8::is_ascii_digit);
-        let is_sign = |at: usize, c: char| {
-            matches!(c, '-' | '+')
-                && digit_follows(at)
-                && (at == 0 || text.as_bytes()[at - 1] == b' ')
-        };
         let (start, first) =
             chars.find(|&(at, c)| c.is_alphanumeric() || is_symbol(c) || is_sign(at, c))?;
-        let (mut end, mut last) = (start + first.len_utf8(), first);
-        while let Some((at, c)) = chars.next_if(|&(at, c)| {
-            let is_separator = matches!(c, '.' | ',') && last.is_ascii_digit() && digit_follows(at);
-            !is_unspaced(first)
-                && !is_symbol(first)
-                && (c.is_alphanumeric() && !is_unspaced(c) || is_separator)
-        }) {
-            (end, last) = (at + c.len_utf8(), c);
+        let mut end = start + first.len_utf8();
+        if is_unspaced(first) || is_symbol(first) {
+            return Some(&text[start..end]);
         }
-        text.get(start..end)
+        let mut previous = first;
+        while let Some(&(at, c)) = chars.peek() {
+            let is_letter = c.is_alphanumeric() && !is_unspaced(c);
+            let is_separator =
+                matches!(c, '.' | ',') && previous.is_ascii_digit() && digit_follows(at);
+            if !is_letter && !is_separator {
+                break;
+            }
+            chars.next();
+            end = at + c.len_utf8();
+            previous = c;
+        }
+        Some(&text[start..end])
     })
 }
 

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::mail::body::tests::{multipart, text, with_header};
+use crate::mail::body::testing::{multipart, text, with_header};
 use crate::mail::part::Content;
 use crate::mail::testing::{seeded, text_from};
 
