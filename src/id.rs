@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use jiff::{SignedDuration, Timestamp};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smol_str::SmolStr;
@@ -75,6 +76,19 @@ id!(LabelId, "a label id", "list_labels", 128);
 id!(FilterId, "a filter id", "list_filters", 256);
 
 impl MessageId {
+    /// When Gmail took the message in. All but the last 20 bits of an id are that time, in epoch milliseconds. Google
+    /// does not document this, so a time before Gmail existed or far ahead of this machine's clock gives `None`.
+    pub fn arrival(&self) -> Option<Timestamp> {
+        const START_OF_2004: i64 = 1_072_915_200_000;
+        const MAX_CLOCK_ERROR: SignedDuration = SignedDuration::from_hours(30 * 24);
+        let number = u64::from_str_radix(self.as_str(), 16).ok()?;
+        let milliseconds = i64::try_from(number >> 20).ok()?;
+        let arrival = Timestamp::from_millisecond(milliseconds).ok()?;
+        let is_plausible =
+            milliseconds >= START_OF_2004 && arrival <= Timestamp::now() + MAX_CLOCK_ERROR;
+        is_plausible.then_some(arrival)
+    }
+
     /// Gmail's ids are hexadecimal numbers that grow with the time of arrival.
     pub fn in_time_order(&self) -> (usize, &str) {
         (self.0.len(), self.as_str())

@@ -317,6 +317,7 @@ fn breaks(edit: &Edit, mention: &Mention, has: bool) -> bool {
                 .any(|spelling| label_spelling(spelling) == *name)
         }
         Mention::AnyUserLabel => !created.is_empty() || against.iter().any(Label::is_user_label),
+        Mention::Unknown => true,
         Mention::Primary => {
             against
                 .iter()

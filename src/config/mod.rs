@@ -9,6 +9,7 @@ mod rule;
 #[cfg(test)]
 mod tests;
 mod warnings;
+mod zone;
 
 use std::path::{Path, PathBuf};
 
@@ -23,6 +24,7 @@ pub use self::mask::Mask;
 use self::owner_file::OwnerFile;
 pub use self::rule::{Rule, RuleAction};
 pub use self::warnings::warnings;
+pub use self::zone::user_zone;
 use crate::error::{Error, Result, quoted};
 use crate::tier::Tiers;
 

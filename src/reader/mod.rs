@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 pub use self::labels::{LabelIndex, nested_under};
 pub use self::queries::Purpose;
+use self::queries::QueryChecker;
 use crate::call::Call;
 use crate::error::Result;
 use crate::id::{AttachmentId, LabelId, MessageId, ThreadId};
@@ -20,6 +21,7 @@ use crate::upstream::{
 pub struct Reader<'a> {
     source: &'a dyn ReadMail,
     call: &'a Call,
+    queries: QueryChecker,
 }
 
 /// The reads that only the REST API has.
@@ -31,7 +33,11 @@ pub struct RestReader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(source: &'a dyn ReadMail, call: &'a Call) -> Self {
-        Self { source, call }
+        Self {
+            source,
+            call,
+            queries: QueryChecker::default(),
+        }
     }
 
     pub fn call(&self) -> &'a Call {
@@ -49,7 +55,14 @@ impl<'a> Reader<'a> {
 
     /// Turns the text of a query into one that can be sent. `name` is what an error calls it.
     pub async fn query(&self, text: &str, name: &str, purpose: Purpose) -> Result<Query> {
-        queries::check(text, name, purpose)
+        self.queries
+            .check(self.source, self.call, text, name, purpose)
+            .await
+    }
+
+    /// What was doubtful in the queries that were let through.
+    pub fn query_notes(&self) -> Vec<String> {
+        self.queries.notes()
     }
 
     pub async fn profile(&self) -> Result<Profile> {

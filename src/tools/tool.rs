@@ -87,6 +87,10 @@ impl Tool {
         if self.shows_mail {
             schema["properties"]["notice"] = json!({"type": "string"});
         }
+        if takes_a_query(&self.input_schema().into()) {
+            schema["properties"]["queryNotes"] =
+                json!({"type": "array", "items": {"type": "string"}});
+        }
         schema["properties"]["ignoredArguments"] =
             json!({"type": "array", "items": {"type": "string"}});
         schema::into_object(schema)
@@ -118,6 +122,13 @@ impl Tool {
             mut report,
             picture,
         } = (self.handler)(context, arguments.into()).await?;
+        // The notes go first, where a client that cuts long results still shows them.
+        let notes = context.reader.query_notes();
+        if !notes.is_empty()
+            && let Some(fields) = report.as_object_mut()
+        {
+            fields.shift_insert(0, "queryNotes".to_owned(), notes.into());
+        }
         if !ignored.is_empty() {
             report["ignoredArguments"] = ignored.into();
         }
@@ -149,6 +160,14 @@ impl Output {
             ..Self::of(text)?
         })
     }
+}
+
+/// Whether an input schema has a `query` at any depth.
+fn takes_a_query(schema: &Value) -> bool {
+    let Some(members) = schema.as_object() else {
+        return false;
+    };
+    members.contains_key("query") || members.values().any(takes_a_query)
 }
 
 /// The job is taken only for the types of its request and report.

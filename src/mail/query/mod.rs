@@ -1,51 +1,44 @@
-//! Gmail's search syntax, read far enough to combine queries safely and to see what they say about labels.
+//! Gmail's search syntax, read far enough to combine queries safely, to check them, and to see what they say about
+//! labels.
 
+mod check;
+mod doubts;
 mod labels;
 mod parse;
+mod rule;
 #[cfg(test)]
 mod tests;
-
-use std::fmt;
+mod tree;
+mod vocabulary;
 
 use jiff::Timestamp;
 
-pub use self::labels::{Mention, label_spelling};
+pub use self::check::{KnownLabel, LabelSyntax, Mailbox, OwnLabels};
+use self::tree::{Node, Polarity, Term};
+pub use self::vocabulary::{Mention, label_spelling};
+use self::vocabulary::{Operator, Tie};
 use crate::error::{Error, Result};
 
-const LONGEST: usize = 8_000;
+const MAX_BYTES: usize = 8_000;
 
 /// A query whose quotes and brackets all close, so that a term added to it stays a term of its own.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
+    /// What is sent to Gmail.
     text: String,
     /// All of these have to hold.
     clauses: Vec<Node>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-enum Node {
-    Term(Term),
-    Not(Box<Node>),
-    All(Vec<Node>),
-    Any(Vec<Node>),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct Term {
-    /// Lower case; empty for a bare word or phrase.
-    operator: String,
-    /// As typed, with its quotes.
-    value: String,
-}
-
 impl Query {
     pub fn parse(text: &str) -> Result<Self> {
-        if text.len() > LONGEST {
+        if text.len() > MAX_BYTES {
             return Err(Error::invalid(format!(
-                "The query is longer than {LONGEST} bytes. Split it into several."
+                "The query is longer than {MAX_BYTES} bytes. Split it into several."
             )));
         }
-        parse::query(text)
+        let (text, clauses) = parse::parse(text)?;
+        Ok(Self { text, clauses })
     }
 
     /// For a query that selects mail to change or to spare, where a blank one would select everything.
@@ -61,24 +54,7 @@ impl Query {
 
     /// One `operator:value` term, in which `value` can only be text.
     pub fn term(operator: &str, value: &str) -> Self {
-        let plain =
-            |c: char| c.is_alphanumeric() || matches!(c, '@' | '.' | '_' | '+' | '-' | '=' | '/');
-        let value = if value.starts_with(char::is_alphanumeric) && value.chars().all(plain) {
-            value.to_owned()
-        } else {
-            // Gmail has no way to escape a quote, and ignores punctuation in a phrase.
-            format!(
-                "\"{}\"",
-                value.replace(
-                    |c: char| c == '"' || c == '“' || c == '”' || c.is_control(),
-                    " "
-                )
-            )
-        };
-        Self::of(Node::Term(Term {
-            operator: operator.to_owned(),
-            value,
-        }))
+        Self::of(Node::Term(Term::literal(operator, value)))
     }
 
     /// Epoch seconds, because Gmail reads a date as midnight Pacific time.
@@ -90,7 +66,7 @@ impl Query {
         Self::term("before", &moment.as_second().max(1).to_string())
     }
 
-    /// Mail received from `first` to `last`, with a margin that makes it right whether or not Gmail includes the ends.
+    /// Mail from `first` to `last`, with a margin that makes it right whether or not Gmail includes the ends.
     pub fn spanning(first: Timestamp, last: Timestamp) -> Self {
         let shifted = |moment: Timestamp, by: i64| {
             Timestamp::from_second(moment.as_second() + by).unwrap_or(moment)
@@ -104,25 +80,20 @@ impl Query {
     }
 
     pub fn any_of(queries: impl IntoIterator<Item = Self>) -> Self {
-        Self::of(Node::Any(
-            queries
-                .into_iter()
-                .map(|query| Node::All(query.clauses))
-                .collect(),
-        ))
+        let choices = queries.into_iter().map(|query| Node::All(query.clauses));
+        Self::of(Node::Any(choices.collect()))
     }
 
     pub fn negated(self) -> Self {
-        Self::of(Node::Not(Box::new(Node::All(self.clauses))))
+        Self::of(Node::All(self.clauses).negated())
     }
 
     pub fn and(&self, other: &Self) -> Self {
-        if self.is_blank() || other.is_blank() {
-            return if self.is_blank() {
-                other.clone()
-            } else {
-                self.clone()
-            };
+        if self.is_blank() {
+            return other.clone();
+        }
+        if other.is_blank() {
+            return self.clone();
         }
         Self {
             text: format!("{} {}", self.bracketed(), other.bracketed()),
@@ -132,8 +103,9 @@ impl Query {
 
     /// The words and structure of `text` under one operator, as in `from:(a OR b)`. An operator inside it is only a word.
     pub fn under(operator: &str, text: &str) -> Result<Self> {
-        let inner = Node::All(Self::parse_not_blank(text, operator)?.clauses).into_words();
-        Self::parse(&format!("{operator}:{inner}"))
+        let inner = Self::parse_not_blank(text, operator)?.root();
+        let words = inner.map_terms(&mut |term| Node::Term(term.as_word()));
+        Self::parse(&format!("{operator}:{words}"))
     }
 
     pub fn as_str(&self) -> &str {
@@ -146,75 +118,79 @@ impl Query {
 
     /// Whether it asks for something, rather than only ruling things out.
     pub fn narrows(&self) -> bool {
-        let narrows = |term: &Term| !(term.operator == "in" && term.word() == "anywhere");
-        self.clauses
-            .iter()
-            .any(|clause| clause.needs(&narrows, true))
+        self.needs(&|term| term.tie() != Some(Tie::Anywhere))
     }
 
     /// Whether every match has to have some sender, recipient, list or word, and not merely a state, size or age.
     pub fn is_specific(&self) -> bool {
-        const EVERYONE: [&str; 9] = [
-            "me",
-            "com",
-            "net",
-            "org",
-            "the",
-            "gmail.com",
-            "outlook.com",
-            "hotmail.com",
-            "yahoo.com",
-        ];
-        let specific = |term: &Term| {
-            let word = term.word();
-            let word = word.trim_matches(|c: char| !c.is_alphanumeric());
-            matches!(
+        self.needs(&|term| {
+            let is_about_content = matches!(
                 term.operator.as_str(),
                 "" | "from" | "to" | "cc" | "bcc" | "deliveredto" | "subject" | "list" | "filename"
-            ) && word.len() > 1
-                && !EVERYONE.contains(&word)
-        };
-        self.clauses
-            .iter()
-            .any(|clause| clause.needs(&specific, true))
+            );
+            is_about_content && has_specific_value(term)
+        })
+    }
+
+    /// Whether every match has to come from some particular sender or list.
+    pub fn names_a_sender_or_list(&self) -> bool {
+        self.needs(&|term| {
+            matches!(term.operator.as_str(), "from" | "list") && has_specific_value(term)
+        })
+    }
+
+    /// Whether any term is about labels, place or date. A filter cannot use those, since it runs as mail arrives.
+    pub fn is_about_state_or_age(&self) -> bool {
+        self.terms().iter().any(|(term, _)| {
+            term.tie().is_some() || matches!(term.kind(), Some(Operator::Date | Operator::Age))
+        })
     }
 
     /// The values of the terms that are not negated, in lower case.
     pub fn words_asked_for(&self) -> Vec<String> {
-        let mut words = Vec::new();
-        let mut open: Vec<_> = self
-            .clauses
-            .iter()
-            .rev()
-            .map(|clause| (clause, true))
-            .collect();
-        while let Some((node, positive)) = open.pop() {
-            match node {
-                Node::Term(term) => words.extend(positive.then(|| term.word())),
-                Node::Not(inner) => open.push((inner, !positive)),
-                Node::All(nodes) | Node::Any(nodes) => {
-                    open.extend(nodes.iter().rev().map(|node| (node, positive)))
-                }
-            }
-        }
-        words
+        self.terms()
+            .into_iter()
+            .filter(|(_, polarity)| *polarity == Polarity::Positive)
+            .map(|(term, _)| term.word())
+            .collect()
     }
 
     fn of(node: Node) -> Self {
+        Self::of_clauses(vec![node])
+    }
+
+    fn of_clauses(clauses: Vec<Node>) -> Self {
+        let parts: Vec<_> = clauses.iter().map(Node::to_string).collect();
         Self {
-            text: node.to_string(),
-            clauses: vec![node],
+            text: parts.join(" "),
+            clauses,
         }
+    }
+
+    fn root(&self) -> Node {
+        Node::All(self.clauses.clone())
+    }
+
+    /// Every term, in the order written.
+    fn terms(&self) -> Vec<(&Term, Polarity)> {
+        let mut terms = Vec::new();
+        for clause in &self.clauses {
+            clause.collect_terms(Polarity::Positive, &mut terms);
+        }
+        terms
+    }
+
+    /// Whether every match has to satisfy some term that passes `test`.
+    fn needs(&self, test: &dyn Fn(&Term) -> bool) -> bool {
+        self.clauses
+            .iter()
+            .any(|clause| clause.needs(test, Polarity::Positive))
     }
 
     /// Goes by the text, because an OR with nothing before it is not in the tree and would still take a neighbour.
     fn bracketed(&self) -> String {
-        let has_or = self.text.contains('|')
-            || self
-                .text
-                .split(|c: char| !c.is_alphanumeric())
-                .any(|word| word == "OR");
-        if has_or {
+        let mut words = self.text.split(|c: char| !c.is_alphanumeric());
+        if self.text.contains('|') || words.any(|word| word == "OR") {
             format!("({})", self.text)
         } else {
             self.text.clone()
@@ -222,57 +198,19 @@ impl Query {
     }
 }
 
-impl Node {
-    fn into_words(self) -> Self {
-        match self {
-            Self::Term(term) if term.operator.is_empty() && !term.value.contains(':') => {
-                Self::Term(term)
-            }
-            Self::Term(_) => Self::Term(Term {
-                operator: String::new(),
-                value: format!("\"{}\"", self.to_string().replace('"', "")),
-            }),
-            Self::Not(inner) => Self::Not(Box::new(inner.into_words())),
-            Self::All(nodes) => Self::All(nodes.into_iter().map(Self::into_words).collect()),
-            Self::Any(nodes) => Self::Any(nodes.into_iter().map(Self::into_words).collect()),
-        }
-    }
-
-    /// Whether every match has to satisfy some term of the given sort.
-    fn needs(&self, sort: &dyn Fn(&Term) -> bool, positive: bool) -> bool {
-        match self {
-            Self::Term(term) => positive && sort(term),
-            Self::Not(inner) => inner.needs(sort, !positive),
-            Self::All(nodes) | Self::Any(nodes) if matches!(self, Self::All(_)) == positive => {
-                nodes.iter().any(|node| node.needs(sort, positive))
-            }
-            Self::All(nodes) | Self::Any(nodes) => {
-                nodes.iter().all(|node| node.needs(sort, positive))
-            }
-        }
-    }
-}
-
-impl Term {
-    fn word(&self) -> String {
-        self.value.trim_matches('"').to_lowercase()
-    }
-}
-
-impl fmt::Display for Node {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Term(Term { operator, value }) if operator.is_empty() => f.write_str(value),
-            Self::Term(Term { operator, value }) => write!(f, "{operator}:{value}"),
-            Self::Not(inner) => write!(f, "-{inner}"),
-            Self::All(nodes) | Self::Any(nodes) => {
-                let parts: Vec<_> = nodes.iter().map(Self::to_string).collect();
-                match (parts.as_slice(), self) {
-                    ([only], _) if !only.starts_with('-') => f.write_str(only),
-                    (_, Self::All(_)) => write!(f, "({})", parts.join(" ")),
-                    _ => write!(f, "{{{}}}", parts.join(" ")),
-                }
-            }
-        }
-    }
+fn has_specific_value(term: &Term) -> bool {
+    const EVERYONE: [&str; 9] = [
+        "me",
+        "com",
+        "net",
+        "org",
+        "the",
+        "gmail.com",
+        "outlook.com",
+        "hotmail.com",
+        "yahoo.com",
+    ];
+    let word = term.word();
+    let word = word.trim_matches(|c: char| !c.is_alphanumeric());
+    word.len() > 1 && !EVERYONE.contains(&word)
 }

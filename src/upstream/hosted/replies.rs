@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::id::{AttachmentId, ThreadId};
+use crate::id::{AttachmentId, MessageId, ThreadId};
 use crate::mail::address::Address;
 use crate::mail::part::{Content, Headers, Part};
 use crate::mail::raw;
@@ -73,13 +73,15 @@ pub fn message(value: &Value, thread: Option<&ThreadId>) -> Option<Message> {
     let source = value["raw"]
         .as_str()
         .and_then(|raw| BASE64URL.decode(raw).ok());
-    let received = number(&value["internalDate"])
+    let dated = number(&value["internalDate"])
         .and_then(|millis| Timestamp::from_millisecond(millis.try_into().ok()?).ok());
+    let id: MessageId = field(value, "id")?;
     Some(Message {
-        id: field(value, "id")?,
+        received: id.arrival().or(dated),
+        dated,
+        id,
         thread: field(value, "threadId").or_else(|| thread.cloned())?,
         labels: list(value, "labelIds"),
-        received,
         snippet: html_escape::decode_html_entities(value["snippet"].as_str().unwrap_or_default())
             .into_owned(),
         headers_withheld: source.is_none(),

@@ -31,8 +31,10 @@ pub struct Message {
     pub id: MessageId,
     pub thread: ThreadId,
     pub labels: Vec<LabelId>,
-    /// When Gmail took it in. The `Date` header is only the sender's word.
+    /// When Gmail took it in, which its id tells. Order and age go by this. Where the id does not tell, it is `dated`.
     pub received: Option<Timestamp>,
+    /// Gmail's `internalDate`, which in recorded replies is the sender's clock.
+    pub dated: Option<Timestamp>,
     pub snippet: String,
     pub root: Part,
     /// Only sender, recipients, subject and date are there, so a missing header proves nothing.
@@ -82,6 +84,11 @@ impl Message {
 
     pub fn has(&self, label: &LabelId) -> bool {
         self.labels.contains(label)
+    }
+
+    /// The times by which a search for a date may find it. Which of the two Gmail goes by is not known.
+    pub fn search_times(&self) -> impl Iterator<Item = Timestamp> + use<> {
+        self.received.into_iter().chain(self.dated)
     }
 
     pub fn state(&self) -> MessageState {
@@ -136,14 +143,17 @@ impl Thread {
     }
 }
 
-/// A query for the time in which these messages came; blank if that is not known for all of them.
+/// A query for a span of time that holds these messages by either clock; blank if their times are not all known.
 pub fn span_of<'a>(messages: impl IntoIterator<Item = &'a Message>) -> Query {
-    let times: Vec<_> = messages
-        .into_iter()
-        .map(|message| message.received)
-        .collect();
+    let mut times = Vec::new();
+    for message in messages {
+        if message.received.is_none() {
+            return Query::default();
+        }
+        times.extend(message.search_times());
+    }
     match (times.iter().min(), times.iter().max()) {
-        (Some(Some(first)), Some(Some(last))) => Query::spanning(*first, *last),
+        (Some(first), Some(last)) => Query::spanning(*first, *last),
         _ => Query::default(),
     }
 }

@@ -251,12 +251,9 @@ impl Marked {
         let open = threads.iter().filter(|thread| is_open(&thread.id));
         let mut times: Vec<(Timestamp, &ThreadId)> = Vec::new();
         for thread in open {
-            times.extend(
-                thread
-                    .messages
-                    .iter()
-                    .filter_map(|message| Some((message.received?, &thread.id))),
-            );
+            for message in &thread.messages {
+                times.extend(message.search_times().map(|time| (time, &thread.id)));
+            }
         }
         times.sort();
         // The newest span is on top, so a failure spares the threads that come first in a result.

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::id::ThreadId;
+use crate::id::{MessageId, ThreadId};
 use crate::mail::part::{Content, Part};
 use crate::mail::words;
 use crate::upstream::model::BASE64URL;
@@ -76,12 +76,15 @@ fn read_message(message: &Object, thread: Option<&ThreadId>) -> Option<Message> 
         None if message.0.contains_key("payload") => unreadable("Gmail sent this message damaged"),
         None => Part::default(),
     };
+    let id: MessageId = message.get("id")?;
+    let dated =
+        milliseconds.and_then(|milliseconds| Timestamp::from_millisecond(milliseconds).ok());
     Some(Message {
-        id: message.get("id")?,
+        received: id.arrival().or(dated),
+        dated,
+        id,
         thread: message.get("threadId").or_else(|| thread.cloned())?,
         labels: message.items("labelIds").flatten().collect(),
-        received: milliseconds
-            .and_then(|milliseconds| Timestamp::from_millisecond(milliseconds).ok()),
         snippet: html_escape::decode_html_entities(
             &message.get::<String>("snippet").unwrap_or_default(),
         )

@@ -26,8 +26,8 @@ const ANCHOR_SLACK: usize = 500;
 #[derive(Serialize, Deserialize)]
 struct Position(Origin, usize, MessageId, usize);
 
-/// The second before which the listing is frozen, and its newest message. The second comes from this machine's clock,
-/// so a little later mail may still get in.
+/// The second at which the first page was made, and its newest message. Later mail is told apart by its id: a `before:`
+/// term would also leave out mail from a sender whose clock is fast.
 #[derive(Clone, Serialize, Deserialize)]
 struct Origin(i64, MessageId);
 
@@ -48,11 +48,7 @@ pub async fn run(rest: &Rest, call: &Call, search: &Search<'_>) -> Result<Found>
         .cursor
         .map(|token| cursor::decode(scope, token))
         .transpose()?;
-    let frozen = start
-        .as_ref()
-        .and_then(|Position(origin, ..)| Timestamp::from_second(origin.0).ok());
-    let pager =
-        Pager::new(Listing::of(search.query).and(&frozen.map(Query::before).unwrap_or_default()));
+    let pager = Pager::new(Listing::of(search.query));
     let mut candidates = Candidates {
         rest,
         call,
@@ -81,17 +77,9 @@ pub async fn run(rest: &Rest, call: &Call, search: &Search<'_>) -> Result<Found>
             true
         }
     };
-    // Gmail's clock may be ahead of this one.
-    let newest = found
-        .outlines
-        .iter()
-        .filter_map(|outline| outline.thread.received())
-        .fold(Timestamp::now(), Ord::max);
     let first_page = || {
-        Some(Origin(
-            newest.as_second() + 1,
-            candidates.listed.first()?.id.clone(),
-        ))
+        let newest = candidates.listed.first()?;
+        Some(Origin(Timestamp::now().as_second(), newest.id.clone()))
     };
     let origin = start
         .map(|start| start.0)
@@ -172,13 +160,14 @@ impl Candidates<'_> {
             {
                 break searched + at + beyond.min(&1);
             }
-            if self.pager.is_done() || self.listed.len() > index.saturating_add(ANCHOR_SLACK) {
-                // The anchor no longer matches, but its id still tells its place.
-                let older = self
-                    .listed
-                    .iter()
-                    .position(|message| message.id.in_time_order() < anchor.in_time_order());
-                break older.unwrap_or(self.listed.len());
+            // If the anchor no longer matches, its id still tells its place.
+            let is_older =
+                |message: &MessageRef| message.id.in_time_order() < anchor.in_time_order();
+            let first_older = self.listed.iter().position(is_older);
+            let is_well_past =
+                first_older.is_some() && self.listed.len() > index.saturating_add(ANCHOR_SLACK);
+            if is_well_past || self.pager.is_done() {
+                break first_older.unwrap_or(self.listed.len());
             }
         };
         // A reply that has come since the first page does not show that its thread was on an earlier one.
