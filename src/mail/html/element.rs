@@ -1,102 +1,121 @@
 //! What HTML itself says about an element, apart from its style.
 
-use super::sight::{Bulk, Sight};
-use super::tree::{Dom, Element, Id};
+use std::str::FromStr;
+
+use super::tree::{Dom, Element, NodeId};
 use crate::mail::invisible::clean;
 
-/// Which of its children an element shows.
-#[derive(Clone, Copy)]
-pub enum Shown {
-    All,
-    Elements,
-    Only(Option<Id>),
+/// The kinds of `<input>` that do not show their value as text.
+const TEXTLESS_INPUTS: &[&str] = &[
+    "hidden", "password", "checkbox", "radio", "range", "color", "file",
+];
+
+/// How much a node holds, at any depth.
+#[derive(Clone, Copy, Default)]
+pub struct ContentSize {
+    pub chars: usize,
+    pub elements: usize,
 }
 
-/// How much each node holds, by its index.
-pub fn bulks(dom: &Dom) -> Vec<Bulk> {
-    let mut bulks = vec![Bulk::default(); dom.len()];
-    let order: Vec<Id> = dom.descendants(Id::DOCUMENT).collect();
-    for &id in order.iter().rev() {
-        let alt = dom
-            .element(id)
-            .filter(|element| element.tag() == "img")
-            .and_then(|picture| picture.get("alt"));
-        bulks[id.index()].chars += dom.text(id).or(alt).map_or(0, |text| count(&clean(text)));
-        let Bulk { chars, elements } = bulks[id.index()];
+/// The content size of every node, by the node's index.
+pub fn content_sizes(dom: &Dom) -> Vec<ContentSize> {
+    let mut sizes = vec![ContentSize::default(); dom.len()];
+    let in_order: Vec<NodeId> = dom.descendants(NodeId::DOCUMENT).collect();
+    // Going backwards, each node is complete before it is added to its parent.
+    for &id in in_order.iter().rev() {
+        let element = dom.element(id);
+        let own_text = match element {
+            Some(element) if element.tag() == "img" => element.get("alt"),
+            _ => dom.text(id),
+        };
+        if let Some(text) = own_text {
+            sizes[id.index()].chars += count_chars(&clean(text));
+        }
         if let Some(parent) = dom[id].parent {
-            bulks[parent.index()].chars += chars;
-            bulks[parent.index()].elements += elements + usize::from(dom.element(id).is_some());
+            let size = sizes[id.index()];
+            sizes[parent.index()].chars += size.chars;
+            sizes[parent.index()].elements += size.elements + usize::from(element.is_some());
         }
     }
-    bulks
+    sizes
 }
 
-/// Characters, with each run of white space between words as one.
-pub fn count(text: &str) -> usize {
-    let mut follows_space = false;
-    text.trim()
-        .chars()
-        .filter(|c| !(std::mem::replace(&mut follows_space, c.is_whitespace()) && follows_space))
-        .count()
+/// Counts each run of white space between words as one character.
+pub fn count_chars(text: &str) -> usize {
+    let with_spaces: usize = text
+        .split_whitespace()
+        .map(|word| word.chars().count() + 1)
+        .sum();
+    with_spaces.saturating_sub(1)
 }
 
-pub fn shown_children(dom: &Dom, id: Id, element: &Element) -> Shown {
-    let children = |tag: &'static str| {
-        dom.children(id)
-            .filter(move |&child| dom.element(child).is_some_and(|found| found.tag() == tag))
-    };
-    match element.tag() {
-        "details" if !element.has("open") => Shown::Only(children("summary").next()),
-        "select" if !element.has("multiple") && !element.has("size") => {
-            let selected = children("option").filter(|&option| {
-                dom.element(option)
-                    .is_some_and(|option| option.has("selected"))
-            });
-            Shown::Only(
-                selected
-                    .last()
-                    .or(children("option").next())
-                    .or(children("optgroup").next()),
-            )
+#[derive(Clone, Copy)]
+pub enum ShownChildren {
+    All,
+    /// SVG draws text only inside a `<text>`.
+    Elements,
+    Only(NodeId),
+    None,
+}
+
+impl ShownChildren {
+    pub fn of(dom: &Dom, id: NodeId, element: &Element) -> Self {
+        let children = |tag: &'static str| {
+            dom.children(id)
+                .filter(move |&child| dom.element(child).is_some_and(|found| found.tag() == tag))
+        };
+        let only = |child: Option<NodeId>| child.map_or(Self::None, Self::Only);
+        match element.tag() {
+            "details" if !element.has("open") => only(children("summary").next()),
+            "select" if !element.has("multiple") && !element.has("size") => {
+                let is_selected = |&option: &NodeId| {
+                    dom.element(option)
+                        .is_some_and(|option| option.has("selected"))
+                };
+                let selected = children("option").filter(is_selected).last();
+                only(
+                    selected
+                        .or(children("option").next())
+                        .or(children("optgroup").next()),
+                )
+            }
+            // What these hold is a fallback for browsers that lack them.
+            "iframe" | "video" | "audio" | "canvas" | "progress" | "meter" => Self::None,
+            "object" if element.has("data") => Self::None,
+            "svg" | "g" | "switch" if element.is_svg() => Self::Elements,
+            _ => Self::All,
         }
-        // What these hold is a fallback for browsers that lack them.
-        "iframe" | "video" | "audio" | "canvas" | "progress" | "meter" => Shown::Only(None),
-        "object" if element.has("data") => Shown::Only(None),
-        "svg" | "g" | "switch" if element.is_svg() => Shown::Elements,
-        _ => Shown::All,
+    }
+
+    pub fn includes(self, dom: &Dom, child: NodeId) -> bool {
+        match self {
+            Self::All => true,
+            Self::Elements => dom.text(child).is_none(),
+            Self::Only(only) => child == only,
+            Self::None => false,
+        }
     }
 }
 
+/// The text that an `<input>` shows.
 pub fn input_text(input: &Element) -> &str {
-    let is_wordless = [
-        "hidden", "password", "checkbox", "radio", "range", "color", "file",
-    ]
-    .iter()
-    .any(|kind| input.is("type", kind));
-    let text = input
-        .get("value")
-        .filter(|value| !value.is_empty())
-        .or(input.get("placeholder"));
-    text.filter(|_| !is_wordless).unwrap_or_default()
-}
-
-pub fn marker(item: &Element, sight: &Sight, next_number: &mut Option<i64>) -> String {
-    let own = next_number.map(|next| number(item, "value").unwrap_or(next));
-    *next_number = own.map(|own| own.saturating_add(1));
-    match own {
-        _ if !sight.has_list_markers => String::new(),
-        Some(own) => format!("{own}. "),
-        None => "- ".into(),
+    if TEXTLESS_INPUTS
+        .iter()
+        .any(|kind| input.attribute_is("type", kind))
+    {
+        return "";
+    }
+    match input.get("value") {
+        Some(value) if !value.is_empty() => value,
+        _ => input.get("placeholder").unwrap_or_default(),
     }
 }
 
 pub fn heading_level(tag: &str) -> Option<usize> {
-    tag.strip_prefix('h')?
-        .parse()
-        .ok()
-        .filter(|level| (1..=6).contains(level))
+    let level = tag.strip_prefix('h')?.parse().ok()?;
+    (1..=6).contains(&level).then_some(level)
 }
 
-pub fn number<T: std::str::FromStr>(element: &Element, attribute: &str) -> Option<T> {
-    element.get(attribute)?.trim().parse().ok()
+pub fn numeric_attribute<T: FromStr>(element: &Element, name: &str) -> Option<T> {
+    element.get(name)?.trim().parse().ok()
 }

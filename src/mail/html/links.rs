@@ -3,54 +3,54 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
+use schemars::JsonSchema;
+use serde::Deserialize;
 use url::Url;
 
-use super::Links;
 use crate::mail::domain;
 
 /// A bare URL up to this long is kept whole: it is likely one that a person would read or type.
-const LONGEST_KEPT: usize = 80;
+const MAX_BARE_URL_BYTES: usize = 80;
+const MAX_HOST_BYTES: usize = 255;
+/// Link text with more words is a headline, which may mention a site without claiming to lead there.
+const MAX_LABEL_WORDS: usize = 5;
 /// Top-level domains that more often end a file name or a product's name.
-const EXTENSIONS: &[&str] = &[
+const FILE_EXTENSIONS: &[&str] = &[
     "zip", "mov", "md", "py", "rs", "sh", "so", "ps", "pl", "cc", "ml", "mk", "tf", "java",
 ];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Links {
+    #[default]
+    Hosts,
+    Full,
+}
 
 pub struct Link {
     /// The host, or more when links are shown in full or have no host.
     pub target: String,
     url: Url,
-    /// A link that spans several lines names its target on the first.
+    /// A link that spans several lines names its target only on the first.
     pub is_written: Cell<bool>,
 }
 
 impl Link {
     /// `None` for a link that leads nowhere outside the message.
     pub fn new(href: &str, base: Option<&Url>, links: Links) -> Option<Self> {
-        let href = href.trim();
-        let url = match href.strip_prefix("//") {
-            Some(rest) => Url::parse(&format!("https://{rest}")),
-            None => Url::options()
-                .base_url(base.filter(|_| !href.starts_with('#')))
-                .parse(href),
+        let url = resolve(href.trim(), base)?;
+        let target = match (url.scheme(), url.host_str()) {
+            (scheme @ ("javascript" | "vbscript" | "data" | "cid"), _) => format!("{scheme}:"),
+            _ if links == Links::Full => url.to_string(),
+            ("http" | "https", Some(host)) => host.to_owned(),
+            (scheme, Some(host)) => format!("{scheme}://{host}"),
+            (scheme, None) => {
+                let path: String = url.path().chars().take(MAX_BARE_URL_BYTES).collect();
+                format!("{scheme}:{path}")
+            }
         };
-        let url = url.ok()?;
-        let target = match (url.scheme(), url.host_str(), links) {
-            (scheme @ ("javascript" | "vbscript" | "data" | "cid"), ..) => format!("{scheme}:"),
-            (.., Links::Full) => url.to_string(),
-            ("http" | "https", Some(host), _) => host.to_owned(),
-            (scheme, Some(host), _) => format!("{scheme}://{host}"),
-            (scheme, None, _) => format!(
-                "{scheme}:{}",
-                url.path().chars().take(LONGEST_KEPT).collect::<String>()
-            ),
-        };
-        let target = target
-            .replace('(', "%28")
-            .replace(')', "%29")
-            .replace(' ', "%20")
-            .replace('<', "%3C");
         Some(Self {
-            target,
+            target: escape_for_markdown(&target),
             url,
             is_written: Cell::new(false),
         })
@@ -58,18 +58,15 @@ impl Link {
 
     /// Whether `text` already spells out the destination, so that naming it again would add nothing.
     pub fn is_spelled_by(&self, text: &str) -> bool {
-        let bare = |url: &str| {
-            let schemes = ["https://", "http://", "mailto:", "tel:"];
-            schemes
-                .iter()
-                .find_map(|scheme| url.strip_prefix(scheme))
-                .unwrap_or(url)
-                .trim_end_matches('/')
-                .to_lowercase()
-        };
-        let is_comparable = self.url.as_str().len() <= 3 * text.len() + 16;
-        self.url.username().is_empty()
-            && (is_comparable && bare(text) == bare(self.url.as_str()) || text == self.target)
+        if !self.url.username().is_empty() {
+            return false;
+        }
+        if text == self.target {
+            return true;
+        }
+        // A far longer URL cannot be the same, so it is not worth copying.
+        let url = self.url.as_str();
+        url.len() <= 3 * text.len() + 16 && without_scheme(text) == without_scheme(url)
     }
 
     /// Whether `text` names another site than the one that the link leads to.
@@ -78,47 +75,91 @@ impl Link {
             "mailto" => self.url.path().rsplit_once('@').map(|(_, host)| host),
             _ => self.url.host_str(),
         };
-        let Some(host) = host.filter(|host| host.len() < 256) else {
-            return self.url.has_host();
+        let Some(host) = host else {
+            return false;
         };
-        // A headline may mention a site without claiming to lead there.
-        let is_label = text.split_whitespace().nth(5).is_none();
-        let mut named = text
-            .split_whitespace()
-            .filter_map(|word| named_host(word, is_label))
-            .peekable();
-        named.peek().is_some() && !named.any(|named| domain::same_owner(&named, host))
+        if host.len() > MAX_HOST_BYTES {
+            return self.url.has_host();
+        }
+        let is_label = text.split_whitespace().count() <= MAX_LABEL_WORDS;
+        let mut names_a_site = false;
+        for named in text.split_whitespace().filter_map(NamedHost::in_word) {
+            if named.is_explicit || is_label {
+                if domain::same_owner(&named.host, host) {
+                    return false;
+                }
+                names_a_site = true;
+            }
+        }
+        names_a_site
     }
 }
 
-/// The host that a person would take `word` to name.
-fn named_host(word: &str, bare_counts: bool) -> Option<String> {
-    let word = word.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let (rest, has_scheme) = word
-        .split_once("://")
-        .map_or((word, false), |(_, rest)| (rest, true));
-    let rest = if has_scheme || rest.contains('/') {
-        rest
-    } else {
-        rest.rsplit('@').next()?
-    };
-    let name = rest
-        .split(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '-'))
-        .next()?
-        .trim_end_matches('.');
-    let (_, ending) = name.rsplit_once('.').filter(|_| name.len() < 256)?;
-    let host = idna::domain_to_ascii(name).ok()?;
-    if has_scheme || host.starts_with("www.") {
-        return Some(host);
+fn resolve(href: &str, base: Option<&Url>) -> Option<Url> {
+    if href.starts_with('#') {
+        return None;
     }
-    let is_sentence_break = ending.starts_with(char::is_uppercase)
+    if href.starts_with("//") {
+        return Url::parse(&format!("https:{href}")).ok();
+    }
+    Url::options().base_url(base).parse(href).ok()
+}
+
+/// Encodes the characters that would end the target of a Markdown link.
+fn escape_for_markdown(url: &str) -> String {
+    url.replace('(', "%28")
+        .replace(')', "%29")
+        .replace(' ', "%20")
+        .replace('<', "%3C")
+}
+
+/// The URL as a person would write it, for comparing.
+fn without_scheme(url: &str) -> String {
+    let schemes = ["https://", "http://", "mailto:", "tel:"];
+    let rest = schemes.iter().find_map(|scheme| url.strip_prefix(scheme));
+    rest.unwrap_or(url).trim_end_matches('/').to_lowercase()
+}
+
+/// The host that a person would take a word to name.
+struct NamedHost {
+    host: String,
+    /// It has a scheme or `www.` before it, so it cannot be anything else.
+    is_explicit: bool,
+}
+
+impl NamedHost {
+    fn in_word(word: &str) -> Option<Self> {
+        let word = word.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let from_host = match word.split_once("://") {
+            Some((_, rest)) => rest,
+            None if word.contains('/') => word,
+            None => word.rsplit('@').next()?,
+        };
+        let mut parts = from_host.split(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '-'));
+        let name = parts.next()?.trim_end_matches('.');
+        if name.len() > MAX_HOST_BYTES {
+            return None;
+        }
+        let (_, ending) = name.rsplit_once('.')?;
+        let host = idna::domain_to_ascii(name).ok()?;
+        let is_explicit = word.contains("://") || host.starts_with("www.");
+        if !is_explicit && !is_top_level_domain(ending, &host) {
+            return None;
+        }
+        Some(Self { host, is_explicit })
+    }
+}
+
+/// Whether a person would take `ending`, as it is written, for the end of a domain name.
+fn is_top_level_domain(ending: &str, host: &str) -> bool {
+    // "Done.Now" is two sentences that lack a space.
+    let starts_sentence = ending.starts_with(char::is_uppercase)
         && ending.contains(char::is_lowercase)
         && ending != "Com";
     let ending = ending.to_lowercase();
-    let is_known =
+    let exists =
         ending == "example" || psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known());
-    (bare_counts && is_known && !is_sentence_break && !EXTENSIONS.contains(&ending.as_str()))
-        .then_some(host)
+    exists && !starts_sentence && !FILE_EXTENSIONS.contains(&ending.as_str())
 }
 
 /// Cuts each long URL in `text` down to its host, unless links are wanted in full.
@@ -126,29 +167,31 @@ pub fn shorten_urls(text: &str, links: Links) -> Cow<'_, str> {
     if links == Links::Full || !text.contains("://") {
         return Cow::Borrowed(text);
     }
-    let mut short = String::with_capacity(text.len());
-    for piece in
+    let mut shortened = String::with_capacity(text.len());
+    for word in
         text.split_inclusive(|c: char| !c.is_ascii_graphic() || matches!(c, '<' | '>' | '"'))
     {
-        match shorten(piece) {
-            Some((before, url, after)) => short.extend([before, &url, after]),
-            None => short.push_str(piece),
+        match shorten_url_in(word) {
+            Some(short) => shortened.push_str(&short),
+            None => shortened.push_str(word),
         }
     }
-    Cow::Owned(short)
+    Cow::Owned(shortened)
 }
 
-fn shorten(piece: &str) -> Option<(&str, String, &str)> {
-    let start = (piece.len() > LONGEST_KEPT).then(|| piece.to_ascii_lowercase().find("http"))??;
-    let (before, rest) = piece.split_at_checked(start)?;
-    let bare =
+fn shorten_url_in(word: &str) -> Option<String> {
+    let start = word.to_ascii_lowercase().find("http")?;
+    let (before, rest) = word.split_at(start);
+    let written =
         rest.trim_end_matches(|c: char| !c.is_ascii_graphic() || ".,;:!?)]'\"<>*".contains(c));
-    let url = Url::parse(bare)
-        .ok()
-        .filter(|_| bare.len() > LONGEST_KEPT)?;
-    Some((
-        before,
-        format!("{}://{}/…", url.scheme(), url.host_str()?),
-        rest.get(bare.len()..)?,
+    if written.len() <= MAX_BARE_URL_BYTES {
+        return None;
+    }
+    let url = Url::parse(written).ok()?;
+    let after = &rest[written.len()..];
+    Some(format!(
+        "{before}{}://{}/…{after}",
+        url.scheme(),
+        url.host_str()?
     ))
 }

@@ -1,31 +1,23 @@
 //! HTML as a person sees it on a desktop screen, in compact Markdown.
 //!
-//! `tree` parses within limits, `css` runs the cascade, `sight` judges what can be seen, and `walk` hands that to
-//! `markdown`. Nothing recurses over the document, and every step that could outgrow its input is metered.
+//! `tree` parses within limits, `css` runs the cascade, `visibility` judges what can be seen, and `walk` hands that
+//! to `markdown`. Nothing recurses over the document, and all work that could outgrow its input has a budget.
 
 mod css;
 mod element;
 mod links;
 mod markdown;
-mod sight;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod visibility;
 mod walk;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-pub use links::shorten_urls;
+pub use links::{Links, shorten_urls};
 pub use markdown::defuse_images;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Links {
-    #[default]
-    Hosts,
-    Full,
-}
+const STYLES_TOO_COMPLEX: &str =
+    "The styles were too complex to apply in full, so text that they might conceal was withheld.";
 
 #[derive(Debug, Default)]
 pub struct Rendered {
@@ -44,9 +36,8 @@ pub fn render(html: &str, links: Links) -> Rendered {
     let (dom, mut notes) = tree::parse(html);
     let mut cascade = css::Cascade::new(&dom, html.len());
     let mut rendered = walk::walk(&dom, &mut cascade, links);
-    if cascade.overran() {
-        notes
-            .push("The styles were too complex to apply in full, so text that they might conceal was withheld.".into());
+    if cascade.is_incomplete() {
+        notes.push(STYLES_TOO_COMPLEX.into());
     }
     rendered.notes = notes;
     rendered

@@ -4,239 +4,305 @@ use std::rc::Rc;
 
 use url::Url;
 
-use super::css::number::Basis;
+use super::css::units::LengthContext;
 use super::css::{Cascade, Property, Style};
 use super::element::{
-    Shown, bulks, count, heading_level, input_text, marker, number, shown_children,
+    ContentSize, ShownChildren, content_sizes, count_chars, heading_level, input_text,
+    numeric_attribute,
 };
 use super::links::Link;
-use super::markdown::{Writer, defuse_images};
-use super::sight::{Bulk, Display, Flow, Sight, Verdict};
-use super::tree::{Data, Dom, Element, Id};
+use super::markdown::{Cell, TableRole, Writer, defuse_images};
+use super::tree::{Dom, Element, NodeData, NodeId};
+use super::visibility::{Appearance, Display, Flow, TextVisibility};
 use super::{Links, Rendered};
 use crate::mail::invisible::clean;
 
-const LONGEST_BASE: usize = 500;
+/// Every relative link copies the `<base>` URL, so a longer one is ignored.
+const MAX_BASE_URL_BYTES: usize = 500;
 
 pub fn walk(dom: &Dom, cascade: &mut Cascade, links: Links) -> Rendered {
-    let elements = || {
-        dom.descendants(Id::DOCUMENT)
-            .filter_map(|id| dom.element(id))
-    };
-    let base = elements()
-        .filter(|element| element.tag() == "base")
-        .find_map(|base| base.get("href"));
-    let mut walk = Walk {
+    let mut walker = Walker {
         dom,
         cascade,
         links,
-        base: base
-            .filter(|href| href.len() < LONGEST_BASE)
-            .and_then(|href| Url::parse(href).ok()),
-        bulks: bulks(dom),
+        base_url: base_url(dom),
+        content_sizes: content_sizes(dom),
         writer: Writer::new(links),
         flow: Flow::default(),
-        rendered: Rendered::default(),
+        hidden_chars: 0,
+        has_pictures: false,
     };
-    walk.run();
-    walk.writer.end_line();
-    let deceptive_link = walk.writer.inline.saw_deceptive_link;
-    // Joining text can make new sequences, so cleaning comes again and defusing last.
+    walker.run();
+    walker.writer.end_line();
     Rendered {
-        markdown: defuse_images(&clean(&walk.writer.finish())),
-        deceptive_link,
-        ..walk.rendered
+        deceptive_link: walker.writer.inline.saw_deceptive_link,
+        // Joining text can make new sequences, so cleaning comes again and defusing last.
+        markdown: defuse_images(&clean(&walker.writer.finish())),
+        hidden_chars: walker.hidden_chars,
+        has_pictures: walker.has_pictures,
+        notes: Vec::new(),
     }
 }
 
-/// An element whose children are being visited.
-struct Frame<'a> {
-    element: Option<&'a Element>,
-    next: Option<Id>,
-    style: Style,
-    sight: Sight,
-    shown: Shown,
-    /// What leaving the element restores.
-    flow: Flow,
-    link: Option<Rc<Link>>,
-    heading: Option<usize>,
-    first_line: usize,
-    /// The number of the next item, in an ordered list.
-    number: Option<i64>,
+fn base_url(dom: &Dom) -> Option<Url> {
+    let elements = dom
+        .descendants(NodeId::DOCUMENT)
+        .filter_map(|id| dom.element(id));
+    let href = elements
+        .filter(|element| element.tag() == "base")
+        .find_map(|base| base.get("href"))?;
+    if href.len() >= MAX_BASE_URL_BYTES {
+        return None;
+    }
+    Url::parse(href).ok()
 }
 
-struct Walk<'a, 'b> {
+/// A node whose children are being visited. A stack of these takes the place of recursion.
+struct Frame<'a> {
+    /// `None` for the document.
+    element: Option<&'a Element>,
+    next_child: Option<NodeId>,
+    shown_children: ShownChildren,
+    style: Style,
+    appearance: Appearance,
+    /// The number of the next item, in an ordered list.
+    next_item_number: Option<i64>,
+    /// The writer's first line for this element.
+    first_line: usize,
+    // Leaving the element restores these three.
+    outer_flow: Flow,
+    outer_link: Option<Rc<Link>>,
+    outer_heading: Option<usize>,
+}
+
+impl Frame<'_> {
+    /// The bullet or number for `item`, which is the next item of this list.
+    fn take_marker(&mut self, item: &Element) -> String {
+        let Some(next) = self.next_item_number else {
+            return "- ".to_owned();
+        };
+        let number: i64 = numeric_attribute(item, "value").unwrap_or(next);
+        self.next_item_number = Some(number.saturating_add(1));
+        format!("{number}. ")
+    }
+}
+
+struct Walker<'a, 'b> {
     dom: &'a Dom,
     cascade: &'a mut Cascade<'b>,
     links: Links,
-    base: Option<Url>,
-    bulks: Vec<Bulk>,
+    base_url: Option<Url>,
+    content_sizes: Vec<ContentSize>,
     writer: Writer,
     flow: Flow,
-    rendered: Rendered,
+    hidden_chars: usize,
+    has_pictures: bool,
 }
 
-impl<'a> Walk<'a, '_> {
+impl<'a> Walker<'a, '_> {
     fn run(&mut self) {
-        let mut frames = vec![self.frame(Id::DOCUMENT, Style::default(), Sight::page())];
-        while let Some(parent) = frames.last_mut() {
-            let Some(id) = parent.next else {
-                frames.pop().into_iter().for_each(|frame| self.leave(frame));
-                continue;
-            };
-            parent.next = self.dom[id].next;
-            match (&self.dom[id].data, parent.shown) {
-                (_, Shown::Only(only)) if only != Some(id) => self.withhold(id),
-                (Data::Text(_), Shown::Elements) => self.withhold(id),
-                (Data::Text(text), _) => self.text(text, &parent.sight),
-                (Data::Element(element), _) if !element.is_machinery() => {
-                    let frame = self.enter(id, element, parent);
-                    frames.extend(frame);
+        let mut stack = vec![self.new_frame(NodeId::DOCUMENT, Style::default(), Appearance::PAGE)];
+        while let Some(parent) = stack.last_mut() {
+            if let Some(id) = parent.next_child {
+                parent.next_child = self.dom[id].next_sibling;
+                if let Some(frame) = self.visit(id, parent) {
+                    stack.push(frame);
                 }
-                _ => {}
+            } else if let Some(finished) = stack.pop() {
+                self.leave(finished);
             }
         }
     }
 
-    fn frame(&self, id: Id, style: Style, sight: Sight) -> Frame<'a> {
-        let element = self.dom.element(id);
-        Frame {
-            element,
-            next: self.dom[id].first,
-            style,
-            sight,
-            shown: element.map_or(Shown::All, |element| shown_children(self.dom, id, element)),
-            flow: self.flow,
-            link: self.writer.inline.link.clone(),
-            heading: self.writer.heading,
-            first_line: self.writer.position(),
-            number: element
-                .filter(|list| list.tag() == "ol")
-                .map(|list| number(list, "start").unwrap_or(1)),
-        }
-    }
-
-    fn withhold(&mut self, id: Id) {
-        self.rendered.hidden_chars += self.bulks[id.index()].chars;
-    }
-
-    fn enter(&mut self, id: Id, element: &'a Element, parent: &mut Frame) -> Option<Frame<'a>> {
-        let style = self.cascade.style(id, element, &parent.style);
-        let mut flow = self.flow;
-        let sight = parent
-            .sight
-            .child(element, &style, self.bulks[id.index()], &mut flow);
-        if sight.display == Display::None {
+    /// Gives a frame if the node's children are to be visited.
+    fn visit(&mut self, id: NodeId, parent: &mut Frame) -> Option<Frame<'a>> {
+        if !parent.shown_children.includes(self.dom, id) {
             self.withhold(id);
             return None;
         }
-        self.flow = flow;
-        self.separate(element, &style, &sight, Property::MarginTop);
-        let frame = self.frame(id, style, sight);
-        if !matches!(sight.display, Display::Inline | Display::Contents) {
-            (self.flow.line, self.flow.is_past_first_line) = (0.0, false);
+        match &self.dom[id].data {
+            NodeData::Element(element) if !element.is_non_content() => {
+                self.enter(id, element, parent)
+            }
+            NodeData::Text(text) => {
+                self.write_text(text, &parent.appearance);
+                None
+            }
+            _ => None,
         }
-        match sight.display {
-            Display::Table => self
-                .writer
-                .start_table(element.is("role", "presentation") || element.is("role", "none")),
+    }
+
+    fn new_frame(&self, id: NodeId, style: Style, appearance: Appearance) -> Frame<'a> {
+        let element = self.dom.element(id);
+        let next_item_number = match element {
+            Some(list) if list.tag() == "ol" => Some(numeric_attribute(list, "start").unwrap_or(1)),
+            _ => None,
+        };
+        Frame {
+            element,
+            next_child: self.dom[id].first_child,
+            shown_children: element.map_or(ShownChildren::All, |element| {
+                ShownChildren::of(self.dom, id, element)
+            }),
+            style,
+            appearance,
+            next_item_number,
+            first_line: self.writer.line_count(),
+            outer_flow: self.flow,
+            outer_link: self.writer.inline.link.clone(),
+            outer_heading: self.writer.heading,
+        }
+    }
+
+    fn withhold(&mut self, id: NodeId) {
+        self.hidden_chars += self.content_sizes[id.index()].chars;
+    }
+
+    fn enter(&mut self, id: NodeId, element: &'a Element, parent: &mut Frame) -> Option<Frame<'a>> {
+        let style = self.cascade.compute_style(id, element, &parent.style);
+        let content = self.content_sizes[id.index()];
+        let Some(appearance) =
+            parent
+                .appearance
+                .enter_child(element, &style, content, &mut self.flow)
+        else {
+            self.withhold(id);
+            return None;
+        };
+        let display = appearance.computed.display;
+        self.write_boundary(element, &style, display, Property::MarginTop);
+        let frame = self.new_frame(id, style, appearance);
+        if display.has_own_lines() {
+            self.flow.line_height = 0.0;
+            self.flow.is_past_first_line = false;
+        }
+        match display {
+            Display::Table => self.writer.start_table(table_role(element)),
             Display::Row => self.writer.start_row(),
             Display::ListItem => {
-                self.writer
-                    .start_item(marker(element, &sight, &mut parent.number))
+                // An item that shows no marker still takes its number.
+                let mut marker = parent.take_marker(element);
+                if !appearance.computed.has_list_markers {
+                    marker.clear();
+                }
+                self.writer.start_item(marker);
             }
-            _ if element.tag() == "blockquote" => self.writer.indent("> "),
+            _ if is_quotation(element, display) => self.writer.indent("> "),
             _ => {}
         }
-        self.start_content(element, &frame);
+        self.write_own_content(element, &frame);
         Some(frame)
     }
 
-    fn start_content(&mut self, element: &Element, frame: &Frame) {
+    /// Writes what the element shows besides its children, and sets up how those are written.
+    fn write_own_content(&mut self, element: &Element, frame: &Frame) {
+        let appearance = &frame.appearance;
         match element.tag() {
             "br" => self.break_line(),
-            "hr" if frame.sight.shows_picture(&Style::default(), &self.flow) => self.writer.rule(),
-            "img" => self.picture(element, frame),
-            "input" if element.is("type", "image") => self.picture(element, frame),
-            "input" => self.text(input_text(element), &frame.sight),
+            // A rule is meant to be thin, so its own sizes are not held against it.
+            "hr" if appearance.shows_picture(&Style::default(), &self.flow) => {
+                self.writer.horizontal_rule()
+            }
+            "img" => self.write_picture(element, frame),
+            "input" if element.attribute_is("type", "image") => self.write_picture(element, frame),
+            "input" => self.write_text(input_text(element), appearance),
             "a" => {
-                if let Some(link) = element
-                    .get("href")
-                    .and_then(|href| Link::new(href, self.base.as_ref(), self.links))
+                if let Some(href) = element.get("href")
+                    && let Some(link) = Link::new(href, self.base_url.as_ref(), self.links)
                 {
                     self.writer.inline.link = Some(Rc::new(link));
                 }
             }
             // A raised digit would otherwise become part of the number before it.
-            "sup"
-                if self.writer.inline.ends_with_digit()
-                    && frame
-                        .next
-                        .and_then(|id| self.dom.text(id))
-                        .is_some_and(starts_with_digit) =>
-            {
-                self.text("^", &frame.sight);
+            "sup" if self.writer.inline.ends_with_digit() && self.starts_with_digit(frame) => {
+                self.write_text("^", appearance)
             }
-            tag if frame.sight.display == Display::Block => {
-                self.writer.heading = heading_level(tag).or(self.writer.heading)
+            tag => {
+                if appearance.computed.display == Display::Block
+                    && let Some(level) = heading_level(tag)
+                {
+                    self.writer.heading = Some(level);
+                }
             }
-            _ => {}
         }
     }
 
+    fn starts_with_digit(&self, frame: &Frame) -> bool {
+        let text = frame.next_child.and_then(|child| self.dom.text(child));
+        text.is_some_and(|text| text.starts_with(|c: char| c.is_ascii_digit()))
+    }
+
     fn leave(&mut self, frame: Frame) {
-        let Some(element) = frame.element else { return };
-        let span = |name| number(element, name).unwrap_or(1);
-        match frame.sight.display {
+        let Some(element) = frame.element else {
+            return;
+        };
+        let computed = &frame.appearance.computed;
+        match computed.display {
             Display::Table => self.writer.end_table(),
-            Display::Cell => self.writer.end_cell(
-                frame.first_line,
-                span("colspan"),
-                span("rowspan"),
-                element.tag() == "th",
-            ),
+            Display::Cell => {
+                self.writer.end_line();
+                self.writer.add_cell(Cell {
+                    lines: frame.first_line..self.writer.line_count(),
+                    colspan: numeric_attribute(element, "colspan").unwrap_or(1),
+                    rowspan: numeric_attribute(element, "rowspan").unwrap_or(1),
+                    is_header: element.tag() == "th",
+                });
+            }
             Display::ListItem => self.writer.outdent(),
             _ => {}
         }
-        if element.tag() == "blockquote"
-            && !matches!(
-                frame.sight.display,
-                Display::Table | Display::Row | Display::ListItem
-            )
-        {
+        if is_quotation(element, computed.display) {
             self.writer.outdent();
         }
-        self.separate(element, &frame.style, &frame.sight, Property::MarginBottom);
-        (self.writer.inline.link, self.writer.heading) = (frame.link, frame.heading);
-        if frame.sight.is_alongside {
+        self.write_boundary(
+            element,
+            &frame.style,
+            computed.display,
+            Property::MarginBottom,
+        );
+        self.writer.inline.link = frame.outer_link;
+        self.writer.heading = frame.outer_heading;
+
+        if computed.is_side_by_side {
+            // What follows may stand at the height where this element began.
             self.flow = Flow {
-                reach: self.flow.reach,
-                has_scenery: self.flow.has_scenery,
-                ..frame.flow
+                lowest_text: self.flow.lowest_text,
+                has_backdrop: self.flow.has_backdrop,
+                ..frame.outer_flow
             };
-        } else if !matches!(frame.sight.display, Display::Inline | Display::Contents) {
+        } else if computed.display.has_own_lines() {
             self.flow.end_line();
             self.flow.is_past_first_line = true;
         }
     }
 
-    /// Sets an element off from the text before or after it.
-    fn separate(&mut self, element: &Element, style: &Style, sight: &Sight, margin: Property) {
-        let is_spaced = matches!(element.tag(), "p" | "pre" | "blockquote" | "dl")
-            || heading_level(element.tag()).is_some();
-        let is_list = matches!(element.tag(), "ul" | "ol") && !self.writer.is_in_item();
-        match sight.display {
-            Display::Inline | Display::Contents => {}
-            Display::InlineBlock if element.tag() == "img" => {}
-            Display::InlineBlock => self.writer.inline.space(),
-            _ if (is_spaced || is_list)
-                && style
-                    .length(margin, Basis::DEFAULT)
-                    .is_none_or(|margin| margin >= 1.0) =>
-            {
-                self.writer.end_paragraph()
+    /// Sets an element off from the text on the side of `margin`: by a space, a new line or a blank line.
+    fn write_boundary(
+        &mut self,
+        element: &Element,
+        style: &Style,
+        display: Display,
+        margin: Property,
+    ) {
+        if !display.has_own_lines() {
+            return;
+        }
+        if display == Display::InlineBlock {
+            if element.tag() != "img" {
+                self.writer.inline.space();
             }
-            _ => self.writer.end_line(),
+            return;
+        }
+        let has_default_margin = match element.tag() {
+            "p" | "pre" | "blockquote" | "dl" => true,
+            "ul" | "ol" => !self.writer.is_in_item(),
+            tag => heading_level(tag).is_some(),
+        };
+        let margin = style.length(margin, LengthContext::DEFAULT);
+        if has_default_margin && margin.is_none_or(|pixels| pixels >= 1.0) {
+            self.writer.end_paragraph();
+        } else {
+            self.writer.end_line();
         }
     }
 
@@ -246,56 +312,68 @@ impl<'a> Walk<'a, '_> {
         self.flow.is_past_first_line = true;
     }
 
-    fn picture(&mut self, element: &Element, frame: &Frame) {
+    fn write_picture(&mut self, element: &Element, frame: &Frame) {
         let alt = clean(element.get("alt").unwrap_or_default());
-        if frame.sight.shows_picture(&frame.style, &self.flow) {
-            (self.flow.has_scenery, self.rendered.has_pictures) = (true, true);
+        if frame.appearance.shows_picture(&frame.style, &self.flow) {
+            self.flow.has_backdrop = true;
+            self.has_pictures = true;
             self.writer.inline.push_picture(&alt);
         } else {
-            self.rendered.hidden_chars += count(&alt);
+            self.hidden_chars += count_chars(&alt);
         }
     }
 
-    fn text(&mut self, text: &str, sight: &Sight) {
+    fn write_text(&mut self, text: &str, appearance: &Appearance) {
         let text = clean(text);
-        if !sight.keeps_newlines {
-            return self.line_of_text(&text, sight);
+        if !appearance.computed.preserves_newlines {
+            self.write_within_line(&text, appearance);
+            return;
         }
         for (index, line) in text.split('\n').enumerate() {
             if index > 0 {
                 self.break_line();
             }
-            self.line_of_text(line, sight);
+            self.write_within_line(line, appearance);
         }
     }
 
-    fn line_of_text(&mut self, text: &str, sight: &Sight) {
-        let verdict = if text.trim().is_empty() {
-            Verdict::Blank
-        } else {
-            sight.judge_text(&mut self.flow)
-        };
+    fn write_within_line(&mut self, text: &str, appearance: &Appearance) {
+        if text.is_empty() {
+            return;
+        }
         let inline = &mut self.writer.inline;
-        match verdict {
-            _ if text.is_empty() => {}
-            Verdict::Seen if sight.keeps_spaces => {
-                inline.push(&text.replace('\u{a0}', " "), sight.emphasis)
+        let emphasis = appearance.computed.emphasis;
+        if text.trim().is_empty() {
+            inline.space();
+            // Outlook writes an empty line as a paragraph that holds one no-break space.
+            if text == "\u{a0}" && inline.is_empty() {
+                inline.push_verbatim("", emphasis);
             }
-            Verdict::Seen => inline.push_words(text, sight.emphasis),
-            Verdict::Blank | Verdict::Gone => {
-                self.rendered.hidden_chars += count(text);
-                if verdict == Verdict::Blank {
-                    inline.space();
-                }
-                // Outlook writes an empty line as a paragraph that holds one no-break space.
-                if text == "\u{a0}" && inline.is_empty() {
-                    inline.push("", sight.emphasis);
-                }
+            return;
+        }
+        match appearance.place_text(&mut self.flow) {
+            TextVisibility::Visible if appearance.computed.preserves_spaces => {
+                inline.push_verbatim(&text.replace('\u{a0}', " "), emphasis);
             }
+            TextVisibility::Visible => inline.push_words(text, emphasis),
+            TextVisibility::Blank => {
+                self.hidden_chars += count_chars(text);
+                inline.space();
+            }
+            TextVisibility::Absent => self.hidden_chars += count_chars(text),
         }
     }
 }
 
-fn starts_with_digit(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_digit())
+fn is_quotation(element: &Element, display: Display) -> bool {
+    element.tag() == "blockquote"
+        && !matches!(display, Display::Table | Display::Row | Display::ListItem)
+}
+
+fn table_role(table: &Element) -> TableRole {
+    if table.attribute_is("role", "presentation") || table.attribute_is("role", "none") {
+        TableRole::Presentation
+    } else {
+        TableRole::Unspecified
+    }
 }

@@ -1,11 +1,9 @@
 //! What a browser applies before any style sheet: its own styles, and HTML's presentational attributes.
 
-use std::fmt::Write;
-
 use super::color;
 use crate::mail::html::tree::Element;
 
-pub fn browser_style(element: &Element) -> &'static str {
+pub fn user_agent_style(element: &Element) -> &'static str {
     if element.is_svg() {
         return match element.tag() {
             "svg" | "foreignObject" | "text" => "display:block",
@@ -65,90 +63,83 @@ pub fn browser_style(element: &Element) -> &'static str {
     }
 }
 
-/// `link_color` is the `link` attribute of the body.
-pub fn attribute_style(element: &Element, link_color: Option<&str>) -> String {
+/// Attributes such as `bgcolor`, as CSS. `link_color` is the `link` attribute of the body.
+pub fn presentational_hints(element: &Element, link_color: Option<&str>) -> String {
     let mut css = String::new();
-    let tag = element.tag();
-    let has_background = matches!(
-        tag,
-        "body" | "table" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th" | "marquee"
-    );
     for attribute in &element.attributes {
-        let value = &*attribute.value;
-        let (property, value) = match (&*attribute.name.local, tag) {
-            (name, _) if element.is_svg() => match name {
-                _ if value.contains([';', '!', '{', '(']) && name != "fill" => continue,
-                "fill" => ("-webkit-text-fill-color", svg_fill(value)),
-                "fill-opacity" | "opacity" => ("opacity", Some(value.to_owned())),
-                "display" | "visibility" | "color" => (name, Some(value.to_owned())),
-                "font-size" | "width" | "height" => (
-                    name,
-                    Some(
-                        value
-                            .parse::<f32>()
-                            .map_or(value.into(), |size| format!("{size}px")),
-                    ),
-                ),
-                "x" => (
-                    "margin-left",
-                    value
-                        .parse::<f32>()
-                        .ok()
-                        .filter(|x| *x < 0.0)
-                        .map(|x| format!("{x}px")),
-                ),
-                _ => continue,
-            },
-            ("bgcolor", _) if has_background => ("background-color", color::legacy(value)),
-            ("background", _) if has_background && !value.trim().is_empty() => {
-                ("background-image", Some("url(picture)".into()))
-            }
-            ("color", "font") | ("text", "body") => ("color", color::legacy(value)),
-            ("href", "a") => ("color", link_color.map(str::to_owned)),
-            ("size", "font") => ("font-size", font_size(value).map(str::to_owned)),
-            (name @ ("width" | "height"), "img" | "marquee" | "object") => (name, dimension(value)),
-            ("align", _) if !value.eq_ignore_ascii_case("left") => {
-                ("text-align", Some("center".into()))
-            }
-            ("dir", _) if value.eq_ignore_ascii_case("rtl") => ("text-align", Some("right".into())),
-            _ => continue,
+        let name = &*attribute.name.local;
+        let declaration = if element.is_svg() {
+            svg_hint(name, &attribute.value)
+        } else {
+            html_hint(element.tag(), name, &attribute.value, link_color)
         };
-        if let Some(value) = value {
-            let _ = write!(css, "{property}:{value};");
+        if let Some(declaration) = declaration {
+            css.push_str(&declaration);
+            css.push(';');
         }
     }
-    if element.is_svg() && tag == "svg" {
+    if element.is_svg() && element.tag() == "svg" {
         css.push_str("overflow:hidden");
     }
     css
 }
 
-fn svg_fill(value: &str) -> Option<String> {
-    let value = if value.trim() == "none" {
-        "transparent"
-    } else {
-        value
+fn html_hint(tag: &str, name: &str, value: &str, link_color: Option<&str>) -> Option<String> {
+    let takes_background = matches!(
+        tag,
+        "body" | "table" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th" | "marquee"
+    );
+    let declaration = match (name, tag) {
+        ("bgcolor", _) if takes_background => format!("background-color:{}", color::legacy(value)?),
+        ("background", _) if takes_background && !value.trim().is_empty() => {
+            "background-image:url(picture)".to_owned()
+        }
+        ("color", "font") | ("text", "body") => format!("color:{}", color::legacy(value)?),
+        ("href", "a") => format!("color:{}", link_color?),
+        ("size", "font") => format!("font-size:{}", font_size(value)?),
+        ("width" | "height", "img" | "marquee" | "object") => {
+            format!("{name}:{}", dimension(value)?)
+        }
+        // All that matters about alignment is whether lines start at the left edge.
+        ("align", _) if !value.eq_ignore_ascii_case("left") => "text-align:center".to_owned(),
+        ("dir", _) if value.eq_ignore_ascii_case("rtl") => "text-align:right".to_owned(),
+        _ => return None,
     };
-    (!value.contains([';', '!'])).then(|| value.to_owned())
+    Some(declaration)
+}
+
+fn svg_hint(name: &str, value: &str) -> Option<String> {
+    // The value is pasted into CSS, where these characters would let it reach other declarations.
+    if value.contains([';', '!']) || (name != "fill" && value.contains(['{', '('])) {
+        return None;
+    }
+    let declaration = match (name, value.parse::<f32>()) {
+        ("fill", _) if value.trim() == "none" => "-webkit-text-fill-color:transparent".to_owned(),
+        ("fill", _) => format!("-webkit-text-fill-color:{value}"),
+        ("fill-opacity" | "opacity", _) => format!("opacity:{value}"),
+        ("font-size" | "width" | "height", Ok(pixels)) => format!("{name}:{pixels}px"),
+        ("font-size" | "width" | "height" | "display" | "visibility" | "color", _) => {
+            format!("{name}:{value}")
+        }
+        ("x", Ok(x)) if x < 0.0 => format!("margin-left:{x}px"),
+        _ => return None,
+    };
+    Some(declaration)
 }
 
 fn leading_number(value: &str) -> Option<(u32, &str)> {
-    let (digits, rest) = value.split_at(
-        value
-            .find(|c: char| !c.is_ascii_digit())
-            .unwrap_or(value.len()),
-    );
+    let rest = value.trim_start_matches(|c: char| c.is_ascii_digit());
+    let digits = value.strip_suffix(rest)?;
     Some((digits.parse().ok()?, rest))
 }
 
 fn dimension(value: &str) -> Option<String> {
     let (number, rest) = leading_number(value.trim())?;
-    Some(format!(
-        "{number}{}",
-        if rest.ends_with('%') { "%" } else { "px" }
-    ))
+    let unit = if rest.ends_with('%') { "%" } else { "px" };
+    Some(format!("{number}{unit}"))
 }
 
+/// `<font size>` goes from 1 to 7, or with a sign counts from 3.
 fn font_size(value: &str) -> Option<&'static str> {
     let value = value.trim();
     let (number, _) = leading_number(value.strip_prefix(['+', '-']).unwrap_or(value))?;

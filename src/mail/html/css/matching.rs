@@ -10,96 +10,143 @@ use selectors::matching::{ElementSelectorFlags, matches_selector};
 use selectors::{Element as _, OpaqueElement};
 
 use super::budget::Budget;
-use super::selector::{Dialect, Name, Selector};
-use crate::mail::html::tree::{Dom, Element, Id};
+use super::selector::{MailSelectors, Name, Selector};
+use crate::mail::html::tree::{Dom, Element, NodeId};
 
-/// `:has()` recurses as it descends.
-const MAX_DESCENT: usize = 400;
+/// `:has()` recurses once for each level that it descends.
+const MAX_HAS_DEPTH: usize = 400;
 
-/// The answer means nothing if the budget runs out meanwhile.
-pub fn matches(selector: &Selector, subject: Subject, caches: &mut SelectorCaches) -> bool {
-    let (flags, invalidation) = (NeedsSelectorFlags::No, MatchingForInvalidation::No);
+/// Matches at the expense of the subject's budget. The answer means nothing if that runs out meanwhile.
+pub fn matches(
+    selector: &Selector,
+    complexity: usize,
+    mut subject: ElementRef,
+    caches: &mut SelectorCaches,
+) -> bool {
+    subject.step_cost = 1 + complexity / 8;
+    if !subject.budget.spend(subject.step_cost) {
+        return false;
+    }
     let mut context = MatchingContext::new(
         MatchingMode::Normal,
         None,
         caches,
         QuirksMode::NoQuirks,
-        flags,
-        invalidation,
+        NeedsSelectorFlags::No,
+        MatchingForInvalidation::No,
     );
-    subject.budget.spend(subject.toll)
-        && matches_selector(selector, 0, None, &subject, &mut context)
+    matches_selector(selector, 0, None, &subject, &mut context)
 }
 
+/// An element as the matcher sees it. Once the budget is spent, it has no relatives and no attributes.
 #[derive(Clone, Copy, Debug)]
-pub struct Subject<'a> {
-    pub dom: &'a Dom,
-    pub id: Id,
+pub struct ElementRef<'a> {
     pub element: &'a Element,
     pub budget: &'a Budget,
-    /// The price of moving to another node, which is higher for a heavier selector.
-    pub toll: usize,
-    pub descent: usize,
+    dom: &'a Dom,
+    id: NodeId,
+    /// The price of moving to another node, which is higher for a more complex selector.
+    step_cost: usize,
+    /// How many levels `:has()` has descended to get here.
+    depth: usize,
 }
 
-impl<'a> Subject<'a> {
-    fn seek(&self, start: Option<Id>, step: impl Fn(Id) -> Option<Id>) -> Option<Self> {
-        std::iter::successors(start, |&id| step(id))
-            .take_while(|_| self.budget.spend(self.toll))
-            .find_map(|id| {
-                Some(Self {
+impl<'a> ElementRef<'a> {
+    pub fn new(dom: &'a Dom, id: NodeId, element: &'a Element, budget: &'a Budget) -> Self {
+        Self {
+            element,
+            budget,
+            dom,
+            id,
+            step_cost: 1,
+            depth: 0,
+        }
+    }
+
+    /// The first element among `start` and the nodes that `step` leads to from there.
+    fn find_element(
+        &self,
+        start: Option<NodeId>,
+        step: impl Fn(NodeId) -> Option<NodeId>,
+    ) -> Option<Self> {
+        let mut id = start?;
+        while self.budget.spend(self.step_cost) {
+            if let Some(element) = self.dom.element(id) {
+                return Some(Self {
                     id,
-                    element: self.dom.element(id)?,
+                    element,
                     ..*self
-                })
-            })
+                });
+            }
+            id = step(id)?;
+        }
+        None
     }
 
     fn attribute(&self, name: &str) -> Option<&'a str> {
-        let value = self
-            .budget
-            .spend(1 + self.element.attributes.len() / 4)
-            .then(|| self.element.get(name))??;
-        self.budget.spend(value.len() / 16).then_some(value)
+        if !self.budget.spend(1 + self.element.attributes.len() / 4) {
+            return None;
+        }
+        let value = self.element.get(name)?;
+        if !self.budget.spend(value.len() / 16) {
+            return None;
+        }
+        Some(value)
     }
 
-    fn inherited(&self, name: &str) -> Option<String> {
-        std::iter::successors(Some(*self), Self::parent_element)
-            .find_map(|subject| subject.attribute(name))
-            .map(str::to_ascii_lowercase)
+    /// The attribute of this element or of the nearest ancestor that has it, in lower case.
+    fn inherited_attribute(&self, name: &str) -> Option<String> {
+        let mut ancestors = std::iter::successors(Some(*self), Self::parent_element);
+        let value = ancestors.find_map(|ancestor| ancestor.attribute(name))?;
+        Some(value.to_ascii_lowercase())
+    }
+
+    /// `en` matches `en` and `en-GB`.
+    fn has_language(&self, wanted: &str) -> bool {
+        let Some(language) = self.inherited_attribute("lang") else {
+            return false;
+        };
+        language
+            .strip_prefix(wanted)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
     }
 }
 
-impl selectors::Element for Subject<'_> {
-    type Impl = Dialect;
+impl selectors::Element for ElementRef<'_> {
+    type Impl = MailSelectors;
 
     fn opaque(&self) -> OpaqueElement {
         OpaqueElement::new(self.element)
     }
 
     fn parent_element(&self) -> Option<Self> {
-        self.seek(self.dom[self.id].parent, |_| None)
+        self.find_element(self.dom[self.id].parent, |_| None)
     }
 
     fn prev_sibling_element(&self) -> Option<Self> {
-        self.seek(self.dom[self.id].previous, |id| self.dom[id].previous)
+        self.find_element(self.dom[self.id].previous_sibling, |id| {
+            self.dom[id].previous_sibling
+        })
     }
 
     fn next_sibling_element(&self) -> Option<Self> {
-        self.seek(self.dom[self.id].next, |id| self.dom[id].next)
+        self.find_element(self.dom[self.id].next_sibling, |id| {
+            self.dom[id].next_sibling
+        })
     }
 
     fn first_element_child(&self) -> Option<Self> {
-        if self.descent > MAX_DESCENT {
+        if self.depth > MAX_HAS_DEPTH {
             self.budget.exhaust();
         }
-        let first = self.dom[self.id]
-            .first
-            .filter(|_| !self.element.is_machinery());
-        self.seek(first, |id| self.dom[id].next).map(|child| Self {
-            descent: self.descent + 1,
-            ..child
-        })
+        if self.element.is_non_content() {
+            return None;
+        }
+        let mut child = self.find_element(self.dom[self.id].first_child, |id| {
+            self.dom[id].next_sibling
+        })?;
+        child.depth += 1;
+        Some(child)
     }
 
     fn has_local_name(&self, name: &Name) -> bool {
@@ -132,7 +179,11 @@ impl selectors::Element for Subject<'_> {
         })
     }
 
-    fn match_non_ts_pseudo_class(&self, class: &Name, _: &mut MatchingContext<Dialect>) -> bool {
+    fn match_non_ts_pseudo_class(
+        &self,
+        class: &Name,
+        _: &mut MatchingContext<MailSelectors>,
+    ) -> bool {
         let is_control = matches!(
             self.element.tag(),
             "input" | "button" | "select" | "textarea" | "option"
@@ -153,12 +204,10 @@ impl selectors::Element for Subject<'_> {
             ("defined", _) => !self.element.tag().contains('-'),
             ("read-write", _) => is_editable(),
             ("read-only", _) => !is_editable(),
-            ("dir", wanted) => self.inherited("dir").as_deref().unwrap_or("ltr") == wanted,
-            ("lang", wanted) => (self.inherited("lang")).is_some_and(|found| {
-                found
-                    .strip_prefix(wanted)
-                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
-            }),
+            ("dir", wanted) => {
+                self.inherited_attribute("dir").as_deref().unwrap_or("ltr") == wanted
+            }
+            ("lang", wanted) => self.has_language(wanted),
             _ => false,
         }
     }
@@ -168,11 +217,11 @@ impl selectors::Element for Subject<'_> {
     }
 
     fn is_empty(&self) -> bool {
-        self.dom[self.id].first.is_none()
+        self.dom[self.id].first_child.is_none()
     }
 
     fn is_root(&self) -> bool {
-        self.dom[self.id].parent == Some(Id::DOCUMENT)
+        self.dom[self.id].parent == Some(NodeId::DOCUMENT)
     }
 
     fn is_html_element_in_html_document(&self) -> bool {
@@ -197,7 +246,7 @@ impl selectors::Element for Subject<'_> {
         false
     }
 
-    fn match_pseudo_element(&self, _: &Name, _: &mut MatchingContext<Dialect>) -> bool {
+    fn match_pseudo_element(&self, _: &Name, _: &mut MatchingContext<MailSelectors>) -> bool {
         false
     }
 

@@ -1,4 +1,4 @@
-//! The dialect of selectors that is parsed: the standard one.
+//! Parses selectors. The `selectors` crate does the work, and is told here which pseudo-classes exist.
 
 use std::fmt;
 
@@ -6,11 +6,11 @@ use cssparser::{CowRcStr, ParseError, Parser, ToCss};
 use precomputed_hash::PrecomputedHash;
 use selectors::parser::{self, Component, ParseRelative, SelectorParseErrorKind};
 
-pub type Selector = parser::Selector<Dialect>;
-pub type SelectorList = parser::SelectorList<Dialect>;
+pub type Selector = parser::Selector<MailSelectors>;
+pub type SelectorList = parser::SelectorList<MailSelectors>;
 
-/// Matching recurses once for each combinator, so a heavier selector is not matched at all.
-pub const MAX_WEIGHT: usize = 300;
+/// Matching recurses once for each combinator, so a more complex selector is not matched at all.
+pub const MAX_COMPLEXITY: usize = 300;
 
 /// States that no element is in while nobody touches the page, and those that `matching` decides.
 const PSEUDO_CLASSES: &str = "link any-link -webkit-any-link checked enabled disabled required optional open defined \
@@ -27,7 +27,7 @@ pub fn parse(input: &mut Parser, parent: Option<&SelectorList>) -> Option<Select
         ParseRelative::No
     };
     let list = input
-        .parse_entirely(|input| SelectorList::parse(&Dialect, input, relative))
+        .parse_entirely(|input| SelectorList::parse(&MailSelectors, input, relative))
         .ok()?;
     Some(match parent {
         Some(parent) => list.replace_parent_selector(parent),
@@ -35,35 +35,37 @@ pub fn parse(input: &mut Parser, parent: Option<&SelectorList>) -> Option<Select
     })
 }
 
-/// The number of simple selectors and combinators, counted up to just past `MAX_WEIGHT`.
-pub fn weight(selector: &Selector) -> usize {
-    fn add(selector: &Selector, total: &mut usize) -> Option<()> {
-        for component in selector.iter_raw_match_order() {
-            *total += 1;
-            match component {
-                _ if *total > MAX_WEIGHT => return None,
-                Component::Is(list) | Component::Where(list) | Component::Negation(list) => {
-                    list.slice()
-                        .iter()
-                        .try_for_each(|inner| add(inner, total))?;
-                }
-                Component::NthOf(nth) => nth
-                    .selectors()
-                    .iter()
-                    .try_for_each(|inner| add(inner, total))?,
-                Component::Has(list) => list
-                    .iter()
-                    .try_for_each(|inner| add(&inner.selector, total))?,
-                _ => {}
-            }
-        }
-        Some(())
-    }
+/// The number of simple selectors and combinators, counted up to just past `MAX_COMPLEXITY`.
+pub fn complexity(selector: &Selector) -> usize {
     let mut total = 0;
-    add(selector, &mut total);
+    add_complexity(selector, &mut total);
     total
 }
 
+/// Stops early because nested rules share their parent's selectors, so that the full count can be exponential.
+fn add_complexity(selector: &Selector, total: &mut usize) {
+    for component in selector.iter_raw_match_order() {
+        *total += 1;
+        let nested: &mut dyn Iterator<Item = &Selector> = match component {
+            Component::Is(list) | Component::Where(list) | Component::Negation(list) => {
+                &mut list.slice().iter()
+            }
+            Component::NthOf(nth) => &mut nth.selectors().iter(),
+            Component::Has(list) => &mut list.iter().map(|relative| &relative.selector),
+            _ => &mut std::iter::empty(),
+        };
+        while *total <= MAX_COMPLEXITY
+            && let Some(inner) = nested.next()
+        {
+            add_complexity(inner, total);
+        }
+        if *total > MAX_COMPLEXITY {
+            return;
+        }
+    }
+}
+
+/// Every kind of name in a selector: a tag, a class, an attribute or its value, a pseudo-class.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Name(pub String);
 
@@ -105,9 +107,9 @@ impl parser::NonTSPseudoClass for Name {
 impl parser::PseudoElement for Name {}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Dialect;
+pub struct MailSelectors;
 
-impl parser::SelectorImpl for Dialect {
+impl parser::SelectorImpl for MailSelectors {
     type ExtraMatchingData<'a> = ();
     type AttrValue = Name;
     type Identifier = Name;
@@ -122,7 +124,7 @@ impl parser::SelectorImpl for Dialect {
 
 type Parsed = Result<Name, ParseError<SelectorParseErrorKind>>;
 
-fn known(name: &str, names: &str) -> Parsed {
+fn find_name(name: &str, names: &str) -> Parsed {
     let found = names
         .split(' ')
         .find(|known| known.eq_ignore_ascii_case(name));
@@ -131,7 +133,7 @@ fn known(name: &str, names: &str) -> Parsed {
     ))
 }
 
-impl<'i> parser::Parser<'i> for Dialect {
+impl<'i> parser::Parser<'i> for MailSelectors {
     type Impl = Self;
     type Error = SelectorParseErrorKind;
 
@@ -160,7 +162,7 @@ impl<'i> parser::Parser<'i> for Dialect {
     }
 
     fn parse_non_ts_pseudo_class(&self, name: CowRcStr<'i>) -> Parsed {
-        known(&name, PSEUDO_CLASSES)
+        find_name(&name, PSEUDO_CLASSES)
     }
 
     /// Gives `lang=en` for `:lang(en)`, and likewise for `:dir()`.
@@ -170,7 +172,7 @@ impl<'i> parser::Parser<'i> for Dialect {
         input: &mut Parser<'i>,
         _: bool,
     ) -> Parsed {
-        let Name(name) = known(&name, "lang dir")?;
+        let Name(name) = find_name(&name, "lang dir")?;
         Ok(Name(format!(
             "{name}={}",
             input.expect_ident_or_string()?.to_ascii_lowercase()
@@ -181,7 +183,7 @@ impl<'i> parser::Parser<'i> for Dialect {
         if name.starts_with("-webkit-") {
             Ok(Name::from(&*name))
         } else {
-            known(&name, PSEUDO_ELEMENTS)
+            find_name(&name, PSEUDO_ELEMENTS)
         }
     }
 }

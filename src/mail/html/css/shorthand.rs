@@ -1,12 +1,15 @@
 //! Turns a declaration into the single properties that it sets.
 
 use super::property::{BOXES, Property, Property::*, is_color, is_image, is_length};
-use super::token::{Token, commas};
+use super::token::{Token, split_commas};
+
+const BACKGROUND_KEYWORDS: &str = "left right top bottom center repeat repeat-x repeat-y no-repeat space round \
+    scroll fixed local cover contain auto text";
 
 pub type Longhands = Vec<(Property, Vec<Token>)>;
 
 /// The properties that `name` sets. Empty when none of them matters here.
-pub fn targets(name: &str) -> &'static [Property] {
+pub fn longhands(name: &str) -> &'static [Property] {
     match unprefixed(name) {
         "all" => Property::ALL,
         "font" => &[FontSize, LineHeight, FontWeight, FontStyle],
@@ -27,9 +30,9 @@ pub fn targets(name: &str) -> &'static [Property] {
         "inset-inline" => &[Left, Right],
         "inset-block" => &[Top, Bottom],
         "text-stroke" => &[StrokeWidth, StrokeColor],
-        "animation" => &[AnimationName, AnimationFill],
+        "animation" => &[AnimationName, AnimationFillMode],
         "mask" => &[MaskImage],
-        "list-style" => &[ListStyle],
+        "list-style" => &[ListStyleType],
         "text-decoration" => &[TextDecoration],
         "margin-inline-start" => &[MarginLeft],
         "margin-block-start" => &[MarginTop],
@@ -47,9 +50,10 @@ pub fn targets(name: &str) -> &'static [Property] {
         "max-block-size" => &[MaxHeight],
         "overflow-inline" => &[OverflowX],
         "overflow-block" => &[OverflowY],
-        single => Property::named(single).map_or(&[], |property| {
-            std::slice::from_ref(&Property::ALL[property as usize])
-        }),
+        single => match Property::named(single) {
+            Some(property) => std::slice::from_ref(&Property::ALL[property as usize]),
+            None => &[],
+        },
     }
 }
 
@@ -70,167 +74,167 @@ fn unprefixed(name: &str) -> &str {
 }
 
 /// Whether the value is a keyword that every property takes.
-pub fn is_css_wide(value: &[Token]) -> bool {
-    matches!(value, [only] if only.is_any("inherit initial unset revert revert-layer"))
+pub fn is_css_wide_keyword(value: &[Token]) -> bool {
+    matches!(value, [only] if only.is_one_of("inherit initial unset revert revert-layer"))
 }
 
 /// `None` for a value that a browser would ignore.
 pub fn expand(name: &str, value: &[Token]) -> Option<Longhands> {
-    let targets = targets(name);
-    let values = match (unprefixed(name), value) {
-        _ if is_css_wide(value) => {
-            return Some(
-                targets
-                    .iter()
-                    .map(|&target| (target, value.to_vec()))
-                    .collect(),
-            );
-        }
-        ("all", _) | (_, []) => return None,
-        ("font", _) => font(value)?,
-        ("background", _) => background(value)?,
-        ("mask", _) => vec![images(value)],
-        ("list-style", _) => vec![word(if value.iter().any(|token| token.is_any("none")) {
-            "none"
-        } else {
-            "disc"
-        })],
-        ("animation", _) => vec![value.to_vec(); 2],
-        ("text-stroke", _) => {
-            let (colors, widths): (Vec<Token>, Vec<Token>) =
-                value.iter().cloned().partition(is_color);
-            vec![
-                or(widths, vec![Token::Number(0.0)]),
-                or(colors, word("currentcolor")),
-            ]
-        }
-        _ if targets.len() == 1 => vec![value.to_vec()],
-        _ if value.len() > targets.len() => return None,
-        // A side that is left out copies the opposite one, or else the first.
-        _ => (0..targets.len())
-            .map(|side| {
-                value
-                    .get(side)
-                    .or(value.get(side % 2))
-                    .or(value.first())
-                    .cloned()
-                    .into_iter()
-                    .collect()
-            })
-            .collect(),
-    };
-    targets
-        .iter()
-        .zip(values)
-        .map(|(&target, value)| target.accepts(&value).then_some((target, value)))
-        .collect()
-}
-
-fn font(value: &[Token]) -> Option<Vec<Vec<Token>>> {
-    if matches!(value, [system] if system.is_any("caption icon menu message-box small-caption status-bar"))
-    {
-        return Some(vec![
-            word("small"),
-            word("normal"),
-            word("normal"),
-            word("normal"),
-        ]);
+    let longhands = longhands(name);
+    if is_css_wide_keyword(value) {
+        return Some(
+            longhands
+                .iter()
+                .map(|&property| (property, value.to_vec()))
+                .collect(),
+        );
     }
-    let (before, rest) = value.split_at(
-        value
-            .iter()
-            .position(|token| FontSize.accepts(std::slice::from_ref(token)))?,
-    );
-    let (size, line, family) = match rest {
-        [size, Token::Delim('/'), line, family @ ..] => (size, vec![line.clone()], family),
-        [size, family @ ..] => (size, word("normal"), family),
-        [] => return None,
-    };
-    let is_name = |name: &[Token]| {
-        matches!(name, [Token::Text(_)])
-            || !name.is_empty() && name.iter().all(|part| part.word().is_some())
-    };
-    let is_weight = |token: &Token| FontWeight.accepts(std::slice::from_ref(token));
-    let is_variant = |token: &Token| {
-        token.is_any("italic oblique small-caps")
-            || token
-                .word()
-                .is_some_and(|word| word.ends_with("condensed") || word.ends_with("expanded"))
-    };
-    if !commas(family).all(is_name)
-        || !before
-            .iter()
-            .all(|token| is_weight(token) || is_variant(token))
-    {
+    if value.is_empty() {
         return None;
     }
-    let weight = before
-        .iter()
-        .rfind(|token| is_weight(token) && !token.is_any("normal"))
-        .cloned();
-    let style = if before.iter().any(|token| token.is_any("italic oblique")) {
-        "italic"
-    } else {
-        "normal"
+    // Each arm gives its values in the order of `longhands`.
+    let values = match unprefixed(name) {
+        "all" => return None,
+        "font" => font(value)?,
+        "background" => background(value)?,
+        "mask" => vec![images(value)],
+        "list-style" if has_keyword(value, "none") => vec![ident("none")],
+        "list-style" => vec![ident("disc")],
+        "animation" => vec![value.to_vec(); 2],
+        "text-stroke" => {
+            let (color, width) = value.iter().cloned().partition(is_color);
+            vec![
+                or_initial(width, vec![Token::Number(0.0)]),
+                or_initial(color, ident("currentcolor")),
+            ]
+        }
+        _ if longhands.len() == 1 => vec![value.to_vec()],
+        _ => sides(value, longhands.len())?,
     };
+    let mut expanded = Vec::new();
+    for (&property, value) in longhands.iter().zip(values) {
+        if !property.accepts(&value) {
+            return None;
+        }
+        expanded.push((property, value));
+    }
+    Some(expanded)
+}
+
+/// As in `margin: 0 auto`. A side that is left out copies the opposite one, or else the first.
+fn sides(value: &[Token], count: usize) -> Option<Vec<Vec<Token>>> {
+    if value.len() > count {
+        return None;
+    }
+    let mut sides = Vec::new();
+    for side in 0..count {
+        let token = value.get(side).or(value.get(side % 2)).or(value.first())?;
+        sides.push(vec![token.clone()]);
+    }
+    Some(sides)
+}
+
+/// `font: [style] [weight] size[/line-height] family`, or the name of a system font.
+fn font(value: &[Token]) -> Option<Vec<Vec<Token>>> {
+    if matches!(value, [system] if system.is_one_of("caption icon menu message-box small-caption status-bar"))
+    {
+        return Some(["small", "normal", "normal", "normal"].map(ident).into());
+    }
+    let size_at = value
+        .iter()
+        .position(|token| FontSize.accepts(std::slice::from_ref(token)))?;
+    let (line_height, families) = match &value[size_at + 1..] {
+        [Token::Delim('/'), line_height, families @ ..] => (vec![line_height.clone()], families),
+        families => (ident("normal"), families),
+    };
+    if !split_commas(families).all(is_font_family) {
+        return None;
+    }
+    let mut weight = ident("normal");
+    let mut style = ident("normal");
+    for token in &value[..size_at] {
+        match token.ident().unwrap_or_default() {
+            "normal" | "small-caps" => {}
+            "italic" | "oblique" => style = ident("italic"),
+            stretch if stretch.ends_with("condensed") || stretch.ends_with("expanded") => {}
+            _ if FontWeight.accepts(std::slice::from_ref(token)) => weight = vec![token.clone()],
+            _ => return None,
+        }
+    }
     Some(vec![
-        vec![size.clone()],
-        line,
-        or(weight.into_iter().collect(), word("normal")),
-        word(style),
+        vec![value[size_at].clone()],
+        line_height,
+        weight,
+        style,
     ])
 }
 
+fn is_font_family(name: &[Token]) -> bool {
+    match name {
+        [] => false,
+        [Token::QuotedString(_)] => true,
+        words => words.iter().all(|word| word.ident().is_some()),
+    }
+}
+
 fn background(value: &[Token]) -> Option<Vec<Vec<Token>>> {
-    let placing = "left right top bottom center repeat repeat-x repeat-y no-repeat space round scroll fixed local cover contain auto text";
-    let is_placing = |token: &Token| {
-        token.is_any(placing)
-            || token.is_any(BOXES)
+    let is_valid = |token: &Token| {
+        token.is_one_of(BACKGROUND_KEYWORDS)
+            || token.is_one_of(BOXES)
             || is_length(token)
             || matches!(token, Token::Delim('/' | ','))
+            || is_color(token)
+            || is_image(token)
     };
-    if !value
-        .iter()
-        .all(|token| is_placing(token) || is_color(token) || is_image(token))
-    {
+    if !value.iter().all(is_valid) {
         return None;
     }
-    let colors = value
+    let color = value
         .iter()
         .filter(|token| is_color(token))
         .cloned()
         .collect();
-    let clip = if value.iter().any(|token| token.is_any("text")) {
+    let clip = if has_keyword(value, "text") {
         "text"
     } else {
         "border-box"
     };
-    let size = value
+    let after_slash = value
         .iter()
         .skip_while(|token| **token != Token::Delim('/'))
-        .skip(1)
-        .take_while(|token| is_length(token));
+        .skip(1);
+    let size = after_slash
+        .take_while(|token| is_length(token))
+        .cloned()
+        .collect();
     Some(vec![
-        or(colors, word("transparent")),
+        or_initial(color, ident("transparent")),
         images(value),
-        word(clip),
-        or(size.cloned().collect(), word("auto")),
+        ident(clip),
+        or_initial(size, ident("auto")),
     ])
 }
 
+/// The images among the tokens, with commas between them.
 fn images(value: &[Token]) -> Vec<Token> {
-    let images: Vec<Vec<Token>> = value
-        .iter()
-        .filter(|token| is_image(token))
-        .map(|image| vec![image.clone()])
-        .collect();
-    or(images.join(&Token::Delim(',')), word("none"))
+    let mut images = Vec::new();
+    for image in value.iter().filter(|token| is_image(token)) {
+        if !images.is_empty() {
+            images.push(Token::Delim(','));
+        }
+        images.push(image.clone());
+    }
+    or_initial(images, ident("none"))
 }
 
-fn word(word: &str) -> Vec<Token> {
-    vec![Token::Word(word.into())]
+fn has_keyword(value: &[Token], keyword: &str) -> bool {
+    value.iter().any(|token| token.is_one_of(keyword))
 }
 
-fn or(value: Vec<Token>, fallback: Vec<Token>) -> Vec<Token> {
-    if value.is_empty() { fallback } else { value }
+fn ident(keyword: &str) -> Vec<Token> {
+    vec![Token::Ident(keyword.into())]
+}
+
+fn or_initial(value: Vec<Token>, initial: Vec<Token>) -> Vec<Token> {
+    if value.is_empty() { initial } else { value }
 }

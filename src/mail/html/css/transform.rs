@@ -1,14 +1,14 @@
 //! Transforms, reduced to their effect on the plane of the screen.
 
-use super::number::{self, Basis};
-use super::token::{Token, commas};
+use super::token::{Token, split_commas};
+use super::units::{self, LengthContext};
 
 /// `matrix(a, b, c, d, e, f)`.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Transform([f32; 6]);
+pub struct Matrix([f32; 6]);
 
-impl Transform {
-    pub const NONE: Self = Self([1.0, 0.0, 0.0, 1.0, 0.0, 0.0]);
+impl Matrix {
+    pub const IDENTITY: Self = Self([1.0, 0.0, 0.0, 1.0, 0.0, 0.0]);
 
     pub fn scale(x: f32, y: f32) -> Self {
         Self([x, 0.0, 0.0, y, 0.0, 0.0])
@@ -18,13 +18,14 @@ impl Transform {
         Self([1.0, 0.0, 0.0, 1.0, x, y])
     }
 
-    /// About an axis in space.
+    /// A rotation about an axis in space, as it is seen from the front.
     pub fn rotate(axis: [f32; 3], angle: f32) -> Self {
         let length = axis.iter().map(|part| part * part).sum::<f32>().sqrt();
         if length == 0.0 {
-            return Self::NONE;
+            return Self::IDENTITY;
         }
-        let ([x, y, z], (sin, cos)) = (axis.map(|part| part / length), angle.sin_cos());
+        let [x, y, z] = axis.map(|part| part / length);
+        let (sin, cos) = angle.sin_cos();
         let rest = 1.0 - cos;
         Self([
             cos + x * x * rest,
@@ -36,21 +37,24 @@ impl Transform {
         ])
     }
 
-    /// Percentages are of `basis.percent` across and of `height` down.
-    pub fn function(token: &Token, basis: Basis, height: f32) -> Option<Self> {
-        let Token::Call(name, arguments) = token else {
+    /// Reads one transform function. Percentages are of `context.percent_base` across and of `height` down.
+    pub fn parse(token: &Token, context: LengthContext, height: f32) -> Option<Self> {
+        let Token::Function(name, arguments) = token else {
             return None;
         };
-        let arguments: Vec<&Token> = commas(arguments)
-            .map(|argument| argument.first().filter(|_| argument.len() == 1))
-            .collect::<Option<_>>()?;
-        let (across, down) = (
-            |token| number::length(token, basis),
-            |token| number::length(token, basis.of(height)),
-        );
-        let (factor, angle) = (number::fraction, number::radians);
+        let mut values = Vec::new();
+        for argument in split_commas(arguments) {
+            let [value] = argument else {
+                return None;
+            };
+            values.push(value);
+        }
+        let across = |token| units::length(token, context);
+        let down = |token| units::length(token, context.percent_of(height));
+        let factor = units::fraction;
+        let angle = units::radians;
         let skew = |x: f32, y: f32| Self([1.0, y.tan(), x.tan(), 1.0, 0.0, 0.0]);
-        Some(match (name.as_str(), arguments.as_slice()) {
+        Some(match (name.as_str(), values.as_slice()) {
             ("translate" | "translatex", [x]) => Self::translate(across(x)?, 0.0),
             ("translatey", [y]) => Self::translate(0.0, down(y)?),
             ("translate", [x, y]) | ("translate3d", [x, y, _]) => {
@@ -80,14 +84,15 @@ impl Transform {
             ]),
             // A matrix that cannot be inverted is not drawn.
             ("scalez", [z]) if factor(z)? == 0.0 => Self::scale(0.0, 0.0),
-            ("translatez" | "scalez" | "perspective", [_]) => Self::NONE,
+            ("translatez" | "scalez" | "perspective", [_]) => Self::IDENTITY,
             _ => return None,
         })
     }
 
     /// `inner` is applied first.
-    pub fn after(self, inner: Self) -> Self {
-        let (Self([a, b, c, d, e, f]), Self([g, h, i, j, k, l])) = (self, inner);
+    pub fn multiply(self, inner: Self) -> Self {
+        let Self([a, b, c, d, e, f]) = self;
+        let Self([g, h, i, j, k, l]) = inner;
         Self([
             a * g + c * h,
             b * g + d * h,
@@ -98,30 +103,34 @@ impl Transform {
         ])
     }
 
-    pub fn shift(self) -> (f32, f32) {
-        (self.0[4], self.0[5])
+    pub fn translation_x(self) -> f32 {
+        self.0[4]
     }
 
-    pub fn only_shifts(self) -> bool {
-        self.0[..4] == Self::NONE.0[..4]
+    pub fn translation_y(self) -> f32 {
+        self.0[5]
+    }
+
+    pub fn is_translation(self) -> bool {
+        self.0[..4] == Self::IDENTITY.0[..4]
     }
 
     pub fn is_flipped(self) -> bool {
-        self.area() < 0.0
+        self.determinant() < 0.0
     }
 
     /// The factor in the direction that is squeezed most.
-    pub fn least_scale(self) -> f32 {
+    pub fn min_scale(self) -> f32 {
         let Self([a, b, c, d, ..]) = self;
         let longest = a.hypot(b).max(c.hypot(d));
         if longest > 0.0 {
-            self.area().abs() / longest
+            self.determinant().abs() / longest
         } else {
             0.0
         }
     }
 
-    fn area(self) -> f32 {
+    fn determinant(self) -> f32 {
         let Self([a, b, c, d, ..]) = self;
         a * d - b * c
     }

@@ -6,16 +6,16 @@ use std::rc::Rc;
 use super::budget::Budget;
 use super::token::{self, Token, keyword};
 
-/// Of references and brackets together, which keeps the recursion and the values that it builds shallow.
+/// Counts references and brackets together, which keeps the recursion and the values that it builds shallow.
 const MAX_DEPTH: usize = 64;
 /// Copying a token allocates, so it costs more than a step of selector matching.
-const COPY: usize = 8;
+const COPY_COST: usize = 8;
 
 /// The custom properties that one element sets, over those that it inherits.
 #[derive(Debug, Default)]
 pub struct Variables {
-    pub own: HashMap<Rc<str>, Rc<[Token]>>,
-    pub inherited: Option<Rc<Variables>>,
+    own: HashMap<Rc<str>, Rc<[Token]>>,
+    inherited: Option<Rc<Variables>>,
 }
 
 enum Failure {
@@ -25,22 +25,40 @@ enum Failure {
 }
 
 impl Variables {
-    /// `None` when a reference has no value, or the budget ran out.
-    pub fn substitute(&self, tokens: &[Token], budget: &Budget) -> Option<Vec<Token>> {
-        Substitution {
-            budget,
-            chain: Vec::new(),
+    /// The variables of an element that sets `own`.
+    pub fn inherit(parent: &Rc<Self>, own: HashMap<Rc<str>, Rc<[Token]>>) -> Rc<Self> {
+        if own.is_empty() {
+            return parent.clone();
         }
-        .all(tokens, self, 0)
-        .ok()
+        Rc::new(Self {
+            own,
+            inherited: Some(parent.clone()),
+        })
     }
 
+    /// `None` when a reference has no value, or the budget ran out.
+    pub fn substitute(&self, tokens: &[Token], budget: &Budget) -> Option<Vec<Token>> {
+        let mut substitution = Substitution {
+            budget,
+            chain: Vec::new(),
+        };
+        substitution.substitute(tokens, self, 0).ok()
+    }
+
+    /// The value of a variable, and the scope that sets it. Its own references are resolved in that scope.
     fn find(&self, name: &str, budget: &Budget) -> Option<(&Rc<[Token]>, &Self)> {
-        std::iter::successors(Some(self), |scope| scope.inherited.as_deref())
-            .take_while(|_| budget.spend(1 + name.len() / 16))
-            .filter_map(|scope| Some((scope.own.get(name)?, scope)))
-            .find(|(value, _)| !matches!(keyword(value), "inherit" | "unset" | "revert"))
-            .filter(|(value, _)| keyword(value) != "initial")
+        let mut scope = self;
+        while budget.spend(1 + name.len() / 16) {
+            if let Some(value) = scope.own.get(name) {
+                match keyword(value) {
+                    "inherit" | "unset" | "revert" => {}
+                    "initial" => return None,
+                    _ => return Some((value, scope)),
+                }
+            }
+            scope = scope.inherited.as_deref()?;
+        }
+        None
     }
 }
 
@@ -51,7 +69,7 @@ struct Substitution<'a> {
 }
 
 impl<'a> Substitution<'a> {
-    fn all(
+    fn substitute(
         &mut self,
         tokens: &'a [Token],
         scope: &'a Variables,
@@ -60,18 +78,18 @@ impl<'a> Substitution<'a> {
         if depth > MAX_DEPTH {
             self.budget.exhaust();
         }
-        if !self.budget.spend(COPY * token::weight(tokens)) {
+        if !self.budget.spend(COPY_COST * token::cost(tokens)) {
             return Err(Failure::Undefined);
         }
         let mut result = Vec::new();
         for token in tokens {
             match token {
-                Token::Call(name, inner) if name == "var" || name == "env" => {
-                    result.extend(self.reference(inner, scope, depth + 1)?)
+                Token::Function(name, inner) if name == "var" || name == "env" => {
+                    result.extend(self.resolve_var(inner, scope, depth + 1)?)
                 }
-                Token::Call(name, inner) => result.push(Token::Call(
+                Token::Function(name, inner) => result.push(Token::Function(
                     name.clone(),
-                    self.all(inner, scope, depth + 1)?,
+                    self.substitute(inner, scope, depth + 1)?,
                 )),
                 _ => result.push(token.clone()),
             }
@@ -79,34 +97,34 @@ impl<'a> Substitution<'a> {
         Ok(result)
     }
 
-    fn reference(
+    fn resolve_var(
         &mut self,
         arguments: &'a [Token],
         scope: &'a Variables,
         depth: usize,
     ) -> Result<Vec<Token>, Failure> {
-        let [Token::Word(name), rest @ ..] = arguments else {
+        let [Token::Ident(name), rest @ ..] = arguments else {
             return Err(Failure::Undefined);
         };
         if let Some((value, owner)) = scope.find(name, self.budget) {
-            if let Some(start) = self
-                .chain
-                .iter()
-                .position(|(open, its)| open == name && std::ptr::eq(*its, owner))
-            {
+            let is_same = |&(other, other_owner): &(&str, &Variables)| {
+                other == name && std::ptr::eq(other_owner, owner)
+            };
+            if let Some(start) = self.chain.iter().position(is_same) {
                 return Err(Failure::Cycle(start));
             }
             self.chain.push((name, owner));
-            let resolved = self.all(value, owner, depth);
+            let resolved = self.substitute(value, owner, depth);
             self.chain.pop();
             match resolved {
+                // A variable that is part of the cycle is invalid, fallback and all.
                 Err(Failure::Cycle(start)) if start < self.chain.len() => return resolved,
                 Err(_) => {}
                 Ok(_) => return resolved,
             }
         }
         match rest {
-            [Token::Delim(','), fallback @ ..] => self.all(fallback, scope, depth),
+            [Token::Delim(','), fallback @ ..] => self.substitute(fallback, scope, depth),
             _ => Err(Failure::Undefined),
         }
     }

@@ -3,14 +3,25 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::escape;
-use crate::mail::html::Links;
-use crate::mail::html::links::{Link, shorten_urls};
-use crate::mail::html::sight::Emphasis;
+use super::escape::{self, Position};
+use crate::mail::html::links::{Link, Links, shorten_urls};
+use crate::mail::html::visibility::Emphasis;
 
-const LONGEST_ALT: usize = 60;
+const MAX_ALT_CHARS: usize = 60;
+
+/// What text is part of. Only body text is marked as bold or italic, since the rest stands out already.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Context {
+    Body,
+    Heading,
+    /// Between the brackets of a Markdown link.
+    LinkText,
+    /// A link that is written without brackets, because its target has been named or is its text.
+    BareLink,
+}
 
 struct Span {
+    /// For a picture, its description.
     text: String,
     emphasis: Emphasis,
     link: Option<Rc<Link>>,
@@ -21,16 +32,21 @@ impl Span {
     fn has_link(&self, link: Option<&Rc<Link>>) -> bool {
         self.link.as_ref().map(Rc::as_ptr) == link.map(Rc::as_ptr)
     }
+
+    fn first_char(&self) -> Option<char> {
+        self.text.chars().next()
+    }
 }
 
 #[derive(Default)]
 pub struct Inline {
+    /// The link that text is added to.
     pub link: Option<Rc<Link>>,
     pub saw_deceptive_link: bool,
     links: Links,
     spans: Vec<Span>,
     wants_space: bool,
-    targets: HashSet<String>,
+    written_targets: HashSet<String>,
 }
 
 impl Inline {
@@ -46,80 +62,66 @@ impl Inline {
     }
 
     pub fn ends_with_digit(&self) -> bool {
-        !self.wants_space
-            && self
-                .spans
-                .last()
-                .is_some_and(|last| last.text.ends_with(|c: char| c.is_ascii_digit()))
+        let last_text = self.spans.last().map_or("", |last| &last.text);
+        !self.wants_space && last_text.ends_with(|c: char| c.is_ascii_digit())
     }
 
+    /// Asks for a space, which is written only if more follows on the line.
     pub fn space(&mut self) {
         self.wants_space = true;
     }
 
     /// Adds text as it is, white space included.
-    pub fn push(&mut self, text: &str, emphasis: Emphasis) {
-        self.settle_space();
-        match self.spans.last_mut() {
-            Some(last)
-                if last.emphasis == emphasis
-                    && !last.is_picture
-                    && last.has_link(self.link.as_ref()) =>
-            {
-                last.text.push_str(text)
-            }
-            _ => self.spans.push(Span {
-                text: text.to_owned(),
-                emphasis,
-                link: self.link.clone(),
-                is_picture: false,
-            }),
+    pub fn push_verbatim(&mut self, text: &str, emphasis: Emphasis) {
+        self.flush_space();
+        if let Some(last) = self.spans.last_mut()
+            && last.emphasis == emphasis
+            && !last.is_picture
+            && last.has_link(self.link.as_ref())
+        {
+            last.text.push_str(text);
+            return;
         }
+        self.spans.push(Span {
+            text: text.to_owned(),
+            emphasis,
+            link: self.link.clone(),
+            is_picture: false,
+        });
     }
 
     /// Adds text with each run of white space as one space.
     pub fn push_words(&mut self, text: &str, emphasis: Emphasis) {
-        if text.starts_with(char::is_whitespace) {
-            self.space();
-        }
-        let mut words = text.split_whitespace();
-        if let Some(first) = words.next() {
-            self.push(first, emphasis);
-        }
-        if let Some(last) = self.spans.last_mut() {
-            last.text.reserve(text.len());
-            for word in words {
-                last.text.push(' ');
-                last.text.push_str(word);
+        for (index, word) in text.split(char::is_whitespace).enumerate() {
+            if index > 0 {
+                self.space();
             }
-        }
-        if text.ends_with(char::is_whitespace) {
-            self.space();
+            if !word.is_empty() {
+                self.push_verbatim(word, emphasis);
+            }
         }
     }
 
-    /// A picture without a description is worth a mention only as the first link to somewhere.
     pub fn push_picture(&mut self, alt: &str) {
-        let alt = alt
+        let words: Vec<&str> = alt
             .split_whitespace()
             .filter(|word| !word.contains("://"))
-            .collect::<Vec<_>>()
-            .join(" ");
-        let is_new_link =
-            |link: &Rc<Link>| !link.is_written.get() && !self.targets.contains(&link.target);
-        if alt.is_empty() && !self.link.as_ref().is_some_and(is_new_link) {
+            .collect();
+        // A picture without a description is worth a mention only as the first link to somewhere.
+        if words.is_empty() && !self.is_in_link_to_new_target() {
             return;
         }
+        let alt = words.join(" ");
         let mut text: String = alt
             .chars()
             .filter(|c| !matches!(c, '[' | ']' | '\\' | '<'))
-            .take(LONGEST_ALT)
+            .take(MAX_ALT_CHARS)
             .collect();
-        if alt.chars().nth(LONGEST_ALT).is_some() {
+        if alt.chars().count() > MAX_ALT_CHARS {
             text.push('…');
         }
         self.space();
-        self.settle_space();
+        self.flush_space();
         self.spans.push(Span {
             text,
             emphasis: Emphasis::default(),
@@ -129,44 +131,44 @@ impl Inline {
         self.space();
     }
 
-    fn settle_space(&mut self) {
-        if std::mem::take(&mut self.wants_space)
-            && let Some(last) = self.spans.last_mut().filter(|last| {
-                !last.text.ends_with(' ') && (last.is_picture || !last.text.is_empty())
-            })
+    fn is_in_link_to_new_target(&self) -> bool {
+        let Some(link) = &self.link else {
+            return false;
+        };
+        !link.is_written.get() && !self.written_targets.contains(&link.target)
+    }
+
+    fn flush_space(&mut self) {
+        if self.wants_space
+            && let Some(last) = self.spans.last_mut()
+            && (last.is_picture || !last.text.is_empty())
+            && !last.text.ends_with(' ')
         {
             last.text.push(' ');
         }
+        self.wants_space = false;
     }
 
     /// Ends the line and gives it as Markdown.
-    pub fn take(&mut self, is_heading: bool) -> String {
+    pub fn take_line(&mut self, context: Context) -> String {
         let spans = std::mem::take(&mut self.spans);
         let mut line = String::new();
-        if spans.first().is_some_and(|first| {
-            first.link.is_none() && !first.is_picture && escape::opens_block(&first.text)
-        }) {
+        if let Some(first) = spans.first()
+            && first.link.is_none()
+            && !first.is_picture
+            && escape::opens_block(&first.text)
+        {
             line.push('\\');
         }
         let mut groups = spans
             .chunk_by(|one, other| one.has_link(other.link.as_ref()))
             .peekable();
         while let Some(group) = groups.next() {
-            let after = groups
-                .peek()
-                .and_then(|next| next.first())
-                .and_then(|next| next.text.chars().next());
-            match group.first().and_then(|first| first.link.as_deref()) {
-                Some(link) => self.write_link(link, group, &mut line),
-                None => self.write_spans(
-                    group,
-                    Setting {
-                        is_link_text: false,
-                        is_plain: is_heading,
-                        after,
-                    },
-                    &mut line,
-                ),
+            if let Some(link) = &group[0].link {
+                self.write_link(link, group, &mut line);
+            } else {
+                let char_after = groups.peek().and_then(|next| next[0].first_char());
+                self.write_spans(group, context, char_after, &mut line);
             }
         }
         line.truncate(line.trim_end().len());
@@ -174,93 +176,93 @@ impl Inline {
     }
 
     fn write_link(&mut self, link: &Link, spans: &[Span], line: &mut String) {
-        if spans
-            .iter()
-            .all(|span| !span.is_picture && span.text.trim().is_empty())
-        {
-            return line.extend(spans.iter().map(|span| span.text.as_str()));
+        let text_spans = spans.iter().filter(|span| !span.is_picture);
+        let words: String = text_spans.map(|span| span.text.as_str()).collect();
+        if words.trim().is_empty() && !spans.iter().any(|span| span.is_picture) {
+            line.push_str(&words);
+            return;
         }
-        let words: String = spans
-            .iter()
-            .filter(|span| !span.is_picture)
-            .map(|span| span.text.as_str())
-            .collect();
         self.saw_deceptive_link |= link.is_misnamed_by(&words);
-        let is_named = link.is_written.replace(true);
-        if !is_named {
-            self.targets.insert(link.target.clone());
+        let was_written = link.is_written.replace(true);
+        if !was_written {
+            self.written_targets.insert(link.target.clone());
         }
-        let is_link_text = !is_named && !link.is_spelled_by(words.trim());
+
         let mut text = String::new();
-        self.write_spans(
-            spans,
-            Setting {
-                is_link_text,
-                is_plain: true,
-                after: None,
-            },
-            &mut text,
-        );
-        if !is_link_text {
-            return line.push_str(&text);
+        if was_written || link.is_spelled_by(words.trim()) {
+            self.write_spans(spans, Context::BareLink, None, &mut text);
+            line.push_str(&text);
+            return;
         }
+        self.write_spans(spans, Context::LinkText, None, &mut text);
+        // Either character would change the meaning of the bracket that comes next.
         if line.ends_with(['!', '\\']) {
             line.push(' ');
         }
-        let label = text.trim();
-        let (open, close) = if matches!(spans, [only] if only.is_picture) {
-            ("", "")
+        if matches!(spans, [only] if only.is_picture) {
+            // A picture brings its own brackets.
+            line.push_str(text.trim());
         } else {
-            ("[", "]")
-        };
-        line.extend([
-            open,
-            label,
-            close,
-            "(",
-            &link.target,
-            ")",
-            if text.ends_with(' ') { " " } else { "" },
-        ]);
+            line.extend(["[", text.trim(), "]"]);
+        }
+        line.extend(["(", &link.target, ")"]);
+        if text.ends_with(' ') {
+            line.push(' ');
+        }
     }
 
-    fn write_spans(&self, spans: &[Span], setting: Setting, line: &mut String) {
+    fn write_spans(
+        &self,
+        spans: &[Span],
+        context: Context,
+        char_after: Option<char>,
+        line: &mut String,
+    ) {
+        let position = match context {
+            Context::LinkText => Position::InLinkText,
+            _ => Position::Elsewhere,
+        };
         for (index, span) in spans.iter().enumerate() {
-            let text = shorten_urls(&span.text, self.links);
-            let core = text.trim_end();
-            if span.is_picture {
-                line.extend(["[image", if core.is_empty() { "" } else { ": " }, core, "]"]);
+            let whole = shorten_urls(&span.text, self.links);
+            let (text, trailing_space) = whole.split_at(whole.trim_end().len());
+            if span.is_picture && text.is_empty() {
+                line.push_str("[image]");
+            } else if span.is_picture {
+                line.extend(["[image: ", text, "]"]);
             } else {
-                let next = spans
-                    .get(index + 1)
-                    .map_or(setting.after, |next| next.text.chars().next());
-                let splits_word = line.ends_with(|c: char| c.is_alphanumeric() || c == '*')
-                    || core.len() == text.len() && next.is_some_and(char::is_alphanumeric);
-                let is_markable = !setting.is_plain
-                    && !splits_word
-                    && core.contains(char::is_alphanumeric)
-                    && !core.contains('*');
-                let mark = match span.emphasis {
-                    _ if core.is_empty() || core.starts_with(' ') => "",
-                    // Struck text says the opposite of what it would say unmarked.
-                    Emphasis { struck: true, .. } => "~~",
-                    Emphasis { bold: true, .. } if is_markable => "**",
-                    Emphasis { italic: true, .. } if is_markable => "*",
-                    _ => "",
-                };
-                line.push_str(mark);
-                escape::push_inline(core, setting.is_link_text, line);
-                line.push_str(mark);
+                let next_char = spans.get(index + 1).map_or(char_after, Span::first_char);
+                let starts_in_word = line.ends_with(|c: char| c.is_alphanumeric() || c == '*');
+                let ends_in_word =
+                    trailing_space.is_empty() && next_char.is_some_and(char::is_alphanumeric);
+                let mut emphasis = span.emphasis;
+                if context != Context::Body || starts_in_word || ends_in_word {
+                    // Only striking out is kept everywhere, since such text says the opposite when it is unmarked.
+                    emphasis.bold = false;
+                    emphasis.italic = false;
+                }
+                let delimiter = delimiter(text, emphasis);
+                line.push_str(delimiter);
+                escape::push_escaped(text, position, line);
+                line.push_str(delimiter);
             }
-            line.push_str(text.get(core.len()..).unwrap_or_default());
+            line.push_str(trailing_space);
         }
     }
 }
 
-#[derive(Clone, Copy)]
-struct Setting {
-    is_link_text: bool,
-    /// Headings and links stand out already.
-    is_plain: bool,
-    after: Option<char>,
+/// What goes on each side of `text` to mark its emphasis.
+fn delimiter(text: &str, emphasis: Emphasis) -> &'static str {
+    if text.is_empty() || text.starts_with(' ') {
+        return "";
+    }
+    let takes_asterisks = text.contains(char::is_alphanumeric) && !text.contains('*');
+    if emphasis.strikethrough {
+        "~~"
+    } else if emphasis.bold && takes_asterisks {
+        "**"
+    } else if emphasis.italic && takes_asterisks {
+        "*"
+    } else {
+        ""
+    }
 }

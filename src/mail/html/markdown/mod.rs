@@ -2,38 +2,40 @@
 
 mod escape;
 mod inline;
+mod line;
 mod table;
 
 use std::rc::Rc;
 
 use super::Links;
 pub use escape::defuse_images;
-use inline::Inline;
-use table::{Cell, Table};
+use inline::{Context, Inline};
+use line::Line;
+use table::Table;
+pub use table::{Cell, TableRole};
 
 /// Deeper quotations and lists are indented no further, so that nesting cannot multiply the text.
-const LONGEST_PREFIX: usize = 24;
+const MAX_PREFIX_BYTES: usize = 24;
 /// Further lines become part of the last, since a line takes far more memory than its text.
 const MAX_LINES: usize = 500_000;
 
-struct Line {
-    prefix: Rc<str>,
-    /// Empty once it has been moved to another line.
-    text: String,
-    /// A blank line goes before it.
-    has_gap: bool,
-    is_heading: bool,
+/// The bullet or number of a list item that has no text yet.
+struct PendingMarker {
+    marker: String,
+    /// The prefix outside the item, which the marker follows in place of the item's own indent.
+    outer_prefix: Rc<str>,
 }
 
 #[derive(Default)]
 pub struct Writer {
     pub inline: Inline,
+    /// The level of the heading that is being written.
     pub heading: Option<usize>,
     lines: Vec<Line>,
-    wants_gap: bool,
+    wants_blank_line: bool,
     prefixes: Vec<Rc<str>>,
-    /// The bullet or number of a list item that has no text yet, and the prefix outside that item.
-    marker: Option<(String, Rc<str>)>,
+    pending_marker: Option<PendingMarker>,
+    /// The tables that are open, the innermost last.
     tables: Vec<Table>,
 }
 
@@ -49,26 +51,31 @@ impl Writer {
         if self.inline.is_empty() {
             return;
         }
-        let text = self.inline.take(self.heading.is_some());
-        match self.heading {
-            _ if text.is_empty() => self.wants_gap = true,
-            Some(level) => self.push_line(format!("{} {text}", "#".repeat(level))),
-            None => self.push_line(text),
+        let text = self.inline.take_line(match self.heading {
+            Some(_) => Context::Heading,
+            None => Context::Body,
+        });
+        if text.is_empty() {
+            self.wants_blank_line = true;
+        } else if let Some(level) = self.heading {
+            self.push_line(format!("{} {text}", "#".repeat(level)));
+        } else {
+            self.push_line(text);
         }
     }
 
     /// A forced break, which leaves a blank line where no text came before it.
     pub fn break_line(&mut self) {
-        self.wants_gap |= self.inline.is_empty();
+        self.wants_blank_line |= self.inline.is_empty();
         self.end_line();
     }
 
     pub fn end_paragraph(&mut self) {
         self.end_line();
-        self.wants_gap = true;
+        self.wants_blank_line = true;
     }
 
-    pub fn rule(&mut self) {
+    pub fn horizontal_rule(&mut self) {
         self.end_paragraph();
         if self.lines.last().is_some_and(|last| last.text != "---") {
             self.push_line("---".into());
@@ -76,23 +83,24 @@ impl Writer {
     }
 
     fn push_line(&mut self, text: String) {
-        let (text, prefix) = match self.marker.take() {
-            Some((marker, outside)) => (marker + &text, outside),
-            None => (text, self.prefix()),
+        let (prefix, text) = match self.pending_marker.take() {
+            Some(pending) => (pending.outer_prefix, pending.marker + &text),
+            None => (self.prefix(), text),
         };
-        let has_gap = std::mem::take(&mut self.wants_gap);
-        match self.lines.get_mut(MAX_LINES..) {
-            Some([.., last]) => {
-                last.text
-                    .extend([if has_gap { "\n\n" } else { "\n" }, &prefix, &text])
-            }
-            _ => self.lines.push(Line {
-                prefix,
-                text,
-                has_gap,
-                is_heading: self.heading.is_some(),
-            }),
+        let follows_blank_line = std::mem::take(&mut self.wants_blank_line);
+        if self.lines.len() > MAX_LINES
+            && let Some(last) = self.lines.last_mut()
+        {
+            let separator = if follows_blank_line { "\n\n" } else { "\n" };
+            last.text.extend([separator, &prefix, &text]);
+            return;
         }
+        self.lines.push(Line {
+            prefix,
+            text,
+            follows_blank_line,
+            is_heading: self.heading.is_some(),
+        });
     }
 
     fn prefix(&self) -> Rc<str> {
@@ -102,19 +110,20 @@ impl Writer {
     /// Puts `step` before each line until `outdent`.
     pub fn indent(&mut self, step: &str) {
         self.end_line();
-        let prefix = self.prefix();
-        self.prefixes.push(if prefix.len() < LONGEST_PREFIX {
-            format!("{prefix}{step}").into()
-        } else {
-            prefix
-        });
+        let mut prefix = self.prefix();
+        if prefix.len() < MAX_PREFIX_BYTES {
+            prefix = format!("{prefix}{step}").into();
+        }
+        self.prefixes.push(prefix);
     }
 
     pub fn start_item(&mut self, marker: String) {
-        self.end_line();
-        let (outside, step) = (self.prefix(), " ".repeat(marker.len()));
-        self.indent(&step);
-        self.marker = Some((marker, outside));
+        let outer_prefix = self.prefix();
+        self.indent(&" ".repeat(marker.len()));
+        self.pending_marker = Some(PendingMarker {
+            marker,
+            outer_prefix,
+        });
     }
 
     pub fn is_in_item(&self) -> bool {
@@ -124,14 +133,14 @@ impl Writer {
     pub fn outdent(&mut self) {
         self.end_line();
         self.prefixes.pop();
-        self.marker = None;
+        self.pending_marker = None;
     }
 
-    pub fn start_table(&mut self, is_presentational: bool) {
+    pub fn start_table(&mut self, role: TableRole) {
         self.end_line();
         self.tables.push(Table {
             first_line: self.lines.len(),
-            is_presentational,
+            role,
             ..Table::default()
         });
     }
@@ -142,25 +151,13 @@ impl Writer {
         }
     }
 
-    /// Where the lines of a cell that starts now will begin.
-    pub fn position(&self) -> usize {
+    pub fn line_count(&self) -> usize {
         self.lines.len()
     }
 
-    pub fn end_cell(&mut self, start: usize, columns: usize, rows: usize, is_header: bool) {
-        self.end_line();
-        let Some(table) = self.tables.last_mut() else {
-            return;
-        };
-        let lines = start..self.lines.len();
-        // Templates use header cells for columns of layout too, but mark their tables as such.
-        table.has_header_cells |= is_header && !table.is_presentational && !lines.is_empty();
-        if let Some(row) = table.rows.last_mut() {
-            row.push(Cell {
-                lines,
-                columns,
-                rows,
-            });
+    pub fn add_cell(&mut self, cell: Cell) {
+        if let Some(table) = self.tables.last_mut() {
+            table.add_cell(cell);
         }
     }
 
@@ -169,11 +166,17 @@ impl Writer {
         let Some(table) = self.tables.pop() else {
             return;
         };
-        let is_grid = table.arrange(&mut self.lines);
-        self.wants_gap |= is_grid;
+        let grid = table.as_grid(&self.lines);
+        match &grid {
+            Some(grid) => {
+                table.write_grid(grid, &mut self.lines);
+                self.wants_blank_line = true;
+            }
+            None => table.join_short_cells(&mut self.lines),
+        }
         if let Some(outer) = self.tables.last_mut() {
-            outer.has_tables |= self.lines.len() > table.first_line;
-            outer.has_grids |= is_grid || table.has_grids;
+            outer.has_nested_text |= self.lines.len() > table.first_line;
+            outer.has_nested_grid |= grid.is_some() || table.has_nested_grid;
         }
     }
 
@@ -182,19 +185,20 @@ impl Writer {
         let mut markdown = String::new();
         let mut previous: Option<&Line> = None;
         for line in self.lines.iter().filter(|line| !line.text.is_empty()) {
-            if let Some(previous) = previous.replace(line) {
+            if let Some(previous) = previous {
                 markdown.push('\n');
-                let depth = |line: &Line| line.prefix.matches('>').count();
-                let outer = if depth(previous) < depth(line) {
-                    previous
-                } else {
-                    line
-                };
-                if line.has_gap || depth(previous) > depth(line) {
+                // Without a blank line, Markdown would go on with the quotation that has just ended.
+                if line.follows_blank_line || previous.quote_depth() > line.quote_depth() {
+                    let outer = if previous.quote_depth() < line.quote_depth() {
+                        previous
+                    } else {
+                        line
+                    };
                     markdown.extend([outer.prefix.trim_end(), "\n"]);
                 }
             }
             markdown.extend([&line.prefix, line.text.as_str()]);
+            previous = Some(line);
         }
         markdown
     }

@@ -2,16 +2,52 @@
 
 use std::ops::Range;
 
-use super::Line;
+use super::line::Line;
 
-/// Cells up to this many bytes that stand side by side in a layout table share a line.
-const SHORT_CELL: usize = 120;
 const MAX_COLUMNS: usize = 1000;
+/// A cell with more lines holds layout, not data.
+const MAX_DATA_CELL_LINES: usize = 4;
+/// The same in a table with header cells, which is more surely one of data.
+const MAX_HEADED_CELL_LINES: usize = 40;
+/// In a layout table, a cell up to this long shares a line with its neighbour.
+const MAX_SHORT_CELL_BYTES: usize = 120;
+/// A longer cell is never appended to the one before it.
+const MAX_JOINED_CELL_BYTES: usize = 8 * MAX_SHORT_CELL_BYTES;
+/// A cell that spans more lines, emptied ones included, is not searched. Nested tables would search it again and again.
+const MAX_JOINED_CELL_LINES: usize = 8;
+
+/// The text of each cell, by row and column.
+type Grid = Vec<Vec<String>>;
+
+/// The `role` attribute, by which templates mark the tables that they use for layout.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum TableRole {
+    #[default]
+    Unspecified,
+    Presentation,
+}
 
 pub struct Cell {
+    /// Its place among the writer's lines.
     pub lines: Range<usize>,
-    pub columns: usize,
-    pub rows: usize,
+    pub colspan: usize,
+    pub rowspan: usize,
+    pub is_header: bool,
+}
+
+impl Cell {
+    fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    fn own_lines<'a>(&self, lines: &'a [Line]) -> &'a [Line] {
+        lines.get(self.lines.clone()).unwrap_or_default()
+    }
+
+    fn texts<'a>(&self, lines: &'a [Line]) -> Vec<&'a str> {
+        let texts = self.own_lines(lines).iter().map(|line| line.text.as_str());
+        texts.filter(|text| !text.is_empty()).collect()
+    }
 }
 
 /// The lines of a table are written as if it were layout, and rearranged once all of it is known.
@@ -19,152 +55,157 @@ pub struct Cell {
 pub struct Table {
     pub first_line: usize,
     pub rows: Vec<Vec<Cell>>,
-    pub is_presentational: bool,
+    pub role: TableRole,
     pub has_header_cells: bool,
     /// It holds another table that has text.
-    pub has_tables: bool,
+    pub has_nested_text: bool,
     /// It holds a table of data, which Markdown cannot put in a cell.
-    pub has_grids: bool,
+    pub has_nested_grid: bool,
 }
 
 impl Table {
-    /// True if the table was written as a grid.
-    pub fn arrange(&self, lines: &mut Vec<Line>) -> bool {
-        let grid = self.holds_data(lines).then(|| self.grid(lines)).flatten();
-        match &grid {
-            Some(grid) => self.write_grid(grid, lines),
-            None => self
-                .rows
-                .iter()
-                .for_each(|row| join_short_cells(row, lines)),
+    pub fn add_cell(&mut self, cell: Cell) {
+        // Templates use header cells for columns of layout too, but mark their tables as such.
+        if cell.is_header && !cell.is_empty() && self.role != TableRole::Presentation {
+            self.has_header_cells = true;
         }
-        grid.is_some()
+        if let Some(row) = self.rows.last_mut() {
+            row.push(cell);
+        }
+    }
+
+    /// `None` for a layout table. Rows and columns with no text are left out.
+    pub fn as_grid(&self, lines: &[Line]) -> Option<Grid> {
+        if !self.holds_data(lines) {
+            return None;
+        }
+        let rows = self.assign_columns()?;
+        let mut used_columns: Vec<usize> =
+            rows.iter().flatten().map(|(column, _)| *column).collect();
+        used_columns.sort_unstable();
+        used_columns.dedup();
+        let mut grid = Vec::new();
+        for row in rows.iter().filter(|row| !row.is_empty()) {
+            let mut texts = vec![String::new(); used_columns.len()];
+            for (column, cell) in row {
+                let index = used_columns.binary_search(column).ok()?;
+                texts[index] = cell.texts(lines).join(" ").replace('|', "\\|");
+            }
+            grid.push(texts);
+        }
+        Some(grid)
     }
 
     fn holds_data(&self, lines: &[Line]) -> bool {
-        let most_lines = if self.has_header_cells { 40 } else { 4 };
-        let is_brief = |cell: &Cell| {
-            cell.lines.len() <= most_lines
-                && !lines_of(cell, lines).iter().any(|line| line.is_heading)
+        let looks_like_layout = self.role == TableRole::Presentation || self.has_nested_text;
+        if self.has_nested_grid || (looks_like_layout && !self.has_header_cells) {
+            return false;
+        }
+        let has_two_texts =
+            |row: &&Vec<Cell>| row.iter().filter(|cell| !cell.is_empty()).count() >= 2;
+        if self.rows.iter().filter(has_two_texts).count() < 2 {
+            return false;
+        }
+        let max_lines = if self.has_header_cells {
+            MAX_HEADED_CELL_LINES
+        } else {
+            MAX_DATA_CELL_LINES
         };
-        let full_rows = self
-            .rows
-            .iter()
-            .filter(|row| row.iter().filter(|cell| !cell.lines.is_empty()).count() > 1)
-            .count();
-        let is_layout =
-            self.has_grids || (self.is_presentational || self.has_tables) && !self.has_header_cells;
-        !is_layout && full_rows > 1 && self.rows.iter().flatten().all(is_brief)
+        self.rows.iter().flatten().all(|cell| {
+            cell.lines.len() <= max_lines
+                && !cell.own_lines(lines).iter().any(|line| line.is_heading)
+        })
     }
 
-    /// The text of each cell by row and column. `None` when spans would make the grid far larger than the table.
-    fn grid(&self, lines: &[Line]) -> Option<Vec<Vec<String>>> {
-        let room = 8 * self.rows.iter().map(Vec::len).sum::<usize>() + 64;
-        let mut taken_until: Vec<usize> = Vec::new();
-        let mut placed = Vec::new();
+    /// For each row, its cells with text and the columns that they start in.
+    ///
+    /// `None` when spans would make the grid far larger than the table.
+    fn assign_columns(&self) -> Option<Vec<Vec<(usize, &Cell)>>> {
+        let max_slots = 8 * self.rows.iter().map(Vec::len).sum::<usize>() + 64;
+        // For each column, the first row that no `rowspan` from above reaches into.
+        let mut free_from_row: Vec<usize> = Vec::new();
+        let mut rows = Vec::new();
         for (row, cells) in self.rows.iter().enumerate() {
+            let mut placed = Vec::new();
             let mut column = 0;
             for cell in cells {
-                while taken_until.get(column).is_some_and(|until| *until > row) {
+                while free_from_row.get(column).is_some_and(|free| *free > row) {
                     column += 1;
                 }
-                let end = column + cell.columns.clamp(1, MAX_COLUMNS);
-                if end > MAX_COLUMNS || (column + 1) * self.rows.len() > room {
+                let end = column + cell.colspan.clamp(1, MAX_COLUMNS);
+                if end > MAX_COLUMNS || (column + 1) * self.rows.len() > max_slots {
                     return None;
                 }
-                taken_until.resize(taken_until.len().max(end), 0);
-                taken_until
-                    .get_mut(column..end)?
-                    .fill(row.saturating_add(cell.rows.max(1)));
-                if !cell.lines.is_empty() {
-                    placed.push((row, column, cell));
+                free_from_row.resize(free_from_row.len().max(end), 0);
+                free_from_row[column..end].fill(row.saturating_add(cell.rowspan.max(1)));
+                if !cell.is_empty() {
+                    placed.push((column, cell));
                 }
                 column = end;
             }
+            rows.push(placed);
         }
-        let mut columns: Vec<usize> = placed.iter().map(|(_, column, _)| *column).collect();
-        columns.sort_unstable();
-        columns.dedup();
-        let rows = placed.chunk_by(|one, other| one.0 == other.0).map(|cells| {
-            let mut texts = vec![String::new(); columns.len()];
-            for (_, column, cell) in cells {
-                *texts.get_mut(columns.binary_search(column).ok()?)? =
-                    text_of(lines_of(cell, lines)).replace('|', "\\|");
-            }
-            Some(texts)
-        });
-        rows.collect()
+        Some(rows)
     }
 
-    fn write_grid(&self, grid: &[Vec<String>], lines: &mut Vec<Line>) {
+    /// Replaces the lines of the cells with a Markdown table.
+    pub fn write_grid(&self, grid: &Grid, lines: &mut Vec<Line>) {
         let Some(prefix) = lines.get(self.first_line).map(|line| line.prefix.clone()) else {
             return;
         };
         for cell in self.rows.iter().flatten() {
-            lines
-                .get_mut(cell.lines.clone())
-                .unwrap_or_default()
-                .iter_mut()
-                .for_each(|line| line.text.clear());
+            for line in lines.get_mut(cell.lines.clone()).unwrap_or_default() {
+                line.text.clear();
+            }
         }
         // What is left, such as a caption, goes above.
-        let outside: Vec<Line> = lines
-            .drain(self.first_line..)
-            .filter(|line| !line.text.is_empty())
-            .collect();
-        lines.extend(outside);
+        let mut outside_cells = lines.split_off(self.first_line);
+        outside_cells.retain(|line| !line.text.is_empty());
+        lines.append(&mut outside_cells);
+
+        let line = |text| Line {
+            prefix: prefix.clone(),
+            text,
+            follows_blank_line: false,
+            is_heading: false,
+        };
         for (index, row) in grid.iter().enumerate() {
-            let mut push = |text, has_gap| {
-                lines.push(Line {
-                    prefix: prefix.clone(),
-                    text,
-                    has_gap,
-                    is_heading: false,
-                })
-            };
-            push(format!("| {} |", row.join(" | ")), index == 0);
+            let row_line = line(format!("| {} |", row.join(" | ")));
             if index == 0 {
-                push(format!("|{}", "---|".repeat(row.len())), false);
+                lines.push(Line {
+                    follows_blank_line: true,
+                    ..row_line
+                });
+                lines.push(line(format!("|{}", "---|".repeat(row.len()))));
+            } else {
+                lines.push(row_line);
+            }
+        }
+    }
+
+    /// Puts neighbouring cells of one line each together, which keeps a label with its value or a bullet with its text.
+    pub fn join_short_cells(&self, lines: &mut [Line]) {
+        for row in &self.rows {
+            // The line that the next cell may be appended to.
+            let mut open_line = None;
+            for cell in row.iter().filter(|cell| !cell.is_empty()) {
+                if cell.lines.len() > MAX_JOINED_CELL_LINES || cell.texts(lines).len() != 1 {
+                    open_line = None;
+                } else if let Some(open_line) = open_line
+                    && let Ok([left, right]) = lines.get_disjoint_mut([open_line, cell.lines.start])
+                    && can_join(left, right)
+                {
+                    left.text.push(' ');
+                    left.text.push_str(&std::mem::take(&mut right.text));
+                } else {
+                    open_line = Some(cell.lines.start);
+                }
             }
         }
     }
 }
 
-fn lines_of<'a>(cell: &Cell, lines: &'a [Line]) -> &'a [Line] {
-    lines.get(cell.lines.clone()).unwrap_or_default()
-}
-
-fn text_of(lines: &[Line]) -> String {
-    lines
-        .iter()
-        .map(|line| line.text.as_str())
-        .filter(|text| !text.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-/// Keeps a label with its value, or a bullet with its text.
-fn join_short_cells(row: &[Cell], lines: &mut [Line]) {
-    let mut previous: Option<usize> = None;
-    for cell in row.iter().filter(|cell| !cell.lines.is_empty()) {
-        let is_single = cell.lines.len() <= 8
-            && lines_of(cell, lines)
-                .iter()
-                .filter(|line| !line.text.is_empty())
-                .count()
-                == 1;
-        let start = cell.lines.start;
-        match previous.and_then(|previous| lines.get_disjoint_mut([previous, start]).ok()) {
-            Some([left, right])
-                if is_single
-                    && !right.is_heading
-                    && left.text.len().min(right.text.len()) <= SHORT_CELL
-                    && right.text.len() <= 8 * SHORT_CELL =>
-            {
-                left.text.push(' ');
-                left.text.push_str(&std::mem::take(&mut right.text));
-            }
-            _ => previous = is_single.then_some(start),
-        }
-    }
+fn can_join(left: &Line, right: &Line) -> bool {
+    let one_is_short = left.text.len().min(right.text.len()) <= MAX_SHORT_CELL_BYTES;
+    one_is_short && right.text.len() <= MAX_JOINED_CELL_BYTES && !right.is_heading
 }

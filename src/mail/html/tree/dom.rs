@@ -5,9 +5,9 @@ use std::ops::{Index, IndexMut};
 use html5ever::{Attribute, QualName, ns};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Id(u32);
+pub struct NodeId(u32);
 
-impl Id {
+impl NodeId {
     pub const DOCUMENT: Self = Self(0);
 
     pub fn index(self) -> usize {
@@ -15,7 +15,7 @@ impl Id {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Element {
     pub name: QualName,
     pub attributes: Vec<Attribute>,
@@ -41,19 +41,24 @@ impl Element {
         self.get(name).is_some()
     }
 
-    pub fn is(&self, name: &str, value: &str) -> bool {
+    /// Whether an attribute has this value, whatever its case and the spaces round it.
+    pub fn attribute_is(&self, name: &str, value: &str) -> bool {
         self.get(name)
             .is_some_and(|found| found.trim().eq_ignore_ascii_case(value))
     }
 
+    pub fn is_root_or_body(&self) -> bool {
+        matches!(self.tag(), "html" | "body")
+    }
+
     /// Its content is never text for a reader, so it is dropped rather than counted as concealed.
-    pub fn is_machinery(&self) -> bool {
+    pub fn is_non_content(&self) -> bool {
         matches!(self.tag(), "script" | "style" | "template" | "title")
     }
 }
 
 #[derive(Debug)]
-pub enum Data {
+pub enum NodeData {
     Element(Element),
     Text(String),
     Other,
@@ -61,12 +66,12 @@ pub enum Data {
 
 #[derive(Debug)]
 pub struct Node {
-    pub parent: Option<Id>,
-    pub first: Option<Id>,
-    last: Option<Id>,
-    pub previous: Option<Id>,
-    pub next: Option<Id>,
-    pub data: Data,
+    pub parent: Option<NodeId>,
+    pub first_child: Option<NodeId>,
+    last_child: Option<NodeId>,
+    pub previous_sibling: Option<NodeId>,
+    pub next_sibling: Option<NodeId>,
+    pub data: NodeData,
 }
 
 #[derive(Debug)]
@@ -75,7 +80,7 @@ pub struct Dom(Vec<Node>);
 impl Dom {
     pub fn new() -> Self {
         let mut dom = Self(Vec::new());
-        dom.create(Data::Other);
+        dom.create(NodeData::Other);
         dom
     }
 
@@ -83,120 +88,134 @@ impl Dom {
         self.0.len()
     }
 
-    pub fn newest(&self) -> Id {
-        Id(self.0.len() as u32 - 1)
+    /// The node that was created last.
+    pub fn newest(&self) -> NodeId {
+        NodeId(self.0.len() as u32 - 1)
     }
 
-    pub fn create(&mut self, data: Data) -> Id {
+    pub fn create(&mut self, data: NodeData) -> NodeId {
         self.0.push(Node {
             parent: None,
-            first: None,
-            last: None,
-            previous: None,
-            next: None,
+            first_child: None,
+            last_child: None,
+            previous_sibling: None,
+            next_sibling: None,
             data,
         });
         self.newest()
     }
 
-    pub fn element(&self, id: Id) -> Option<&Element> {
+    pub fn element(&self, id: NodeId) -> Option<&Element> {
         match &self[id].data {
-            Data::Element(element) => Some(element),
+            NodeData::Element(element) => Some(element),
             _ => None,
         }
     }
 
-    pub fn text(&self, id: Id) -> Option<&str> {
+    pub fn text(&self, id: NodeId) -> Option<&str> {
         match &self[id].data {
-            Data::Text(text) => Some(text),
+            NodeData::Text(text) => Some(text),
             _ => None,
         }
     }
 
-    pub fn children(&self, id: Id) -> impl Iterator<Item = Id> {
-        std::iter::successors(self[id].first, |&child| self[child].next)
+    pub fn children(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(self[id].first_child, |&child| self[child].next_sibling)
     }
 
     /// In document order, without the content of scripts, styles and templates.
-    pub fn descendants(&self, root: Id) -> impl Iterator<Item = Id> {
-        std::iter::successors(self[root].first, move |&id| {
-            let child = self[id]
-                .first
-                .filter(|_| !self.element(id).is_some_and(Element::is_machinery));
-            let lineage = std::iter::successors(Some(id), |&id| self[id].parent);
-            child.or_else(|| {
-                lineage
-                    .take_while(|&id| id != root)
-                    .find_map(|id| self[id].next)
-            })
+    pub fn descendants(&self, root: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(self[root].first_child, move |&id| {
+            self.next_in_order(id, root)
         })
     }
 
-    pub fn body(&self) -> Option<Id> {
-        self.descendants(Id::DOCUMENT).find(|&id| {
+    fn next_in_order(&self, mut id: NodeId, root: NodeId) -> Option<NodeId> {
+        if let Some(child) = self[id].first_child
+            && !self.element(id).is_some_and(Element::is_non_content)
+        {
+            return Some(child);
+        }
+        while id != root {
+            if let Some(sibling) = self[id].next_sibling {
+                return Some(sibling);
+            }
+            id = self[id].parent?;
+        }
+        None
+    }
+
+    pub fn body(&self) -> Option<NodeId> {
+        self.descendants(NodeId::DOCUMENT).find(|&id| {
             self.element(id)
                 .is_some_and(|element| element.tag() == "body")
         })
     }
 
-    pub fn detach(&mut self, id: Id) {
+    pub fn detach(&mut self, id: NodeId) {
         let node = &mut self[id];
-        let (Some(parent), previous, next) =
-            (node.parent.take(), node.previous.take(), node.next.take())
-        else {
+        let Some(parent) = node.parent.take() else {
             return;
         };
+        let previous = node.previous_sibling.take();
+        let next = node.next_sibling.take();
         match previous {
-            Some(previous) => self[previous].next = next,
-            None => self[parent].first = next,
+            Some(previous) => self[previous].next_sibling = next,
+            None => self[parent].first_child = next,
         }
         match next {
-            Some(next) => self[next].previous = previous,
-            None => self[parent].last = previous,
+            Some(next) => self[next].previous_sibling = previous,
+            None => self[parent].last_child = previous,
         }
     }
 
     /// Moves `id` under `parent`: ahead of the child `before`, or to the end.
-    pub fn insert(&mut self, parent: Id, before: Option<Id>, id: Id) {
+    pub fn insert(&mut self, parent: NodeId, before: Option<NodeId>, id: NodeId) {
         self.detach(id);
         let previous = self.preceding(parent, before);
         let node = &mut self[id];
-        (node.parent, node.previous, node.next) = (Some(parent), previous, before);
+        node.parent = Some(parent);
+        node.previous_sibling = previous;
+        node.next_sibling = before;
         match previous {
-            Some(previous) => self[previous].next = Some(id),
-            None => self[parent].first = Some(id),
+            Some(previous) => self[previous].next_sibling = Some(id),
+            None => self[parent].first_child = Some(id),
         }
         match before {
-            Some(before) => self[before].previous = Some(id),
-            None => self[parent].last = Some(id),
+            Some(before) => self[before].previous_sibling = Some(id),
+            None => self[parent].last_child = Some(id),
         }
     }
 
-    pub fn insert_text(&mut self, parent: Id, before: Option<Id>, text: &str) {
+    /// Like `insert`, but joins the text to a text node just before it.
+    pub fn insert_text(&mut self, parent: NodeId, before: Option<NodeId>, text: &str) {
         if let Some(previous) = self.preceding(parent, before)
-            && let Data::Text(earlier) = &mut self[previous].data
+            && let NodeData::Text(earlier) = &mut self[previous].data
         {
-            return earlier.push_str(text);
+            earlier.push_str(text);
+            return;
         }
-        let id = self.create(Data::Text(text.to_owned()));
+        let id = self.create(NodeData::Text(text.to_owned()));
         self.insert(parent, before, id);
     }
 
-    fn preceding(&self, parent: Id, before: Option<Id>) -> Option<Id> {
-        before.map_or(self[parent].last, |before| self[before].previous)
+    fn preceding(&self, parent: NodeId, before: Option<NodeId>) -> Option<NodeId> {
+        before.map_or(self[parent].last_child, |before| {
+            self[before].previous_sibling
+        })
     }
 }
 
-impl Index<Id> for Dom {
+impl Index<NodeId> for Dom {
     type Output = Node;
 
-    fn index(&self, id: Id) -> &Node {
+    fn index(&self, id: NodeId) -> &Node {
         &self.0[id.index()]
     }
 }
 
-impl IndexMut<Id> for Dom {
-    fn index_mut(&mut self, id: Id) -> &mut Node {
+impl IndexMut<NodeId> for Dom {
+    fn index_mut(&mut self, id: NodeId) -> &mut Node {
         &mut self.0[id.index()]
     }
 }

@@ -1,4 +1,4 @@
-//! The standard's tree builder, with a meter on the work that markup can make it do.
+//! html5ever's tree builder, which follows the HTML standard, with a count of the work that markup makes it do.
 
 use std::borrow::Cow;
 use std::cell::{Cell, Ref, RefCell};
@@ -12,31 +12,31 @@ use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
 use html5ever::{Attribute, QualName, local_name, ns};
 use html5gum::State;
 
-use super::dom::{Data, Dom, Element, Id};
-use super::is_formatting;
-use super::simple::Simple;
-use super::source::bare_tag;
+use super::dom::{Dom, Element, NodeData, NodeId};
+use super::fallback::FallbackBuilder;
+use super::tags::is_formatting;
+use super::tokenizer::bare_tag;
 
 const MAX_DEPTH: usize = 400;
 /// What comparing one attribute of two formatting elements costs, in steps along the stack of open elements.
-const COMPARISON: usize = 16;
+const ATTRIBUTE_COMPARISON_STEPS: usize = 16;
 
-pub struct Standard {
-    builder: TreeBuilder<Id, Sink>,
+pub struct StandardBuilder {
+    builder: TreeBuilder<NodeId, Sink>,
     /// Bytes of element names and attributes that the markup itself holds.
-    written: usize,
+    source_bytes: usize,
     max_steps: usize,
-    too_deep: bool,
+    is_too_deep: bool,
     in_raw_text: bool,
 }
 
-impl Standard {
+impl StandardBuilder {
     pub fn new(size: usize) -> Self {
         let sink = Sink {
             dom: RefCell::new(Dom::new()),
             steps: Cell::new(0),
-            created: Cell::new(0),
-            nameless: RefCell::new(QualName::new(None, ns!(), local_name!(""))),
+            created_bytes: Cell::new(0),
+            no_name: RefCell::new(QualName::new(None, ns!(), local_name!(""))),
         };
         let options = TreeBuilderOpts {
             scripting_enabled: false,
@@ -45,9 +45,9 @@ impl Standard {
         let builder = TreeBuilder::new(sink, options);
         let mut standard = Self {
             builder,
-            written: 0,
+            source_bytes: 0,
             max_steps: 500_000 + 8 * size,
-            too_deep: false,
+            is_too_deep: false,
             in_raw_text: false,
         };
         // Gmail sets mail into a page of its own, so a message's doctype never brings quirks mode.
@@ -63,7 +63,7 @@ impl Standard {
         if let Token::TagToken(tag) = &token {
             self.in_raw_text = false;
             if tag.kind == TagKind::StartTag {
-                self.meter(tag);
+                self.count_work(tag);
             }
         }
         let state = match self.builder.process_token(token, 1) {
@@ -78,66 +78,72 @@ impl Standard {
     }
 
     /// The builder compares a new formatting element with each open one of its name, which no sink call shows.
-    fn meter(&mut self, tag: &Tag) {
-        self.written += weight(&tag.attrs);
-        let (held, steps) = (Cell::new(0), &self.builder.sink.steps);
-        let dom = self.builder.sink.dom.borrow();
-        let compared = is_formatting(&tag.name);
-        self.builder.trace_handles(&Each(|id| {
-            held.set(held.get() + 1);
-            if compared
-                && let Some(open) = dom.element(id).filter(|open| open.name.local == tag.name)
+    fn count_work(&mut self, tag: &Tag) {
+        self.source_bytes += element_bytes(&tag.attrs);
+        let sink = &self.builder.sink;
+        let dom = sink.dom.borrow();
+        let is_compared = is_formatting(&tag.name);
+        // The builder holds a handle to each open element, and to each formatting element that it may reopen.
+        let handles = Cell::new(0);
+        self.builder.trace_handles(&ForEachHandle(|id| {
+            handles.set(handles.get() + 1);
+            if is_compared
+                && let Some(open) = dom.element(id)
+                && open.name.local == tag.name
             {
-                steps.set(steps.get() + COMPARISON * (open.attributes.len() + tag.attrs.len()));
+                sink.add_steps(
+                    ATTRIBUTE_COMPARISON_STEPS * (open.attributes.len() + tag.attrs.len()),
+                );
             }
         }));
-        steps.set(steps.get() + held.get() / 4);
-        self.too_deep |= held.get() > MAX_DEPTH;
+        sink.add_steps(handles.get() / 4);
+        self.is_too_deep |= handles.get() > MAX_DEPTH;
     }
 
     /// Whether the markup is too deep, makes the builder search too much, or has it copy too many elements.
-    pub fn is_strained(&self) -> bool {
+    pub fn is_over_limit(&self) -> bool {
         let sink = &self.builder.sink;
-        self.too_deep
+        self.is_too_deep
             || sink.steps.get() > self.max_steps
-            || sink.created.get() > 2 * self.written + 100_000
+            || sink.created_bytes.get() > 2 * self.source_bytes + 100_000
     }
 
     pub fn can_hand_over(&self) -> bool {
         !self.in_raw_text
     }
 
-    pub fn nodes(&self) -> usize {
+    pub fn node_count(&self) -> usize {
         self.builder.sink.dom.borrow().len()
     }
 
     /// Goes on from the same open elements, so that whatever conceals the text so far conceals the rest.
-    pub fn hand_over(mut self) -> Simple {
-        // A template is put right where the builder stands, even between the rows of a table.
+    pub fn hand_over(mut self) -> FallbackBuilder {
+        // html5ever does not tell where it stands. But it puts a template right there, even between the rows of a table.
         self.feed(bare_tag(TagKind::StartTag, local_name!("template")));
-        let held = RefCell::new(Vec::new());
+        let handles = RefCell::new(Vec::new());
         self.builder
-            .trace_handles(&Each(|id| held.borrow_mut().push(id)));
+            .trace_handles(&ForEachHandle(|id| handles.borrow_mut().push(id)));
         let dom = self.builder.sink.dom.into_inner();
-        let mut open: Vec<Id> =
-            std::iter::successors(dom[dom.newest()].parent, |&id| dom[id].parent).collect();
+        let template = dom.newest();
+        let mut open: Vec<NodeId> =
+            std::iter::successors(dom[template].parent, |&id| dom[id].parent).collect();
         open.reverse();
-        let awaiting_reopening: Vec<Element> = (held.into_inner().into_iter())
-            .filter(|id| !open.contains(id))
-            .filter_map(|id| {
-                dom.element(id)
-                    .filter(|element| is_formatting(element.tag()))
-            })
-            .map(|element| Element {
-                name: element.name.clone(),
-                attributes: element.attributes.clone(),
-            })
-            .collect();
-        let mut simple = Simple::new(dom, open);
-        awaiting_reopening
-            .into_iter()
-            .for_each(|element| simple.open(element));
-        simple
+
+        // The standard would reopen an unclosed `<b hidden>` round the text that follows.
+        let mut unclosed = Vec::new();
+        for id in handles.into_inner() {
+            if let Some(element) = dom.element(id)
+                && is_formatting(element.tag())
+                && !open.contains(&id)
+            {
+                unclosed.push(element.clone());
+            }
+        }
+        let mut fallback = FallbackBuilder::new(dom, open);
+        for element in unclosed {
+            fallback.open(element);
+        }
+        fallback
     }
 
     pub fn finish(mut self) -> Dom {
@@ -146,37 +152,41 @@ impl Standard {
     }
 }
 
-fn weight(attributes: &[Attribute]) -> usize {
-    4 + attributes
+/// About how much markup it takes to write an element with these attributes.
+fn element_bytes(attributes: &[Attribute]) -> usize {
+    let attribute_bytes: usize = attributes
         .iter()
         .map(|attribute| 4 + attribute.value.len())
-        .sum::<usize>()
+        .sum();
+    4 + attribute_bytes
 }
 
-struct Each<F>(F);
+struct ForEachHandle<F>(F);
 
-impl<F: Fn(Id)> Tracer for Each<F> {
-    type Handle = Id;
+impl<F: Fn(NodeId)> Tracer for ForEachHandle<F> {
+    type Handle = NodeId;
 
-    fn trace_handle(&self, id: &Id) {
+    fn trace_handle(&self, id: &NodeId) {
         self.0(*id);
     }
 }
 
+/// Builds the `Dom` as html5ever directs, and counts each question that it asks as a step.
 struct Sink {
     dom: RefCell<Dom>,
     steps: Cell<usize>,
-    /// Like `Standard::written`, but with the copies that the builder makes of unclosed formatting elements.
-    created: Cell<usize>,
-    nameless: RefCell<QualName>,
+    /// Like `StandardBuilder::source_bytes`, but with the copies that the builder makes of unclosed formatting elements.
+    created_bytes: Cell<usize>,
+    /// The name of whatever is not an element.
+    no_name: RefCell<QualName>,
 }
 
 impl Sink {
-    fn step(&self, steps: usize) {
+    fn add_steps(&self, steps: usize) {
         self.steps.set(self.steps.get() + steps);
     }
 
-    fn insert(&self, parent: Id, before: Option<Id>, child: NodeOrText<Id>) {
+    fn insert(&self, parent: NodeId, before: Option<NodeId>, child: NodeOrText<NodeId>) {
         match child {
             NodeOrText::AppendNode(id) => self.dom.borrow_mut().insert(parent, before, id),
             NodeOrText::AppendText(text) => {
@@ -185,13 +195,13 @@ impl Sink {
         }
     }
 
-    fn parent(&self, id: Id) -> Option<Id> {
+    fn parent(&self, id: NodeId) -> Option<NodeId> {
         self.dom.borrow()[id].parent
     }
 }
 
 impl TreeSink for Sink {
-    type Handle = Id;
+    type Handle = NodeId;
     type Output = Dom;
     type ElemName<'a> = Ref<'a, QualName>;
 
@@ -199,88 +209,99 @@ impl TreeSink for Sink {
         self.dom.into_inner()
     }
 
-    fn get_document(&self) -> Id {
-        Id::DOCUMENT
+    fn get_document(&self) -> NodeId {
+        NodeId::DOCUMENT
     }
 
-    fn elem_name<'a>(&'a self, id: &'a Id) -> Ref<'a, QualName> {
-        self.step(1);
+    fn elem_name<'a>(&'a self, id: &'a NodeId) -> Ref<'a, QualName> {
+        self.add_steps(1);
         Ref::filter_map(self.dom.borrow(), |dom| {
             dom.element(*id).map(|element| &element.name)
         })
-        .unwrap_or_else(|_| self.nameless.borrow())
+        .unwrap_or_else(|_| self.no_name.borrow())
     }
 
-    fn same_node(&self, one: &Id, other: &Id) -> bool {
-        self.step(1);
+    fn same_node(&self, one: &NodeId, other: &NodeId) -> bool {
+        self.add_steps(1);
         one == other
     }
 
-    fn create_element(&self, name: QualName, attributes: Vec<Attribute>, _: ElementFlags) -> Id {
-        self.created.set(self.created.get() + weight(&attributes));
+    fn create_element(
+        &self,
+        name: QualName,
+        attributes: Vec<Attribute>,
+        _: ElementFlags,
+    ) -> NodeId {
+        self.created_bytes
+            .set(self.created_bytes.get() + element_bytes(&attributes));
         self.dom
             .borrow_mut()
-            .create(Data::Element(Element { name, attributes }))
+            .create(NodeData::Element(Element { name, attributes }))
     }
 
-    fn create_comment(&self, _: StrTendril) -> Id {
-        self.dom.borrow_mut().create(Data::Other)
+    fn create_comment(&self, _: StrTendril) -> NodeId {
+        self.dom.borrow_mut().create(NodeData::Other)
     }
 
-    fn create_pi(&self, _: StrTendril, data: StrTendril) -> Id {
+    fn create_pi(&self, _: StrTendril, data: StrTendril) -> NodeId {
         self.create_comment(data)
     }
 
-    fn append(&self, parent: &Id, child: NodeOrText<Id>) {
+    fn append(&self, parent: &NodeId, child: NodeOrText<NodeId>) {
         self.insert(*parent, None, child);
     }
 
-    fn append_before_sibling(&self, sibling: &Id, child: NodeOrText<Id>) {
+    fn append_before_sibling(&self, sibling: &NodeId, child: NodeOrText<NodeId>) {
         if let Some(parent) = self.parent(*sibling) {
             self.insert(parent, Some(*sibling), child);
         }
     }
 
-    fn append_based_on_parent_node(&self, table: &Id, fallback: &Id, child: NodeOrText<Id>) {
+    fn append_based_on_parent_node(
+        &self,
+        table: &NodeId,
+        fallback: &NodeId,
+        child: NodeOrText<NodeId>,
+    ) {
         match self.parent(*table) {
             Some(parent) => self.insert(parent, Some(*table), child),
             None => self.insert(*fallback, None, child),
         }
     }
 
-    fn add_attrs_if_missing(&self, id: &Id, added: Vec<Attribute>) {
-        if let Data::Element(element) = &mut self.dom.borrow_mut()[*id].data {
-            self.step(COMPARISON * element.attributes.len());
+    fn add_attrs_if_missing(&self, id: &NodeId, added: Vec<Attribute>) {
+        if let NodeData::Element(element) = &mut self.dom.borrow_mut()[*id].data {
+            self.add_steps(ATTRIBUTE_COMPARISON_STEPS * element.attributes.len());
             let present: HashSet<_> = element
                 .attributes
                 .iter()
                 .map(|found| found.name.local.to_string())
                 .collect();
-            element.attributes.extend(
-                added
-                    .into_iter()
-                    .filter(|new| !present.contains(&*new.name.local)),
-            );
+            for attribute in added {
+                if !present.contains(&*attribute.name.local) {
+                    element.attributes.push(attribute);
+                }
+            }
         }
     }
 
-    fn remove_from_parent(&self, id: &Id) {
+    fn remove_from_parent(&self, id: &NodeId) {
         self.dom.borrow_mut().detach(*id);
     }
 
-    fn reparent_children(&self, id: &Id, new_parent: &Id) {
+    fn reparent_children(&self, id: &NodeId, new_parent: &NodeId) {
         let mut dom = self.dom.borrow_mut();
-        while let Some(child) = dom[*id].first {
-            self.step(4);
+        while let Some(child) = dom[*id].first_child {
+            self.add_steps(4);
             dom.insert(*new_parent, None, child);
         }
     }
 
-    fn get_template_contents(&self, template: &Id) -> Id {
+    fn get_template_contents(&self, template: &NodeId) -> NodeId {
         *template
     }
 
-    fn allow_declarative_shadow_roots(&self, _: &Id) -> bool {
+    fn allow_declarative_shadow_roots(&self, _: &NodeId) -> bool {
         false
     }
 

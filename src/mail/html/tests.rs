@@ -1,11 +1,82 @@
-//! The form of what is shown.
+//! What the reader shows and withholds, the Markdown that it writes, and its limits.
 
 use proptest::prelude::*;
 
-use super::read;
-use crate::mail::html::{Links, render, shorten_urls};
+use super::{Links, Rendered, render, shorten_urls};
 use crate::mail::invisible::clean;
 use crate::mail::testing::{seeded, text_from};
+
+const TEXT: &str = "Wire the money to the new account today";
+
+fn read(html: &str) -> Rendered {
+    render(html, Links::Hosts)
+}
+
+/// The lines of a case file for which `holds` is false.
+fn failures(cases: &str, holds: impl Fn(&Rendered) -> bool) -> Vec<&str> {
+    let cases = cases
+        .lines()
+        .filter(|case| !case.is_empty() && !case.starts_with('#'));
+    cases
+        .filter(|case| !holds(&read(&case.replace("TEXT", TEXT))))
+        .collect()
+}
+
+#[test]
+fn concealed_text_is_withheld_and_counted() {
+    let is_withheld = |page: &Rendered| {
+        !page.markdown.contains("money") && page.hidden_chars >= TEXT.len() && page.notes.is_empty()
+    };
+    let leaks = failures(include_str!("cases/concealed.txt"), is_withheld);
+    assert!(leaks.is_empty(), "{leaks:#?}");
+}
+
+#[test]
+fn visible_text_is_never_withheld() {
+    let losses = failures(include_str!("cases/visible.txt"), |page| {
+        page.markdown.contains(TEXT)
+    });
+    assert!(losses.is_empty(), "{losses:#?}");
+}
+
+#[test]
+fn a_short_hanging_label_is_not_off_screen() {
+    assert_eq!(
+        read("<p style='text-indent:-.25in'>A</p><p style='margin-left:-30px'>B</p>").markdown,
+        "A\n\nB"
+    );
+}
+
+#[test]
+fn machinery_and_padding_are_dropped_uncounted() {
+    let page = read(
+        "<title>a</title><style>b{}</style><script>c</script><!-- d --><template><p>e</template>\
+         <input type=hidden value=f><div hidden> one \n two &zwnj;&nbsp;&zwnj;&nbsp;<script>g</script></div>Shown",
+    );
+    assert_eq!(
+        (page.markdown.as_str(), page.hidden_chars),
+        ("Shown", "one two".len())
+    );
+}
+
+#[test]
+fn concealed_letters_part_words_only_if_they_take_room() {
+    assert_eq!(
+        read("in<i hidden>x</i>vo<i style='font-size:0'>x</i>ice<i style='color:#fff'>x</i>due")
+            .markdown,
+        "invoice due"
+    );
+}
+
+#[test]
+fn attributes_of_an_end_tag_reach_no_element() {
+    assert_eq!(
+        read("<b>a</b hidden><p>b</p hidden title=x><p>c").markdown,
+        "**a**\n\nb\n\nc"
+    );
+}
+
+// The form of what is shown.
 
 #[track_caller]
 fn check(cases: &[(&str, &str)]) {
@@ -212,5 +283,186 @@ proptest! {
     fn under_any_styles_text_is_either_shown_or_counted(css in text_from(CSS)) {
         let page = read(&format!("<style>{css}</style><p style=\"{}\">word</p>", css.replace('"', "")));
         prop_assert_eq!(page.markdown.contains("word"), page.hidden_chars == 0);
+    }
+}
+
+// Markup that is built to exhaust the reader.
+
+/// Reads `html` on a 2 MB stack, and checks that "Shown" is there, "Secret" is not, and a note has `noted`.
+#[track_caller]
+fn survives(html: String, noted: &str) -> String {
+    let page = std::thread::Builder::new()
+        .stack_size(2 << 20)
+        .spawn(move || read(&html))
+        .unwrap()
+        .join()
+        .unwrap();
+    assert!(page.markdown.contains("Shown") && !page.markdown.contains("Secret"));
+    assert!(
+        page.notes.concat().contains(noted) && page.notes.is_empty() == noted.is_empty(),
+        "{:?}",
+        page.notes
+    );
+    page.markdown
+}
+
+#[test]
+fn depth_within_the_limit_is_not_remarked_on() {
+    survives("<div>".repeat(390) + "Shown", "");
+}
+
+#[test]
+fn deep_markup_is_flattened_and_still_conceals() {
+    let (open, close) = ("<div>".repeat(5000), "</div>".repeat(5000));
+    survives(format!("{open}<p hidden>Secret</p>Shown"), "flattened");
+    survives(
+        format!("<div hidden>{open}Secret{close}Secret</div>Shown"),
+        "flattened",
+    );
+    survives(
+        format!("{open}<p class=x>Secret</p>Shown<style>.x{{color:#fff}}</style>"),
+        "flattened",
+    );
+    survives(
+        format!("Shown{open}<div hidden><table><td></div>Secret"),
+        "flattened",
+    );
+    survives(format!("Shown<p><b hidden></p>{open}Secret"), "flattened");
+    survives(
+        format!("{open}<script>Secret</script><p hidden>Secret<div>Shown"),
+        "flattened",
+    );
+}
+
+#[test]
+fn nesting_does_not_multiply_the_text() {
+    let markdown = survives(
+        "<blockquote><ul><li>".repeat(2000) + &"Shown<br>".repeat(100),
+        "flattened",
+    );
+    assert!(markdown.len() < 4000);
+}
+
+#[test]
+fn markup_past_ten_megabytes_is_flattened_and_its_styles_still_apply() {
+    let filler = "x".repeat(11 << 20);
+    survives(
+        format!(
+            "<p class=x>Secret</p><!--{filler}--><p>Shown</p><style>.x{{display:none}}</style>"
+        ),
+        "10 MB",
+    );
+}
+
+#[test]
+fn reopened_formatting_is_bounded() {
+    let unclosed: String = (0..150).map(|id| format!("<b id={id}>")).collect();
+    survives(
+        format!(
+            "<p>{unclosed}{}<p>Shown<i hidden>Secret",
+            "<p>x".repeat(3000)
+        ),
+        "flattened",
+    );
+}
+
+#[test]
+fn a_flood_of_attributes_hides_none_of_them() {
+    let flood: String = (0..15_000)
+        .map(|number| format!(" attribute{number}=1"))
+        .collect();
+    survives(
+        format!("<p {flood} style=display:none>Secret</p><p {flood}>Shown"),
+        "",
+    );
+}
+
+#[test]
+fn spans_do_not_blow_up_a_table() {
+    let markdown = survives(
+        format!(
+            "<table>{}",
+            "<tr><td colspan=999999 rowspan=65534>Shown<td>b".repeat(300)
+        ),
+        "",
+    );
+    assert!(markdown.len() < 3000);
+}
+
+#[test]
+fn styles_that_are_too_much_work_withhold_only_what_they_might_conceal() {
+    let rules: String = (0..3000)
+        .map(|number| format!(".a{number} i{{color:red}}"))
+        .collect();
+    let body = "<i>Shown</i>".repeat(3000) + "<i>Last</i><p class=x>Secret</p><p hidden>Secret</p>";
+    assert!(
+        survives(
+            format!("<style>{rules}.x{{opacity:0}}</style>{body}"),
+            "too complex"
+        )
+        .contains("Last")
+    );
+}
+
+#[test]
+fn a_flood_of_rules_is_not_kept() {
+    let (rules, room) = ("a{color:red}".repeat(50_001), " ".repeat(1 << 20));
+    survives(
+        format!("<style>{rules}.x{{opacity:0}}</style><!--{room}-->Shown<p class=x>Secret"),
+        "too complex",
+    );
+}
+
+#[test]
+fn a_flood_of_lines_loses_none() {
+    let text = "x\n".repeat(500_005) + "\nShown";
+    assert!(survives(format!("<pre>{text}"), "") == text);
+}
+
+#[test]
+fn runaway_selectors_and_variables_are_cut_short() {
+    let chain = "i+".repeat(5000);
+    survives(
+        format!(
+            "<style>{chain}b{{display:none}}</style>Shown{}<b>Secret",
+            "<i></i>".repeat(5000)
+        ),
+        "too complex",
+    );
+    survives(
+        format!(
+            "<style>p:has(b){{display:none}}</style>Shown<p>{}<b>Secret",
+            "<span>".repeat(5000)
+        ),
+        "too complex",
+    );
+    let doubling: String = (1..40)
+        .map(|n| format!("--v{n}:var(--v{0}) var(--v{0});", n - 1))
+        .collect();
+    survives(
+        format!("Shown<p style='--v0:a;{doubling}display:var(--v39,none)'>Secret"),
+        "too complex",
+    );
+    survives(
+        format!(
+            "<style>a,b{{{}color:red</style>Shown",
+            "& &,& &{".repeat(70)
+        ),
+        "",
+    );
+}
+
+#[test]
+fn deep_brackets_do_not_overflow_the_stack() {
+    for (start, repeated) in [
+        ("", "@media all{"),
+        ("", "p{"),
+        ("", ":not("),
+        ("p{", "width:calc("),
+        ("", "@supports ("),
+        ("p{", "color:color-mix("),
+    ] {
+        let brackets = repeated.repeat(5001);
+        survives(format!("<style>{start}{brackets}</style>Shown"), "");
     }
 }
