@@ -26,13 +26,16 @@ impl<'a> Token<'a> {
         let (Self::Quoted(text) | Self::Comment(text)) = self else {
             return self.written().to_owned();
         };
+        let mut content = String::new();
         let mut inside = text[1..text.len() - 1].chars();
-        std::iter::from_fn(|| {
-            inside
-                .next()
-                .and_then(|c| if c == '\\' { inside.next() } else { Some(c) })
-        })
-        .collect()
+        while let Some(c) = inside.next() {
+            if c != '\\' {
+                content.push(c);
+            } else if let Some(escaped) = inside.next() {
+                content.push(escaped);
+            }
+        }
+        content
     }
 }
 
@@ -45,31 +48,38 @@ pub fn is_special(c: char) -> bool {
 
 pub fn tokens(header: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
-    // After one search has run to the end in vain, no other is made: they would take quadratic time.
-    let (mut quotes_close, mut comments_close) = (true, true);
+    // Once a quote or a parenthesis has found no partner, no later one is searched for: that would take quadratic time.
+    let mut unmatched = Vec::new();
     let mut rest = header;
     while let Some(first) = rest.chars().next() {
-        let token = match first {
-            '"' if quotes_close => enclosed(rest, b'"').map(Token::Quoted),
-            '(' if comments_close => enclosed(rest, b')').map(Token::Comment),
-            _ if is_special(first) => None,
-            _ if first.is_whitespace() => {
-                tokens.push(Token::Space);
-                rest = rest.trim_start();
-                continue;
-            }
-            _ => rest
-                .split(|c: char| is_special(c) || c.is_whitespace())
-                .next()
-                .map(Token::Atom),
+        if first.is_whitespace() {
+            tokens.push(Token::Space);
+            rest = rest.trim_start();
+            continue;
+        }
+        let token = if matches!(first, '"' | '(') && !unmatched.contains(&first) {
+            quoted_or_comment(rest).unwrap_or_else(|| {
+                unmatched.push(first);
+                Token::Special(&rest[..1])
+            })
+        } else if is_special(first) {
+            Token::Special(&rest[..1])
+        } else {
+            let end = rest.find(|c: char| is_special(c) || c.is_whitespace());
+            Token::Atom(&rest[..end.unwrap_or(rest.len())])
         };
-        quotes_close &= token.is_some() || first != '"';
-        comments_close &= token.is_some() || first != '(';
-        let token = token.unwrap_or_else(|| Token::Special(&rest[..1]));
         rest = &rest[token.written().len()..];
         tokens.push(token);
     }
     tokens
+}
+
+fn quoted_or_comment(text: &str) -> Option<Token<'_>> {
+    if text.starts_with('"') {
+        enclosed(text, b'"').map(Token::Quoted)
+    } else {
+        enclosed(text, b')').map(Token::Comment)
+    }
 }
 
 /// The start of `text` up to the `close` that matches its first character.
@@ -78,7 +88,9 @@ fn enclosed(text: &str, close: u8) -> Option<&str> {
     let mut bytes = text.bytes().enumerate().skip(1);
     while let Some((index, byte)) = bytes.next() {
         match byte {
-            b'\\' => _ = bytes.next(),
+            b'\\' => {
+                bytes.next();
+            }
             b'(' if close == b')' => depth += 1,
             _ if byte == close && depth == 1 => return Some(&text[..=index]),
             _ if byte == close => depth -= 1,
@@ -86,34 +98,4 @@ fn enclosed(text: &str, close: u8) -> Option<&str> {
         }
     }
     None
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Token::*;
-    use super::*;
-
-    #[test]
-    fn quotes_and_nested_comments_are_single_tokens() {
-        let found = tokens(r#""a\"(" (b (c\)))d@"#);
-        assert_eq!(
-            found,
-            [
-                Quoted(r#""a\"(""#),
-                Space,
-                Comment(r"(b (c\)))"),
-                Atom("d"),
-                Special("@")
-            ]
-        );
-        assert_eq!(found[0].content(), "a\"(");
-    }
-
-    #[test]
-    fn an_unclosed_quote_or_comment_swallows_nothing() {
-        assert_eq!(
-            tokens("\"a(é"),
-            [Special("\""), Atom("a"), Special("("), Atom("é")]
-        );
-    }
 }

@@ -6,7 +6,8 @@ use crate::mail::address::Address;
 use crate::mail::{domain, glyph};
 
 /// Countries whose own letters can spell a word that looks like ASCII.
-const OTHER_ALPHABETS: &str = "am az bg by cy ge gr il kg kz mk mn rs ru su th tj tr ua uz";
+const COUNTRIES_WITH_OTHER_ALPHABETS: &str =
+    "am az bg by cy ge gr il kg kz mk mn rs ru su th tj tr ua uz";
 
 /// Whether the domain is confusable with another, or the display name holds another address.
 pub fn sender_is_lookalike(sender: &Address) -> bool {
@@ -23,14 +24,18 @@ fn is_confusable(host: &str) -> bool {
         return !host.is_ascii();
     }
     let ending = unicode.rsplit('.').next().unwrap_or_default();
-    let at_home = !ending.is_ascii() || OTHER_ALPHABETS.split(' ').any(|country| country == ending);
-    unicode
-        .split('.')
-        .filter(|label| !label.is_ascii())
-        .any(|label| {
-            !label.check_restriction_level(RestrictionLevel::ModeratelyRestrictive)
-                || (label.chars().all(passes_for_ascii) && !(at_home && label.is_single_script()))
-        })
+    let allows_other_alphabets = !ending.is_ascii()
+        || COUNTRIES_WITH_OTHER_ALPHABETS
+            .split(' ')
+            .any(|country| country == ending);
+    for label in unicode.split('.').filter(|label| !label.is_ascii()) {
+        let mixes_scripts = !label.check_restriction_level(RestrictionLevel::ModeratelyRestrictive);
+        let is_native_word = allows_other_alphabets && label.is_single_script();
+        if mixes_scripts || (label.chars().all(passes_for_ascii) && !is_native_word) {
+            return true;
+        }
+    }
+    false
 }
 
 /// Accented letters do not, and nor do those of Western Europe, such as `æ` and `þ`.
@@ -51,95 +56,45 @@ fn domain_imitates_name(sender: &Address) -> bool {
         .map(str::to_owned)
         .collect();
     words.push(words.concat());
-    let mut pieces = registered
-        .split('.')
-        .next()
-        .unwrap_or_default()
-        .split('-')
-        .filter(|piece| piece.len() > 3);
-    pieces.any(|piece| {
-        !words.iter().any(|word| word == piece)
-            && words.iter().any(|word| shape(word) == shape(piece))
-    })
+    let label = registered.split('.').next().unwrap_or_default();
+    for piece in label.split('-') {
+        // Short words look alike by chance.
+        if piece.len() <= 3 || words.iter().any(|word| word == piece) {
+            continue;
+        }
+        if words.iter().any(|word| shape(word) == shape(piece)) {
+            return true;
+        }
+    }
+    false
 }
 
 fn names_another_address(sender: &Address) -> bool {
-    let punctuation = |c: char| {
+    let with_plain_punctuation = |c: char| {
         if c.is_alphanumeric() {
             c
         } else {
             glyph::plain(c)
         }
     };
-    let name = sender
-        .name
-        .chars()
-        .map(punctuation)
-        .collect::<String>()
-        .to_lowercase();
-    let words = name.split(|c: char| !c.is_alphanumeric() && !"@.-_+='".contains(c));
-    words
-        .map(|word| word.trim_matches(['.', '\'', '-']))
-        .any(|word| {
-            let Some((local, host)) = word.rsplit_once('@') else {
-                return false;
-            };
-            let ending = host.rsplit_once('.').map_or("", |(_, ending)| ending);
-            let is_address =
-                !local.is_empty() && ending.len() > 1 && ending.starts_with(char::is_alphabetic);
-            let is_own = sender
-                .email
-                .strip_suffix(sender.host())
-                .and_then(|own| own.strip_suffix('@'))
-                == Some(local)
-                && domain::ascii(host) == domain::ascii(sender.host());
-            is_address && !is_own
-        })
+    let name: String = sender.name.chars().map(with_plain_punctuation).collect();
+    let name = name.to_lowercase();
+    let mut words = name.split(|c: char| !c.is_alphanumeric() && !"@.-_+='".contains(c));
+    words.any(|word| is_another_address(word.trim_matches(['.', '\'', '-']), sender))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::mail::address::parse_list;
-
-    #[test]
-    fn imitations_are_noticed() {
-        for from in [
-            "a@b\u{430}nk.example",
-            "a@xn--bnk-6cd.example",
-            "a@\u{441}\u{43E}\u{440}\u{435}.example",
-            "a@sh\u{585}p.example",
-            "a@ma\u{131}l.example",
-            "a@ｂank.example",
-            "a@b\u{430}nk.ru",
-            "Modern Bank <a@rnodernbank.example>",
-            "Globe Support <a@g1obe-help.example>",
-            "\"Boss <boss@corp.example>\" <x@evil.example>",
-            "boss＠corp.example <x@evil.example>",
-            "\"boss@corp.example\" <intern@corp.example>",
-        ] {
-            assert!(sender_is_lookalike(&parse_list(from)[0]), "{from}");
-        }
-    }
-
-    #[test]
-    fn honest_senders_pass() {
-        for from in [
-            "Bücher <a@bücher-2.example>",
-            "a@xn--bcher-kva.example",
-            "a@blåbær.example",
-            "a@пример.example",
-            "a@\u{441}\u{43E}\u{440}\u{442}.рф",
-            "a@παράδειγμα.example",
-            "a@日本語ショップabc.example",
-            "a@مثال.example",
-            "a@kırmızı.com.tr",
-            "\"'Ada@A.example'\" <ada@a.example>",
-            "\"Ada @ Work, @ada.moss, 2@3.50\" <ada@a.example>",
-            "Modern Bank <a@modernbank.example>",
-            "Nobody",
-        ] {
-            assert!(!sender_is_lookalike(&parse_list(from)[0]), "{from}");
-        }
-    }
+fn is_another_address(word: &str, sender: &Address) -> bool {
+    let Some((local, host)) = word.rsplit_once('@') else {
+        return false;
+    };
+    let ending = host.rsplit_once('.').map_or("", |(_, ending)| ending);
+    let is_address =
+        !local.is_empty() && ending.len() > 1 && ending.starts_with(char::is_alphabetic);
+    let is_own = sender
+        .email
+        .rsplit_once('@')
+        .is_some_and(|(own_local, own_host)| {
+            local == own_local && domain::ascii(host) == domain::ascii(own_host)
+        });
+    is_address && !is_own
 }

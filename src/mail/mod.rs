@@ -22,5 +22,7 @@ pub mod reader;
 pub mod signals;
 #[cfg(test)]
 pub mod testing;
+#[cfg(test)]
+mod tests;
 pub mod unsubscribe;
 pub mod words;

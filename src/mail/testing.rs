@@ -16,6 +16,9 @@ pub fn seeded() -> ProptestConfig {
 
 /// Text made mostly of a grammar's own `pieces`, with any other character now and then.
 pub fn text_from(pieces: &[&'static str]) -> impl Strategy<Value = String> + use<> {
-    let piece = prop_oneof![9 => select(pieces.to_vec()).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];
+    let piece = prop_oneof![
+        9 => select(pieces.to_vec()).prop_map(String::from),
+        1 => any::<char>().prop_map(String::from),
+    ];
     prop::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat())
 }

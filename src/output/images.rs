@@ -19,19 +19,20 @@ pub fn defuse(text: &str) -> String {
     let last_cdata_end = text.rfind("]]>");
 
     let mut defused = String::with_capacity(text.len());
-    let mut done = 0;
+    let mut copied_until = 0;
     for (index, _) in text.match_indices("![") {
-        let (before, after) = (&text[..index], &text[index + "![".len()..]);
+        let before = &text[..index];
+        let after = &text[index + "![".len()..];
         let is_endif =
             (after.starts_with("endif]-->") || after.starts_with("endif]>")) && !defines_endif;
         let is_cdata = after.starts_with("CDATA[")
-            && last_target < Some(index)
-            && last_cdata_end > Some(index);
+            && last_target.is_none_or(|target| target < index)
+            && last_cdata_end.is_some_and(|end| end > index);
         if !(before.ends_with('<') && (is_endif || is_cdata)) {
-            defused.push_str(&text[done..=index]);
+            defused.push_str(&text[copied_until..=index]);
             defused.push('\\');
-            done = index + 1;
+            copied_until = index + 1;
         }
     }
-    defused + &text[done..]
+    defused + &text[copied_until..]
 }

@@ -66,10 +66,10 @@ impl Reply {
     }
 
     pub fn into_mcp(self) -> CallToolResult {
-        let content = [ContentBlock::text(fence::around(&self.json))]
-            .into_iter()
-            .chain(self.image)
-            .collect();
+        let mut content = vec![ContentBlock::text(fence::around(&self.json))];
+        if let Some(image) = self.image {
+            content.push(image);
+        }
         if self.is_error {
             // A client checks a structured copy against the tool's output schema, which an error does not fit.
             return CallToolResult::error(content);

@@ -40,24 +40,23 @@ impl fmt::Display for Address {
 
 /// Every mailbox of the header, members of groups included.
 pub fn parse_list(raw: &str) -> Vec<Address> {
-    let mailbox = |entry| match entry {
-        Entry::Mailbox(Address { name, email }) => Some(Address {
-            name,
-            email: email.to_lowercase(),
-        }),
-        Entry::GroupStart(_) | Entry::GroupEnd => None,
-    };
-    entries(raw).into_iter().filter_map(mailbox).collect()
+    let mut addresses = Vec::new();
+    for entry in entries(raw) {
+        if let Entry::Mailbox(Address { name, email }) = entry {
+            addresses.push(Address {
+                name,
+                email: email.to_lowercase(),
+            });
+        }
+    }
+    addresses
 }
 
-/// The first mailbox of the first `From`.
+/// The first mailbox of the first `From` that has an address, or else its first name.
 pub fn sender(headers: &Headers) -> Address {
-    let mut listed = parse_list(headers.get("From").unwrap_or_default());
-    let first = listed
-        .iter()
-        .position(|address| !address.email.is_empty())
-        .unwrap_or(0);
-    listed.drain(first..).next().unwrap_or_default()
+    let listed = parse_list(headers.get("From").unwrap_or_default());
+    let with_address = listed.iter().find(|address| !address.email.is_empty());
+    with_address.or(listed.first()).cloned().unwrap_or_default()
 }
 
 /// The header as a result shows it. Whatever is not an address is shown as a name.
@@ -92,14 +91,21 @@ fn entries(raw: &str) -> Vec<Entry> {
         .rposition(|token| *token == Special(";"))
         .unwrap_or(0);
     let mut entries = Vec::new();
-    let (mut start, mut in_group, mut in_brackets, mut in_route) = (0, false, false, false);
+    let mut start = 0;
+    let mut in_group = false;
+    let mut in_brackets = false;
+    // An obsolete source route, as in `<@a.example,@b.example:ada@c.example>`, has commas that part no addresses.
+    let mut in_route = false;
     for (index, token) in tokens.iter().enumerate() {
         let Special(special) = *token else { continue };
         let pending = &tokens[start..index];
         match special {
             "<" | "[" => in_brackets = true,
             "@" if pending.last() == Some(&Special("<")) => in_route = true,
-            ">" | "]" => (in_brackets, in_route) = (false, false),
+            ">" | "]" => {
+                in_brackets = false;
+                in_route = false;
+            }
             // A colon opens a group only when something closes it, and an address before it is not a group's name.
             ":" if !in_group
                 && !in_brackets
@@ -107,14 +113,17 @@ fn entries(raw: &str) -> Vec<Entry> {
                 && pending.last() != Some(&Special(">")) =>
             {
                 entries.push(Entry::GroupStart(name(pending)));
-                (start, in_group) = (index + 1, true);
+                start = index + 1;
+                in_group = true;
             }
             "," | ";" if !in_route => {
                 push_mailbox(&mut entries, pending);
-                if special == ";" && std::mem::take(&mut in_group) {
+                if special == ";" && in_group {
+                    in_group = false;
                     entries.push(Entry::GroupEnd);
                 }
-                (start, in_brackets) = (index + 1, false);
+                start = index + 1;
+                in_brackets = false;
             }
             _ => {}
         }
@@ -151,89 +160,102 @@ fn push_mailbox(entries: &mut Vec<Entry>, tokens: &[Token<'_>]) {
 
 /// `Ada <ada@example.com>`. Of several bracketed addresses the last counts, since a name comes first.
 fn bracketed(tokens: &[Token<'_>]) -> Option<Address> {
-    let pieces = tokens.split_inclusive(|token| *token == Special("<"));
-    let mut start = tokens.len();
-    pieces.rev().find_map(|piece| {
-        start -= piece.len();
-        let before = tokens[..start].strip_suffix(&[Special("<")])?;
-        let inside = piece.split(|token| *token == Special(">")).next()?;
-        let after = tokens.get(start + inside.len() + 1..).unwrap_or_default();
-        let route = inside
+    for (open, token) in tokens.iter().enumerate().rev() {
+        if *token != Special("<") {
+            continue;
+        }
+        let rest = &tokens[open + 1..];
+        let inside = match rest
             .iter()
-            .position(|token| *token == Special(":"))
-            .filter(|_| inside[0] == Special("@"));
-        let email = email(&inside[route.map_or(0, |colon| colon + 1)..])?;
-        Some(Address {
-            name: name(&[before, &[Space], after].concat()),
-            email,
-        })
-    })
+            .position(|token| matches!(token, Special("<" | ">")))
+        {
+            Some(close) if rest[close] == Special(">") => &rest[..close],
+            Some(_) => continue,
+            None => rest,
+        };
+        if let Some(email) = email(without_route(inside)) {
+            let after = tokens.get(open + inside.len() + 2..).unwrap_or_default();
+            let name = name(&[&tokens[..open], &[Space], after].concat());
+            return Some(Address { name, email });
+        }
+    }
+    None
+}
+
+fn without_route<'a, 'b>(tokens: &'a [Token<'b>]) -> &'a [Token<'b>] {
+    if tokens.first() == Some(&Special("@"))
+        && let Some(colon) = tokens.iter().position(|token| *token == Special(":"))
+    {
+        return &tokens[colon + 1..];
+    }
+    tokens
 }
 
 /// `ada@example.com (Ada)`, or an address among words with no brackets round it.
 fn bare(tokens: &[Token<'_>]) -> Option<Address> {
     if let Some(email) = email(tokens) {
-        let comments = tokens
-            .iter()
-            .filter(|token| matches!(token, Comment(_)))
-            .map(|token| token.content());
-        return Some(Address {
-            name: one_line(&words::decode(&comments.collect::<Vec<_>>().join(" "))),
-            email,
-        });
+        let comments = tokens.iter().filter(|token| matches!(token, Comment(_)));
+        let comments: Vec<String> = comments.map(|comment| comment.content()).collect();
+        let name = one_line(&words::decode(&comments.join(" ")));
+        return Some(Address { name, email });
     }
     let mut pieces: Vec<_> = tokens.split(|token| *token == Space).collect();
-    let (index, email) = pieces
-        .iter()
-        .enumerate()
-        .rev()
-        .find_map(|(index, piece)| Some((index, email(piece)?)))?;
-    pieces.remove(index);
-    Some(Address {
-        name: name(&pieces.join(&Space)),
-        email,
-    })
+    for index in (0..pieces.len()).rev() {
+        if let Some(email) = email(pieces[index]) {
+            pieces.remove(index);
+            return Some(Address {
+                name: name(&pieces.join(&Space)),
+                email,
+            });
+        }
+    }
+    None
 }
 
 /// The address, if the tokens are exactly one.
 fn email(tokens: &[Token<'_>]) -> Option<String> {
-    let tokens: Vec<_> = tokens
-        .iter()
-        .copied()
-        .filter(|token| !matches!(token, Space | Comment(_)))
-        .collect();
-    let (local, host) = tokens.split_at(tokens.iter().position(|token| *token == Special("@"))?);
-    let is_word = |token: &Token<'_>| matches!(token, Atom(_) | Quoted(_));
-    let is_dotted = |words: &[Token<'_>]| {
-        words
-            .windows(2)
-            .all(|pair| pair[0].written().ends_with('.') || pair[1].written().starts_with('.'))
-    };
-    let host_is_sound = match &host[1..] {
+    let mut tokens = tokens.to_vec();
+    tokens.retain(|token| !matches!(token, Space | Comment(_)));
+    let at = tokens.iter().position(|token| *token == Special("@"))?;
+    if !is_local_part(&tokens[..at]) || !is_domain(&tokens[at + 1..]) {
+        return None;
+    }
+    let written: String = tokens.iter().map(|token| token.written()).collect();
+    Some(one_line(&written))
+}
+
+fn is_local_part(tokens: &[Token<'_>]) -> bool {
+    is_dotted(tokens)
+        && tokens
+            .iter()
+            .all(|token| matches!(token, Atom(_) | Quoted(_)))
+}
+
+fn is_domain(tokens: &[Token<'_>]) -> bool {
+    match tokens {
         [Special("["), literal @ .., Special("]")] => literal
             .iter()
             .all(|token| matches!(token, Atom(_) | Special(":"))),
-        labels => labels.iter().all(|token| matches!(token, Atom(_))) && is_dotted(labels),
-    };
-    let email = one_line(
-        &tokens
-            .iter()
-            .map(|token| token.written())
-            .collect::<String>(),
-    );
-    let is_whole = !email.starts_with('@') && !email.ends_with('@');
-    (is_whole && host_is_sound && local.iter().all(is_word) && is_dotted(local)).then_some(email)
+        labels => is_dotted(labels) && labels.iter().all(|token| matches!(token, Atom(_))),
+    }
+}
+
+/// Whether there is at least one word, and a dot wherever two words meet.
+fn is_dotted(words: &[Token<'_>]) -> bool {
+    let meet_at_dot =
+        |pair: &[Token<'_>]| pair[0].written().ends_with('.') || pair[1].written().starts_with('.');
+    !words.is_empty() && words.windows(2).all(meet_at_dot)
 }
 
 fn name(tokens: &[Token<'_>]) -> String {
-    let text = |token: &Token<'_>| {
-        if let Quoted(_) = token {
-            token.content()
-        } else {
-            token.written().to_owned()
+    let mut text = String::new();
+    for token in tokens {
+        match token {
+            Quoted(_) => text.push_str(&token.content()),
+            _ => text.push_str(token.written()),
         }
-    };
-    one_line(&words::decode(&tokens.iter().map(text).collect::<String>()))
+    }
+    one_line(&words::decode(&text))
 }
 
 fn one_line(text: &str) -> String {
@@ -245,10 +267,8 @@ fn one_line(text: &str) -> String {
 
 /// A name, in quotes if any of it is or resembles address syntax.
 fn phrase(name: &str) -> String {
-    if name
-        .chars()
-        .any(|c| lexer::is_special(c) || (!c.is_alphabetic() && lexer::is_special(glyph::plain(c))))
-    {
+    let resembles_special = |c: char| !c.is_alphabetic() && lexer::is_special(glyph::plain(c));
+    if name.contains(lexer::is_special) || name.contains(resembles_special) {
         format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
     } else {
         name.to_owned()

@@ -2,24 +2,25 @@
 //!
 //! A line is folded only if it is set as a quotation and its words stand, in the same order, in an earlier message.
 
+mod context;
 mod history;
 mod line;
+mod marker;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use crate::mail::reader::prose::fingerprint;
-use history::{History, Start};
+use context::{Origin, QuoteContext};
+use history::{Boundary, History};
 use line::Line;
 
-const MARKER: &str = "[quoted text folded]";
 /// Fewer words in a row may match by chance.
-const FEWEST_WORDS: usize = 4;
-/// How many words a marker keeps to show which passage an answer is to.
-const CUE_WORDS: usize = 4;
-/// Comparing takes up to eighty times the memory of the text, so a message of more bytes is left as it is.
-const LONGEST_COMPARED: usize = 1 << 20;
+const MIN_QUOTED_WORDS: usize = 4;
+/// Comparing takes up to eighty times the memory of the text, so a longer message is left as it is.
+const MAX_COMPARED_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Folder {
@@ -29,215 +30,135 @@ pub struct Folder {
 }
 
 /// Lines that follow each other both in this message and in an earlier one.
-struct Stretch {
+struct Quotation {
     first_line: usize,
     last_line: usize,
-    source: std::ops::Range<usize>,
+    /// Where its words stand in the history.
+    source: Range<usize>,
 }
 
 impl Folder {
     /// Takes the messages of one thread, oldest first.
     pub fn fold(&mut self, text: &str) -> String {
-        if text.len() > LONGEST_COMPARED || self.originals.contains(&fingerprint(text)) {
+        if text.len() > MAX_COMPARED_BYTES || self.originals.contains(&fingerprint(text)) {
             return text.to_owned();
         }
         let mut words = Vec::new();
-        let lines: Vec<Line> = text
-            .lines()
-            .map(|line| Line::new(line, &mut words))
-            .collect();
-        let stretches = self.stretches(&lines, &words);
-        let mut is_folded = vec![false; lines.len()];
-        let mut cues = vec![false; lines.len()];
-        for (index, stretch) in stretches.iter().enumerate() {
-            if stretch.source.len() >= FEWEST_WORDS || self.is_whole_message(stretch) {
-                is_folded[stretch.first_line..=stretch.last_line].fill(true);
-                cues[stretch.last_line] = !self.is_whole_message(stretch);
-            }
-            if let Some(before) = index.checked_sub(1).map(|before| &stretches[before])
-                && self.is_spliced(before, stretch)
-            {
-                (is_folded[before.last_line], is_folded[stretch.first_line]) = (false, false);
-            }
+        let mut lines = Vec::new();
+        for line in text.lines() {
+            lines.push(Line::new(line, &mut words));
         }
-        self.settle_wordless_lines(&lines, &mut is_folded);
-        let folded = write(&lines, &is_folded, &cues);
-        self.history.add(&lines, &words, &is_folded);
-        if !is_folded.contains(&true) {
-            self.originals.insert(fingerprint(text));
-            return text.to_owned();
+        let quotations = self.find_quotations(&lines, &words);
+        self.fold_quotations(&quotations, &mut lines);
+        self.settle_links_and_blank_lines(&mut lines);
+        self.history.add_message(&lines, &words);
+        if lines.iter().any(|line| line.is_folded) {
+            return marker::write_with_markers(&lines);
         }
-        folded
+        self.originals.insert(fingerprint(text));
+        text.to_owned()
     }
 
-    fn stretches(&self, lines: &[Line], words: &[u64]) -> Vec<Stretch> {
-        let mut stretches: Vec<Stretch> = Vec::new();
-        let mut signs = Signs::default();
-        let mut previous_line = None;
+    fn find_quotations(&self, lines: &[Line], words: &[u64]) -> Vec<Quotation> {
+        let mut quotations: Vec<Quotation> = Vec::new();
+        let mut context = QuoteContext::default();
+        // Where the source goes on, if the latest line with words was part of a quotation.
+        let mut source_end = None;
         for (index, line) in lines.iter().enumerate() {
-            let (rest, length) = (&words[line.words.start..], line.words.len());
-            if length == 0 {
-                signs.pass(line, false);
+            if line.words.is_empty() {
+                context.advance(line, Origin::New);
                 continue;
             }
-            let open = stretches
-                .last_mut()
-                .filter(|stretch| Some(stretch.last_line) == previous_line);
-            let open =
-                open.filter(|stretch| self.history.has_at(stretch.source.end, &rest[..length]));
-            let place = open
-                .as_ref()
-                .map(|stretch| stretch.source.end)
-                .or_else(|| self.history.find(rest, length));
-            let starts_message =
-                place.is_some_and(|place| self.history.start(place) == Start::Message);
-            match (
-                place.filter(|_| signs.is_quoted(line, starts_message)),
-                open,
-            ) {
-                (Some(_), Some(stretch)) => {
-                    (stretch.last_line, stretch.source.end) = (index, stretch.source.end + length)
-                }
-                (Some(place), None) => stretches.push(Stretch {
+            let length = line.words.len();
+            let continuation = source_end
+                .take()
+                .filter(|&end| self.history.has_words_at(end, &words[line.words.clone()]));
+            let source =
+                continuation.or_else(|| self.history.find(&words[line.words.start..], length));
+            let is_quoted = context.advance(line, self.origin(source));
+            let Some(start) = source else {
+                continue;
+            };
+            if !is_quoted {
+                continue;
+            }
+            source_end = Some(start + length);
+            if continuation.is_some()
+                && let Some(quotation) = quotations.last_mut()
+            {
+                quotation.last_line = index;
+                quotation.source.end += length;
+            } else {
+                quotations.push(Quotation {
                     first_line: index,
                     last_line: index,
-                    source: place..place + length,
-                }),
-                (None, _) => {}
+                    source: start..start + length,
+                });
             }
-            signs.pass(line, place.is_some());
-            previous_line = Some(index);
         }
-        stretches
+        quotations
     }
 
-    fn is_whole_message(&self, stretch: &Stretch) -> bool {
-        [stretch.source.start, stretch.source.end]
-            .iter()
-            .all(|&place| self.history.start(place) == Start::Message)
+    fn origin(&self, source: Option<usize>) -> Origin {
+        match source.map(|position| self.history.boundary_at(position)) {
+            None => Origin::New,
+            Some(Boundary::Message) => Origin::StartOfMessage,
+            Some(Boundary::Line | Boundary::Word) => Origin::Repeated,
+        }
+    }
+
+    fn fold_quotations(&self, quotations: &[Quotation], lines: &mut [Line]) {
+        for quotation in quotations {
+            let is_whole_message = self.history.boundary_at(quotation.source.start)
+                == Boundary::Message
+                && self.history.boundary_at(quotation.source.end) == Boundary::Message;
+            if is_whole_message || quotation.source.len() >= MIN_QUOTED_WORDS {
+                for line in &mut lines[quotation.first_line..=quotation.last_line] {
+                    line.is_folded = true;
+                }
+                lines[quotation.last_line].ends_partial_quote = !is_whole_message;
+            }
+        }
+        for (before, after) in quotations.iter().zip(quotations.iter().skip(1)) {
+            if self.is_spliced(before, after) {
+                lines[before.last_line].is_folded = false;
+                lines[after.first_line].is_folded = false;
+            }
+        }
     }
 
     /// Whether words were cut out of a sentence right at a line break, which changes it though both halves are old.
-    fn is_spliced(&self, before: &Stretch, after: &Stretch) -> bool {
-        let is_mid_line = [before.source.end, after.source.start]
-            .iter()
-            .any(|&place| self.history.start(place) == Start::Word);
-        before.last_line + 1 == after.first_line && is_mid_line
+    fn is_spliced(&self, before: &Quotation, after: &Quotation) -> bool {
+        let is_mid_line = |position| self.history.boundary_at(position) == Boundary::Word;
+        before.last_line + 1 == after.first_line
+            && (is_mid_line(before.source.end) || is_mid_line(after.source.start))
     }
 
     /// Keeps lines with a new link or picture, and folds blank lines and old links along with the text above them.
-    fn settle_wordless_lines(&self, lines: &[Line], is_folded: &mut [bool]) {
+    fn settle_links_and_blank_lines(&self, lines: &mut [Line]) {
+        // The depth of the folded text just above, if there is any.
         let mut folded_depth = None;
-        for (line, is_folded) in lines.iter().zip(is_folded) {
-            let is_old = line.extras.iter().all(|extra| self.history.knows(extra));
+        for line in lines {
             if line.words.is_empty() {
-                let is_blank = line.content.is_empty();
-                let is_decoration = !line.extras.is_empty()
-                    || line.is_separator()
-                    || line.content.starts_with(['|', '='])
-                    || line.content == "--";
-                *is_folded = folded_depth
-                    .is_some_and(|depth| is_blank || is_decoration && line.depth >= depth);
+                line.is_folded = match folded_depth {
+                    Some(depth) => {
+                        line.content.is_empty() || (line.is_decoration() && line.depth >= depth)
+                    }
+                    None => false,
+                };
             }
-            *is_folded &= is_old;
-            if !line.words.is_empty() || !*is_folded {
-                folded_depth = is_folded.then_some(line.depth);
+            if !line
+                .links_and_pictures
+                .iter()
+                .all(|piece| self.history.has_seen(piece))
+            {
+                line.is_folded = false;
+            }
+            if !line.is_folded {
+                folded_depth = None;
+            } else if !line.words.is_empty() {
+                folded_depth = Some(line.depth);
             }
         }
     }
-}
-
-/// What the lines so far say about whether the next one is a quotation, where no `>` marks it.
-#[derive(Default)]
-struct Signs {
-    /// The header lines just passed, and whether one of them had an address, and one was new to the thread.
-    headers: usize,
-    has_address: bool,
-    has_news: bool,
-    is_announced: bool,
-    is_open: bool,
-    /// The depth at which a forwarded message began.
-    forward: Option<usize>,
-}
-
-impl Signs {
-    fn is_quoted(&mut self, line: &Line, starts_message: bool) -> bool {
-        self.is_open |= line.depth == 0 && self.is_announced && starts_message;
-        (line.depth > 0 || self.is_open) && self.forward.is_none_or(|depth| line.depth < depth)
-    }
-
-    fn pass(&mut self, line: &Line, is_old: bool) {
-        if line.content.is_empty() {
-            return;
-        }
-        self.forward = self
-            .forward
-            .filter(|depth| line.depth >= *depth)
-            .or((!is_old && line.announces_forward()).then_some(line.depth));
-        if line.is_header() {
-            self.headers += 1;
-            self.has_address |= self.headers == 1 && line.content.contains('@');
-            self.has_news |= !is_old;
-        } else {
-            (self.headers, self.has_address, self.has_news) = (0, false, false);
-        }
-        self.is_announced |= self.headers >= 2 || line.is_attribution() || line.is_separator();
-        // A block that is plainly a mail's header opens a quotation even if the first line after it was changed.
-        self.is_open |= self.headers >= 4 && self.has_address && self.has_news;
-    }
-}
-
-fn write(lines: &[Line], is_folded: &[bool], cues: &[bool]) -> String {
-    let marked: Vec<(&Line, bool, bool)> = lines
-        .iter()
-        .zip(is_folded)
-        .zip(cues)
-        .map(|((line, folded), cue)| (line, *folded, *cue))
-        .collect();
-    let mut written: Vec<String> = Vec::new();
-    let mut runs = marked.chunk_by(|one, other| one.1 == other.1).peekable();
-    while let Some(run) = runs.next() {
-        let size: usize = run.iter().map(|(line, ..)| line.text.len()).sum();
-        let last = run
-            .iter()
-            .rfind(|(line, ..)| !line.words.is_empty())
-            .filter(|(_, is_folded, _)| *is_folded && size > MARKER.len());
-        let Some(&(last, _, wants_cue)) = last else {
-            written.extend(run.iter().map(|(line, ..)| line.text.to_owned()));
-            continue;
-        };
-        let is_answered = runs
-            .peek()
-            .and_then(|next| next.first())
-            .is_some_and(|(next, ..)| {
-                next.depth < last.depth && !next.is_separator() && next.content != "--"
-            });
-        let quoted: Vec<&str> = last.content.split_whitespace().collect();
-        let cue = quoted
-            .get(..CUE_WORDS.min(quoted.len().saturating_sub(1)))
-            .unwrap_or_default()
-            .join(" ");
-        let cue: String = cue
-            .chars()
-            .filter(|c| !matches!(c, '[' | ']' | '\\' | '<'))
-            .take(40)
-            .collect();
-        let mark = if run
-            .iter()
-            .all(|(line, ..)| line.depth > 0 || line.content.is_empty())
-        {
-            "> "
-        } else {
-            ""
-        };
-        written.push(if wants_cue && is_answered && !cue.is_empty() {
-            format!("{mark}[quoted: {cue}…]")
-        } else {
-            format!("{mark}{MARKER}")
-        });
-        if runs.peek().is_some() && run.last().is_some_and(|(line, ..)| line.content.is_empty()) {
-            written.push(String::new());
-        }
-    }
-    written.join("\n")
 }

@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
-use super::*;
+use super::marker::MARKER;
+use super::{Folder, MAX_COMPARED_BYTES};
 use crate::mail::html::{Links, render};
 use crate::mail::testing::{seeded, text_from};
 
@@ -150,7 +151,7 @@ fn forwards_and_quotations_of_unseen_mail_stay() {
 
 #[test]
 fn a_message_too_long_to_compare_is_left_whole() {
-    let reply = quoted(FIRST) + &" ".repeat(LONGEST_COMPARED);
+    let reply = quoted(FIRST) + &" ".repeat(MAX_COMPARED_BYTES);
     assert!(reply_to(FIRST, &reply) == reply);
 }
 
