@@ -19,6 +19,7 @@ pub mod query;
 pub mod quotes;
 pub mod raw;
 pub mod reader;
+mod redirect;
 pub mod signals;
 #[cfg(test)]
 pub mod testing;

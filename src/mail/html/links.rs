@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
-use crate::mail::domain;
+use crate::mail::{domain, redirect};
 
 /// A bare URL up to this long is kept whole: it is likely one that a person would read or type.
 const MAX_BARE_URL_BYTES: usize = 80;
@@ -38,7 +38,8 @@ pub struct Link {
 impl Link {
     /// `None` for a link that leads nowhere outside the message.
     pub fn new(href: &str, base: Option<&Url>, links: Links) -> Option<Self> {
-        let url = resolve(href.trim(), base)?;
+        let written = resolve(href.trim(), base)?;
+        let url = redirect::destination(&written).unwrap_or(written);
         let target = match (url.scheme(), url.host_str()) {
             (scheme @ ("javascript" | "vbscript" | "data" | "cid"), _) => format!("{scheme}:"),
             _ if links == Links::Full => url.to_string(),
@@ -162,16 +163,17 @@ fn is_top_level_domain(ending: &str, host: &str) -> bool {
     exists && !starts_sentence && !FILE_EXTENSIONS.contains(&ending.as_str())
 }
 
-/// Cuts each long URL in `text` down to its host, unless links are wanted in full.
+/// Replaces each rewritten URL in `text` by its destination, and cuts long ones down to their host unless links are
+/// wanted in full.
 pub fn shorten_urls(text: &str, links: Links) -> Cow<'_, str> {
-    if links == Links::Full || !text.contains("://") {
+    if !text.contains("://") {
         return Cow::Borrowed(text);
     }
     let mut shortened = String::with_capacity(text.len());
     for word in
         text.split_inclusive(|c: char| !c.is_ascii_graphic() || matches!(c, '<' | '>' | '"'))
     {
-        match shorten_url_in(word) {
+        match shorten_url_in(word, links) {
             Some(short) => shortened.push_str(&short),
             None => shortened.push_str(word),
         }
@@ -179,16 +181,19 @@ pub fn shorten_urls(text: &str, links: Links) -> Cow<'_, str> {
     Cow::Owned(shortened)
 }
 
-fn shorten_url_in(word: &str) -> Option<String> {
+fn shorten_url_in(word: &str, links: Links) -> Option<String> {
     let start = word.to_ascii_lowercase().find("http")?;
     let (before, rest) = word.split_at(start);
     let written =
         rest.trim_end_matches(|c: char| !c.is_ascii_graphic() || ".,;:!?)]'\"<>*".contains(c));
-    if written.len() <= MAX_BARE_URL_BYTES {
-        return None;
-    }
-    let url = Url::parse(written).ok()?;
     let after = &rest[written.len()..];
+    let url = Url::parse(written).ok()?;
+    let destination = redirect::destination(&url);
+    let whole = destination.as_ref().map_or(written, Url::as_str);
+    if links == Links::Full || whole.len() <= MAX_BARE_URL_BYTES {
+        return Some(format!("{before}{whole}{after}"));
+    }
+    let url = destination.unwrap_or(url);
     Some(format!(
         "{before}{}://{}/…{after}",
         url.scheme(),

@@ -182,6 +182,8 @@ impl Inline {
             line.push_str(&words);
             return;
         }
+        // Where the text is a URL, it may have been rewritten along with the link.
+        let words = shorten_urls(&words, Links::Full);
         self.saw_deceptive_link |= link.is_misnamed_by(&words);
         let was_written = link.is_written.replace(true);
         if !was_written {
