@@ -8,6 +8,8 @@ mod offers;
 pub mod read;
 pub mod snoozes;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod text_pages;
 
 use schemars::JsonSchema;

@@ -67,18 +67,18 @@ impl Summary {
             damaged,
             ..
         } = &outline.thread;
-        let (first, last) = (messages.first(), messages.last());
-        let later = last.filter(|_| messages.len() > 1);
+        let first = messages.first();
+        let newest_reply = messages.iter().skip(1).next_back();
         Self {
             thread_id: id.clone(),
             message_count: messages.len() + damaged,
             from: first.map(from).unwrap_or_default(),
             subject: first.map(subject).unwrap_or_default(),
             date: first.map(date).unwrap_or_default(),
-            last_from: later.map(from),
-            last_date: later.map(date),
+            last_from: newest_reply.map(from),
+            last_date: newest_reply.map(date),
             label_ids: labels_of(&outline.thread),
-            snippet: last.map(snippet).unwrap_or_default(),
+            snippet: messages.last().map(snippet).unwrap_or_default(),
             has_attachments: outline.has_attachments,
             signals: signals_of(outline),
         }
@@ -118,12 +118,12 @@ pub fn signals_of(outline: &Outline) -> BTreeSet<Signal> {
     let received = messages
         .iter()
         .rfind(|message| !message.has(&LabelId::SENT) && !message.has(&LabelId::DRAFT));
-    found.extend(
-        received
-            .filter(|message| signals::reply_to_mismatch(message.headers()))
-            .map(|_| Signal::ReplyToMismatch),
-    );
-    found.extend(outline.has_calendar.then_some(Signal::Calendar));
+    if received.is_some_and(|message| signals::reply_to_mismatch(message.headers())) {
+        found.insert(Signal::ReplyToMismatch);
+    }
+    if outline.has_calendar {
+        found.insert(Signal::Calendar);
+    }
     found
 }
 
@@ -155,23 +155,13 @@ pub fn subject(message: &Message) -> String {
 
 /// The sender's `Date` header, or without one the time of arrival in the same form.
 pub fn date(message: &Message) -> String {
-    let stated = message
-        .headers()
-        .get("Date")
-        .map(str::trim)
-        .filter(|date| !date.is_empty());
-    let arrived = || {
-        Some(
-            message
-                .received?
-                .strftime("%a, %d %b %Y %H:%M:%S +0000")
-                .to_string(),
-        )
-    };
-    stated
-        .map(str::to_owned)
-        .or_else(arrived)
-        .unwrap_or_default()
+    let stated = message.headers().get("Date").unwrap_or_default().trim();
+    match message.received {
+        Some(arrival) if stated.is_empty() => {
+            arrival.strftime("%a, %d %b %Y %H:%M:%S +0000").to_string()
+        }
+        _ => stated.to_owned(),
+    }
 }
 
 pub fn iso_date(moment: Option<Timestamp>) -> String {
@@ -189,9 +179,8 @@ pub fn snippet(message: &Message) -> String {
     let Some((end, _)) = text.char_indices().nth(SNIPPET_CHARS) else {
         return text;
     };
-    let end = text[..end]
-        .rfind(' ')
-        .filter(|space| *space > end / 2)
-        .unwrap_or(end);
-    format!("{}…", &text[..end])
+    match text[..end].rfind(' ') {
+        Some(space) if space > end / 2 => format!("{}…", &text[..space]),
+        _ => format!("{}…", &text[..end]),
+    }
 }

@@ -40,7 +40,9 @@ fn print_tables(sizes: &[&str]) {
             &format!("{} messages", meter::grouped(number(size))),
             jobs::COLUMNS,
         );
-        (0..Job::ALL.len()).for_each(|index| in_a_child(&["--job", &index.to_string(), size]));
+        for index in 0..Job::ALL.len() {
+            in_a_child(&["--job", &index.to_string(), size]);
+        }
     }
     heading("The HTML reader", html::COLUMNS);
     ["1", "10"]

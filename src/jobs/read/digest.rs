@@ -7,13 +7,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::sample::{AGES, ByAge, Sample, SampleSize, by_sender, sample, unread};
+use super::ages::{Age, ByAge};
+use super::sample::{Sample, SampleSize, SenderThreads, by_sender, count_unread, sample};
 use crate::error::Result;
 use crate::id::LabelId;
 use crate::jobs::snoozes::Snoozing;
 use crate::jobs::summary::{Gaps, labels_of, signals_of};
 use crate::jobs::{inbox, number};
-use crate::mail::address::Address;
 use crate::mail::signals::Signal;
 use crate::reader::{LabelIndex, Reader};
 use crate::upstream::Outline;
@@ -54,7 +54,7 @@ pub struct Report {
     gaps: Gaps,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct SignalCounts {
     newsletter: usize,
@@ -89,47 +89,28 @@ pub async fn triage_digest(
         let overdue = snoozing.overdue(reader, &labels).await;
         Ok((labels, overdue))
     };
-    let (
-        Sample {
-            outlines,
-            has_more,
-            mut gaps,
-        },
-        (labels, overdue),
-    ) = tokio::try_join!(
-        sample(reader, &request.query, request.size),
-        labels_and_snoozes
-    )?;
+    let sampling = sample(reader, &request.query, request.size);
+    let (sample, (labels, overdue)) = tokio::try_join!(sampling, labels_and_snoozes)?;
+    let Sample {
+        outlines,
+        has_more,
+        mut gaps,
+    } = sample;
     if let Err(error) = &overdue {
         gaps.incomplete
             .get_or_insert(format!("{} overdueSnoozes is left out.", error.message));
-    }
-    let signals: Vec<_> = outlines.iter().flat_map(signals_of).collect();
-    let count = |wanted| signals.iter().filter(|signal| **signal == wanted).count();
-    let (now, mut by_age) = (Timestamp::now(), ByAge::default());
-    for outline in &outlines {
-        let age = outline
-            .thread
-            .received()
-            .map(|received| now.duration_since(received));
-        by_age.count(age.map(|age| AGES.iter().take_while(|end| age >= **end).count()));
     }
     Ok(Report {
         query: request.query,
         sampled: outlines.len(),
         has_more,
-        unread: unread(&outlines),
+        unread: count_unread(&outlines),
         with_attachments: outlines
             .iter()
             .filter(|outline| outline.has_attachments)
             .count(),
-        by_age,
-        signals: SignalCounts {
-            newsletter: count(Signal::Newsletter),
-            automated: count(Signal::Automated),
-            calendar: count(Signal::Calendar),
-            reply_to_mismatch: count(Signal::ReplyToMismatch),
-        },
+        by_age: by_age(&outlines),
+        signals: SignalCounts::of(&outlines),
         top_senders: by_sender(&outlines)
             .into_iter()
             .take(request.top_n)
@@ -141,19 +122,44 @@ pub async fn triage_digest(
     })
 }
 
+fn by_age(outlines: &[Outline]) -> ByAge {
+    let now = Timestamp::now();
+    let mut counts = ByAge::default();
+    for outline in outlines {
+        let received = outline.thread.received();
+        counts.add(received.map(|received| Age::of(now.duration_since(received))));
+    }
+    counts
+}
+
+impl SignalCounts {
+    fn of(outlines: &[Outline]) -> Self {
+        let mut counts = Self::default();
+        for signal in outlines.iter().flat_map(signals_of) {
+            match signal {
+                Signal::Newsletter => counts.newsletter += 1,
+                Signal::Automated => counts.automated += 1,
+                Signal::Calendar => counts.calendar += 1,
+                Signal::ReplyToMismatch => counts.reply_to_mismatch += 1,
+            }
+        }
+        counts
+    }
+}
+
 impl Sender {
-    fn of((address, outlines): (Address, Vec<&Outline>)) -> Self {
+    fn of(SenderThreads { address, outlines }: SenderThreads) -> Self {
         Self {
             sender: address.email,
             name: address.name,
             count: outlines.len(),
-            unread: unread(outlines.iter().copied()),
+            unread: count_unread(outlines.iter().copied()),
             signals: outlines.into_iter().flat_map(signals_of).collect(),
         }
     }
 }
 
-fn top_labels(outlines: &[Outline], labels: &LabelIndex, most: usize) -> Vec<LabelCount> {
+fn top_labels(outlines: &[Outline], labels: &LabelIndex, top_n: usize) -> Vec<LabelCount> {
     let everywhere = [
         LabelId::INBOX,
         LabelId::UNREAD,
@@ -164,18 +170,18 @@ fn top_labels(outlines: &[Outline], labels: &LabelIndex, most: usize) -> Vec<Lab
         LabelId::CHAT,
     ];
     let mut counts: HashMap<String, usize> = HashMap::new();
-    for id in outlines
-        .iter()
-        .flat_map(|outline| labels_of(&outline.thread))
-        .filter(|id| !everywhere.contains(id))
-    {
-        *counts.entry(labels.label(&id).name).or_default() += 1;
+    for outline in outlines {
+        for id in labels_of(&outline.thread) {
+            if !everywhere.contains(&id) {
+                *counts.entry(labels.label(&id).name).or_default() += 1;
+            }
+        }
     }
     let mut counts: Vec<_> = counts
         .into_iter()
         .map(|(label, count)| LabelCount { label, count })
         .collect();
     counts.sort_by(|a, b| b.count.cmp(&a.count).then_with(|| a.label.cmp(&b.label)));
-    counts.truncate(most);
+    counts.truncate(top_n);
     counts
 }

@@ -72,31 +72,20 @@ struct Followup {
 pub async fn list_followups(reader: &Reader<'_>, request: Request) -> Result<Report> {
     let kind = request.kind;
     let recent = Query::term("newer_than", &format!("{}d", request.days));
-    let place = Query::term(
-        "in",
-        if kind == Kind::NeedsReply {
-            "inbox"
-        } else {
-            "sent"
-        },
-    );
-    let query = place.and(&recent).and(
-        &reader
-            .query(
-                request.query.as_deref().unwrap_or_default(),
-                "query",
-                Purpose::Read,
-            )
-            .await?,
-    );
+    let place = match kind {
+        Kind::NeedsReply => Query::term("in", "inbox"),
+        Kind::AwaitingReply => Query::term("in", "sent"),
+    };
+    let narrowing = request.query.as_deref().unwrap_or_default();
+    let narrowing = reader.query(narrowing, "query", Purpose::Read).await?;
+    let query = place.and(&recent).and(&narrowing);
     let mut search = Search {
         cursor: request.page_token.as_deref(),
+        accept: match kind {
+            Kind::NeedsReply => &needs_reply,
+            Kind::AwaitingReply => &awaits_reply,
+        },
         ..Search::of(&query, request.max_results)
-    };
-    search.accept = if kind == Kind::NeedsReply {
-        &needs_reply
-    } else {
-        &awaits_reply
     };
     if kind == Kind::NeedsReply
         && let Some(rest) = reader.rest()
@@ -147,9 +136,10 @@ impl Followup {
         Self {
             summary: Summary::of(outline),
             waiting_days: waited.map(|waited| (waited.as_hours() / 24).max(0)),
-            to: last
-                .filter(|_| kind == Kind::AwaitingReply)
-                .map(|last| summary::addresses(last, "To")),
+            to: match kind {
+                Kind::NeedsReply => None,
+                Kind::AwaitingReply => last.map(|last| summary::addresses(last, "To")),
+            },
         }
     }
 }

@@ -13,8 +13,8 @@ use crate::jobs::{capped, is_false, is_zero};
 use crate::reader::RestReader;
 use crate::upstream::HistoryRecord;
 
-const MOST_THREADS: usize = 50;
-const MOST_PAGES: usize = 40;
+const MAX_THREADS: usize = 50;
+const MAX_PAGES: usize = 40;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Request {
@@ -46,19 +46,20 @@ pub struct Report {
     gaps: Gaps,
 }
 
+/// What the history holds from one position to another.
 #[derive(Default)]
-struct Tally {
+struct ChangeLog {
     /// Oldest first.
     with_new_mail: Vec<ThreadId>,
     relabelled: Vec<ThreadId>,
-    binned: usize,
+    new_in_spam_or_trash: usize,
     position: u64,
     has_more: bool,
 }
 
 pub async fn list_changes(rest: RestReader<'_>, request: Request) -> Result<Report> {
     let Some(cursor) = request.cursor else {
-        return changes_from_now(rest, false).await;
+        return from_now(rest).await;
     };
     let since = cursor.trim().parse().map_err(|_| {
         Error::invalid(format!(
@@ -66,18 +67,22 @@ pub async fn list_changes(rest: RestReader<'_>, request: Request) -> Result<Repo
             quoted(&cursor)
         ))
     })?;
-    let Some(tally) = read_history(rest, since).await? else {
-        return changes_from_now(rest, true).await;
+    let Some(log) = read_history(rest, since).await? else {
+        return Ok(Report {
+            expired: true,
+            ..from_now(rest).await?
+        });
     };
-    let newest_first: Vec<_> = tally.with_new_mail.iter().rev().cloned().collect();
+    let newest_first: Vec<_> = log.with_new_mail.iter().rev().cloned().collect();
     let found = rest.outline(&newest_first).await?;
-    if let Some(error) = found.stopped.clone().filter(|_| found.outlines.is_empty()) {
-        return Err(error);
-    }
+    let position = match &found.stopped {
+        Some(error) if found.outlines.is_empty() => return Err(error.clone()),
+        Some(_) => since,
+        None => log.position,
+    };
     let shown: HashSet<_> = newest_first.iter().collect();
     let relabelled = distinct(
-        tally
-            .relabelled
+        log.relabelled
             .into_iter()
             .rev()
             .filter(|id| !shown.contains(id)),
@@ -86,14 +91,9 @@ pub async fn list_changes(rest: RestReader<'_>, request: Request) -> Result<Repo
         threads: found.outlines.iter().map(Summary::of).collect(),
         relabelled_thread_count: relabelled.len(),
         relabelled_threads: capped(relabelled),
-        new_in_spam_or_trash: tally.binned,
-        cursor: if found.stopped.is_some() {
-            since
-        } else {
-            tally.position
-        }
-        .to_string(),
-        has_more: tally.has_more || found.stopped.is_some(),
+        new_in_spam_or_trash: log.new_in_spam_or_trash,
+        cursor: position.to_string(),
+        has_more: log.has_more || found.stopped.is_some(),
         expired: false,
         gaps: Gaps::of(
             &found,
@@ -102,7 +102,7 @@ pub async fn list_changes(rest: RestReader<'_>, request: Request) -> Result<Repo
     })
 }
 
-async fn changes_from_now(rest: RestReader<'_>, expired: bool) -> Result<Report> {
+async fn from_now(rest: RestReader<'_>) -> Result<Report> {
     let position = rest.reader().profile().await?.history_position;
     let position = position.ok_or_else(|| {
         Error::new(
@@ -112,48 +112,46 @@ async fn changes_from_now(rest: RestReader<'_>, expired: bool) -> Result<Report>
     })?;
     Ok(Report {
         cursor: position.to_string(),
-        expired,
         ..Report::default()
     })
 }
 
-async fn read_history(rest: RestReader<'_>, since: u64) -> Result<Option<Tally>> {
-    let (mut tally, mut token) = (
-        Tally {
-            position: since,
-            has_more: true,
-            ..Tally::default()
-        },
-        None,
-    );
-    for _ in 0..MOST_PAGES {
+/// `None` when Gmail no longer has the history since that position.
+async fn read_history(rest: RestReader<'_>, since: u64) -> Result<Option<ChangeLog>> {
+    let mut log = ChangeLog {
+        position: since,
+        has_more: true,
+        ..ChangeLog::default()
+    };
+    let mut token = None;
+    for _ in 0..MAX_PAGES {
         let Some(page) = rest.history(since, token.as_deref()).await? else {
             return Ok(None);
         };
         for record in page.records {
-            if tally.with_new_mail.len() >= MOST_THREADS {
-                return Ok(Some(tally));
+            if log.with_new_mail.len() >= MAX_THREADS {
+                return Ok(Some(log));
             }
-            tally.add(record);
+            log.add(record);
         }
         token = page.next;
         if token.is_none() {
-            (tally.position, tally.has_more) = (page.position.unwrap_or(tally.position), false);
+            log.position = page.position.unwrap_or(log.position);
+            log.has_more = false;
             break;
         }
     }
-    Ok(Some(tally))
+    Ok(Some(log))
 }
 
-impl Tally {
+impl ChangeLog {
     fn add(&mut self, record: HistoryRecord) {
-        for added in record
-            .added
-            .into_iter()
-            .filter(|added| !added.has(&LabelId::DRAFT) && !added.has(&LabelId::CHAT))
-        {
+        for added in record.added {
+            if added.has(&LabelId::DRAFT) || added.has(&LabelId::CHAT) {
+                continue;
+            }
             if added.labels.iter().any(LabelId::is_bin) {
-                self.binned += 1;
+                self.new_in_spam_or_trash += 1;
             } else {
                 self.with_new_mail
                     .retain(|thread| *thread != added.message.thread);

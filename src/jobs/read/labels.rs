@@ -11,7 +11,7 @@ use crate::reader::Reader;
 use crate::upstream::Label;
 
 #[derive(Serialize, JsonSchema)]
-pub struct Listed {
+pub struct Report {
     labels: Vec<Row>,
 }
 
@@ -24,7 +24,7 @@ pub struct Row {
     r#type: Option<&'static str>,
 }
 
-pub async fn list_labels(reader: &Reader<'_>, _: NoArguments) -> Result<Listed> {
+pub async fn list_labels(reader: &Reader<'_>, _: NoArguments) -> Result<Report> {
     let row = |label: Label| Row {
         r#type: label
             .is_system
@@ -32,7 +32,7 @@ pub async fn list_labels(reader: &Reader<'_>, _: NoArguments) -> Result<Listed> 
         id: label.id,
         name: label.name,
     };
-    Ok(Listed {
+    Ok(Report {
         labels: reader.labels().await?.iter().cloned().map(row).collect(),
     })
 }

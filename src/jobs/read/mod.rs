@@ -1,6 +1,8 @@
 //! The jobs that only read.
 
+mod ages;
 pub mod attachment;
+mod bodies;
 pub mod census;
 pub mod digest;
 pub mod filters;

@@ -14,7 +14,7 @@ use crate::reader::Reader;
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Listed {
+pub struct Report {
     thread_id: ThreadId,
     /// The message that offers these, or else the newest received.
     message_id: String,
@@ -27,16 +27,20 @@ pub struct Listed {
     reason: Option<String>,
 }
 
-pub async fn list_unsubscribe(reader: &Reader<'_>, request: OneThread) -> Result<Listed> {
+pub async fn list_unsubscribe(reader: &Reader<'_>, request: OneThread) -> Result<Report> {
     let Located { offer, shown } = locate_offer(reader, &request.thread_id).await?;
     let options = offer.options();
-    Ok(Listed {
+    let reason = match offer {
+        Offer::Unknown => Some(HEADERS_WITHHELD.to_owned()),
+        Offer::In(_) | Offer::None => None,
+    };
+    Ok(Report {
         thread_id: request.thread_id,
         message_id: shown.id.to_string(),
         from: summary::from(&shown),
         subject: summary::subject(&shown),
         has_unsubscribe: !options.https_urls.is_empty() || !options.mailtos.is_empty(),
         options,
-        reason: matches!(offer, Offer::Unknown).then(|| HEADERS_WITHHELD.to_owned()),
+        reason,
     })
 }

@@ -1,10 +1,9 @@
-//! The newest threads of a search, grouped by sender and by age.
+//! The newest threads of a search, for the jobs that count them.
 
 use std::cmp::Reverse;
 
-use jiff::SignedDuration;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::error::Result;
 use crate::id::LabelId;
@@ -14,29 +13,12 @@ use crate::mail::address::Address;
 use crate::reader::{Purpose, Reader};
 use crate::upstream::{Outline, Search};
 
-/// Where `last24h`, `last7d` and `last30d` end.
-pub const AGES: [SignedDuration; 3] = [
-    SignedDuration::from_hours(24),
-    SignedDuration::from_hours(7 * 24),
-    SignedDuration::from_hours(30 * 24),
-];
-
 #[derive(Deserialize, JsonSchema)]
 pub struct SampleSize {
     /// Threads to look at, newest first.
     #[serde(default = "number::<100>")]
     #[schemars(range(min = 1, max = 100))]
     max: usize,
-}
-
-/// The ranges do not overlap.
-#[derive(Default, Serialize, JsonSchema)]
-pub struct ByAge {
-    last24h: usize,
-    last7d: usize,
-    last30d: usize,
-    older: usize,
-    undated: usize,
 }
 
 /// The newest threads of a query.
@@ -68,41 +50,37 @@ pub async fn sample(
     })
 }
 
-impl ByAge {
-    /// `range` counts the [`AGES`] that have passed.
-    pub fn count(&mut self, range: Option<usize>) {
-        *match range {
-            Some(0) => &mut self.last24h,
-            Some(1) => &mut self.last7d,
-            Some(2) => &mut self.last30d,
-            Some(_) => &mut self.older,
-            None => &mut self.undated,
-        } += 1;
-    }
-}
-
-pub fn unread<'a>(outlines: impl IntoIterator<Item = &'a Outline>) -> usize {
+pub fn count_unread<'a>(outlines: impl IntoIterator<Item = &'a Outline>) -> usize {
     outlines
         .into_iter()
         .filter(|outline| outline.thread.has(&LabelId::UNREAD))
         .count()
 }
 
-/// By address, never by display name, which anyone can copy. Most threads first, and each sender's newest first.
-pub fn by_sender(outlines: &[Outline]) -> Vec<(Address, Vec<&Outline>)> {
+/// The threads that one address began, newest first.
+pub struct SenderThreads<'a> {
+    pub address: Address,
+    pub outlines: Vec<&'a Outline>,
+}
+
+/// Groups by address, never by display name, which anyone can copy. The sender with most threads comes first.
+pub fn by_sender(outlines: &[Outline]) -> Vec<SenderThreads<'_>> {
     let mut newest_first: Vec<_> = outlines.iter().collect();
     newest_first.sort_by_key(|outline| Reverse(outline.thread.received()));
-    let mut senders: Vec<(Address, Vec<&Outline>)> = Vec::new();
+    let mut senders: Vec<SenderThreads> = Vec::new();
     for outline in newest_first {
         let address = sender_of(&outline.thread);
         match senders
             .iter_mut()
-            .find(|(known, _)| known.email == address.email)
+            .find(|known| known.address.email == address.email)
         {
-            Some((_, theirs)) => theirs.push(outline),
-            None => senders.push((address, vec![outline])),
+            Some(known) => known.outlines.push(outline),
+            None => senders.push(SenderThreads {
+                address,
+                outlines: vec![outline],
+            }),
         }
     }
-    senders.sort_by_key(|(_, theirs)| Reverse(theirs.len()));
+    senders.sort_by_key(|sender| Reverse(sender.outlines.len()));
     senders
 }

@@ -4,16 +4,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::sample::{Sample, SampleSize, by_sender, sample, unread};
+use super::sample::{Sample, SampleSize, SenderThreads, by_sender, count_unread, sample};
 use crate::error::{Result, cut_short};
 use crate::id::ThreadId;
 use crate::jobs::number;
 use crate::jobs::offers::{Offer, offer_among};
 use crate::jobs::summary::{Gaps, iso_date};
-use crate::mail::address::Address;
 use crate::mail::unsubscribe::{Kind, Options};
 use crate::reader::Reader;
-use crate::upstream::Outline;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -78,31 +76,25 @@ pub async fn list_subscriptions(reader: &Reader<'_>, request: Request) -> Result
     let mut senders = by_sender(&outlines);
     let senders_found = senders.len();
     senders.truncate(request.top_n);
-    let offers = senders.iter().map(|(_, theirs)| {
-        offer_among(
-            reader,
-            theirs
-                .iter()
-                .flat_map(|outline| outline.thread.messages.iter().rev())
-                .collect(),
-        )
-    });
-    let offers = reader
-        .call()
-        .each("Reading opt-outs", offers.collect())
-        .await;
-    if let Some(error) = offers.iter().find_map(|offer| offer.as_ref().err()) {
-        gaps.incomplete.get_or_insert(cut_short(
-            error,
-            "Some senders' optOut is unknown; call again for it.",
-        ));
+    let mut lookups = Vec::new();
+    for sender in &senders {
+        let newest_first = sender
+            .outlines
+            .iter()
+            .flat_map(|outline| outline.thread.messages.iter().rev());
+        lookups.push(offer_among(reader, newest_first.collect()));
     }
-    let rows = senders.into_iter().zip(offers);
-    let subscriptions = rows
-        .filter_map(|((address, theirs), offer)| {
-            row(address, &theirs, offer.unwrap_or(Offer::Unknown))
-        })
-        .collect();
+    let offers = reader.call().each("Reading opt-outs", lookups).await;
+    let mut subscriptions = Vec::new();
+    for (sender, offer) in senders.into_iter().zip(offers) {
+        if let Err(error) = &offer {
+            gaps.incomplete.get_or_insert(cut_short(
+                error,
+                "Some senders' optOut is unknown; call again for it.",
+            ));
+        }
+        subscriptions.extend(row(sender, offer.unwrap_or(Offer::Unknown)));
+    }
     Ok(Report {
         query: request.query,
         sampled: outlines.len(),
@@ -113,14 +105,15 @@ pub async fn list_subscriptions(reader: &Reader<'_>, request: Request) -> Result
     })
 }
 
-fn row(address: Address, theirs: &[&Outline], offer: Offer) -> Option<Subscription> {
-    let (newest, oldest) = (&theirs.first()?.thread, &theirs.last()?.thread);
+fn row(SenderThreads { address, outlines }: SenderThreads, offer: Offer) -> Option<Subscription> {
+    let newest = &outlines.first()?.thread;
+    let oldest = &outlines.last()?.thread;
     let options = offer.options();
     Some(Subscription {
         sender: address.email,
         name: address.name,
-        threads: theirs.len(),
-        unread: unread(theirs.iter().copied()),
+        threads: outlines.len(),
+        unread: count_unread(outlines.iter().copied()),
         newest_thread_id: newest.id.clone(),
         newest_date: iso_date(newest.received()),
         oldest_date: iso_date(oldest.received()),

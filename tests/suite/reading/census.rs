@@ -49,11 +49,11 @@ async fn every_count_is_exact_and_each_query_selects_just_its_sender() {
 #[tokio::test]
 async fn the_cursor_finds_every_sender_in_the_end() {
     let world = World::new(&[]);
-    (0..190).for_each(|number| {
-        _ = world
+    for number in 0..190 {
+        world
             .demo
-            .add(note(&format!("sender{number}@many.example")))
-    });
+            .add(note(&format!("sender{number}@many.example")));
+    }
     let calls = world.follow("mailbox_census", json!({"topN": 200})).await;
     assert!(calls.len() > 1 && calls[0]["unattributed"] != 0);
     let last = calls.last().unwrap();
@@ -89,7 +89,9 @@ async fn addresses_that_gmail_takes_for_one_are_counted_apart() {
     ];
     let world = World::new(&[]);
     for (from, count) in senders {
-        (0..count).for_each(|_| _ = world.demo.add(note(from)));
+        for _ in 0..count {
+            world.demo.add(note(from));
+        }
     }
     let census = world.call("mailbox_census", json!({})).await;
     assert_eq!(

@@ -114,9 +114,9 @@ async fn subscriptions_come_by_size_each_with_its_way_out() {
         add(note(shop).one_click("https://shop.example/out"));
         add(note(shop).one_click("https://shop.example/out"));
         let newest = add(note(shop).one_click("https://shop.example/out"));
-        (0..2).for_each(|_| {
-            _ = add(note(ANN).header("List-Unsubscribe", "<mailto:out@lee.example>"))
-        });
+        for _ in 0..2 {
+            add(note(ANN).header("List-Unsubscribe", "<mailto:out@lee.example>"));
+        }
         add(note(BOB));
         let rows = &world.call("list_subscriptions", json!({})).await["subscriptions"];
         assert_eq!(

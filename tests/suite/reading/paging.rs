@@ -55,7 +55,9 @@ async fn new_mail_between_pages_repeats_nothing() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
         let threads = interleaved(&world);
-        let deliver = |_: &[String]| _ = world.demo.add(note(ANN));
+        let deliver = |_: &[String]| {
+            world.demo.add(note(ANN));
+        };
         assert_eq!(
             world.page_through("search", inbox(), deliver).await,
             threads,
@@ -69,9 +71,9 @@ async fn a_reply_between_pages_neither_hides_nor_repeats_its_thread() {
     let world = World::new(&[]);
     let threads = interleaved(&world);
     let deliver = |_: &[String]| {
-        [0, 30, 59]
-            .into_iter()
-            .for_each(|at| _ = world.demo.add(note(ANN).thread(&threads[at])))
+        [0, 30, 59].into_iter().for_each(|at| {
+            world.demo.add(note(ANN).thread(&threads[at]));
+        })
     };
     assert_eq!(
         world.page_through("search", inbox(), deliver).await,

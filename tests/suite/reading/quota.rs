@@ -63,7 +63,9 @@ async fn a_client_that_heeds_the_waits_gets_everything_and_google_refuses_nothin
 fn old_mail(world: &World) -> Vec<(String, bool)> {
     let with_file = || note(ANN).attach("plan.txt", "text/plain", "Noon");
     world.demo.shorten_pages(10);
-    (0..30).for_each(|_| drop(world.demo.add(with_file().labels(&[]))));
+    for _ in 0..30 {
+        world.demo.add(with_file().labels(&[]));
+    }
     let add = |number: u64| {
         let has_file = number.is_multiple_of(3);
         let first = if has_file { with_file() } else { note(ANN) };

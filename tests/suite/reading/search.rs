@@ -175,7 +175,9 @@ async fn attachments_and_invitations_show_on_threads_beyond_the_first_page_of_an
             .thread(&answered)
             .days_old(90),
     );
-    (1..40).for_each(|days| _ = world.demo.add(invitation(BOB).days_old(days)));
+    for days in 1..40 {
+        world.demo.add(invitation(BOB).days_old(days));
+    }
     world.demo.shorten_pages(5);
     let page = world.call("search", json!({"query": "from:ann"})).await;
     let marks: Vec<_> = items(&page["threads"])

@@ -4,10 +4,11 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::allowance;
-use super::totals::Totals;
+use super::allowance::units_left;
+use super::totals::{Entry, Totals};
+use crate::distinct::distinct;
 use crate::error::{Code, Result};
-use crate::id::{MessageId, ThreadId};
+use crate::id::MessageId;
 use crate::mail::address::{self, Address};
 use crate::mail::query::Query;
 use crate::mail::unsubscribe::{Kind, Options};
@@ -15,18 +16,18 @@ use crate::reader::RestReader;
 use crate::upstream::{Detail, Message, MessageRef, Pager};
 
 /// A fetch, a list, and some over for senders whose mail takes several pages.
-const UNITS_A_SENDER: u32 = 30;
+const UNITS_PER_SENDER: u32 = 30;
 /// Waves start small, because the first picks tend to hit the same few senders.
 const FIRST_WAVE: usize = 6;
-const LARGEST_WAVE: usize = 24;
+const MAX_WAVE: usize = 24;
 /// Gmail's `from:` also matches a longer address, or a display name that holds this one. With quota to spare, this many
 /// messages that already have an owner are fetched to see whether they are really another sender's.
-const SPOT_CHECKS: usize = 24;
+const MAX_SPOT_CHECKS: usize = 24;
 
 #[derive(Default)]
 pub struct Senders {
     found: Vec<Sender>,
-    leads: Vec<Lead>,
+    pending: Vec<PendingSender>,
     fetched: HashSet<MessageId>,
     spot_checks: usize,
 }
@@ -34,7 +35,6 @@ pub struct Senders {
 pub struct Sender {
     pub address: Address,
     pub opt_out: Kind,
-    pub newest_thread: ThreadId,
     /// A message known to be from this very address.
     proof: MessageId,
     /// Other senders whose mail a search for this one finds too.
@@ -42,7 +42,7 @@ pub struct Sender {
 }
 
 /// A new sender whose mail is still being listed.
-struct Lead {
+struct PendingSender {
     address: Address,
     opt_out: Kind,
     sample: MessageRef,
@@ -50,7 +50,23 @@ struct Lead {
     listed: Vec<MessageRef>,
 }
 
-impl Lead {
+/// The messages among which a sample is picked.
+#[derive(Clone, Copy, PartialEq)]
+enum Pool {
+    Unattributed,
+    Attributed,
+}
+
+impl Pool {
+    fn of(entry: &Entry) -> Self {
+        match entry.owner {
+            Some(_) => Self::Attributed,
+            None => Self::Unattributed,
+        }
+    }
+}
+
+impl PendingSender {
     fn of(sample: &Message, totals: &Totals) -> Self {
         let address = address::sender(sample.headers());
         Self {
@@ -72,10 +88,11 @@ impl Lead {
 
 impl Sender {
     pub fn query(&self, within: &Query) -> Query {
-        let theirs = within.and(&Query::term("from", &self.address.email));
-        self.except.iter().fold(theirs, |query, other| {
-            query.and(&Query::term("from", other).negated())
-        })
+        let mut query = within.and(&Query::term("from", &self.address.email));
+        for other in &self.except {
+            query = query.and(&Query::term("from", other).negated());
+        }
+        query
     }
 }
 
@@ -85,35 +102,41 @@ impl Senders {
     }
 
     pub fn can_find_more(&self, totals: &Totals) -> bool {
-        !self.leads.is_empty() || !self.pick(totals, false, 1).is_empty()
+        !self.pending.is_empty() || !self.pick(totals, Pool::Unattributed, 1).is_empty()
     }
 
     pub async fn find(&mut self, rest: RestReader<'_>, totals: &mut Totals) -> Result<()> {
-        self.follow_leads(rest, totals).await?;
+        self.list_pending(rest, totals).await?;
         loop {
             let size = (FIRST_WAVE + self.found.len())
-                .min(LARGEST_WAVE)
-                .min((allowance(rest.call()) / UNITS_A_SENDER) as usize);
-            let mut picks = self.pick(totals, false, size);
+                .min(MAX_WAVE)
+                .min((units_left(rest.call()) / UNITS_PER_SENDER) as usize);
+            let mut picks = self.pick(totals, Pool::Unattributed, size);
             if picks.is_empty() {
-                picks = self.pick(totals, true, size.min(SPOT_CHECKS - self.spot_checks));
+                picks = self.pick(
+                    totals,
+                    Pool::Attributed,
+                    size.min(MAX_SPOT_CHECKS - self.spot_checks),
+                );
                 self.spot_checks += picks.len();
             }
             if picks.is_empty() {
                 return Ok(());
             }
+            // The senders that were learnt before a fault are still listed.
             let sampled = self.sample(rest, totals, &picks).await;
-            sampled.and(self.follow_leads(rest, totals).await)?;
+            let listed = self.list_pending(rest, totals).await;
+            sampled.and(listed)?;
             rest.call()
                 .progress(|| format!("Found {} senders", self.found.len()));
         }
     }
 
     /// By a fixed hash of the id: as good as random, and the same mailbox gives the same answer.
-    fn pick(&self, totals: &Totals, owned: bool, count: usize) -> Vec<MessageId> {
+    fn pick(&self, totals: &Totals, pool: Pool, count: usize) -> Vec<MessageId> {
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
         let open = totals.entries.iter().filter(|(id, entry)| {
-            entry.age().is_some() && entry.owner.is_some() == owned && !self.fetched.contains(id)
+            entry.age.is_some() && Pool::of(entry) == pool && !self.fetched.contains(id)
         });
         let mut ranked: Vec<_> = open
             .map(|(id, _)| (hasher.hash_one(id.as_str()), id))
@@ -138,35 +161,40 @@ impl Senders {
             .iter()
             .map(|id| rest.reader().message(id, Detail::Summary))
             .collect();
-        for (id, result) in picks
-            .iter()
-            .zip(rest.call().each("Reading senders", fetches).await)
-        {
+        let results = rest.call().each("Reading senders", fetches).await;
+        for (id, result) in picks.iter().zip(results) {
             match result {
-                Err(error) if error.halts_the_job() => _ = fault.get_or_insert(error),
-                result => {
-                    self.fetched.insert(id.clone());
-                    let lead = result.ok().map(|message| Lead::of(&message, totals));
-                    let lead = lead.filter(|lead| self.is_new(&lead.address));
-                    self.leads.extend(lead);
+                Ok(message) => {
+                    let sender = PendingSender::of(&message, totals);
+                    if self.is_new(&sender.address) {
+                        self.pending.push(sender);
+                    }
                 }
+                Err(error) if error.halts_the_job() => {
+                    fault.get_or_insert(error);
+                    continue;
+                }
+                // The message stays unattributed, and is not tried again.
+                Err(_) => {}
             }
+            self.fetched.insert(id.clone());
         }
         fault.map_or(Ok(()), Err)
     }
 
-    /// Lists the mail of each lead. One that is cut short waits, with its pages so far, for the next call.
-    async fn follow_leads(&mut self, rest: RestReader<'_>, totals: &mut Totals) -> Result<()> {
-        let (mut leads, mut fault) = (std::mem::take(&mut self.leads), None);
-        let lists = leads.iter_mut().map(|lead| lead.list(rest)).collect();
+    /// Lists the mail of each pending sender. One that is cut short waits, with its pages so far, for the next call.
+    async fn list_pending(&mut self, rest: RestReader<'_>, totals: &mut Totals) -> Result<()> {
+        let mut pending = std::mem::take(&mut self.pending);
+        let lists = pending.iter_mut().map(|sender| sender.list(rest)).collect();
         let outcomes = rest.call().each("Counting senders", lists).await;
-        for (lead, outcome) in leads.into_iter().zip(outcomes) {
+        let mut fault = None;
+        for (sender, outcome) in pending.into_iter().zip(outcomes) {
             match outcome {
-                Ok(()) => self.attribute(totals, lead),
+                Ok(()) => self.attribute(totals, sender),
                 // Gmail refuses to search for this address, so its mail stays unattributed.
                 Err(error) if error.code == Code::InvalidInput => {}
                 Err(error) => {
-                    self.leads.push(lead);
+                    self.pending.push(sender);
                     fault.get_or_insert(error);
                 }
             }
@@ -175,77 +203,46 @@ impl Senders {
     }
 
     fn is_new(&self, address: &Address) -> bool {
-        let mut known = self
-            .found
-            .iter()
-            .map(|sender| &sender.address)
-            .chain(self.leads.iter().map(|lead| &lead.address));
-        !address.email.is_empty() && known.all(|known| known.email != address.email)
+        let is_same = |other: &Address| other.email == address.email;
+        !address.email.is_empty()
+            && !self.found.iter().any(|sender| is_same(&sender.address))
+            && !self.pending.iter().any(|sender| is_same(&sender.address))
     }
 
-    fn attribute(
-        &mut self,
-        totals: &mut Totals,
-        Lead {
-            address,
-            opt_out,
-            sample,
-            listed,
-            ..
-        }: Lead,
-    ) {
-        let ids: HashSet<_> = listed.iter().map(|message| &message.id).collect();
-        let is_listed = |id: &MessageId| ids.contains(id);
-        // Whoever owns the sample has matched too widely, and gives this sender's mail up.
-        let wider = totals.entries.get(&sample.id).and_then(|entry| entry.owner);
-        let wider_sender = wider.and_then(|index| self.found.get_mut(index as usize));
-        if !is_listed(&sample.id)
-            || wider_sender
-                .as_ref()
-                .is_some_and(|sender| is_listed(&sender.proof))
-        {
+    /// Gives a sender the mail that was listed for it, but for what other senders are known to own.
+    fn attribute(&mut self, totals: &mut Totals, sender: PendingSender) {
+        let listed: HashSet<_> = sender.listed.iter().map(|message| &message.id).collect();
+        if !listed.contains(&sender.sample.id) {
             return;
         }
-        if let Some(sender) = wider_sender {
-            sender.except.push(address.email.clone());
-            if listed
-                .iter()
-                .any(|message| message.thread == sender.newest_thread)
-            {
-                let theirs = totals
-                    .entries
-                    .iter()
-                    .filter(|(id, entry)| entry.owner == wider && !is_listed(id));
-                let newest = theirs.max_by_key(|(id, _)| id.in_time_order());
-                sender.newest_thread = newest
-                    .map_or(&sender.newest_thread, |(_, entry)| &entry.thread)
-                    .clone();
+        // Whoever owns the sample has matched too widely, and gives this sender's mail up.
+        let too_wide = totals
+            .entries
+            .get(&sender.sample.id)
+            .and_then(|entry| entry.owner);
+        if let Some(other) = too_wide.and_then(|index| self.found.get_mut(index as usize)) {
+            if listed.contains(&other.proof) {
+                // Each search finds the other's mail, so no query can tell the two apart.
+                return;
             }
+            other.except.push(sender.address.email.clone());
         }
-        let (mut newest_thread, mut except) = (None, Vec::new());
-        for message in &listed {
-            let Some(entry) = totals.entries.get_mut(&message.id) else {
+        let index = self.found.len() as u32;
+        let mut except = Vec::new();
+        for id in sender.listed.iter().map(|message| &message.id) {
+            let Some(entry) = totals.entries.get_mut(id) else {
                 continue;
             };
-            match entry
-                .owner
-                .filter(|owner| Some(*owner) != wider)
-                .and_then(|owner| self.found.get(owner as usize))
-            {
-                Some(other) if except.contains(&other.address.email) => {}
-                Some(other) => except.push(other.address.email.clone()),
-                None => {
-                    entry.owner = Some(self.found.len() as u32);
-                    newest_thread.get_or_insert_with(|| message.thread.clone());
-                }
+            match entry.owner.and_then(|owner| self.found.get(owner as usize)) {
+                Some(other) if entry.owner != too_wide => except.push(other.address.email.clone()),
+                _ => entry.owner = Some(index),
             }
         }
         self.found.push(Sender {
-            address,
-            opt_out,
-            newest_thread: newest_thread.unwrap_or_else(|| sample.thread.clone()),
-            proof: sample.id.clone(),
-            except,
+            address: sender.address,
+            opt_out: sender.opt_out,
+            proof: sender.sample.id,
+            except: distinct(except),
         });
     }
 }

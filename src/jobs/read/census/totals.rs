@@ -6,22 +6,18 @@ use std::sync::Mutex;
 use futures::future::join_all;
 use jiff::{SignedDuration, Timestamp};
 
-use super::allowance;
+use super::allowance::units_left;
 use crate::call::lock;
 use crate::error::Result;
 use crate::id::{LabelId, MessageId, ThreadId};
-use crate::jobs::read::sample::AGES;
+use crate::jobs::read::ages::Age;
 use crate::mail::query::Query;
 use crate::reader::RestReader;
 use crate::upstream::{Listing, Pager};
 
-/// One list, and so one bit of what is known about a message.
+/// Something that a message has or lacks, and that one list shows.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mark {
-    Day,
-    Week,
-    Month,
-    Older,
     Unread,
     Starred,
     Attachment,
@@ -32,22 +28,31 @@ pub enum Mark {
     Forums,
 }
 
+/// What it means for a message to be in one of the lists.
+#[derive(Clone, Copy)]
+enum Fact {
+    Age(Age),
+    Mark(Mark),
+}
+
+/// One message. There may be hundreds of thousands, so it is kept small.
 pub struct Entry {
     pub thread: ThreadId,
-    marks: u16,
+    /// `None` for mail that came after the lists by age had passed its place, which is left out of every count.
+    pub age: Option<Age>,
+    /// One bit for each [`Mark`].
+    marks: u8,
     /// The index of its sender, once that is found.
     pub owner: Option<u32>,
 }
 
 pub struct Totals {
     pub listing: Listing,
-    lists: Vec<(Mark, Pager)>,
+    lists: Vec<(Fact, Pager)>,
     pub entries: HashMap<MessageId, Entry>,
 }
 
 impl Mark {
-    const AGES: [Self; 4] = [Self::Day, Self::Week, Self::Month, Self::Older];
-    /// In the order of [`LabelId::CATEGORIES`].
     pub const CATEGORIES: [Self; 5] = [
         Self::Personal,
         Self::Social,
@@ -55,16 +60,40 @@ impl Mark {
         Self::Updates,
         Self::Forums,
     ];
+
+    fn narrow(self, listing: &Listing) -> Listing {
+        match self {
+            Self::Unread => listing.with(&LabelId::UNREAD),
+            Self::Starred => listing.with(&LabelId::STARRED),
+            Self::Attachment => listing.and(&Query::term("has", "attachment")),
+            Self::Personal => listing.with(&LabelId::PERSONAL),
+            Self::Social => listing.with(&LabelId::SOCIAL),
+            Self::Promotions => listing.with(&LabelId::PROMOTIONS),
+            Self::Updates => listing.with(&LabelId::UPDATES),
+            Self::Forums => listing.with(&LabelId::FORUMS),
+        }
+    }
 }
 
 impl Entry {
-    pub fn has(&self, mark: Mark) -> bool {
-        self.marks & (1 << mark as u16) != 0
+    fn new(thread: ThreadId) -> Self {
+        Self {
+            thread,
+            age: None,
+            marks: 0,
+            owner: None,
+        }
     }
 
-    /// `None` for mail that came after the lists by age had passed its place, which is left out of every count.
-    pub fn age(&self) -> Option<usize> {
-        Mark::AGES.iter().position(|mark| self.has(*mark))
+    pub fn has(&self, mark: Mark) -> bool {
+        self.marks & (1 << mark as u8) != 0
+    }
+
+    fn note(&mut self, fact: Fact) {
+        match fact {
+            Fact::Age(age) => self.age = Some(self.age.map_or(age, |known| known.min(age))),
+            Fact::Mark(mark) => self.marks |= 1 << mark as u8,
+        }
     }
 }
 
@@ -72,36 +101,24 @@ impl Totals {
     pub fn new(query: &Query) -> Self {
         let listing = Listing::of(query);
         let now = Timestamp::now();
+        let mut lists = Vec::new();
         // The slices overlap by a second, so that no message falls between two; the younger one has it.
-        let ends = AGES.map(|age| now - age);
-        let slices = Mark::AGES.into_iter().enumerate().map(|(index, mark)| {
-            let after = ends
-                .get(index)
-                .map(|end| Query::after(*end))
-                .unwrap_or_default();
-            let start = index.checked_sub(1).and_then(|younger| ends.get(younger));
-            let before = start
-                .map(|start| Query::before(*start + SignedDuration::from_secs(1)))
-                .unwrap_or_default();
-            (mark, listing.and(&after.and(&before)))
-        });
-        let labels = Mark::CATEGORIES
-            .into_iter()
-            .zip(LabelId::CATEGORIES)
-            .chain([
-                (Mark::Unread, LabelId::UNREAD),
-                (Mark::Starred, LabelId::STARRED),
-            ]);
-        let labelled = labels.map(|(mark, label)| (mark, listing.with(&label)));
-        let attachments = (
-            Mark::Attachment,
-            listing.and(&Query::term("has", "attachment")),
-        );
-        let lists = slices
-            .chain(labelled)
-            .chain([attachments])
-            .map(|(mark, listing)| (mark, Pager::new(listing)))
-            .collect();
+        let mut younger_end = Query::default();
+        for age in Age::ALL {
+            let end = age.end().map(|end| now - end);
+            let slice = end.map(Query::after).unwrap_or_default().and(&younger_end);
+            lists.push((Fact::Age(age), Pager::new(listing.and(&slice))));
+            if let Some(end) = end {
+                younger_end = Query::before(end + SignedDuration::from_secs(1));
+            }
+        }
+        for mark in
+            Mark::CATEGORIES
+                .into_iter()
+                .chain([Mark::Unread, Mark::Starred, Mark::Attachment])
+        {
+            lists.push((Fact::Mark(mark), Pager::new(mark.narrow(&listing))));
+        }
         Self {
             listing,
             lists,
@@ -113,34 +130,42 @@ impl Totals {
         self.lists.iter().all(|(_, pager)| pager.is_done())
     }
 
-    pub fn messages(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.values().filter(|entry| entry.age().is_some())
+    pub fn messages(&self) -> impl Iterator<Item = (&MessageId, &Entry)> {
+        self.entries.iter().filter(|(_, entry)| entry.age.is_some())
+    }
+
+    pub fn count(&self, mark: Mark) -> usize {
+        self.messages().filter(|(_, entry)| entry.has(mark)).count()
     }
 
     /// Reads on until the lists end or the call's allowance does.
-    pub async fn count(&mut self, rest: RestReader<'_>) -> Result<()> {
+    pub async fn read_lists(&mut self, rest: RestReader<'_>) -> Result<()> {
         let entries = Mutex::new(&mut self.entries);
         let mut reads = Vec::new();
-        for (mark, pager) in &mut self.lists {
-            let entries = &entries;
-            reads.push(async move {
-                while !pager.is_done() && allowance(rest.call()) > 0 {
-                    let page = rest.next_page(pager).await?;
-                    let mut entries = lock(entries);
-                    for message in page {
-                        let entry = entries.entry(message.id).or_insert(Entry {
-                            thread: message.thread,
-                            marks: 0,
-                            owner: None,
-                        });
-                        entry.marks |= 1 << *mark as u16;
-                    }
-                    rest.call()
-                        .progress(|| format!("Counted {} messages", entries.len()));
-                }
-                Ok(())
-            });
+        for (fact, pager) in &mut self.lists {
+            reads.push(read_list(rest, *fact, pager, &entries));
         }
         join_all(reads).await.into_iter().collect()
     }
+}
+
+async fn read_list(
+    rest: RestReader<'_>,
+    fact: Fact,
+    pager: &mut Pager,
+    entries: &Mutex<&mut HashMap<MessageId, Entry>>,
+) -> Result<()> {
+    while !pager.is_done() && units_left(rest.call()) > 0 {
+        let page = rest.next_page(pager).await?;
+        let mut entries = lock(entries);
+        for message in page {
+            entries
+                .entry(message.id)
+                .or_insert(Entry::new(message.thread))
+                .note(fact);
+        }
+        rest.call()
+            .progress(|| format!("Counted {} messages", entries.len()));
+    }
+    Ok(())
 }

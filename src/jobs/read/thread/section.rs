@@ -6,7 +6,7 @@ use crate::mail::body;
 use crate::upstream::Message;
 
 /// Bytes of body text, as it was sent.
-const LARGEST_SECTION: u64 = 32 << 20;
+const MAX_SECTION_BYTES: u64 = 32 << 20;
 
 /// Drops the messages that are newer than the one that a cursor points to.
 pub fn end_at(messages: &mut Vec<Message>, last: &MessageId) -> Result<()> {
@@ -29,11 +29,13 @@ pub fn keep_newest(messages: &mut Vec<Message>) -> Option<MessageId> {
 
 /// Sections are counted from the oldest message, so that a body folds the same in each call that a cursor makes.
 fn start_of_newest(sizes: impl Iterator<Item = u64>) -> usize {
-    let (mut start, mut total) = (0, 0_u64);
+    let mut start = 0;
+    let mut total = 0_u64;
     for (place, size) in sizes.enumerate() {
         total = total.saturating_add(size);
-        if total > LARGEST_SECTION {
-            (start, total) = (place, size);
+        if total > MAX_SECTION_BYTES {
+            start = place;
+            total = size;
         }
     }
     start

@@ -1,5 +1,8 @@
 //! Tells mail that a person wrote from mail that a program sent, and the user's addresses from other people's.
 
+#[cfg(test)]
+mod tests;
+
 use crate::mail::address::{self, Address};
 use crate::mail::params::{self, main_value};
 use crate::mail::part::Headers;

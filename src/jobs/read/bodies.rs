@@ -1,0 +1,136 @@
+//! Produces the whole text of messages. Every job that shows a body gets it here, and only then cuts or searches it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::config::BodyFormat;
+use crate::error::{Error, Result};
+use crate::mail::authentication::{SenderAuth, sender_auth};
+use crate::mail::html::Links;
+use crate::mail::lookalike::sender_is_lookalike;
+use crate::mail::part::Content;
+use crate::mail::quotes::Folder;
+use crate::mail::{address, body, reader};
+use crate::reader::{Reader, RestReader};
+use crate::upstream::Message;
+
+#[derive(Default)]
+pub struct Body {
+    /// What a person sees, as Markdown; in the original format, the plain part.
+    pub text: String,
+    /// Empty in the reader format.
+    pub html: String,
+    pub snippet: String,
+    pub warnings: Vec<Warning>,
+    /// `None` in the original format, which withholds nothing.
+    pub hidden_chars: Option<usize>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Warning {
+    SenderAuthFailed,
+    LookalikeSender,
+    DeceptiveLink,
+    PlainPartDiffers,
+}
+
+/// Reads the messages of one thread, which come oldest first so that quotes of earlier ones can be folded.
+pub async fn read_bodies(
+    reader: &Reader<'_>,
+    mut messages: Vec<Message>,
+    format: BodyFormat,
+    links: Links,
+) -> Result<Vec<(Message, Body)>> {
+    if let Some(rest) = reader.rest() {
+        fetch_stored_text(rest, &mut messages).await?;
+    }
+    // Markup can take a while, and must not hold up other calls.
+    let reading = tokio::task::spawn_blocking(move || {
+        let mut quotes = Folder::default();
+        let mut bodies = Vec::new();
+        for message in messages {
+            let body = catch_unwind(AssertUnwindSafe(|| match format {
+                BodyFormat::Reader => Body::as_seen(&message, links, &mut quotes),
+                BodyFormat::Original => Body::as_sent(&message),
+            }));
+            bodies.push((message, body.unwrap_or_else(|_| Body::unreadable())));
+        }
+        bodies
+    });
+    reading
+        .await
+        .map_err(|_| Error::internal("Reading that thread failed. Try format: original."))
+}
+
+/// The signs of deception that the headers alone show.
+pub fn sender_warnings(message: &Message) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    if sender_auth(message.headers()) == SenderAuth::Fail {
+        warnings.push(Warning::SenderAuthFailed);
+    }
+    if sender_is_lookalike(&address::sender(message.headers())) {
+        warnings.push(Warning::LookalikeSender);
+    }
+    warnings
+}
+
+/// Gmail keeps a body of more than about a megabyte apart from its message.
+async fn fetch_stored_text(rest: RestReader<'_>, messages: &mut [Message]) -> Result<()> {
+    for message in messages {
+        for part in body::stored_text(&mut message.root) {
+            let Content::Stored(id) = &part.content else {
+                continue;
+            };
+            let data = rest.attachment(&message.id, id).await;
+            part.content = match data.and_then(|data| data.into_bytes()) {
+                Ok(bytes) => Content::Original(bytes),
+                Err(error) if error.halts_the_job() => return Err(error),
+                Err(error) => Content::Unreadable(error.message),
+            };
+        }
+    }
+    Ok(())
+}
+
+impl Body {
+    fn as_seen(message: &Message, links: Links, quotes: &mut Folder) -> Self {
+        let reading = reader::read(&message.root, links);
+        let mut warnings = Vec::new();
+        if reading.deceptive_link {
+            warnings.push(Warning::DeceptiveLink);
+        }
+        if reading.plain_part_differs {
+            warnings.push(Warning::PlainPartDiffers);
+        }
+        Self {
+            text: quotes.fold(&reading.text),
+            html: String::new(),
+            snippet: reading.snippet(),
+            warnings,
+            hidden_chars: Some(reading.hidden_chars),
+            notes: reading.notes,
+        }
+    }
+
+    fn as_sent(message: &Message) -> Self {
+        let original = body::original(&message.root);
+        Self {
+            text: original.plain,
+            html: original.html,
+            snippet: message.snippet.clone(),
+            notes: original.notes,
+            ..Self::default()
+        }
+    }
+
+    fn unreadable() -> Self {
+        Self {
+            notes: vec!["This message's body could not be read. Open it in Gmail.".to_owned()],
+            ..Self::default()
+        }
+    }
+}
