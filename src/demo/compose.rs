@@ -24,6 +24,9 @@ pub struct Attachment {
 pub enum Verdict {
     Pass,
     Fail,
+    /// All three pass, but the signature does not cover the `List-` headers, as with one large sender.
+    #[cfg_attr(not(feature = "internals"), allow(dead_code))]
+    PassWithoutListHeaders,
     /// No `Authentication-Results` at all, as on sent and imported mail.
     Absent,
 }
@@ -120,7 +123,7 @@ impl Mail {
             .map(|(_, value)| value.as_str())
     }
 
-    /// Fills in the `Date` and `Message-ID` of mail that arrives at `time`, in epoch milliseconds.
+    /// Fills in the `Date` and `Message-ID` of mail that was written at `time`.
     pub(super) fn dated(mut self, time: i64) -> Self {
         if self.get("Date").is_none() {
             self = self.header("Date", &format_time(time, "%a, %d %b %Y %H:%M:%S +0000"));
@@ -153,7 +156,7 @@ impl Mail {
 
     fn arrival_headers(&self) -> String {
         let (dkim, spf, dmarc) = match self.verdict {
-            Verdict::Pass => ("pass", "pass", "pass"),
+            Verdict::Pass | Verdict::PassWithoutListHeaders => ("pass", "pass", "pass"),
             Verdict::Fail => ("fail", "softfail", "fail"),
             Verdict::Absent => return String::new(),
         };
@@ -164,11 +167,14 @@ impl Mail {
             .unwrap_or_default()
             .trim_end_matches('>');
         let domain = address.rsplit('@').next().unwrap_or_default();
-        let signed: Vec<_> = self
+        let mut signed: Vec<_> = self
             .headers
             .iter()
             .map(|(name, _)| name.to_lowercase())
             .collect();
+        if self.verdict == Verdict::PassWithoutListHeaders {
+            signed.retain(|name| !name.starts_with("list-"));
+        }
         let signature = STANDARD.encode(Sha512::digest(format!("{:?}", self.headers)));
         let owner = Demo::ADDRESS;
         let signed = signed.join(":");

@@ -17,7 +17,14 @@ impl Store {
                 return Err(Failure::invalid(format!("Filter doesn't have any {name}")));
             }
         }
-        self.labels.keys(&strings(&action["removeLabelIds"]))?;
+        for key in self.labels.keys(&strings(&action["removeLabelIds"]))? {
+            if key >= FIRST_USER {
+                let id = &self.labels.get(key)?.id;
+                return Err(Failure::invalid(format!(
+                    "Invalid label {id} in RemoveLabelIds"
+                )));
+            }
+        }
         let added = self.labels.keys(&strings(&action["addLabelIds"]))?;
         if added.contains(&SPAM) {
             return Err(Failure::invalid("Invalid label SPAM in AddLabelIds"));

@@ -2,7 +2,7 @@
 
 use mail_parser::decoders::html::html_to_text;
 use mail_parser::parsers::MessageStream;
-use mail_parser::{Addr, HeaderValue};
+use mail_parser::{Addr, DateTime, HeaderValue};
 
 use super::compose::{Mail, quoted_string};
 use crate::mail::part::Part;
@@ -170,4 +170,11 @@ pub fn body(root: &Part, mime_type: &str) -> Option<String> {
     parts
         .filter_map(charset::text_of)
         .reduce(|first, next| first + "\n" + &next)
+}
+
+/// Reads a `Date` header.
+pub fn parse_date(text: &str) -> Option<i64> {
+    DateTime::parse_rfc822(text)
+        .filter(DateTime::is_valid)
+        .map(|date| date.to_timestamp() * 1000)
 }

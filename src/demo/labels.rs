@@ -56,6 +56,7 @@ pub struct Label {
     pub preset: Option<String>,
 }
 
+#[derive(Clone)]
 pub struct Labels {
     live: BTreeMap<LabelKey, Label>,
     by_spelling: HashMap<String, LabelKey>,

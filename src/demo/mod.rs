@@ -18,6 +18,7 @@ mod hosted;
 mod index;
 mod labels;
 mod load;
+mod modify;
 mod oauth;
 #[cfg(not(feature = "internals"))]
 mod plain;
@@ -27,6 +28,7 @@ mod rest;
 mod router;
 mod sample;
 mod search;
+mod source;
 mod store;
 #[cfg(test)]
 mod testing;

@@ -7,6 +7,7 @@ use super::wire::{Params, Reply, pruned};
 
 const TOKEN_PREFIX: &str = "demo-access-";
 
+#[derive(Clone)]
 pub struct Grant {
     pub revoked: bool,
     /// Without their URL prefix, such as `gmail.modify`.

@@ -28,6 +28,8 @@ pub enum Query {
     Not(Box<Query>),
     Label(LabelKey),
     Anywhere,
+    /// True of all mail, unless the inbox's tabs are turned off.
+    HasTabs,
     HasUserLabel,
     HasAttachment,
     /// Epoch milliseconds.
@@ -51,7 +53,6 @@ impl Query {
         Ok(Self::All(parser.group(None, None, 0)?))
     }
 
-    #[cfg(feature = "internals")]
     pub fn names_spam_or_trash(&self) -> bool {
         match self {
             Self::All(parts) | Self::Any(parts) => parts.iter().any(Self::names_spam_or_trash),
@@ -235,6 +236,7 @@ impl<'a> Parser<'a> {
         let other_tabs =
             ["social", "promotions", "updates", "forums"].map(|tab| self.category(tab));
         Query::All(vec![
+            Query::HasTabs,
             Query::Label(INBOX),
             Query::Any(other_tabs.into()).negated(),
         ])

@@ -1,6 +1,39 @@
 //! The points at which one real mailbox behaves unlike another.
 
-use super::store::Slot;
+use super::DAY;
+use super::store::{Slot, Times};
+
+/// Something that Google may or may not do: reports differ, or there are none. The shipped demo does none of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(not(feature = "internals"), allow(dead_code))]
+pub enum OpenPoint {
+    /// `after:`, `newer_than:` and the like go by `internalDate`, in place of the arrival.
+    SearchesByInternalDate,
+    /// A query that names Spam or Trash finds mail there without `includeSpamTrash`.
+    QueryReachesSpamAndTrash,
+    /// `messages.batchModify` neither adds nor removes TRASH, and does not say so.
+    BatchIgnoresTrash,
+    /// One REST write in four meets a 409, and passes when it is repeated.
+    WritesConflict,
+    /// A `Date` that is more than a day from the arrival does not become the `internalDate`.
+    DistrustsFarDates,
+    /// One page in three of a REST listing is empty, and has a token if more mail follows.
+    PagesMayBeEmpty,
+    /// The inbox has no tabs, so `category:primary` finds nothing.
+    TabsAreOff,
+    /// The hosted server withholds threads from the `IDS_ONLY` view too.
+    HostedIdsOmitWithheld,
+    /// The hosted server gives a withheld thread or message to a call that has its id.
+    HostedGetsWithheld,
+    /// A hosted tool's failure is only text, with no `_meta`.
+    HostedErrorsLackMeta,
+    /// The hosted server's 403 for a disabled API and its daily 429 hold a JSON-RPC result.
+    HostedRefusalsHoldResults,
+    /// The hosted server's question comes inside `structuredContent`, looking like a success.
+    HostedWrapsApprovals,
+    /// The answer to a wrapped question is read only from its `elicitResult` member.
+    HostedReadsElicitResult,
+}
 
 /// How the hosted server leaves a thread out of a search.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,8 +55,21 @@ pub trait Quirks {
         false
     }
 
-    fn batch_ignores_trash(&self) -> bool {
+    fn assumes(&self, _point: OpenPoint) -> bool {
         false
+    }
+
+    fn next_page_is_empty(&self) -> bool {
+        false
+    }
+
+    fn internal_date(&self, times: Times) -> i64 {
+        let is_far_out = (times.date - times.arrival).abs() > DAY;
+        if is_far_out && self.assumes(OpenPoint::DistrustsFarDates) {
+            times.arrival
+        } else {
+            times.date
+        }
     }
 
     fn withholding(&self, _thread: Slot) -> Option<Withholding> {

@@ -7,7 +7,7 @@ use super::failure::{Failure, Outcome};
 use super::index::{Field, Index};
 use super::labels::{FIRST_USER, LabelKey, UNREAD};
 use super::query::Query;
-use super::quirks::Quirks;
+use super::quirks::{OpenPoint, Quirks};
 use super::store::{Slot, Store};
 
 /// Gathering more of one sender's mail than this for every page is slower than passing the whole mailbox once.
@@ -54,34 +54,33 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// A token is a point in time, so it is tied to no query and a page costs only the mail that it passes.
+    /// A token is an id, below which the page starts. So it is tied to no query, and outlives its message.
     pub fn page(&self, token: Option<&str>, size: usize) -> Outcome<Page> {
-        let store = self.store;
-        let narrowed = self.senders_mail();
-        let candidates = narrowed.as_deref().unwrap_or(&store.by_time);
-        let end = match token {
-            None => candidates.len(),
-            Some(token) => {
-                let last = token
-                    .parse()
-                    .ok()
-                    .filter(|slot| (*slot as usize) < store.by_time.len());
-                let last =
-                    store.position(last.ok_or_else(|| Failure::invalid("Invalid pageToken"))?);
-                candidates.partition_point(|slot| store.position(*slot) < last)
-            }
+        let id_of = |slot: &Slot| self.store.message(*slot).id;
+        let start = match token {
+            Some(token) => token
+                .parse()
+                .map_err(|_| Failure::invalid("Invalid pageToken"))?,
+            None => u64::MAX,
         };
-        let mut found = candidates[..end]
+        let narrowed = self.senders_mail();
+        let candidates = narrowed.as_deref().unwrap_or(&self.store.by_id);
+        let older = &candidates[..candidates.partition_point(|slot| id_of(slot) < start)];
+        let mut found = older
             .iter()
             .rev()
             .copied()
             .filter(|slot| self.is_listed(*slot));
         let hits: Vec<Slot> = found.by_ref().take(size).collect();
-        let next = found
-            .next()
-            .and(hits.last())
-            .map(|last| format!("{last:020}"));
-        Ok(Page { hits, next })
+        let next_start = match (found.next(), hits.last()) {
+            (None, _) => None,
+            (Some(_), Some(last)) => Some(id_of(last)),
+            (Some(first), None) => Some(id_of(&first) + 1),
+        };
+        Ok(Page {
+            hits,
+            next: next_start.map(|id| format!("{id:020}")),
+        })
     }
 
     /// When the query demands a sender who writes little, only that sender's mail, oldest first.
@@ -98,18 +97,18 @@ impl<'a> Search<'a> {
             }
         }
         let sender = demanded(&self.query)?;
-        let sources = self
-            .store
-            .sources
-            .iter()
-            .filter(|source| holds(&source.index, &[Field::From], sender));
-        let mut slots: Vec<Slot> = sources
-            .flat_map(|source| &source.messages)
-            .copied()
-            .take(MAX_SENDER_MESSAGES + 1)
-            .collect();
-        slots.sort_by_key(|slot| self.store.position(*slot));
-        (slots.len() <= MAX_SENDER_MESSAGES).then_some(slots)
+        let mut slots = Vec::new();
+        for (source, messages) in self.store.sources.iter().zip(&self.store.by_source) {
+            if !holds(&source.index, &[Field::From], sender) {
+                continue;
+            }
+            if slots.len() + messages.len() > MAX_SENDER_MESSAGES {
+                return None;
+            }
+            slots.extend(messages);
+        }
+        slots.sort_by_key(|slot| self.store.message(*slot).id);
+        Some(slots)
     }
 
     fn is_listed(&self, slot: Slot) -> bool {
@@ -121,7 +120,7 @@ impl<'a> Search<'a> {
         }
         let store = self.store;
         let is_newer_hit =
-            |other: Slot| store.position(other) > store.position(slot) && self.is_hit(other);
+            |other: Slot| store.message(other).id > store.message(slot).id && self.is_hit(other);
         !store
             .members(store.message(slot).thread)
             .rev()
@@ -129,7 +128,8 @@ impl<'a> Search<'a> {
     }
 
     fn is_hit(&self, slot: Slot) -> bool {
-        self.required.iter().all(|key| self.has_label(slot, *key))
+        !self.store.message(slot).is_deleted
+            && self.required.iter().all(|key| self.has_label(slot, *key))
             && !self.excluded.iter().any(|key| self.has_label(slot, *key))
             && self.matches(&self.query, slot)
     }
@@ -153,7 +153,11 @@ impl<'a> Search<'a> {
             Query::Anywhere => true,
             Query::HasUserLabel => message.labels.iter().any(|key| *key >= FIRST_USER),
             Query::HasAttachment => !index.field(Field::Filename).is_empty(),
-            Query::Since(time) => message.time >= *time,
+            Query::HasTabs => !self.quirks.assumes(OpenPoint::TabsAreOff),
+            Query::Since(time) if self.quirks.assumes(OpenPoint::SearchesByInternalDate) => {
+                self.quirks.internal_date(message.times) >= *time
+            }
+            Query::Since(time) => message.times.arrival >= *time,
             Query::Larger(size) => index.size > *size,
             Query::Words {
                 fields,

@@ -1,6 +1,4 @@
 //! The mail itself: messages, threads and the history of their labels.
-//!
-//! A message is a few numbers. Its words come from a source, which thousands of generated messages may share.
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -12,115 +10,143 @@ use super::compose::Mail;
 use super::failure::{Failure, Outcome};
 use super::history::{self, History};
 use super::index::Index;
-use super::labels::{DRAFT, INBOX, LabelKey, Labels, SENT, SPAM, TRASH};
+use super::labels::{LabelKey, Labels};
+use super::source::Source;
 
-const FIRST_ID: u64 = 0x19b0_4c1e_7a20_d000;
-const ID_STEP: u64 = 0x3_9e37;
-
-const MAX_LABELS_PER_CALL: usize = 100;
+/// An id is the time of arrival, followed by this many bits that tell the messages of one millisecond apart.
+pub const ID_SERIAL_BITS: u32 = 20;
 
 /// A message's place in the store. A thread goes by the slot of its first message.
 pub type Slot = u32;
 /// Sorted, and shared by all messages that have just these labels.
 pub type LabelSet = Arc<Vec<LabelKey>>;
-/// Makes a message from its serial number and its time. Only digits may vary with either, which search relies on.
-pub type Pattern = Box<dyn Fn(u32, i64) -> Mail + Send>;
 
-enum Origin {
-    Raw(Vec<u8>),
-    Made(Pattern),
+/// Gmail's two clocks.
+#[derive(Clone, Copy)]
+pub struct Times {
+    /// When Gmail got the message. Its id holds this.
+    pub arrival: i64,
+    /// When the sender says that it was written.
+    pub date: i64,
 }
 
-pub struct Source {
-    origin: Origin,
-    pub index: Index,
-    pub messages: Vec<Slot>,
+impl Times {
+    pub fn at(time: i64) -> Self {
+        Self {
+            arrival: time,
+            date: time,
+        }
+    }
 }
 
-pub struct Message {
+/// A message that is about to be stored.
+pub struct NewMessage<'a> {
     pub source: u32,
     pub serial: u32,
+    pub times: Times,
+    /// By name. They are made as needed.
+    pub labels: &'a [&'a str],
+    pub thread: Option<Slot>,
+}
+
+#[derive(Clone)]
+pub struct Message {
+    pub id: u64,
+    pub source: u32,
+    serial: u32,
     pub thread: Slot,
-    /// Epoch milliseconds.
-    pub time: i64,
+    pub times: Times,
     pub labels: LabelSet,
     /// The id of the last record of history about it.
     pub history_id: u64,
+    /// A deleted message keeps its slot, because its thread and the history may go by it.
+    pub is_deleted: bool,
 }
 
-/// One record of history. A message that has just arrived has no `before`.
+/// One record of history.
+#[derive(Clone)]
 pub struct Change {
     pub message: Slot,
-    pub before: Option<LabelSet>,
-    pub after: LabelSet,
+    pub event: Event,
+    /// The message's labels afterwards.
+    pub labels: LabelSet,
 }
 
-#[derive(Default)]
+#[derive(Clone)]
+#[cfg_attr(not(feature = "internals"), allow(dead_code))]
+pub enum Event {
+    Added,
+    Relabelled { before: LabelSet },
+    Deleted,
+}
+
+#[derive(Clone, Default)]
 pub struct Store {
     pub labels: Labels,
     pub filters: Vec<Value>,
     pub filters_made: u32,
+    pub history: History<Change>,
     pub sources: Vec<Source>,
-    /// Oldest first.
-    pub by_time: Vec<Slot>,
+    /// The messages of each source.
+    pub by_source: Vec<Vec<Slot>>,
+    /// Every slot, oldest first.
+    pub by_id: Vec<Slot>,
     messages: Vec<Message>,
     replies: HashMap<Slot, Vec<Slot>>,
     label_sets: HashSet<LabelSet>,
-    imported_ids: HashMap<Slot, u64>,
-    imported_slots: HashMap<u64, Slot>,
-    pub history: History<Change>,
+    /// A thread has the id of its first message, unless an export says otherwise.
+    imported_thread_ids: HashMap<Slot, u64>,
+    imported_threads: HashMap<u64, Slot>,
+}
+
+fn parse_id(id: &str) -> Outcome<u64> {
+    u64::from_str_radix(id, 16).map_err(|_| Failure::invalid("Invalid id value"))
 }
 
 impl Store {
-    pub fn raw_source(&mut self, bytes: Vec<u8>, index: Index) -> u32 {
-        self.add_source(Origin::Raw(bytes), index)
-    }
-
-    pub fn pattern_source(&mut self, pattern: Pattern) -> u32 {
-        let index = Index::of_mail(&pattern(0, 0).dated(0));
-        self.add_source(Origin::Made(pattern), index)
-    }
-
-    fn add_source(&mut self, origin: Origin, index: Index) -> u32 {
-        self.sources.push(Source {
-            origin,
-            index,
-            messages: Vec::new(),
-        });
+    /// Returns the source's number.
+    pub fn add_source(&mut self, source: Source) -> u32 {
+        self.sources.push(source);
+        self.by_source.push(Vec::new());
         self.sources.len() as u32 - 1
     }
 
-    /// Adds a message that history knows nothing of. Labels go by name, and are made as needed.
-    pub fn insert(
-        &mut self,
-        source: u32,
-        serial: u32,
-        time: i64,
-        labels: &[&str],
-        thread: Option<Slot>,
-    ) -> Slot {
+    /// Adds a message that history knows nothing of.
+    pub fn insert(&mut self, new: NewMessage) -> Slot {
+        self.insert_with_id(self.id_after(new.times.arrival), new)
+    }
+
+    /// If `id` is taken, the message gets the next that is free.
+    pub fn insert_with_id(&mut self, mut id: u64, new: NewMessage) -> Slot {
+        while self.slot_of(id).is_some() {
+            id += 1;
+        }
         let slot = self.messages.len() as Slot;
-        let keys = labels.iter().map(|name| self.labels.ensure(name)).collect();
+        let keys = new
+            .labels
+            .iter()
+            .map(|name| self.labels.ensure(name))
+            .collect();
         let labels = self.label_set(keys);
-        self.messages.push(Message {
-            source,
-            serial,
-            thread: thread.unwrap_or(slot),
-            time,
-            labels,
-            history_id: history::FIRST_ID,
-        });
-        self.sources[source as usize].messages.push(slot);
-        let place = self
-            .by_time
-            .partition_point(|other| self.message(*other).time <= time);
-        self.by_time.insert(place, slot);
-        if let Some(thread) = thread {
+        self.by_id.insert(self.count_below(id), slot);
+        self.by_source[new.source as usize].push(slot);
+        if let Some(thread) = new.thread {
             self.replies.entry(thread).or_default().push(slot);
         }
+        self.messages.push(Message {
+            id,
+            source: new.source,
+            serial: new.serial,
+            thread: new.thread.unwrap_or(slot),
+            times: new.times,
+            labels,
+            history_id: history::FIRST_ID,
+            is_deleted: false,
+        });
         slot
     }
 
+    /// Adds a message that has a source to itself, and arrives when it is dated.
     pub fn insert_mail(
         &mut self,
         mail: Mail,
@@ -128,44 +154,82 @@ impl Store {
         labels: &[&str],
         thread: Option<Slot>,
     ) -> Slot {
-        let source = self.pattern_source(Box::new(move |_, _| mail.clone()));
-        self.insert(source, 0, time, labels, thread)
+        let source = self.add_source(Source::single(mail));
+        self.insert(NewMessage {
+            source,
+            serial: 0,
+            times: Times::at(time),
+            labels,
+            thread,
+        })
     }
 
-    pub fn import_id(&mut self, slot: Slot, id: u64) {
-        self.imported_ids.insert(slot, id);
-        self.imported_slots.insert(id, slot);
+    /// An id that holds `arrival`, and follows those of that millisecond. Mail of other times has no bearing on it.
+    fn id_after(&self, arrival: i64) -> u64 {
+        // An id cannot hold a time before 1970.
+        let millisecond = arrival.max(0) as u64;
+        let so_far = self.count_below((millisecond + 1) << ID_SERIAL_BITS);
+        if let Some(latest) = self.by_id[..so_far].last() {
+            let latest = self.message(*latest).id;
+            if latest >> ID_SERIAL_BITS == millisecond {
+                return latest + 1;
+            }
+        }
+        // Gmail's low bits look random. The upper half of their range is left for later messages.
+        let low_bits = fastrand::Rng::with_seed(millisecond).u64(..1 << (ID_SERIAL_BITS - 1));
+        (millisecond << ID_SERIAL_BITS) + low_bits
+    }
+
+    fn count_below(&self, id: u64) -> usize {
+        self.by_id
+            .partition_point(|slot| self.message(*slot).id < id)
+    }
+
+    fn slot_of(&self, id: u64) -> Option<Slot> {
+        let slot = *self.by_id.get(self.count_below(id))?;
+        (self.message(slot).id == id).then_some(slot)
+    }
+
+    pub fn import_thread_id(&mut self, thread: Slot, id: u64) {
+        self.imported_thread_ids.insert(thread, id);
+        self.imported_threads.insert(id, thread);
+    }
+
+    pub fn imported_thread(&self, id: u64) -> Option<Slot> {
+        self.imported_threads.get(&id).copied()
     }
 
     pub fn id(&self, slot: Slot) -> String {
-        format!(
-            "{:016x}",
-            self.imported_ids
-                .get(&slot)
-                .copied()
-                .unwrap_or(FIRST_ID + u64::from(slot) * ID_STEP)
-        )
+        format!("{:016x}", self.message(slot).id)
+    }
+
+    /// The id of the thread that this message is in.
+    pub fn thread_id(&self, slot: Slot) -> String {
+        let thread = self.message(slot).thread;
+        match self.imported_thread_ids.get(&thread) {
+            Some(id) => format!("{id:016x}"),
+            None => self.id(thread),
+        }
     }
 
     pub fn find_message(&self, id: &str) -> Outcome<Slot> {
-        let number =
-            u64::from_str_radix(id, 16).map_err(|_| Failure::invalid("Invalid id value"))?;
-        let counted = number
-            .checked_sub(FIRST_ID)
-            .filter(|offset| offset % ID_STEP == 0);
-        let counted = counted.and_then(|offset| Slot::try_from(offset / ID_STEP).ok());
-        let slot = self.imported_slots.get(&number).copied().or(counted);
-        slot.filter(|slot| (*slot as usize) < self.messages.len())
-            .ok_or_else(Failure::not_found)
+        match self.slot_of(parse_id(id)?) {
+            Some(slot) if !self.message(slot).is_deleted => Ok(slot),
+            _ => Err(Failure::not_found()),
+        }
     }
 
     pub fn find_thread(&self, id: &str) -> Outcome<Slot> {
-        let slot = self.find_message(id)?;
-        if self.message(slot).thread == slot {
-            Ok(slot)
-        } else {
-            Err(Failure::not_found())
+        let id = parse_id(id)?;
+        match self.imported_thread(id).or_else(|| self.slot_of(id)) {
+            Some(slot) if self.is_thread(slot) => Ok(slot),
+            _ => Err(Failure::not_found()),
         }
+    }
+
+    /// Whether a thread goes by this slot, and still has a message.
+    fn is_thread(&self, slot: Slot) -> bool {
+        self.message(slot).thread == slot && self.members(slot).next().is_some()
     }
 
     pub fn message(&self, slot: Slot) -> &Message {
@@ -174,7 +238,25 @@ impl Store {
 
     /// Oldest first.
     pub fn messages(&self) -> impl Iterator<Item = Slot> {
-        self.by_time.iter().copied()
+        self.by_id
+            .iter()
+            .copied()
+            .filter(|slot| !self.message(*slot).is_deleted)
+    }
+
+    pub fn threads(&self) -> impl Iterator<Item = Slot> {
+        self.by_id
+            .iter()
+            .copied()
+            .filter(|slot| self.is_thread(*slot))
+    }
+
+    /// In the order in which they were added.
+    pub fn members(&self, thread: Slot) -> impl DoubleEndedIterator<Item = Slot> {
+        let replies = self.replies.get(&thread).into_iter().flatten().copied();
+        std::iter::once(thread)
+            .chain(replies)
+            .filter(|slot| !self.message(*slot).is_deleted)
     }
 
     pub fn label_names(&self, slot: Slot) -> BTreeSet<String> {
@@ -184,99 +266,19 @@ impl Store {
             .collect()
     }
 
-    /// Orders messages from old to new.
-    pub fn position(&self, slot: Slot) -> (i64, Slot) {
-        (self.message(slot).time, slot)
-    }
-
-    pub fn threads(&self) -> impl Iterator<Item = Slot> {
-        (0..)
-            .zip(&self.messages)
-            .filter(|(slot, message)| message.thread == *slot)
-            .map(|(slot, _)| slot)
-    }
-
-    /// In the order of arrival.
-    pub fn members(&self, thread: Slot) -> impl DoubleEndedIterator<Item = Slot> {
-        [thread]
-            .into_iter()
-            .chain(self.replies.get(&thread).into_iter().flatten().copied())
+    pub fn source(&self, slot: Slot) -> &Source {
+        &self.sources[self.message(slot).source as usize]
     }
 
     pub fn bytes(&self, slot: Slot) -> Cow<'_, [u8]> {
-        let Message {
-            source,
-            serial,
-            time,
-            ..
-        } = self.message(slot);
-        match &self.sources[*source as usize].origin {
-            Origin::Raw(bytes) => Cow::Borrowed(bytes),
-            Origin::Made(pattern) => Cow::Owned(pattern(*serial, *time).dated(*time).bytes()),
-        }
+        let message = self.message(slot);
+        self.source(slot).bytes(message.serial, message.times.date)
     }
 
-    /// Exact to the digit, unlike the index of the message's source.
     pub fn index(&self, slot: Slot) -> Cow<'_, Index> {
-        let Message {
-            source,
-            serial,
-            time,
-            ..
-        } = self.message(slot);
-        let source = &self.sources[*source as usize];
-        match &source.origin {
-            Origin::Raw(_) => Cow::Borrowed(&source.index),
-            Origin::Made(pattern) => {
-                let mut index = Index::of_mail(&pattern(*serial, *time).dated(*time));
-                index.size = source.index.size;
-                Cow::Owned(index)
-            }
-        }
-    }
-
-    /// Changes labels under the API's rules.
-    pub fn modify(&mut self, messages: &[Slot], add: &[&str], remove: &[&str]) -> Outcome<()> {
-        if add.len().max(remove.len()) > MAX_LABELS_PER_CALL {
-            return Err(Failure::invalid("Too many labels in one request"));
-        }
-        let add = self.labels.keys(add)?;
-        let mut remove = self.labels.keys(remove)?;
-
-        if add.is_empty() && remove.is_empty() {
-            return Err(Failure::invalid("No label add or removes specified"));
-        }
-        if let Some(key) = add
-            .iter()
-            .chain(&remove)
-            .find(|key| matches!(**key, SENT | DRAFT))
-        {
-            return Err(Failure::invalid(format!(
-                "Invalid label: {}",
-                self.labels.get(*key)?.id
-            )));
-        }
-        if add.iter().any(|key| remove.contains(key)) {
-            return Err(Failure::invalid(
-                "Cannot both add and remove the same label",
-            ));
-        }
-        let places = [INBOX, TRASH, SPAM];
-        if places.iter().filter(|place| add.contains(place)).count() > 1 {
-            return Err(Failure::invalid(
-                "Only one of INBOX, TRASH and SPAM can be added",
-            ));
-        }
-        if add.contains(&TRASH) || add.contains(&SPAM) {
-            remove.push(INBOX);
-        }
-
-        for &slot in messages {
-            if !self.message(slot).labels.contains(&DRAFT) {
-                self.relabel(slot, &add, &remove);
-            }
-        }
-        Ok(())
+        let message = self.message(slot);
+        self.source(slot)
+            .exact_index(message.serial, message.times.date)
     }
 
     pub fn relabel(&mut self, slot: Slot, add: &[LabelKey], remove: &[LabelKey]) {
@@ -291,17 +293,18 @@ impl Store {
         );
         if after != before {
             self.messages[slot as usize].labels = after;
-            self.record(slot, Some(before));
+            self.record(slot, Event::Relabelled { before });
         }
     }
 
     pub fn delete_label(&mut self, key: LabelKey) -> Outcome<()> {
         self.labels.remove(key)?;
-        for slot in 0..self.messages.len() as Slot {
-            if self.message(slot).labels.contains(&key) {
-                self.relabel(slot, &[], &[key]);
-            }
+        let has_label = |slot: &Slot| self.message(*slot).labels.contains(&key);
+        let labelled: Vec<Slot> = self.messages().filter(has_label).collect();
+        for slot in labelled {
+            self.relabel(slot, &[], &[key]);
         }
+
         self.label_sets.retain(|set| !set.contains(&key));
         Ok(())
     }
@@ -316,12 +319,19 @@ impl Store {
         set
     }
 
-    pub fn record(&mut self, slot: Slot, before: Option<LabelSet>) {
+    /// No request can do this. Tests do, as a person would.
+    #[cfg(feature = "internals")]
+    pub fn delete_message(&mut self, slot: Slot) {
+        self.messages[slot as usize].is_deleted = true;
+        self.record(slot, Event::Deleted);
+    }
+
+    pub fn record(&mut self, slot: Slot, event: Event) {
         let message = &mut self.messages[slot as usize];
         message.history_id = self.history.push(Change {
             message: slot,
-            before,
-            after: message.labels.clone(),
+            event,
+            labels: message.labels.clone(),
         });
     }
 }

@@ -7,7 +7,7 @@ pub use futures::FutureExt;
 pub use serde_json::{Value, json};
 
 pub use super::Demo;
-pub use super::controls::{Added, Delivery, Fault, Mail, Verdict};
+pub use super::controls::{Added, Delivery, Fault, Mail, OpenPoint, Verdict};
 
 pub fn note(subject: &str) -> Mail {
     Mail::new("Ann Lee <ann@lee.example>", subject).text("Hello.")

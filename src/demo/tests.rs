@@ -101,6 +101,7 @@ fn a_date_is_midnight_in_california_and_seconds_are_exact() {
 fn paging_yields_each_message_and_thread_once() {
     let demo = Demo::generated(900, 7);
     demo.shorten_pages(37);
+    demo.assume(OpenPoint::PagesMayBeEmpty);
     for query in ["in:inbox", "from:atlasworks.example"] {
         let messages = demo.matching(query).into_iter().map(|hit| hit.id).collect();
         for (kind, truth) in [
@@ -152,6 +153,20 @@ fn spam_and_trash_are_listed_only_on_request() {
         .map(count),
         [0, 0, 1]
     );
+    demo.assume(OpenPoint::QueryReachesSpamAndTrash);
+    assert_eq!(["labelIds=STARRED", "q=in:spam"].map(count), [0, 1]);
+}
+
+#[test]
+fn an_empty_page_has_a_token_and_an_inbox_without_tabs_has_no_primary() {
+    let demo = Demo::empty();
+    demo.add(note("Hi"));
+    demo.assume(OpenPoint::PagesMayBeEmpty);
+    let page = get(&demo, "messages");
+    assert!(page["messages"].is_null() && page["nextPageToken"].is_string());
+    assert_eq!(demo.matching("category:primary").len(), 1);
+    demo.assume(OpenPoint::TabsAreOff);
+    assert_eq!(demo.matching("category:primary"), []);
 }
 
 proptest! {

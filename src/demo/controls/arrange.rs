@@ -1,8 +1,8 @@
 //! Makes a mailbox, and changes it as a person or another program would.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{message_slot, thread_slot};
+use super::{Controls, message_slot, thread_slot};
 use crate::demo::store::{Slot, Store};
 use crate::demo::{Demo, sample};
 
@@ -14,6 +14,48 @@ impl Demo {
     /// Exactly that many messages, the same for the same seed.
     pub fn generated(messages: usize, seed: u64) -> Self {
         Self::with_store(sample::generate(messages, seed))
+    }
+
+    /// An independent copy, with the same ids, history, sign-in and quirks. It has no faults, limits, hook or log.
+    pub fn fork(&self) -> Self {
+        let original = self.state();
+        let copy = Self::with_store(original.store.clone());
+        let mut state = copy.state();
+        state.grant = original.grant.clone();
+        state.fetches = original.fetches;
+        state.controls = Controls {
+            quirks: original.controls.quirks.clone(),
+            hosted: original.controls.hosted.clone(),
+            clock: original.controls.clock,
+            ..Controls::default()
+        };
+        drop(state);
+        copy
+    }
+
+    /// Deletes a message for good. Its thread keeps its id while it has any message.
+    pub fn delete_message(&self, id: &str) {
+        let store = &mut self.state().store;
+        store.delete_message(message_slot(store, id));
+    }
+
+    /// The label keeps its id and its mail.
+    pub fn rename_label(&self, name: &str, new_name: &str) {
+        let labels = &mut self.state().store.labels;
+        let key = labels.by_name(name).expect("the label is in the mailbox");
+        labels
+            .patch(key, &json!({"name": new_name}))
+            .expect("Gmail allows the new name");
+    }
+
+    /// The label comes off its mail. Filters that use it are left as they are.
+    pub fn delete_label(&self, name: &str) {
+        let store = &mut self.state().store;
+        let key = store
+            .labels
+            .by_name(name)
+            .expect("the label is in the mailbox");
+        store.delete_label(key).expect("it is no system label");
     }
 
     /// Returns the label's id, whether or not it was there already.

@@ -6,22 +6,45 @@ use jiff::Timestamp;
 
 use super::thread_slot;
 use crate::demo::compose::Mail;
-use crate::demo::index::Index;
-use crate::demo::store::{Slot, Store};
+use crate::demo::index::{Index, parse_date};
+use crate::demo::source::Source;
+use crate::demo::store::{Event, NewMessage, Slot, Store, Times};
 use crate::demo::{Demo, MINUTE, State};
 use crate::mail::raw;
 
 /// A message and where it lands: by default unread in the inbox, in a new thread, and newer than all before it.
+#[derive(Clone)]
 pub struct Delivery {
     message: Written,
     labels: Vec<String>,
     thread: Option<String>,
     age: Duration,
+    id_time: Option<i64>,
+    lag_seconds: Option<i64>,
 }
 
+#[derive(Clone)]
 enum Written {
     Composed(Mail),
     Raw(Vec<u8>),
+}
+
+impl Written {
+    /// Also returns the time in the message's `Date` header, if it has one.
+    fn into_source(self) -> (Source, Option<i64>) {
+        match self {
+            Self::Composed(mail) => {
+                let date = mail.get("Date").and_then(parse_date);
+                (Source::single(mail), date)
+            }
+            Self::Raw(bytes) => {
+                let root = raw::parse(&bytes);
+                let date = root.headers.get("Date").and_then(parse_date);
+                let index = Index::of_part(&root, bytes.len());
+                (Source::raw(bytes, index), date)
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +57,7 @@ impl Added {
     pub(super) fn at(store: &Store, slot: Slot) -> Self {
         Self {
             id: store.id(slot),
-            thread: store.id(store.message(slot).thread),
+            thread: store.thread_id(slot),
         }
     }
 }
@@ -50,6 +73,8 @@ impl Delivery {
             labels: Vec::new(),
             thread: None,
             age: Duration::ZERO,
+            id_time: None,
+            lag_seconds: None,
         }
         .labels(labels)
     }
@@ -68,6 +93,26 @@ impl Delivery {
         }
     }
 
+    /// How long before its arrival the message is dated. A negative lag is a sender's clock that runs ahead.
+    ///
+    /// Without a lag, a message is dated by its own `Date` header, and else at its arrival.
+    pub fn lag(self, seconds: i64) -> Self {
+        Self {
+            lag_seconds: Some(seconds),
+            ..self
+        }
+    }
+
+    /// The exact arrival in epoch milliseconds, in place of an age. It alone decides the id, unless the mailbox has
+    /// another message of that millisecond.
+    pub fn id_time(self, milliseconds: i64) -> Self {
+        Self {
+            id_time: Some(milliseconds),
+            ..self
+        }
+    }
+
+    /// How long ago the message arrived.
     pub fn age(self, age: Duration) -> Self {
         Self { age, ..self }
     }
@@ -101,6 +146,14 @@ impl Mail {
         Delivery::from(self).thread(thread)
     }
 
+    pub fn lag(self, seconds: i64) -> Delivery {
+        Delivery::from(self).lag(seconds)
+    }
+
+    pub fn id_time(self, milliseconds: i64) -> Delivery {
+        Delivery::from(self).id_time(milliseconds)
+    }
+
     pub fn age(self, age: Duration) -> Delivery {
         Delivery::from(self).age(age)
     }
@@ -118,18 +171,25 @@ impl Demo {
         } = &mut *self.state();
         // The clock runs a minute behind, so that each message can have its own millisecond and still be in the past.
         controls.clock = (controls.clock + 1).max(Timestamp::now().as_millisecond() - MINUTE);
-        let time = controls.clock - delivery.age.as_millis() as i64;
-        let labels: Vec<&str> = delivery.labels.iter().map(String::as_str).collect();
-        let thread = delivery.thread.map(|id| thread_slot(store, &id));
-        let slot = match delivery.message {
-            Written::Composed(mail) => store.insert_mail(mail, time, &labels, thread),
-            Written::Raw(bytes) => {
-                let index = Index::of_part(&raw::parse(&bytes), bytes.len());
-                let source = store.raw_source(bytes, index);
-                store.insert(source, 0, time, &labels, thread)
-            }
+        let arrival = delivery
+            .id_time
+            .unwrap_or(controls.clock - delivery.age.as_millis() as i64);
+        let (source, header_date) = delivery.message.into_source();
+        let date = match delivery.lag_seconds {
+            Some(seconds) => arrival - seconds * 1000,
+            None => header_date.unwrap_or(arrival),
         };
-        store.record(slot, None);
+        let labels: Vec<&str> = delivery.labels.iter().map(String::as_str).collect();
+        let message = NewMessage {
+            source: store.add_source(source),
+            serial: 0,
+            times: Times { arrival, date },
+            labels: &labels,
+            thread: delivery.thread.map(|id| thread_slot(store, &id)),
+        };
+        let slot = store.insert(message);
+        store.record(slot, Event::Added);
+
         Added::at(store, slot)
     }
 }

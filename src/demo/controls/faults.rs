@@ -1,8 +1,13 @@
 //! Failures on request, scripted or drawn from a seed.
 
+use std::collections::HashSet;
+
+use bytes::Bytes;
+
 use super::log::Request;
 use crate::demo::Demo;
-use crate::demo::failure::Failure;
+use crate::demo::call::{Call, Effect};
+use crate::demo::failure::{Failure, Outcome};
 
 #[derive(Clone)]
 pub enum Mishap {
@@ -85,6 +90,9 @@ impl Fault {
 pub struct Faults {
     scripted: Vec<Fault>,
     random: Option<RandomFaults>,
+    writes: usize,
+    /// The writes that met a conflict and have not been repeated, by URI and body.
+    conflicted: HashSet<(http::Uri, Bytes)>,
 }
 
 struct RandomFaults {
@@ -94,6 +102,30 @@ struct RandomFaults {
 }
 
 impl Faults {
+    /// Refuses the first write and every fourth after it, once each.
+    pub fn draw_conflict(&mut self, call: &Call, request: &http::Request<Bytes>) -> Outcome<()> {
+        let is_write = matches!(call.effect, Effect::Changes | Effect::ChangesFilters);
+        // To a call that names a label, a 409 means that the name is taken.
+        let names_label = matches!(
+            call.method.as_str(),
+            "labels.create" | "labels.patch" | "labels.update"
+        );
+        if !is_write || names_label {
+            return Ok(());
+        }
+        let write = (request.uri().clone(), request.body().clone());
+        let is_repeat = self.conflicted.remove(&write);
+        if is_repeat {
+            return Ok(());
+        }
+        self.writes += 1;
+        if self.writes % 4 != 1 {
+            return Ok(());
+        }
+        self.conflicted.insert(write);
+        Err(Failure::new(409, "aborted", "The operation was aborted."))
+    }
+
     /// Takes the fault that strikes this request, if one does.
     pub fn draw(&mut self, request: &Request) -> Option<Fault> {
         for fault in &mut self.scripted {

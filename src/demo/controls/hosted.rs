@@ -2,26 +2,27 @@
 
 use std::collections::HashSet;
 
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use bytes::Bytes;
-use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
+use serde_json::Value;
 
+use super::approval::{self, Approval};
 use crate::demo::call::Call;
 use crate::demo::failure::{Failure, Outcome};
-use crate::demo::hosted::{self, Answer, INVALID_PARAMS, rpc_error};
+use crate::demo::hosted::{self, Answer};
+use crate::demo::quirks::{OpenPoint, Quirks};
 use crate::demo::wire::Reply;
 use crate::demo::{Demo, State};
 
 /// What a search counts for in the day's allowance of requests.
 const SEARCH_WEIGHT: u32 = 10;
-const MISSING_CAPABILITY: i32 = -32021;
+const DECLINED: &str = "Action canceled. The user declined the confirmation request.";
 
 #[derive(Clone, Default)]
 pub struct Switches {
     replies_as_events: bool,
     needs_approval: HashSet<String>,
+    /// What the person may answer. When it is empty, the usual two are offered.
+    choices: Vec<String>,
     removed_tools: HashSet<String>,
     renamed_arguments: Vec<Renaming>,
     is_client_unmarked: bool,
@@ -53,7 +54,7 @@ impl Switches {
                 1
             };
             if *left < weight {
-                let message = "Quota exceeded for limit 'Requests per day'.";
+                let message = "Quota exceeded for limit 'Daily Free Requests'.";
                 return Err(Failure::new(429, "dailyLimitExceeded", message));
             }
             *left -= weight;
@@ -122,7 +123,11 @@ pub(super) fn serve(state: &mut State, rpc: &Value, request: &http::Request<Byte
 
 fn answer(state: &mut State, rpc: &Value) -> Answer {
     if rpc["method"] == "tools/call" {
-        return call_tool(state, &rpc["params"]);
+        let result = call_tool(state, &rpc["params"])?;
+        if state.controls.assumes(OpenPoint::HostedErrorsLackMeta) {
+            return Ok(without_meta(result));
+        }
+        return Ok(result);
     }
     let mut result = hosted::answer(state, rpc)?;
     if let Some(Value::Array(tools)) = result.get_mut("tools") {
@@ -138,58 +143,40 @@ fn call_tool(state: &mut State, params: &Value) -> Answer {
     }
     let params = switches.with_old_names(params)?;
     let tool = params["name"].as_str().unwrap_or_default();
-    if !switches.needs_approval.contains(tool) {
-        return hosted::call_tool(state, &params);
+    if switches.needs_approval.contains(tool) {
+        match approval::check(&params, &switches.choices, &state.controls)? {
+            Approval::Given => {}
+            Approval::Refused => {
+                return Ok(hosted::failed(&Failure::new(403, "forbidden", DECLINED)));
+            }
+            Approval::Needed(question) => return Ok(question),
+        }
     }
-
-    // The state is derived from the call, so an answer holds for that call only.
-    let request_state =
-        URL_SAFE_NO_PAD.encode(Sha256::digest(format!("{tool} {}", params["arguments"])));
-    let response = &params["inputResponses"]["approval_choice"];
-    if response.is_null() {
-        check_can_ask(&params)?;
-        return Ok(question(tool, &request_state));
-    }
-    if params["requestState"] != request_state {
-        return Err(rpc_error(
-            INVALID_PARAMS,
-            "requestState does not belong to this call",
-        ));
-    }
-    if response["action"] == "accept" && response["content"]["approval_choice"] == "ALLOW_ONCE" {
-        return hosted::call_tool(state, &params);
-    }
-    Ok(hosted::failed(&Failure::new(
-        403,
-        "forbidden",
-        "The user denied this action.",
-    )))
+    hosted::call_tool(state, &params)
 }
 
-fn check_can_ask(params: &Value) -> Result<(), Value> {
-    if hosted::meta(params, "clientCapabilities")["elicitation"].is_null() {
-        let mut error = rpc_error(MISSING_CAPABILITY, "Missing required client capability");
-        error["data"] = json!({"requiredCapabilities": {"elicitation": {"form": {}}}});
-        return Err(error);
+/// The reply to a request that was not admitted.
+pub(super) fn refusal(state: &mut State, rpc: &Value, failure: Failure) -> Reply {
+    let may_hold_result = matches!(
+        failure.reason.as_str(),
+        "accessNotConfigured" | "dailyLimitExceeded"
+    );
+    if !may_hold_result || !state.controls.assumes(OpenPoint::HostedRefusalsHoldResults) {
+        return failure.into();
     }
-    Ok(())
+    let answer = if rpc["method"] == "tools/call" {
+        Ok(without_meta(hosted::failed(&failure)))
+    } else {
+        answer(state, rpc)
+    };
+    Reply::json(failure.status, &hosted::response(rpc, answer))
 }
 
-fn question(tool: &str, request_state: &str) -> Value {
-    let choice = json!({"type": "string", "enum": ["ALLOW_ONCE", "DENY_ONCE"]});
-    let form = json!({
-        "mode": "form",
-        "message": format!("Allow this app to run {tool} in your Gmail?"),
-        "requestedSchema": {
-            "type": "object",
-            "properties": {"approval_choice": choice},
-            "required": ["approval_choice"],
-        },
-    });
-    json!({
-        "requestState": request_state,
-        "inputRequests": {"approval_choice": {"method": "elicitation/create", "params": form}},
-    })
+fn without_meta(mut result: Value) -> Value {
+    if let Some(members) = result.as_object_mut() {
+        members.remove("_meta");
+    }
+    result
 }
 
 impl Demo {
@@ -205,6 +192,12 @@ impl Demo {
             .hosted
             .needs_approval
             .insert(tool.into());
+    }
+
+    /// Offers these in place of the usual two. Only a choice that starts with `ALLOW_` lets the call go ahead.
+    pub fn hosted_offers_choices(&self, choices: &[&str]) {
+        self.state().controls.hosted.choices =
+            choices.iter().map(|choice| (*choice).into()).collect();
     }
 
     pub fn hosted_removes_tool(&self, tool: &str) {

@@ -63,7 +63,9 @@ pub struct Log {
     pub in_flight: usize,
     most_in_flight: usize,
     lines: VecDeque<Request>,
-    requests: u64,
+    pub requests: u64,
+    /// The longest chain of requests that have ended.
+    round_trips: usize,
     forbidden: Vec<Request>,
 }
 
@@ -83,6 +85,8 @@ impl Log {
 /// Counts a request until it is answered or its caller gives up.
 pub struct InFlight<'a> {
     demo: &'a Demo,
+    /// One more than the longest chain that had ended when this request began.
+    chain: usize,
 }
 
 impl<'a> InFlight<'a> {
@@ -90,7 +94,10 @@ impl<'a> InFlight<'a> {
         let log = &mut demo.state().controls.log;
         log.in_flight += 1;
         log.most_in_flight = log.most_in_flight.max(log.in_flight);
-        Self { demo }
+        Self {
+            demo,
+            chain: log.round_trips + 1,
+        }
     }
 }
 
@@ -98,6 +105,7 @@ impl Drop for InFlight<'_> {
     fn drop(&mut self) {
         let log = &mut self.demo.state().controls.log;
         log.in_flight -= 1;
+        log.round_trips = log.round_trips.max(self.chain);
     }
 }
 
@@ -116,6 +124,12 @@ impl Demo {
         self.state().controls.log.requests
     }
 
+    /// The longest chain of requests of which each began after the one before had ended. Set a latency first: without
+    /// one, no two requests overlap.
+    pub fn round_trips(&self) -> usize {
+        self.state().controls.log.round_trips
+    }
+
     pub fn most_in_flight(&self) -> usize {
         self.state().controls.log.most_in_flight
     }
@@ -132,6 +146,7 @@ impl Demo {
         let log = &mut state.controls.log;
         log.lines.clear();
         log.requests = 0;
+        log.round_trips = 0;
         log.most_in_flight = 0;
     }
 }

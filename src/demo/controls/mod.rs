@@ -3,9 +3,11 @@
 //!
 //! Labels go by name (`INBOX`, `Work/Clients`). An id that the mailbox does not have is the test's mistake, and panics.
 
+mod approval;
 mod arrange;
 mod delivery;
 mod faults;
+mod hook;
 mod hosted;
 mod inspect;
 mod limits;
@@ -19,10 +21,13 @@ use bytes::Bytes;
 pub use self::delivery::{Added, Delivery};
 pub use self::faults::Fault;
 use self::faults::{Faults, Mishap};
+pub use self::hook::Incoming;
 pub use self::log::Request;
 use super::call::Call;
 pub use super::compose::{Mail, Verdict};
 use super::failure::{Failure, Outcome};
+pub use super::quirks::OpenPoint;
+use super::quirks::Quirks;
 use super::router::{self, Service};
 use super::store::{Slot, Store};
 use super::wire::Reply;
@@ -31,6 +36,7 @@ use super::{Demo, State, oauth};
 #[derive(Default)]
 pub(super) struct Controls {
     faults: Faults,
+    hook: hook::Hook,
     limits: limits::Limits,
     log: log::Log,
     quirks: quirks::Switches,
@@ -50,6 +56,14 @@ impl Demo {
     pub async fn respond(&self, request: http::Request<Bytes>) -> Option<http::Response<Bytes>> {
         let (service, call) = router::recognise(&request);
         let line = Request::new(&service, &call, &request);
+        if !service.is_oauth() {
+            let incoming = || Incoming {
+                method: line.method.clone(),
+                target: line.target.clone(),
+                body: serde_json::from_slice(request.body()).unwrap_or_default(),
+            };
+            hook::run(self, incoming).await;
+        }
         let _in_flight = log::InFlight::enter(self);
         let ending = handle(&mut self.state(), &service, &call, &request, line);
         let latency = self.state().controls.limits.latency;
@@ -110,7 +124,10 @@ fn serve(
     request: &http::Request<Bytes>,
 ) -> Reply {
     if let Err(failure) = admit(state, service, call, request) {
-        return failure.into();
+        return match service {
+            Service::Hosted(rpc) => hosted::refusal(state, rpc, failure),
+            _ => failure.into(),
+        };
     }
     state.units += u64::from(call.price);
     match service {
@@ -133,6 +150,9 @@ fn admit(
     let controls = &mut state.controls;
     controls.limits.check_concurrency(controls.log.in_flight)?;
     if !matches!(service, Service::Hosted(_)) {
+        if controls.assumes(OpenPoint::WritesConflict) {
+            controls.faults.draw_conflict(call, request)?;
+        }
         return controls.limits.charge(call.price);
     }
     controls.hosted.admit(call)?;

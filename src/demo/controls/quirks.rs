@@ -1,9 +1,9 @@
 //! Switches for the points at which one real mailbox behaves unlike another.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Controls, thread_slot};
-use crate::demo::quirks::{Quirks, Withholding};
+use crate::demo::quirks::{OpenPoint, Quirks, Withholding};
 use crate::demo::store::Slot;
 use crate::demo::{Demo, State};
 
@@ -11,7 +11,7 @@ use crate::demo::{Demo, State};
 pub struct Switches {
     max_page_size: Option<usize>,
     stale_unread: HashSet<Slot>,
-    batch_ignores_trash: bool,
+    assumed: BTreeSet<OpenPoint>,
     withheld: HashMap<Slot, Withholding>,
 }
 
@@ -24,8 +24,12 @@ impl Quirks for Controls {
         self.quirks.stale_unread.contains(&thread)
     }
 
-    fn batch_ignores_trash(&self) -> bool {
-        self.quirks.batch_ignores_trash
+    fn assumes(&self, point: OpenPoint) -> bool {
+        self.quirks.assumed.contains(&point)
+    }
+
+    fn next_page_is_empty(&self) -> bool {
+        self.assumes(OpenPoint::PagesMayBeEmpty) && self.log.requests.is_multiple_of(3)
     }
 
     fn withholding(&self, thread: Slot) -> Option<Withholding> {
@@ -33,7 +37,53 @@ impl Quirks for Controls {
     }
 }
 
+impl OpenPoint {
+    pub const ALL: [Self; 13] = [
+        Self::SearchesByInternalDate,
+        Self::QueryReachesSpamAndTrash,
+        Self::BatchIgnoresTrash,
+        Self::WritesConflict,
+        Self::DistrustsFarDates,
+        Self::PagesMayBeEmpty,
+        Self::TabsAreOff,
+        Self::HostedIdsOmitWithheld,
+        Self::HostedGetsWithheld,
+        Self::HostedErrorsLackMeta,
+        Self::HostedRefusalsHoldResults,
+        Self::HostedWrapsApprovals,
+        Self::HostedReadsElicitResult,
+    ];
+}
+
 impl Demo {
+    pub fn assume(&self, point: OpenPoint) {
+        self.state().controls.quirks.assumed.insert(point);
+    }
+
+    /// Settles every open point by the bits of `seed`. 0 assumes none of them, and `u64::MAX` all.
+    pub fn set_open_points(&self, seed: u64) {
+        // The low bits are spread upwards, so that the seeds 0 to 63 try each point both ways.
+        let bits = seed ^ seed.rotate_left(3) ^ seed.rotate_left(7);
+        let assumed = &mut self.state().controls.quirks.assumed;
+        assumed.clear();
+        for (bit, point) in OpenPoint::ALL.into_iter().enumerate() {
+            if (bits >> bit) & 1 == 1 {
+                assumed.insert(point);
+            }
+        }
+    }
+
+    /// The points that are assumed now, for a failing test to print.
+    pub fn open_points(&self) -> Vec<OpenPoint> {
+        self.state()
+            .controls
+            .quirks
+            .assumed
+            .iter()
+            .copied()
+            .collect()
+    }
+
     pub fn shorten_pages(&self, max_size: usize) {
         self.state().controls.quirks.max_page_size = Some(max_size.max(1));
     }
@@ -50,7 +100,7 @@ impl Demo {
     }
 
     pub fn ignore_trash_in_batches(&self) {
-        self.state().controls.quirks.batch_ignores_trash = true;
+        self.assume(OpenPoint::BatchIgnoresTrash);
     }
 
     pub fn expire_history(&self) {

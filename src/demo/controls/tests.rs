@@ -164,3 +164,109 @@ fn gzip_must_be_asked_for_in_both_headers() {
         .unwrap();
     assert_eq!(unpacked, ask("app"));
 }
+
+#[test]
+fn small_seeds_try_each_open_point_both_ways() {
+    let demo = Demo::empty();
+    let points_of = |seed| {
+        demo.set_open_points(seed);
+        demo.open_points()
+    };
+    assert_eq!(points_of(u64::MAX), OpenPoint::ALL);
+    assert_eq!(points_of(0), []);
+    for point in OpenPoint::ALL {
+        let seeds = (0..64).filter(|seed| points_of(*seed).contains(&point));
+        assert_eq!(seeds.count(), 32, "{point:?}");
+    }
+}
+
+#[test]
+fn the_hook_acts_before_a_request_and_may_make_requests_itself() {
+    let demo = Demo::empty();
+    let inner = demo.clone();
+    demo.before_each_request(move |incoming| {
+        let demo = inner.clone();
+        async move {
+            demo.add(note(&incoming.method));
+            let label = json!({"name": incoming.target});
+            demo.respond(request("POST labels", &label)).await;
+        }
+    });
+    assert_eq!(profile(&demo).1["messagesTotal"], 1);
+    assert_eq!(
+        get(&demo, "messages?q=subject:getProfile")["resultSizeEstimate"],
+        1
+    );
+    assert_eq!(
+        demo.user_labels(),
+        ["profile", "messages?q=subject:getProfile"]
+    );
+    demo.clear_hook();
+    assert_eq!(profile(&demo).1["messagesTotal"], 2);
+}
+
+#[test]
+fn a_cancelled_request_does_not_end_the_hook() {
+    let demo = Demo::empty();
+    demo.before_each_request(|_| std::future::pending());
+    for _ in 0..2 {
+        assert!(
+            demo.respond(request("GET profile", &Value::Null))
+                .now_or_never()
+                .is_none()
+        );
+    }
+}
+
+#[test]
+fn a_deleted_message_is_gone_but_for_history_and_its_thread_keeps_its_id() {
+    let demo = Demo::empty();
+    let first = demo.add(note("Hi"));
+    let reply = demo.add(note("Re: Hi").thread(&first.thread));
+    let start = profile(&demo).1["historyId"].take();
+    let status = |path: &str| call(&demo, &format!("GET {path}/{}", first.id), Value::Null).0;
+    demo.delete_message(&first.id);
+    assert_eq!([status("messages"), status("threads")], [404, 200]);
+    assert_eq!(demo.matching("from:ann"), std::slice::from_ref(&reply));
+    let history = get(
+        &demo,
+        &format!("history?startHistoryId={}", start.as_str().unwrap()),
+    );
+    assert_eq!(
+        history["history"][0]["messagesDeleted"][0]["message"]["id"],
+        first.id
+    );
+    demo.delete_message(&reply.id);
+    assert_eq!(status("threads"), 404);
+    assert_eq!(profile(&demo).1["threadsTotal"], 0);
+    assert!(demo.snapshot().is_empty());
+}
+
+#[test]
+fn a_fork_has_the_same_ids_and_goes_its_own_way() {
+    let demo = Demo::empty();
+    let thread = demo.add(note("Hi").labels(&["Work", "Old"])).thread;
+    let fork = demo.fork();
+    assert_eq!(fork.snapshot(), demo.snapshot());
+    fork.rename_label("Work", "Job");
+    fork.delete_label("Old");
+    assert_eq!(fork.add_label("Job"), demo.add_label("Work"));
+    assert_eq!(fork.thread_labels(&thread), ["Job"]);
+    assert_eq!(demo.thread_labels(&thread), ["Old", "Work"]);
+
+    fork.add(note("Only here").id_time(1_600_000_000_000));
+    let shared = note("In both").id_time(1_700_000_000_000);
+    let id = fork.add(shared.clone()).id;
+    assert_eq!(demo.add(shared.clone()).id, id);
+    assert!(demo.add(shared).id > id);
+}
+
+#[tokio::test(start_paused = true)]
+async fn requests_side_by_side_are_one_round_trip() {
+    let demo = Demo::empty();
+    demo.set_latency(Duration::from_millis(100));
+    let ask = || demo.respond(request("GET profile", &Value::Null));
+    tokio::join!(ask(), ask(), ask());
+    ask().await;
+    assert_eq!((demo.requests(), demo.round_trips()), (4, 2));
+}

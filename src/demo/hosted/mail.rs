@@ -12,7 +12,7 @@ use crate::demo::failure::{Failure, Outcome};
 use crate::demo::index::{Person, attachments, body, decoded_header, people};
 use crate::demo::labels::{SPAM, TRASH};
 use crate::demo::query::Query;
-use crate::demo::quirks::{Quirks, Withholding};
+use crate::demo::quirks::{OpenPoint, Quirks, Withholding};
 use crate::demo::rest::{attachment_id, escaped_snippet, labelled};
 use crate::demo::search::{Rows, Search};
 use crate::demo::store::Slot;
@@ -44,8 +44,12 @@ fn format(arguments: &Value) -> Outcome<Format> {
     }
 }
 
+/// Whether a call that has the message's id is told that there is none.
 fn is_withheld(state: &State, slot: Slot) -> bool {
     let message = state.store.message(slot);
+    if state.controls.assumes(OpenPoint::HostedGetsWithheld) {
+        return false;
+    }
     message.labels.contains(&SPAM) || state.controls.withholding(message.thread).is_some()
 }
 
@@ -56,7 +60,7 @@ fn shown_members(state: &State, thread: Slot) -> Vec<Slot> {
         .members(thread)
         .filter(|slot| !is_withheld(state, *slot))
         .collect();
-    members.sort_by_key(|slot| state.store.position(*slot));
+    members.sort_by_key(|slot| state.store.message(*slot).id);
     members
 }
 
@@ -96,7 +100,8 @@ pub fn search(state: &mut State, arguments: &Value) -> Outcome<Value> {
         page_size(arguments, &state.controls)?,
     )?;
 
-    let lists_withheld = view == View::IdsOnly;
+    let lists_withheld =
+        view == View::IdsOnly && !state.controls.assumes(OpenPoint::HostedIdsOmitWithheld);
     let mut threads = Vec::new();
     let mut omitted = 0;
     for hit in page.hits {
@@ -118,7 +123,7 @@ pub fn search(state: &mut State, arguments: &Value) -> Outcome<Value> {
 fn search_row(state: &State, slot: Slot, view: View) -> Outcome<Value> {
     let members = shown_members(state, slot);
     match view {
-        View::IdsOnly => Ok(json!({"id": state.store.id(slot)})),
+        View::IdsOnly => Ok(json!({"id": state.store.thread_id(slot)})),
         View::OldestMessages(format) => thread(
             state,
             slot,
@@ -136,9 +141,7 @@ pub fn get_thread(state: &mut State, arguments: &Value) -> Outcome<Value> {
         .find_thread(text(arguments, "threadId").unwrap_or_default())?;
     let members = shown_members(state, slot);
     match format(arguments)? {
-        Format::Raw => Err(Failure::invalid(
-            "RAW is only available for a single message.",
-        )),
+        Format::Raw => Err(Failure::invalid("RAW format is not supported for threads.")),
         _ if members.is_empty() => Err(Failure::not_found()),
         format => thread(state, slot, members.iter(), format),
     }
@@ -162,7 +165,7 @@ fn thread<'a>(
     shown: impl Iterator<Item = &'a Slot>,
     format: Format,
 ) -> Outcome<Value> {
-    let id = state.store.id(slot);
+    let id = state.store.thread_id(slot);
     let mut thread = json!({
         "id": id,
         "messageCount": state.store.members(slot).count(),
@@ -178,7 +181,7 @@ fn thread<'a>(
 fn message(state: &State, slot: Slot, format: Format) -> Outcome<Value> {
     let store = &state.store;
     let bytes = store.bytes(slot);
-    let time = store.message(slot).time;
+    let time = state.controls.internal_date(store.message(slot).times);
     let root = raw::parse(&bytes);
     let mut message = merged(labelled(store, slot), addresses(&root));
     message["date"] = format_time(time, "%Y-%m-%dT%H:%M:%SZ").into();
@@ -194,7 +197,7 @@ fn message(state: &State, slot: Slot, format: Format) -> Outcome<Value> {
     if format == Format::Raw {
         if attachments(&root).next().is_some() || bytes.len() > MAX_RAW_BYTES {
             return Err(Failure::invalid(
-                "RAW is not available for a message that is large or has attachments.",
+                "RAW format is not supported for a message that is large or has attachments.",
             ));
         }
         message["raw"] = URL_SAFE.encode(&bytes).into();
@@ -207,7 +210,7 @@ fn message(state: &State, slot: Slot, format: Format) -> Outcome<Value> {
             message["htmlBody"] = html.into();
         }
         let listed = |part: &Part| {
-            let id = attachment_id(slot, &part.id, state.fetches);
+            let id = attachment_id(store.message(slot).id, &part.id, state.fetches);
             json!({"id": id, "filename": part.filename, "mimeType": part.mime_type, "partId": part.id})
         };
         message["attachments"] = attachments(&root).map(listed).collect();

@@ -155,7 +155,7 @@ pub(super) fn call_tool(state: &mut State, params: &Value) -> Answer {
     }
 }
 
-fn succeeded(value: Value) -> Value {
+pub fn succeeded(value: Value) -> Value {
     let value = pruned(value);
     json!({"content": [{"type": "text", "text": value.to_string()}], "structuredContent": value})
 }

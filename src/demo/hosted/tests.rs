@@ -258,3 +258,80 @@ fn allowances_and_set_up_faults_have_their_own_refusals() {
     demo.hosted_client_is_unmarked();
     assert_eq!(search(), "401 invalid_token");
 }
+
+#[test]
+fn withheld_mail_may_be_missing_from_ids_and_found_by_id() {
+    let demo = Demo::empty();
+    let thread = demo.add(note("Odd")).thread;
+    demo.add(note("Junk").labels(&["SPAM"]));
+    demo.hosted_withholds(&thread, false);
+    demo.assume(OpenPoint::HostedIdsOmitWithheld);
+    demo.assume(OpenPoint::HostedGetsWithheld);
+    for query in ["", "in:spam", "in:anywhere"] {
+        let search = json!({"query": query, "view": "THREAD_VIEW_IDS_ONLY", "includeTrash": true});
+        assert_eq!(tool(&demo, "search_threads", search), json!({}));
+    }
+    assert_eq!(
+        tool(&demo, "get_thread", json!({"threadId": thread}))["id"],
+        thread
+    );
+}
+
+#[test]
+fn failures_may_be_bare_text_and_refusals_may_hold_results() {
+    let demo = Demo::empty();
+    demo.assume(OpenPoint::HostedErrorsLackMeta);
+    demo.assume(OpenPoint::HostedRefusalsHoldResults);
+    let assert_fails = |status: u16, words: &str| {
+        let (found, reply) = attempt(&demo, "get_thread", json!({"threadId": "abc"}));
+        let result = &reply["result"];
+        assert_eq!(found, status);
+        assert!(result["isError"] == true && result["_meta"].is_null());
+        assert!(column(&result["content"], "text")[0].contains(words));
+    };
+    assert_fails(200, "not found");
+    demo.hosted_requests_left(0);
+    assert_fails(429, "Daily Free Requests");
+    demo.hosted_api_is_disabled();
+    assert_fails(403, "https://console.");
+    let (status, reply) = parsed(&rpc(&demo, "tools/list", json!({}), json!({})));
+    assert_eq!(status, 403);
+    assert_eq!(reply["result"]["tools"][0]["name"], "search_threads");
+}
+
+#[test]
+fn a_wrapped_question_looks_like_a_success_and_may_want_a_wrapped_answer() {
+    let demo = Demo::empty();
+    let thread = demo.add(note("Hi")).thread;
+    demo.hosted_needs_approval("trash_thread");
+    demo.hosted_offers_choices(&["ALLOW_ALWAYS", "DENY_ALWAYS"]);
+    demo.assume(OpenPoint::HostedWrapsApprovals);
+    demo.assume(OpenPoint::HostedReadsElicitResult);
+    let send = |state: &Value, answer: Value| {
+        let params = json!({
+            "name": "trash_thread",
+            "arguments": {"threadId": thread},
+            "requestState": state,
+            "inputResponses": {"approval_choice": answer},
+        });
+        let response = rpc(&demo, "tools/call", params, json!({"elicitation": {}}));
+        parsed(&response).1["result"].take()
+    };
+    let asked = send(&Value::Null, Value::Null);
+    assert_eq!(asked["resultType"], "complete");
+    let question = &asked["structuredContent"]["inputRequiredResult"];
+    let form = &question["inputRequests"]["approval_choice"]["elicitRequest"];
+    assert_eq!(
+        form["requestedSchema"]["approval_choice"]["enumSchema"]["enumList"],
+        json!(["ALLOW_ALWAYS", "DENY_ALWAYS"])
+    );
+
+    let state = &question["requestState"];
+    let accept = |choice| json!({"action": "accept", "content": {"approval_choice": choice}});
+    assert_eq!(send(state, accept("ALLOW_ALWAYS")), asked);
+    let denied = send(state, json!({"elicitResult": accept("DENY_ALWAYS")}));
+    assert!(column(&denied["content"], "text")[0].contains("declined the confirmation"));
+    assert_eq!(demo.matching("in:trash"), []);
+    send(state, json!({"elicitResult": accept("ALLOW_ALWAYS")}));
+    assert_eq!(demo.matching_threads("in:trash"), [thread]);
+}

@@ -3,11 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
-use mail_parser::DateTime;
 
 use super::labels;
-use crate::demo::index::Index;
-use crate::demo::store::{Slot, Store};
+use super::mbox::Entry;
+use crate::demo::DAY;
+use crate::demo::index::{Index, parse_date};
+use crate::demo::source::Source;
+use crate::demo::store::{ID_SERIAL_BITS, NewMessage, Slot, Store, Times};
 use crate::mail::part::Headers;
 use crate::mail::raw;
 
@@ -28,6 +30,7 @@ pub struct LoadedMessage {
     index: Index,
     time: i64,
     labels: Vec<String>,
+    gmail_id: Option<u64>,
     gmail_thread: Option<u64>,
     message_id: Option<String>,
     /// The `Message-ID`s of the mail that it replies to.
@@ -35,8 +38,14 @@ pub struct LoadedMessage {
 }
 
 impl LoadedMessage {
-    /// `arrived` is the time on its mbox separator, and `saved` that of its file.
-    pub fn read(bytes: Vec<u8>, arrived: Option<i64>, saved: i64) -> Self {
+    /// `saved` is the time of its file.
+    pub fn read(entry: Entry, saved: i64) -> Self {
+        let Entry {
+            bytes,
+            arrived,
+            gmail_id,
+        } = entry;
+
         let root = raw::parse(&bytes);
         let headers = &root.headers;
         let gmail_thread = headers.get("X-GM-THRID").and_then(|id| id.parse().ok());
@@ -64,6 +73,7 @@ impl LoadedMessage {
             index: Index::of_part(&root, bytes.len()),
             time: time.unwrap_or(now),
             labels,
+            gmail_id,
             gmail_thread,
             message_id: message_ids(headers, "Message-ID").into_iter().next(),
             references,
@@ -72,18 +82,16 @@ impl LoadedMessage {
     }
 }
 
-fn parse_date(text: &str) -> Option<i64> {
-    DateTime::parse_rfc822(text)
-        .filter(DateTime::is_valid)
-        .map(|date| date.to_timestamp() * 1000)
-}
-
 fn message_ids(headers: &Headers, name: &str) -> Vec<String> {
     let bracketed = headers.all(name).flat_map(|value| value.split('<').skip(1));
     bracketed
         .filter_map(|rest| Some(rest.split_once('>')?.0.to_owned()))
         .filter(|id| !id.is_empty())
         .collect()
+}
+
+fn arrival_in(id: u64) -> i64 {
+    (id >> ID_SERIAL_BITS) as i64
 }
 
 /// Takeout writes a message into the file of each label that it has.
@@ -109,7 +117,7 @@ fn without_takeout_copies(messages: Vec<LoadedMessage>) -> Vec<LoadedMessage> {
 pub fn file(store: &mut Store, messages: Vec<LoadedMessage>) {
     let mut messages = without_takeout_copies(messages);
     messages.sort_by_key(|message| message.time);
-    let mut gmail_threads: HashMap<u64, Slot> = HashMap::new();
+
     let mut thread_by_message_id: HashMap<String, Slot> = HashMap::new();
     let mut seen_message_ids = HashSet::new();
     for message in messages {
@@ -121,20 +129,33 @@ pub fn file(store: &mut Store, messages: Vec<LoadedMessage>) {
             links.push(id);
         }
         let thread = match message.gmail_thread {
-            Some(id) => gmail_threads.get(&id).copied(),
+            Some(id) => store.imported_thread(id),
             None => links
                 .iter()
                 .find_map(|id| thread_by_message_id.get(id))
                 .copied(),
         };
         let labels: Vec<&str> = message.labels.iter().map(String::as_str).collect();
-        let source = store.raw_source(message.bytes, message.index);
-        let slot = store.insert(source, 0, message.time, &labels, thread);
+        let mut new = NewMessage {
+            source: store.add_source(Source::raw(message.bytes, message.index)),
+            serial: 0,
+            times: Times::at(message.time),
+            labels: &labels,
+            thread,
+        };
+        // Lists go by id, so Takeout's id is kept only if the arrival that it holds fits the message.
+        let slot = match message.gmail_id {
+            Some(id) if (arrival_in(id) - message.time).abs() <= DAY => {
+                new.times.arrival = arrival_in(id);
+                store.insert_with_id(id, new)
+            }
+            _ => store.insert(new),
+        };
+
         if thread.is_none()
             && let Some(id) = message.gmail_thread
         {
-            gmail_threads.insert(id, slot);
-            store.import_id(slot, id);
+            store.import_thread_id(slot, id);
         }
         for id in links {
             thread_by_message_id

@@ -10,6 +10,8 @@ pub struct Entry {
     pub bytes: Vec<u8>,
     /// From the separator line, in epoch milliseconds.
     pub arrived: Option<i64>,
+    /// From a separator line that Takeout wrote.
+    pub gmail_id: Option<u64>,
 }
 
 /// A file with no separator is one message, and stays as it is.
@@ -55,9 +57,13 @@ fn entry_opened_by(line: &[u8], before: &[u8], next_line: &[u8]) -> Option<Entry
     if arrived.is_none() && !(follows_gap && is_sender(&words) && is_field(next_line)) {
         return None;
     }
+    let gmail_id = words
+        .first()
+        .and_then(|sender| sender.strip_suffix("@xxx")?.parse().ok());
     Some(Entry {
         bytes: Vec::new(),
         arrived,
+        gmail_id,
     })
 }
 

@@ -133,11 +133,15 @@ fn read_messages(path: &Path) -> Result<Vec<LoadedMessage>> {
     }
     let bytes = bytes.trim_ascii_start();
     if has_extension(path, "eml") {
-        return Ok(vec![LoadedMessage::read(bytes.to_vec(), None, modified)]);
+        let entry = mbox::Entry {
+            bytes: bytes.to_vec(),
+            ..mbox::Entry::default()
+        };
+        return Ok(vec![LoadedMessage::read(entry, modified)]);
     }
     Ok(mbox::split(bytes)
         .into_iter()
-        .map(|entry| LoadedMessage::read(entry.bytes, entry.arrived, modified))
+        .map(|entry| LoadedMessage::read(entry, modified))
         .collect())
 }
 

@@ -7,7 +7,7 @@ use super::mail::reference;
 use crate::demo::State;
 use crate::demo::failure::{Failure, Outcome};
 use crate::demo::labels::LabelKey;
-use crate::demo::store::{Change, Store};
+use crate::demo::store::{Change, Event, Store};
 
 const TYPES: [&str; 4] = [
     "messageAdded",
@@ -34,13 +34,11 @@ pub fn list(state: &mut State, input: &Input) -> Outcome<Value> {
         asked.as_slice()
     };
     let labels = store.labels.keys(&params.all("labelId"))?;
-    let concerns = |change: &Change, key| {
-        change
-            .before
-            .iter()
-            .chain([&change.after])
-            .any(|set| set.contains(key))
+    let concerns = |change: &Change, key| match &change.event {
+        Event::Relabelled { before } if before.contains(key) => true,
+        _ => change.labels.contains(key),
     };
+
     let mut records = store
         .history
         .since(start)?
@@ -60,18 +58,26 @@ pub fn list(state: &mut State, input: &Input) -> Outcome<Value> {
 fn record(store: &Store, id: u64, change: &Change, types: &[&str]) -> Option<Value> {
     let mut message = reference(store, change.message);
     let mut record = json!({"id": id.to_string(), "messages": [message]});
-    message["labelIds"] = store.labels.ids(change.after.iter()).into();
-    let Some(before) = &change.before else {
-        record["messagesAdded"] = json!([{"message": message}]);
-        return types.contains(&"messageAdded").then_some(record);
+    message["labelIds"] = store.labels.ids(change.labels.iter()).into();
+    let before = match &change.event {
+        Event::Added => {
+            record["messagesAdded"] = json!([{"message": message}]);
+            return types.contains(&"messageAdded").then_some(record);
+        }
+        Event::Deleted => {
+            record["messagesDeleted"] = json!([{"message": message}]);
+            return types.contains(&"messageDeleted").then_some(record);
+        }
+        Event::Relabelled { before } => before,
     };
+
     let only_in = |set: &[LabelKey], other: &[LabelKey]| {
         store
             .labels
             .ids(set.iter().filter(|key| !other.contains(key)))
     };
-    let added = only_in(&change.after, before);
-    let removed = only_in(before, &change.after);
+    let added = only_in(&change.labels, before);
+    let removed = only_in(before, &change.labels);
     let tells_added = types.contains(&"labelAdded") && !added.is_empty();
     let tells_removed = types.contains(&"labelRemoved") && !removed.is_empty();
     if tells_added {

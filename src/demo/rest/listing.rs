@@ -9,6 +9,7 @@ use crate::demo::State;
 use crate::demo::failure::Outcome;
 use crate::demo::labels::{SPAM, TRASH};
 use crate::demo::query::Query;
+use crate::demo::quirks::{OpenPoint, Quirks};
 use crate::demo::search::{Rows, Search};
 use crate::demo::store::{Slot, Store};
 
@@ -27,7 +28,9 @@ fn list(state: &State, input: &Input, rows: Rows) -> Outcome<Value> {
     let store = &state.store;
     let params = &input.params;
     let query = Query::parse(params.get("q").unwrap_or_default(), &store.labels)?;
-    let includes_spam_and_trash = params.get("includeSpamTrash") == Some("true");
+    let includes_spam_and_trash = params.get("includeSpamTrash") == Some("true")
+        || (state.controls.assumes(OpenPoint::QueryReachesSpamAndTrash)
+            && query.names_spam_or_trash());
     let mut search = Search::new(state, query);
     search.rows = rows;
     search.required = store.labels.keys(&params.all("labelIds"))?;
@@ -35,7 +38,11 @@ fn list(state: &State, input: &Input, rows: Rows) -> Outcome<Value> {
         search.excluded = vec![SPAM, TRASH];
         search.excluded.retain(|key| !search.required.contains(key));
     }
-    let page = search.page(params.get("pageToken"), input.page_size(&state.controls)?)?;
+    let mut size = input.page_size(&state.controls)?;
+    if state.controls.next_page_is_empty() {
+        size = 0;
+    }
+    let page = search.page(params.get("pageToken"), size)?;
 
     // Gmail has nothing left to say when `fields` masks the estimate of an empty listing.
     let masks_estimate = params
@@ -63,7 +70,7 @@ fn list(state: &State, input: &Input, rows: Rows) -> Outcome<Value> {
 fn thread_row(store: &Store, hit: Slot) -> Value {
     let thread = store.message(hit).thread;
     json!({
-        "id": store.id(thread),
+        "id": store.thread_id(thread),
         "snippet": escaped_snippet(&store.index(hit)),
         "historyId": thread_history_id(store, thread),
     })

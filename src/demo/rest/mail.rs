@@ -8,14 +8,14 @@ use super::input::{Format, Input};
 use super::payload;
 use crate::demo::State;
 use crate::demo::failure::{Failure, Outcome};
-use crate::demo::quirks::Quirks;
+use crate::demo::quirks::{OpenPoint, Quirks};
 use crate::demo::store::{Slot, Store};
 use crate::demo::wire::strings;
 
 const MAX_BATCH_IDS: usize = 1_000;
 
 pub fn reference(store: &Store, slot: Slot) -> Value {
-    json!({"id": store.id(slot), "threadId": store.id(store.message(slot).thread)})
+    json!({"id": store.id(slot), "threadId": store.thread_id(slot)})
 }
 
 pub fn labelled(store: &Store, slot: Slot) -> Value {
@@ -43,12 +43,19 @@ fn fetched(state: &State, slot: Slot, input: &Input) -> Outcome<Value> {
             message["payload"] =
                 payload::metadata(&store.bytes(slot), &input.params.all("metadataHeaders"));
         }
-        Format::Full => message["payload"] = payload::full(&store.bytes(slot), slot, state.fetches),
+        Format::Full => {
+            message["payload"] =
+                payload::full(&store.bytes(slot), store.message(slot).id, state.fetches)
+        }
         Format::Raw => message["raw"] = URL_SAFE.encode(store.bytes(slot)).into(),
     }
     message["sizeEstimate"] = index.size.into();
     message["historyId"] = store.message(slot).history_id.to_string().into();
-    message["internalDate"] = store.message(slot).time.to_string().into();
+    message["internalDate"] = state
+        .controls
+        .internal_date(store.message(slot).times)
+        .to_string()
+        .into();
     Ok(message)
 }
 
@@ -64,7 +71,8 @@ pub fn get_thread(state: &mut State, input: &Input) -> Outcome<Value> {
     state.fetches += 1;
     let store = &state.store;
     let thread = store.find_thread(&input.id)?;
-    let mut reply = json!({"id": store.id(thread), "historyId": thread_history_id(store, thread)});
+    let mut reply =
+        json!({"id": store.thread_id(thread), "historyId": thread_history_id(store, thread)});
     reply["messages"] = store
         .members(thread)
         .map(|slot| fetched(state, slot, input))
@@ -99,7 +107,9 @@ pub fn batch_modify(state: &mut State, input: &Input) -> Outcome<Value> {
     }
     let mut add = input.labels_to_add();
     let mut remove = input.labels_to_remove();
-    if state.controls.batch_ignores_trash() && add.iter().chain(&remove).any(|id| *id == "TRASH") {
+    if state.controls.assumes(OpenPoint::BatchIgnoresTrash)
+        && add.iter().chain(&remove).any(|id| *id == "TRASH")
+    {
         add.retain(|id| *id != "TRASH");
         remove.retain(|id| *id != "TRASH");
         if add.is_empty() && remove.is_empty() {

@@ -8,7 +8,7 @@ use super::input::Input;
 use crate::demo::State;
 use crate::demo::failure::{Failure, Outcome};
 use crate::demo::index::{Index, decoded_header};
-use crate::demo::store::Slot;
+
 use crate::mail::part::{Content, Part};
 use crate::mail::{charset, raw};
 
@@ -38,9 +38,9 @@ pub fn metadata(message: &[u8], wanted: &[&str]) -> Value {
     json!({"mimeType": root.mime_type, "headers": headers(&root, wanted)})
 }
 
-pub fn full(message: &[u8], slot: Slot, fetch: u64) -> Value {
+pub fn full(message: &[u8], id: u64, fetch: u64) -> Value {
     tree(&raw::parse(message), &|part| {
-        attachment_id(slot, &part.id, fetch)
+        attachment_id(id, &part.id, fetch)
     })
 }
 
@@ -48,19 +48,41 @@ fn tree(part: &Part, id_of: &impl Fn(&Part) -> String) -> Value {
     let mut json =
         json!({"partId": part.id, "mimeType": part.mime_type, "filename": part.filename});
     json["headers"] = headers(part, &[]);
-    json["body"] = body(part, id_of);
-
-    json["parts"] = part
-        .children
-        .iter()
-        .map(|child| tree(child, id_of))
-        .collect();
+    json["body"] = json!({"size": 0});
+    let children = || -> Value {
+        part.children
+            .iter()
+            .map(|child| tree(child, id_of))
+            .collect()
+    };
+    match part.mime_type.as_str() {
+        "message/delivery-status" => json["parts"] = json!([delivery_report(part)]),
+        // Attached mail that has no name cannot be fetched whole.
+        "message/rfc822" if part.filename.is_empty() => json["parts"] = children(),
+        "message/global" => json["body"] = body(part, id_of),
+        _ => {
+            json["body"] = body(part, id_of);
+            json["parts"] = children();
+        }
+    }
     json
 }
 
+/// Gmail reads a bounce's report as if it were a message: the first block as headers, and the rest as text.
+fn delivery_report(report: &Part) -> Value {
+    let inner = raw::parse(charset::text_of(report).unwrap_or_default().as_bytes());
+    let id = format!("{}.0", report.id);
+    json!({
+        "partId": id.trim_start_matches('.'),
+        "mimeType": "text/plain",
+        "filename": "",
+        "headers": headers(&inner, &[]),
+        "body": inline_body(&charset::text_of(&inner).unwrap_or_default()),
+    })
+}
+
 fn body(part: &Part, id_of: &impl Fn(&Part) -> String) -> Value {
-    let is_text =
-        part.mime_type.starts_with("text/") || part.mime_type == "message/delivery-status";
+    let is_text = part.mime_type.starts_with("text/");
     let is_inline = is_text && part.filename.is_empty() && part.size <= MAX_INLINE_BYTES;
     if is_inline && let Some(text) = charset::text_of(part) {
         return inline_body(&text);
@@ -79,7 +101,7 @@ fn inline_body(text: &str) -> Value {
 }
 
 /// As long as Gmail's, since that is a real cost to a model. It names its part, so every earlier one still works.
-pub fn attachment_id(message: Slot, part: &str, fetch: u64) -> String {
+pub fn attachment_id(message: u64, part: &str, fetch: u64) -> String {
     let mut rng = fastrand::Rng::with_seed(fetch);
     let filler: String = (0..240).map(|_| rng.alphanumeric()).collect();
     format!(
@@ -88,7 +110,7 @@ pub fn attachment_id(message: Slot, part: &str, fetch: u64) -> String {
     )
 }
 
-fn part_named_by(id: &str, message: Slot) -> Option<String> {
+fn part_named_by(id: &str, message: u64) -> Option<String> {
     let decoded = URL_SAFE_NO_PAD.decode(id.strip_prefix(ID_PREFIX)?).ok()?;
     let (_filler, names) = str::from_utf8(&decoded).ok()?.split_once(' ')?;
     let part = names.strip_prefix(&format!("{message} "))?;
@@ -106,7 +128,8 @@ fn find<'a>(part: &'a Part, id: &str) -> Option<&'a Part> {
 pub fn get_attachment(state: &mut State, input: &Input) -> Outcome<Value> {
     let message = state.store.find_message(&input.id)?;
     let root = raw::parse(&state.store.bytes(message));
-    let part = part_named_by(&input.inner_id, message).and_then(|id| find(&root, &id));
+    let part = part_named_by(&input.inner_id, state.store.message(message).id)
+        .and_then(|id| find(&root, &id));
     let bytes = match part.map(|part| &part.content) {
         Some(Content::Original(bytes)) => bytes,
         Some(Content::Unreadable(reason)) => return Err(Failure::invalid(reason)),

@@ -118,7 +118,7 @@ fn the_signature_covers_the_opt_out_and_matches_the_verdict() {
 }
 
 #[test]
-fn trashing_leaves_the_inbox_for_good_and_spares_drafts() {
+fn trashing_leaves_the_inbox_for_good_and_takes_drafts_along() {
     let demo = Demo::empty();
     let first = demo.add(note("Hi"));
     let draft = demo.add(note("Re: Hi").thread(&first.thread).labels(&["DRAFT"]));
@@ -131,7 +131,10 @@ fn trashing_leaves_the_inbox_for_good_and_spares_drafts() {
         demo.thread_labels(&first.thread),
         ["DRAFT", "TRASH", "UNREAD"]
     );
-    assert_eq!(demo.snapshot()[&draft.id].len(), 1);
+    assert_eq!(
+        Vec::from_iter(&demo.snapshot()[&draft.id]),
+        ["DRAFT", "TRASH"]
+    );
     call(
         &demo,
         &format!("POST threads/{}/untrash", first.thread),
@@ -275,4 +278,83 @@ fn history_tells_real_changes_by_type_and_page_until_it_expires() {
         refusal(call(&demo, &format!("GET {path}"), Value::Null)),
         "404 notFound"
     );
+}
+
+#[test]
+fn a_filter_removes_only_system_labels() {
+    let demo = Demo::empty();
+    let create = |id: &str| {
+        let filter = json!({"criteria": {"from": "a"}, "action": {"removeLabelIds": [id]}});
+        call(&demo, "POST settings/filters", filter).0
+    };
+    assert_eq!(
+        [create("INBOX"), create(&demo.add_label("Work"))],
+        [200, 400]
+    );
+}
+
+#[test]
+fn a_bounce_and_its_nameless_mail_come_as_child_parts() {
+    let demo = Demo::empty();
+    let bounce = "Content-Type: multipart/report; boundary=b\n\n\
+        --b\nContent-Type: message/delivery-status\n\n\
+        Reporting-MTA: dns; mx.example\n\nStatus: 5.1.1\n\
+        --b\nContent-Type: message/rfc822\n\nSubject: Lost\n\nHello.\n\
+        --b\nContent-Type: message/rfc822; name=kept.eml\n\nSubject: Named\n\nHi.\n--b--\n";
+    let message = get(
+        &demo,
+        &format!("messages/{}", demo.add(Delivery::raw(bounce)).id),
+    );
+    let parts = &message["payload"]["parts"];
+    for (place, header, text) in [
+        (0, "Reporting-MTA", "Status: 5.1.1"),
+        (1, "Subject", "Hello."),
+    ] {
+        assert_eq!(parts[place]["body"], json!({"size": 0}));
+        let child = &parts[place]["parts"][0];
+        assert_eq!(child["partId"], format!("{place}.0"));
+        assert_eq!(column(&child["headers"], "name"), [header]);
+        assert_eq!(decoded(&child["body"]["data"]), text.as_bytes());
+    }
+    assert!(parts[2]["body"]["attachmentId"].is_string());
+}
+
+#[test]
+fn the_id_holds_the_arrival_and_internal_date_the_senders_clock() {
+    const ARRIVAL: i64 = 1_700_000_000_000;
+    let demo = Demo::empty();
+    let late = demo.add(note("Late").id_time(ARRIVAL + 1).lag(1_800)).id;
+    let ahead = demo.add(note("Ahead").id_time(ARRIVAL).lag(-200_000)).id;
+    let dated = demo
+        .add(note("Dated").header("Date", "1 Jan 2020 00:00 +0000"))
+        .id;
+    let internal_date = |id: &str| get(&demo, &format!("messages/{id}"))["internalDate"].take();
+    assert_eq!(i64::from_str_radix(&ahead, 16).unwrap() >> 20, ARRIVAL);
+    assert_eq!(internal_date(&late), "1699998200001");
+    assert_eq!(internal_date(&ahead), "1700200000000");
+    assert_eq!(internal_date(&dated), "1577836800000");
+    assert_eq!(
+        column(&get(&demo, "messages")["messages"], "id"),
+        [dated.as_str(), &late, &ahead]
+    );
+
+    let that_second = "after:1700000000 before:1700000001";
+    assert_eq!(demo.matching_threads(that_second), [late.as_str(), &ahead]);
+    demo.assume(OpenPoint::SearchesByInternalDate);
+    assert_eq!(demo.matching(that_second), []);
+    demo.assume(OpenPoint::DistrustsFarDates);
+    assert_eq!(demo.matching_threads(that_second), [ahead.as_str()]);
+    assert_eq!(internal_date(&ahead), ARRIVAL.to_string());
+}
+
+#[test]
+fn a_write_that_meets_a_conflict_passes_when_repeated() {
+    let demo = Demo::empty();
+    let thread = demo.add(note("Hi")).thread;
+    demo.assume(OpenPoint::WritesConflict);
+    let trash = || call(&demo, &format!("POST threads/{thread}/trash"), Value::Null);
+    assert_eq!(call(&demo, "POST labels", json!({"name": "a"})).0, 200);
+    assert_eq!(refusal(trash()), "409 aborted");
+    assert_eq!(demo.matching("in:trash"), []);
+    assert_eq!([(); 6].map(|()| trash().0), [200, 200, 200, 200, 409, 200]);
 }

@@ -1,6 +1,7 @@
 //! Everyday mail in any amount: mailings from a few busy senders and many quiet ones, and short conversations.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use fastrand::Rng;
 use jiff::Timestamp;
@@ -8,15 +9,23 @@ use jiff::Timestamp;
 use super::bulk::{self, Kind, Sender};
 use super::scripts::EVERYDAY;
 use super::talk::{GAP, PEOPLE};
-use crate::demo::store::{Slot, Store};
-use crate::demo::{DAY, HOUR};
+use crate::demo::source::Source;
+use crate::demo::store::{NewMessage, Slot, Store, Times};
+use crate::demo::{DAY, HOUR, MINUTE};
 
 const MESSAGES_A_DAY: i64 = 12;
 const CONVERSATION_SHARE: f64 = 0.06;
 
+/// Invented mail is dated back from this time. Ids hold times, so it moves only every six hours: in between, every run
+/// has the same ids, and one `--call` can use what another printed.
+pub static NOW: LazyLock<i64> = LazyLock::new(|| {
+    let now = Timestamp::now().as_millisecond();
+    now - now % (6 * HOUR)
+});
+
 /// Makes exactly `messages`, over at most ten years up to now.
 pub fn generate(messages: usize, seed: u64) -> Store {
-    let end = Timestamp::now().as_millisecond() - HOUR;
+    let end = *NOW - HOUR;
     let span = (messages as i64 / MESSAGES_A_DAY).clamp(30, 3_650) * DAY;
     let step = (span / messages.max(1) as i64).max(1);
     let senders = bulk::senders(2 * messages.isqrt());
@@ -43,6 +52,16 @@ pub fn generate(messages: usize, seed: u64) -> Store {
         left -= 1;
     }
     generator.store
+}
+
+/// Most mailings arrive a few seconds after their date, and one in ten waits in its sender's queue for up to half an hour.
+fn mailing_lag(serial: u32) -> i64 {
+    let mut rng = Rng::with_seed(serial.into());
+    if serial.is_multiple_of(10) {
+        rng.i64(1..=30) * MINUTE
+    } else {
+        rng.i64(1_000..8_000)
+    }
 }
 
 /// By Zipf's law, the sender of rank n writes 1/n as much as the first.
@@ -85,11 +104,22 @@ impl Generator {
         let wording = Wording::Mailing { rank, edition };
         let source = *self.sources.entry(wording).or_insert_with(|| {
             let sender = sender.clone();
-            self.store
-                .pattern_source(Box::new(move |serial, _| sender.mail(edition, serial)))
+            self.store.add_source(Source::pattern(move |serial, _| {
+                sender.mail(edition, serial)
+            }))
         });
         let labels = self.mailing_labels(sender, self.end - time);
-        self.store.insert(source, serial, time, &labels, None);
+        let times = Times {
+            arrival: time,
+            date: time - mailing_lag(serial),
+        };
+        self.store.insert(NewMessage {
+            source,
+            serial,
+            times,
+            labels: &labels,
+            thread: None,
+        });
     }
 
     fn mailing_labels(&mut self, sender: &Sender, age: i64) -> Vec<&'static str> {
@@ -137,7 +167,7 @@ impl Generator {
             };
             let source = *self.sources.entry(wording).or_insert_with(|| {
                 let mail = move |_, time| script.mail(PEOPLE[person], turn, time);
-                self.store.pattern_source(Box::new(mail))
+                self.store.add_source(Source::pattern(mail))
             });
             let mut labels: Vec<&str> = script.label.into_iter().collect();
             if script.is_owners(turn) {
@@ -150,8 +180,14 @@ impl Generator {
                     labels.push("INBOX");
                 }
             }
-            let time = start + turn as i64 * GAP;
-            let slot = self.store.insert(source, 0, time, &labels, thread);
+            let times = Times::at(start + turn as i64 * GAP);
+            let slot = self.store.insert(NewMessage {
+                source,
+                serial: 0,
+                times,
+                labels: &labels,
+                thread,
+            });
             thread.get_or_insert(slot);
         }
         turns

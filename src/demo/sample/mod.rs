@@ -12,15 +12,13 @@ mod talk;
 #[cfg(test)]
 mod tests;
 
-use jiff::Timestamp;
-
 pub use self::background::generate;
 use super::store::Store;
 
 const BACKGROUND_MESSAGES: usize = 3_200;
 
 pub fn builtin() -> Store {
-    let now = Timestamp::now().as_millisecond();
+    let now = *background::NOW;
     let mut store = generate(BACKGROUND_MESSAGES, 1);
     stories::add(&mut store, now);
     hostile::add(&mut store, now);

@@ -25,8 +25,8 @@ fn search_sees_what_is_served_and_only_digits_vary_within_a_source() {
     let store = &demo.state().store;
     let without_digits =
         |index: &Index, field| index.field(field).replace(|c: char| c.is_ascii_digit(), "");
-    for source in &store.sources {
-        let slot = *source.messages.last().unwrap();
+    for (source, messages) in store.sources.iter().zip(&store.by_source) {
+        let slot = *messages.last().unwrap();
         let (bytes, exact) = (store.bytes(slot), store.index(slot));
         let served = Index::of_part(&raw::parse(&bytes), bytes.len());
         assert_eq!(served.snippet, exact.snippet);
