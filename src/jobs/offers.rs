@@ -4,12 +4,14 @@ use crate::error::{Error, Result};
 use crate::id::{LabelId, ThreadId};
 use crate::mail::address;
 use crate::mail::query::Query;
-use crate::mail::unsubscribe::Options;
-use crate::optout::OneClick;
+use crate::mail::unsubscribe::{Force, OneClick, Options};
 use crate::reader::Reader;
 use crate::upstream::{Detail, Message, Search};
 
 pub const HEADERS_WITHHELD: &str = "Google does not show the headers of this sender's mail, so its way out is unknown. Unsubscribe in Gmail.";
+
+/// How many messages are fetched for their headers alone, in search of one offer.
+pub const MAX_FETCHES: usize = 3;
 
 pub enum Offer {
     /// The newest message that has a `List-Unsubscribe` header.
@@ -53,14 +55,14 @@ pub async fn locate_offer(reader: &Reader<'_>, id: &ThreadId) -> Result<Located>
 
 /// The first of `messages` with a `List-Unsubscribe` header. Headers that a summary lacks are fetched, for a few.
 pub async fn offer_among(reader: &Reader<'_>, messages: Vec<&Message>) -> Result<Offer> {
-    const MOST_FETCHES: usize = 3;
-    let (mut fetches, mut seen) = (0, false);
+    let mut fetches = 0;
+    let mut saw_headers = false;
     for listed in messages
         .into_iter()
         .filter(|message| !message.has(&LabelId::DRAFT))
     {
         let mut message = listed.clone();
-        if message.headers_withheld && fetches < MOST_FETCHES {
+        if message.headers_withheld && fetches < MAX_FETCHES {
             fetches += 1;
             match reader.message(&listed.id, Detail::Headers).await {
                 Ok(fetched) => message = fetched,
@@ -71,9 +73,9 @@ pub async fn offer_among(reader: &Reader<'_>, messages: Vec<&Message>) -> Result
         if message.headers().get("List-Unsubscribe").is_some() {
             return Ok(Offer::In(Box::new(message)));
         }
-        seen |= !message.headers_withheld;
+        saw_headers |= !message.headers_withheld;
     }
-    Ok(if seen || fetches == 0 {
+    Ok(if saw_headers || fetches == 0 {
         Offer::None
     } else {
         Offer::Unknown
@@ -95,9 +97,9 @@ impl Offer {
             .unwrap_or_default()
     }
 
-    pub fn target(&self) -> Result<OneClick, String> {
+    pub fn target(&self, force: Force) -> Result<OneClick, String> {
         match self {
-            Self::In(message) => OneClick::vet(message.headers()),
+            Self::In(message) => OneClick::vet(message.headers(), force),
             Self::None => Err("No message of this thread has a List-Unsubscribe header. A filter can keep this sender out of the inbox.".to_owned()),
             Self::Unknown => Err(HEADERS_WITHHELD.to_owned()),
         }

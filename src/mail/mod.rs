@@ -11,6 +11,7 @@ pub mod glyph;
 pub mod html;
 pub mod invisible;
 mod lexer;
+pub mod list;
 pub mod lookalike;
 pub mod params;
 pub mod part;

@@ -1,4 +1,4 @@
-//! Remembers who has been contacted, so that each sender gets one request and all of them together few.
+//! Remembers who has been contacted, so that each list gets one request and all of them together few.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -8,9 +8,9 @@ use http::StatusCode;
 use tokio::time::Instant;
 
 use super::outcome::Outcome;
-use super::target::OneClick;
 use crate::call::lock;
 use crate::id::ThreadId;
+use crate::mail::unsubscribe::{Force, OneClick};
 
 const MAX_PER_HOUR: usize = 100;
 const HOUR: Duration = Duration::from_secs(3600);
@@ -37,7 +37,7 @@ struct Entry {
 #[derive(Clone, Default)]
 pub struct Contact(Arc<AtomicBool>);
 
-/// Holds the sender's place in the ledger. Dropping it, as a cancelled call does, frees the place unless contact was made.
+/// Holds the list's place in the ledger. Dropping it, as a cancelled call does, frees the place unless contact was made.
 pub struct Reservation<'a> {
     ledger: &'a Ledger,
     entry: Arc<Entry>,
@@ -53,10 +53,12 @@ impl Ledger {
         &self,
         target: &OneClick,
         thread: &ThreadId,
-        force: bool,
+        force: Force,
     ) -> Result<Reservation<'_>, Outcome> {
         let mut contacted = lock(&self.0);
-        if !force && let Some(duplicate) = contacted.earlier(target) {
+        if force == Force::No
+            && let Some(duplicate) = contacted.earlier(target)
+        {
             return Err(duplicate);
         }
         contacted.try_count_attempt()?;
@@ -76,17 +78,17 @@ impl Ledger {
 
 impl Contacted {
     fn earlier(&self, target: &OneClick) -> Option<Outcome> {
-        let mut of_sender = self
+        let mut of_list = self
             .entries
             .iter()
-            .filter(|entry| entry.target.sender() == target.sender());
-        let same_endpoint = of_sender
+            .filter(|entry| entry.target.list() == target.list());
+        let same_endpoint = of_list
             .clone()
             .rfind(|entry| entry.target.endpoint() == target.endpoint());
         let (entry, remark) = match same_endpoint {
             Some(entry) => (entry, ""),
             None => (
-                of_sender.next_back()?,
+                of_list.next_back()?,
                 " This message names a different endpoint.",
             ),
         };

@@ -4,7 +4,6 @@ mod address;
 mod ledger;
 mod network;
 mod outcome;
-mod target;
 #[cfg(test)]
 mod tests;
 
@@ -18,11 +17,9 @@ use http::{Method, Request, StatusCode};
 use self::ledger::{Ledger, Reservation};
 use self::network::{InMemory, Live, Network};
 pub use self::outcome::Outcome;
-use self::target::Endpoint;
-pub use self::target::OneClick;
 use crate::config::Config;
 use crate::id::ThreadId;
-use crate::mail::unsubscribe::ONE_CLICK;
+use crate::mail::unsubscribe::{Endpoint, Force, ONE_CLICK, OneClick};
 
 const AGENT: &str = concat!("mailwarden/", env!("CARGO_PKG_VERSION"));
 /// For a whole opt-out, with its DNS look-ups and redirects.
@@ -65,7 +62,7 @@ impl OptOut {
         self.ledger.earlier(target)
     }
 
-    pub async fn request(&self, target: &OneClick, thread: &ThreadId, force: bool) -> Outcome {
+    pub async fn request(&self, target: &OneClick, thread: &ThreadId, force: Force) -> Outcome {
         let reservation = match self.ledger.reserve(target, thread, force) {
             Ok(reservation) => reservation,
             Err(outcome) => return outcome,
@@ -118,8 +115,10 @@ impl OptOut {
                 return Ok((endpoint, answer.status));
             };
             match answer.status.as_u16() {
-                307 | 308 => {}
-                301..=303 => method = Method::GET,
+                // The endpoint has moved, and has not taken the request yet.
+                301 | 307 | 308 => {}
+                // It has taken the request, and points to a page that says so.
+                302 | 303 => method = Method::GET,
                 _ => return Ok((endpoint, answer.status)),
             }
             endpoint = endpoint

@@ -13,3 +13,20 @@ pub enum Outcome {
     /// It was tried, and the reason says whether it may have arrived.
     Failed { reason: String },
 }
+
+impl Outcome {
+    /// Why the opt-out did not succeed, as a sentence. It is `None` when it did.
+    pub fn failure(&self) -> Option<String> {
+        match self {
+            Self::Answered {
+                status: 200..300, ..
+            } => None,
+            Self::Answered { status, .. } => {
+                Some(format!("The sender's server answered with HTTP {status}."))
+            }
+            Self::Duplicate { reason, .. } | Self::Refused { reason } | Self::Failed { reason } => {
+                Some(reason.clone())
+            }
+        }
+    }
+}

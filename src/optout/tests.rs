@@ -9,8 +9,8 @@ use proptest::prelude::*;
 use super::ledger::Contact;
 use super::network::Answer;
 use super::*;
-use crate::mail::part::Headers;
 use crate::mail::testing::{seeded, text_from};
+use crate::mail::unsubscribe::testing::{signed, vet};
 
 const PUBLIC: &str = "192.31.196.1";
 const URL: &str = "https://lists.example/u";
@@ -92,68 +92,14 @@ impl Script {
     }
 }
 
-fn signed(url: &str, sender: &str) -> Vec<(&'static str, String)> {
-    let results = "mx.google.com; dkim=pass header.i=@lists.example header.s=s header.b=AbCdEfGh; \
-                   dmarc=pass header.from=lists.example";
-    let signature =
-        "v=1; d=lists.example; s=s; h=from:list-unsubscribe:list-unsubscribe-post; b=AbCdEfGhIjKl";
-    vec![
-        ("Authentication-Results", results.into()),
-        ("DKIM-Signature", signature.into()),
-        ("From", format!("News <{sender}@lists.example>")),
-        ("List-Unsubscribe", format!("<{url}>")),
-        ("List-Unsubscribe-Post", ONE_CLICK.into()),
-    ]
-}
-
-fn vet(url: &str) -> Result<OneClick, String> {
-    OneClick::vet(&signed(url, "news").into_iter().collect())
-}
-
 fn thread(name: &str) -> ThreadId {
     ThreadId::parse(name).unwrap()
 }
 
 async fn ask(opt_out: &OptOut, url: &str) -> Outcome {
     opt_out
-        .request(&vet(url).unwrap(), &thread("first"), false)
+        .request(&vet(url).unwrap(), &thread("first"), Force::No)
         .await
-}
-
-#[test]
-fn a_target_needs_the_one_click_header_a_signature_and_a_sender() {
-    for (missing, _) in signed(URL, "news") {
-        let headers: Headers = signed(URL, "news")
-            .into_iter()
-            .filter(|(name, _)| *name != missing)
-            .collect();
-        assert!(OneClick::vet(&headers).is_err(), "{missing}");
-    }
-    let target = OneClick::vet(
-        &signed("https://Lists.example:443/u#top", "NEWS")
-            .into_iter()
-            .collect(),
-    )
-    .unwrap();
-    assert_eq!((target.url(), target.sender()), (URL, "news@lists.example"));
-}
-
-#[test]
-fn a_url_must_be_https_on_port_443_at_a_domain_name_without_credentials() {
-    let long = format!("lists.example/{}", "a".repeat(9000));
-    let hosts = "lists.example:8443 user@lists.example :pw@lists.example 127.0.0.1 2130706433 0x7f.1 0177.0.0.1 \
-                 127.0.0.1. ①②⑦.0.0.1 %31%32%37.0.0.1 192.31.196.1 [::1] [::ffff:127.0.0.1] localhost intranet. \
-                 a..example a{b}.example [";
-    for host in hosts.split(' ').chain([long.as_str()]) {
-        assert!(vet(&format!("https://{host}/u")).is_err(), "{host}");
-    }
-    assert!(vet("http://lists.example/u").is_err());
-    assert_eq!(
-        vet("https://127.0.0.1/u>, <https://lists.example/u")
-            .unwrap()
-            .url(),
-        URL
-    );
 }
 
 #[tokio::test]
@@ -245,9 +191,9 @@ fn the_neighbours_of_special_ranges_are_global() {
 }
 
 #[tokio::test]
-async fn only_307_and_308_repeat_the_post() {
+async fn a_moved_endpoint_is_posted_to_and_a_confirmation_page_is_fetched() {
     for (status, next) in [
-        (301, "GET /b 0"),
+        (301, "POST /b 26"),
         (302, "GET /b 0"),
         (303, "GET /b 0"),
         (307, "POST /b 26"),
@@ -264,6 +210,37 @@ async fn only_307_and_308_repeat_the_post() {
         );
         assert_eq!(script.requests(), ["POST /u 26", next]);
     }
+}
+
+#[tokio::test]
+async fn a_request_that_has_become_a_get_stays_one() {
+    let (script, opt_out) = Script::start(&[]);
+    ask(
+        &opt_out,
+        &format!("{URL}?status=302&to=/b?status=301&to=/c"),
+    )
+    .await;
+    assert_eq!(script.requests(), ["POST /u 26", "GET /b 0", "GET /c 0"]);
+}
+
+#[tokio::test]
+async fn each_list_is_contacted_once_whatever_its_addresses() {
+    let (script, opt_out) = Script::start(&[]);
+    for (sender, list_id, is_new) in [
+        ("news", "<morning.lists.example>", true),
+        ("news", "<cooking.lists.example>", true),
+        ("other", "<Morning.lists.example>", false),
+        ("news", "<100200.mailer.example>", true),
+        ("news", "<100201.mailer.example>", false),
+        ("other", "<100200.mailer.example>", true),
+    ] {
+        let mut headers = signed(URL, sender);
+        headers.push(("List-Id", list_id.into()));
+        let target = OneClick::vet(&headers.into_iter().collect(), Force::No).unwrap();
+        let outcome = opt_out.request(&target, &thread("first"), Force::No).await;
+        assert_eq!(outcome.failure().is_none(), is_new, "{sender} {list_id}");
+    }
+    assert_eq!(script.requests().len(), 4);
 }
 
 #[tokio::test]
@@ -330,7 +307,7 @@ async fn a_sender_is_contacted_once_unless_forced() {
     assert_eq!(script.requests().len(), 1);
 
     let other = vet("https://lists.example/other").unwrap();
-    let outcome = opt_out.request(&other, &thread("second"), false).await;
+    let outcome = opt_out.request(&other, &thread("second"), Force::No).await;
     assert_eq!(opt_out.earlier(&other).as_ref(), Some(&outcome));
     let Outcome::Duplicate { of, reason } = outcome else {
         panic!("{outcome:?}")
@@ -343,7 +320,7 @@ async fn a_sender_is_contacted_once_unless_forced() {
     );
 
     assert!(matches!(
-        opt_out.request(&other, &thread("second"), true).await,
+        opt_out.request(&other, &thread("second"), Force::Yes).await,
         Outcome::Answered { .. }
     ));
     assert_eq!(script.requests().len(), 2);
@@ -374,7 +351,7 @@ async fn only_a_request_that_may_have_arrived_is_remembered() {
         .request(
             &vet(&format!("{URL}?unreachable")).unwrap(),
             &thread("forced"),
-            true,
+            Force::Yes,
         )
         .await;
     assert!(
@@ -386,7 +363,7 @@ async fn only_a_request_that_may_have_arrived_is_remembered() {
 async fn force_does_not_lift_the_hourly_limit() {
     let (script, opt_out) = Script::start(&[]);
     let (target, thread) = (vet(URL).unwrap(), thread("first"));
-    let outcomes = join_all((0..101).map(|_| opt_out.request(&target, &thread, true))).await;
+    let outcomes = join_all((0..101).map(|_| opt_out.request(&target, &thread, Force::Yes))).await;
     assert_eq!(
         outcomes
             .iter()
@@ -397,7 +374,7 @@ async fn force_does_not_lift_the_hourly_limit() {
     assert_eq!(script.requests().len(), 100);
     tokio::time::advance(Duration::from_secs(3600)).await;
     assert!(matches!(
-        opt_out.request(&target, &thread, true).await,
+        opt_out.request(&target, &thread, Force::Yes).await,
         Outcome::Answered { .. }
     ));
 }

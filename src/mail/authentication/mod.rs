@@ -11,8 +11,10 @@ use serde::Serialize;
 use self::results::Check;
 use self::signature::Signature;
 use crate::mail::address::{self, Address};
+use crate::mail::domain;
 use crate::mail::part::Headers;
-use crate::mail::unsubscribe;
+
+const OPT_OUT_HEADERS: [&str; 2] = ["List-Unsubscribe", "List-Unsubscribe-Post"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -56,28 +58,41 @@ fn passes_for(check: &Check, senders: &[Address]) -> bool {
             .all(|sender| sender.shares_domain_with(domain))
 }
 
-/// RFC 8058's condition: a passing DKIM signature covers both opt-out headers. The error is the reason why not.
-pub fn vouches_for_one_click(headers: &Headers) -> Result<(), String> {
+/// Whether Gmail's checks show that the sender itself named `host` for its opt-outs. The error is the reason why not.
+///
+/// RFC 8058 wants a passing DKIM signature over both opt-out headers. Some large senders leave them unsigned, and then
+/// it is enough that DMARC passed and the host is the sender's own: a forged header could lead only to that sender.
+pub fn vouches_for_one_click(headers: &Headers, host: &str) -> Result<(), String> {
     let checks = results::of_gmail(headers);
     if dmarc_failed(&checks) {
         return Err("The message failed DMARC, so its sender may be forged.".to_owned());
     }
-    let passed: Vec<_> = checks
-        .iter()
-        .filter(|check| check.method == "dkim" && check.result == "pass")
-        .collect();
-    if passed.is_empty() {
-        return Err(
-            "Gmail reports no passing DKIM signature, so the opt-out address may be forged."
-                .to_owned(),
-        );
-    }
-    if passed.iter().any(|check| covers_opt_out(check, headers)) {
+    let is_signed = checks.iter().any(|check| {
+        check.method == "dkim" && check.result == "pass" && covers_opt_out(check, headers)
+    });
+    if is_signed {
         return Ok(());
     }
-    Err("No passing DKIM signature covers the List-Unsubscribe and List-Unsubscribe-Post headers, so they may have \
-         been added on the way."
-        .to_owned())
+
+    let unsigned =
+        "No passing DKIM signature covers the List-Unsubscribe and List-Unsubscribe-Post headers";
+    let senders = senders(headers);
+    let dmarc_passed = checks
+        .iter()
+        .any(|check| check.method == "dmarc" && passes_for(check, &senders));
+    if !dmarc_passed {
+        return Err(format!(
+            "{unsigned}, and Gmail reports no DMARC pass, so the opt-out address may be forged."
+        ));
+    }
+    let is_senders_own = domain::registrable(host).is_some()
+        && senders.iter().all(|sender| sender.shares_domain_with(host));
+    if !is_senders_own {
+        return Err(format!(
+            "{unsigned}, and the opt-out address is outside the sender's domain, so it may have been added on the way."
+        ));
+    }
+    Ok(())
 }
 
 /// Gmail names a signature by its first characters, which a forged one can copy, so every match has to cover.
@@ -88,7 +103,7 @@ fn covers_opt_out(check: &Check, headers: &Headers) -> bool {
         .filter(|signature| signature.is_named_by(check))
         .collect();
     let covers_both = |signature: &Signature| {
-        unsubscribe::HEADERS
+        OPT_OUT_HEADERS
             .iter()
             .all(|name| signature.covers(headers, name))
     };

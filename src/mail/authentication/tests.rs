@@ -37,7 +37,8 @@ fn vouches(results: &str, added: &[(&'static str, String)]) -> bool {
             "List-Unsubscribe=One-Click".to_owned(),
         ),
     ];
-    vouches_for_one_click(&added.iter().cloned().chain(own).collect()).is_ok()
+    let headers = added.iter().cloned().chain(own).collect();
+    vouches_for_one_click(&headers, "shop.example").is_ok()
 }
 
 #[test]
@@ -144,6 +145,45 @@ fn an_unsigned_header_above_the_signed_one_is_not_vouched_for() {
     };
     assert!(!with("<https://evil.example/u>"));
     assert!(with("<https://shop.example/u>"));
+}
+
+#[test]
+fn an_unsigned_offer_needs_a_dmarc_pass_and_the_senders_own_domain() {
+    let vouches = |results: &str, from: &str, host: &str| {
+        let results = format!("mx.google.com; {results}");
+        let headers = [("Authentication-Results", &*results), ("From", from)];
+        vouches_for_one_click(&headers.into_iter().collect(), host).is_ok()
+    };
+    let pass = "dmarc=pass header.from=shop.example";
+    let news = "news@mail.shop.example";
+    assert!(vouches(pass, news, "shop.example"));
+    assert!(vouches(pass, news, "click.Shop.example"));
+    for host in [
+        "mailer.example",
+        "shop.example.evil.example",
+        "myshop.example",
+    ] {
+        assert!(!vouches(pass, news, host), "{host}");
+    }
+    for results in [
+        "dmarc=none header.from=shop.example",
+        "dmarc=fail header.from=shop.example",
+        "dmarc=pass header.from=other.example",
+        "dmarc=pass",
+        "spf=pass smtp.mailfrom=b@shop.example",
+        DKIM_PASS,
+    ] {
+        assert!(!vouches(results, news, "shop.example"), "{results}");
+    }
+    assert!(!vouches(
+        pass,
+        "a@shop.example, b@bank.example",
+        "shop.example"
+    ));
+    assert!(!vouches(pass, "", "shop.example"));
+    // Sites under a public suffix have different owners.
+    let hosted = "dmarc=pass header.from=ann.github.io";
+    assert!(!vouches(hosted, "a@ann.github.io", "bob.github.io"));
 }
 
 proptest! {

@@ -63,7 +63,7 @@ fn authentication(value: &str) {
         SenderAuth::None,
         "the sender's own verdict was believed"
     );
-    assert!(parsers::vouches_for_one_click(&unchecked).is_err());
+    assert!(parsers::vouches_for_one_click(&unchecked, "bank.example").is_err());
 
     let passed: Headers = verdict("mx.google.com; dmarc=pass header.from=bank.example");
     if parsers::sender_auth(&passed) == SenderAuth::Pass {
@@ -82,7 +82,7 @@ fn opt_outs(value: &str) {
         ("List-Unsubscribe-Post", "List-Unsubscribe=One-Click"),
     ];
     let offered = OptOuts::of(&headers.into_iter().collect());
-    assert_eq!(offered.one_click, !offered.https_urls.is_empty());
+    assert!(!offered.one_click, "nothing vouches for this offer");
     for url in offered.https_urls {
         assert!(url.to_ascii_lowercase().starts_with("https://"));
         assert!(

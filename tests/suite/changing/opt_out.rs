@@ -4,7 +4,7 @@ use mailwarden::internals::{Mail, Verdict};
 use serde_json::json;
 
 use super::{count, on};
-use crate::support::{HOSTED, UPSTREAMS, World};
+use crate::support::{HOSTED, UPSTREAMS, World, text};
 
 fn newsletter(shop: &str) -> Mail {
     Mail::new(&format!("news@{shop}.example"), "Offers")
@@ -112,4 +112,68 @@ async fn where_google_refuses_the_headers_another_message_of_the_sender_serves()
         world.call("unsubscribe", on(&thread)).await["unsubscribed"],
         true
     );
+}
+
+#[tokio::test]
+async fn every_listing_calls_an_offer_one_click_only_if_it_would_be_taken() {
+    let in_a_group = || newsletter("shop").header("X-Google-Group-Id", "481516");
+    for (mail, kind) in [
+        (newsletter("shop"), "one-click"),
+        (newsletter("shop").verdict(Verdict::Fail), "link"),
+        (newsletter("shop").verdict(Verdict::Absent), "link"),
+        (in_a_group(), "link"),
+    ] {
+        for upstream in UPSTREAMS {
+            let world = World::new(&[upstream]);
+            let thread = world.demo.add(mail.clone()).thread;
+            let lists = world
+                .call("list_subscriptions", json!({"query": "in:inbox"}))
+                .await;
+            assert_eq!(lists["subscriptions"][0]["optOut"], kind);
+            if upstream != HOSTED {
+                let census = world.call("mailbox_census", json!({})).await;
+                assert_eq!(census["senders"][0]["optOut"], kind);
+            }
+            let listed = world.call("list_unsubscribe", on(&thread)).await;
+            let result = world.call("unsubscribe", on(&thread)).await;
+            assert_eq!(listed["oneClick"], kind == "one-click");
+            assert_eq!(result["unsubscribed"], kind == "one-click");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_google_group_is_left_only_by_force_and_a_refusal_is_no_contact() {
+    for upstream in UPSTREAMS {
+        let world = World::new(&[upstream]);
+        let relayed = newsletter("shop").header("X-Google-Group-Id", "481516");
+        let relayed = world.demo.add(relayed).thread;
+        let direct = world.demo.add(newsletter("shop")).thread;
+        for dry_run in [true, false] {
+            let arguments = json!({"threadIds": [relayed, direct], "dryRun": dry_run});
+            let result = world.call("bulk_unsubscribe", arguments).await;
+            assert!(text(&result["results"][0]["reason"]).contains("Google Group"));
+            assert!(result["requests"] == 1 && result["skippedDuplicates"] == 0);
+        }
+        let forced = json!({"threadId": relayed, "force": true});
+        assert_eq!(
+            world.call("unsubscribe", forced).await["unsubscribed"],
+            true
+        );
+    }
+}
+
+#[tokio::test]
+async fn two_lists_from_one_address_are_left_one_by_one() {
+    let world = World::new(&[]);
+    let threads = ["morning", "cooking", "morning"].map(|list| {
+        let mail = newsletter("shop").header("List-Id", &format!("<{list}.shop.example>"));
+        world.demo.add(mail).thread
+    });
+    for dry_run in [true, false] {
+        let arguments = json!({"threadIds": threads, "dryRun": dry_run});
+        let result = world.call("bulk_unsubscribe", arguments).await;
+        assert_eq!(result["requests"], 2);
+        assert_eq!(result["results"][2]["duplicateOf"], threads[0]);
+    }
 }

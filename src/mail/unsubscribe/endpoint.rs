@@ -1,72 +1,19 @@
-//! Where an opt-out may go: a URL from a signed header, never from a caller.
+//! The form that an opt-out's URL must have, on the first hop and after each redirect.
 
 use url::{Host, Url};
-
-use crate::mail::part::Headers;
-use crate::mail::{address, authentication, unsubscribe};
 
 const MAX_URL_BYTES: usize = 8192;
 const MAX_HOST_BYTES: usize = 253;
 /// A redirect's target is the sender's own text, on its way to a model.
 const MAX_SHOWN_BYTES: usize = 200;
 
-#[derive(Clone, Debug)]
-pub struct OneClick {
-    endpoint: Endpoint,
-    sender: String,
-}
-
 /// An https URL on port 443 at a domain name, with no credentials.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Endpoint(Url);
-
-impl OneClick {
-    /// The only way to get a target. The error is a sentence that says why there is none.
-    pub fn vet(headers: &Headers) -> Result<Self, String> {
-        let options = unsubscribe::Options::of(headers);
-        if !options.one_click {
-            return Err(match (options.https_urls.is_empty(), options.mailtos.is_empty()) {
-                (false, _) => "The sender offers no one-click opt-out, only a link for a person to open.",
-                (_, false) => "The sender offers only an opt-out by mail, which mailwarden cannot send.",
-                _ => "The message has no List-Unsubscribe header with an https or mailto address.",
-            }
-            .into());
-        }
-        authentication::vouches_for_one_click(headers)?;
-        let sender = address::sender(headers).email.to_lowercase();
-        if sender.is_empty() {
-            return Err("The message has no sender address to record the opt-out under.".into());
-        }
-        let first_usable = options
-            .https_urls
-            .iter()
-            .map(|url| Endpoint::parse(url))
-            .reduce(Result::or);
-        let endpoint = first_usable.unwrap_or(Err("is missing"));
-        Ok(Self {
-            endpoint: endpoint
-                .map_err(|fault| format!("The opt-out URL {fault}, so it is not contacted."))?,
-            sender,
-        })
-    }
-
-    pub fn url(&self) -> &str {
-        self.endpoint.as_str()
-    }
-
-    /// The address in `From`, in lower case.
-    pub fn sender(&self) -> &str {
-        &self.sender
-    }
-
-    pub(super) fn endpoint(&self) -> &Endpoint {
-        &self.endpoint
-    }
-}
+pub struct Endpoint(Url);
 
 impl Endpoint {
     /// An error completes the sentence "The URL …".
-    fn parse(url: &str) -> Result<Self, &'static str> {
+    pub(super) fn parse(url: &str) -> Result<Self, &'static str> {
         Self::check(Url::parse(url).map_err(|_| "is malformed")?)
     }
 

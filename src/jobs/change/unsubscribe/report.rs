@@ -1,0 +1,90 @@
+//! What the caller is told about one thread's opt-out.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use crate::id::ThreadId;
+use crate::jobs::offers::Located;
+use crate::jobs::summary;
+use crate::mail::unsubscribe::{OneClick, Options};
+use crate::optout::Outcome;
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    thread_id: ThreadId,
+    message_id: String,
+    from: String,
+    pub(super) unsubscribed: bool,
+    /// The endpoint that answered.
+    url: Option<String>,
+    /// Its HTTP status.
+    status: Option<u16>,
+    /// Why `unsubscribed` is false.
+    reason: Option<String>,
+    /// The thread for which this list was contacted before.
+    pub(super) duplicate_of: Option<ThreadId>,
+    /// In a dry run, the endpoint that would be contacted.
+    would_call: Option<String>,
+    /// Every way out, for the user to take by hand.
+    options: Options,
+    /// Whether a request was made, or in a dry run would be.
+    #[serde(skip)]
+    pub(super) requested: bool,
+}
+
+impl Report {
+    /// A report that knows nothing of the thread but its id.
+    pub(super) fn blank(thread_id: &ThreadId) -> Self {
+        Self {
+            thread_id: thread_id.clone(),
+            message_id: String::new(),
+            from: String::new(),
+            unsubscribed: false,
+            url: None,
+            status: None,
+            reason: None,
+            duplicate_of: None,
+            would_call: None,
+            options: Options::default(),
+            requested: false,
+        }
+    }
+
+    pub(super) fn of(thread_id: &ThreadId, located: &Located) -> Self {
+        Self {
+            message_id: located.shown.id.to_string(),
+            from: summary::from(&located.shown),
+            options: located.offer.options(),
+            ..Self::blank(thread_id)
+        }
+    }
+
+    pub(super) fn refused(self, reason: String) -> Self {
+        self.ended(Outcome::Refused { reason })
+    }
+
+    pub(super) fn would_call(mut self, target: &OneClick) -> Self {
+        self.would_call = Some(target.endpoint().as_str().to_owned());
+        self.requested = true;
+        self
+    }
+
+    pub(super) fn ended(mut self, outcome: Outcome) -> Self {
+        self.reason = outcome.failure();
+        self.unsubscribed = self.reason.is_none();
+        match outcome {
+            Outcome::Answered { url, status } => {
+                self.url = Some(url);
+                self.status = Some(status);
+                self.requested = true;
+            }
+            Outcome::Failed { .. } => self.requested = true,
+            Outcome::Duplicate { of, .. } => self.duplicate_of = Some(of),
+            Outcome::Refused { .. } => {}
+        }
+        self
+    }
+}
