@@ -2,42 +2,33 @@
 //! symlink nor a race leads out of it.
 
 mod name;
+mod target;
 #[cfg(test)]
 mod tests;
+mod token_folder;
 
-use std::io::{self, ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
-use cap_std::ambient_authority;
-use cap_std::fs::{Dir, DirBuilder, File, Metadata, OpenOptions};
-
 pub use self::name::safe_name;
+pub use self::target::{Saved, Target};
+use self::token_folder::TokenFolder;
 use crate::error::{Error, Result, quoted};
 
 const MAX_PATH_BYTES: usize = 1024;
-/// How many numbered names are tried when a name is taken.
-const MAX_NAMESAKES: u32 = 100_000;
 
 #[derive(Clone, Debug)]
-pub struct Folder(PathBuf);
-
-/// A place inside the folder, which only `Folder::target` can name.
-#[derive(Clone, Debug)]
-pub struct Target {
-    folder: PathBuf,
-    subfolder: PathBuf,
-    name: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Saved {
-    pub path: PathBuf,
-    pub size: u64,
+pub struct Folder {
+    path: PathBuf,
+    token_folder: TokenFolder,
 }
 
 impl Folder {
-    pub fn new(path: PathBuf) -> Self {
-        Self(path)
+    pub fn new(path: &Path, token_folder: &Path) -> Self {
+        Self {
+            path: path.to_owned(),
+            token_folder: TokenFolder(token_folder.to_owned()),
+        }
     }
 
     /// Checks a path that is relative to the folder, or absolute and inside it. Creates nothing.
@@ -47,14 +38,26 @@ impl Folder {
                 "The path {} {fault}. Give a file name such as bills/march.pdf, which is saved under {} \
                  (MAILWARDEN_DOWNLOAD_DIR).",
                 quoted(dest_path),
-                self.0.display()
+                self.path.display()
             ))
         };
         let (subfolder, name) = self.split(dest_path).map_err(|fault| refuse(&fault))?;
+        if self
+            .token_folder
+            .would_hold(&self.path, &subfolder.join(&name))
+        {
+            return Err(Error::invalid(format!(
+                "The path {} is in {}, which holds the token and the owner's settings, so nothing is saved there. \
+                 Choose another path, or another MAILWARDEN_DOWNLOAD_DIR.",
+                quoted(dest_path),
+                self.token_folder.0.display()
+            )));
+        }
         let target = Target {
-            folder: self.0.clone(),
+            folder: self.path.clone(),
             subfolder,
             name,
+            token_folder: self.token_folder.clone(),
         };
         match target.metadata() {
             Ok(metadata) if metadata.is_dir() => Err(refuse("is a folder")),
@@ -95,111 +98,14 @@ impl Folder {
 
     /// Takes the folder's own path off the front. The folder may be a symlink, and a caller may know it by either path.
     fn relative<'a>(&self, path: &'a Path) -> &'a Path {
-        if let Ok(relative) = path.strip_prefix(&self.0) {
+        if let Ok(relative) = path.strip_prefix(&self.path) {
             return relative;
         }
-        if let Ok(resolved) = self.0.canonicalize()
+        if let Ok(resolved) = self.path.canonicalize()
             && let Ok(relative) = path.strip_prefix(resolved)
         {
             return relative;
         }
         path
-    }
-}
-
-impl Target {
-    /// Where the file goes if that name is free.
-    pub fn path(&self) -> PathBuf {
-        self.folder.join(&self.subfolder).join(&self.name)
-    }
-
-    /// It blocks. A name that is taken becomes `name-1.ext`, and a failure leaves no partial file.
-    pub fn save(&self, mut data: impl Read) -> Result<Saved> {
-        let folder = self.create_folders().map_err(|cause| self.failure(cause))?;
-        let (name, mut file) = self
-            .create_file(&folder)
-            .map_err(|cause| self.failure(cause))?;
-        let written = io::copy(&mut data, &mut file);
-        // Windows does not remove a file that is open.
-        drop(file);
-        match written {
-            Ok(size) => Ok(Saved {
-                path: self.path().with_file_name(name),
-                size,
-            }),
-            Err(cause) => {
-                // The write's own error is the one to report, whether or not this works.
-                let _ = folder.remove_file(name);
-                Err(self.write_failure(cause))
-            }
-        }
-    }
-
-    fn metadata(&self) -> io::Result<Metadata> {
-        self.open_folder()?
-            .metadata(self.subfolder.join(&self.name))
-    }
-
-    fn open_folder(&self) -> io::Result<Dir> {
-        Dir::open_ambient_dir(&self.folder, ambient_authority())
-    }
-
-    fn create_folders(&self) -> io::Result<Dir> {
-        let mut outer = std::fs::DirBuilder::new();
-        let mut inner = DirBuilder::new();
-        // On Windows a new file or folder takes the permissions of the folder that it is in.
-        #[cfg(unix)]
-        {
-            std::os::unix::fs::DirBuilderExt::mode(&mut outer, 0o700);
-            cap_std::fs::DirBuilderExt::mode(&mut inner, 0o700);
-        }
-        outer.recursive(true).create(&self.folder)?;
-        let folder = self.open_folder()?;
-        if self.subfolder.as_os_str().is_empty() {
-            return Ok(folder);
-        }
-        folder.create_dir_with(&self.subfolder, inner.recursive(true))?;
-        folder.open_dir(&self.subfolder)
-    }
-
-    fn create_file(&self, folder: &Dir) -> io::Result<(String, File)> {
-        let mut options = OpenOptions::new();
-        options.write(true).create_new(true);
-        #[cfg(unix)]
-        cap_std::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        for number in 0..MAX_NAMESAKES {
-            let name = name::numbered(&self.name, number);
-            match folder.open_with(&name, &options) {
-                Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
-                opened => return Ok((name, opened?)),
-            }
-        }
-        Err(io::Error::other("too many files have that name"))
-    }
-
-    /// The reader of the data may have failed with an error of ours, which is passed on as it is.
-    fn write_failure(&self, cause: io::Error) -> Error {
-        match cause.downcast::<Error>() {
-            Ok(error) => error,
-            Err(cause) => Error::internal(format!(
-                "{} was not saved: {cause}. Check the disk and try again.",
-                self.path().display()
-            )),
-        }
-    }
-
-    fn failure(&self, cause: io::Error) -> Error {
-        let path = self.path();
-        // cap-std's own refusal is the one that has no system error behind it.
-        let cause = if cause.kind() == ErrorKind::PermissionDenied && cause.raw_os_error().is_none()
-        {
-            "a symbolic link leads out of the download folder".to_owned()
-        } else {
-            cause.to_string()
-        };
-        Error::invalid(format!(
-            "{} cannot be written: {cause}. Choose another path, or check MAILWARDEN_DOWNLOAD_DIR.",
-            path.display()
-        ))
     }
 }

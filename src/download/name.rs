@@ -53,6 +53,15 @@ pub fn numbered(name: &str, number: u32) -> String {
     )
 }
 
+/// Whether `candidate` is `name` or a numbered form of it. Case is ignored, as some file systems do.
+pub fn is_namesake(candidate: &str, name: &str) -> bool {
+    let candidate = candidate.to_lowercase();
+    let (stem, _) = split_extension(&candidate);
+    let suffix = stem.rsplit('-').next().unwrap_or_default();
+    let is_numbered = |number| numbered(name, number).to_lowercase() == candidate;
+    is_numbered(0) || suffix.parse().is_ok_and(is_numbered)
+}
+
 fn split_extension(name: &str) -> (&str, &str) {
     match name.rfind('.') {
         Some(dot) if dot > 0 && name.len() - dot <= MAX_EXTENSION_BYTES => name.split_at(dot),

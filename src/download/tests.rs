@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 use std::fs;
+use std::io::{self, Read};
 
 use proptest::prelude::*;
 use tempfile::TempDir;
@@ -11,7 +12,8 @@ use crate::mail::testing::{seeded, text_from};
 fn folder() -> (TempDir, PathBuf, Folder) {
     let home = TempDir::new().unwrap();
     let path = home.path().join("saved");
-    (home, path.clone(), Folder::new(path))
+    let folder = Folder::new(&path, &home.path().join("settings"));
+    (home, path, folder)
 }
 
 fn is_empty(path: &Path) -> bool {
@@ -144,6 +146,78 @@ fn only_the_owner_can_read_what_is_saved() {
 }
 
 #[test]
+fn nothing_is_saved_in_the_tokens_folder_whether_or_not_it_exists() {
+    let home = TempDir::new().unwrap();
+    let settings = home.path().join(".sécrets");
+    let absolute = settings.join("config.toml");
+    let inside = [
+        ".sécrets/config.toml",
+        "./.sécrets/config.toml/a",
+        ".SÉCRETS/config.toml",
+        ".se\u{301}cretſ/config.toml",
+        ".sécrets",
+        absolute.to_str().unwrap(),
+    ];
+    let assert_refused = || {
+        for dest_path in inside {
+            let refusal = Folder::new(home.path(), &settings).target(dest_path);
+            assert!(refusal.unwrap_err().message.contains("holds the token"));
+        }
+        assert!(Folder::new(&settings, &settings).target("a").is_err());
+    };
+    assert_refused();
+    fs::create_dir(&settings).unwrap();
+    assert_refused();
+
+    let beside = Folder::new(home.path(), &settings).target(".sécrets-old/config.toml");
+    assert!(beside.unwrap().save(&b"x"[..]).is_ok() && is_empty(&settings));
+    let below = Folder::new(&settings.join("saved"), &settings).target("config.toml");
+    assert!(below.unwrap().save(&b"x"[..]).is_ok());
+}
+
+#[cfg(unix)]
+#[test]
+fn no_link_leads_into_the_tokens_folder_even_when_made_after_the_check() {
+    use std::os::unix::fs::symlink;
+
+    let home = TempDir::new().unwrap();
+    let (real, settings) = (home.path().join("real"), home.path().join("settings"));
+    fs::create_dir(&real).unwrap();
+    symlink("real", &settings).unwrap();
+    let folder = Folder::new(home.path(), &settings);
+    let linked_root = Folder::new(&home.path().join("link"), &settings);
+    let checked = [
+        folder.target("link/config.toml").unwrap(),
+        folder.target("link/config.toml/a").unwrap(),
+        linked_root.target("config.toml").unwrap(),
+    ];
+    symlink("real", home.path().join("link")).unwrap();
+    for target in checked {
+        let error = target.save(&b"x"[..]).unwrap_err();
+        assert!(error.message.contains("token's folder"), "{error}");
+    }
+    assert!(folder.target("link/a").is_err() && folder.target("real/a").is_err());
+    assert!(linked_root.target("a").is_err() && is_empty(&real));
+}
+
+#[test]
+fn a_copy_is_found_by_its_name_or_a_numbered_one_and_all_its_bytes() {
+    let (_home, path, folder) = folder();
+    let target = folder.target("bill-7.pdf").unwrap();
+    let find = |data: &[u8]| Some(target.find_copy(data.len() as u64, || data)?.path);
+    let one = vec![1; 200_000];
+    let two = [&one[1..], &[2]].concat();
+    assert_eq!(find(&one), None);
+    target.save(&one[..]).unwrap();
+    assert_eq!(find(&one), Some(path.join("bill-7.pdf")));
+    assert_eq!(find(&two), None);
+    target.save(&two[..]).unwrap();
+    fs::rename(path.join("bill-7.pdf"), path.join("bill-8.pdf")).unwrap();
+    assert_eq!(find(&two), Some(path.join("bill-7-1.pdf")));
+    assert_eq!(find(&one), None);
+}
+
+#[test]
 fn a_senders_name_becomes_a_plain_one() {
     for (hostile, safe) in [
         ("Rechnung März.pdf", "Rechnung März.pdf"),
@@ -171,6 +245,7 @@ proptest! {
     ])) {
         let name = safe_name(&hostile);
         let folder = Path::new("no such folder");
-        prop_assert_eq!(Folder::new(folder.into()).target(&name).map(|target| target.path()), Ok(folder.join(&name)));
+        let target = Folder::new(folder, Path::new("settings")).target(&name);
+        prop_assert_eq!(target.map(|target| target.path()), Ok(folder.join(&name)));
     }
 }

@@ -57,7 +57,7 @@ impl Services {
             config: config.clone(),
             source: upstream.source,
             opt_out,
-            downloads: Folder::new(config.download_dir.clone()),
+            downloads: Folder::new(&config.download_dir, &config.dir),
             extractor,
             memory: Mutex::new(Memory::new(config, 0, changes)),
         })

@@ -1,5 +1,8 @@
 //! Saves attachments, inside the download folder only.
 
+use std::path::Path;
+
+use futures::future::join_all;
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,12 +13,16 @@ use crate::download::{Folder, Saved, Target, safe_name};
 use crate::error::{Error, Result, cut_short};
 use crate::id::MessageId;
 use crate::jobs::attachments::{Which, bytes_of, fetch_attachment};
-use crate::jobs::{is_zero, number, summary};
+use crate::jobs::{is_false, is_zero, number, summary};
 use crate::mail::body;
 use crate::mail::part::Part;
 use crate::mail::query::Query;
 use crate::reader::{Purpose, RestReader};
 use crate::upstream::{AttachmentData, Detail, Listing, Message, Pager, unless_gone};
+
+/// Messages are fetched only a few at a time, and saved before the next are. Otherwise the minute's quota would go on
+/// messages whose files there is then no quota left to fetch.
+const MESSAGES_AT_ONCE: usize = 5;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -79,6 +86,9 @@ struct Row {
     from: String,
     date: String,
     size: u64,
+    /// The same bytes were there already, so nothing was written.
+    #[serde(skip_serializing_if = "is_false")]
+    already_saved: bool,
 }
 
 #[skip_serializing_none]
@@ -90,10 +100,29 @@ struct Failed {
     error: String,
 }
 
-/// The message to go on with, and how many of its attachments are done. Gmail's own page token is not in it, since
-/// that holds the id of a message which the caller has not been shown.
+/// What a cursor holds. Gmail's own page token is not in it, since that holds the id of a message which the caller has
+/// not been shown.
 #[derive(Default, Serialize, Deserialize)]
-struct Position(Option<MessageId>, usize);
+struct Position {
+    /// The message to go on with.
+    message: Option<MessageId>,
+    /// How many of its attachments are done.
+    done: usize,
+}
+
+/// One call of `save_attachments`. `position` and `report` are kept up to date, so it can stop at any point.
+struct Saving<'a> {
+    rest: RestReader<'a>,
+    downloads: &'a Folder,
+    request: &'a SaveRequest,
+    position: Position,
+    report: Report,
+}
+
+enum Stored {
+    Written(Saved),
+    AlreadyThere(Saved),
+}
 
 pub async fn download_attachment(
     rest: RestReader<'_>,
@@ -102,7 +131,7 @@ pub async fn download_attachment(
 ) -> Result<Downloaded> {
     let target = downloads.target(&request.dest_path)?;
     let (data, _) = fetch_attachment(rest, &request.which).await?;
-    let Saved { path, size } = write(target, data).await?;
+    let Saved { path, size } = off_thread(move || target.save(data.reader())).await?;
     tracing::info!(tool = rest.call().name, files = 1, "saved");
     Ok(Downloaded {
         saved: path.display().to_string(),
@@ -120,172 +149,176 @@ pub async fn save_attachments(
         .query(&request.query, "query", Purpose::Change)
         .await?
         .and(&Query::term("has", "attachment"));
-    target_in(downloads, &request, "file")?;
-    let mut position = request
-        .cursor
-        .as_deref()
-        .map_or(Ok(Position::default()), |token| {
-            cursor::decode(query.as_str(), token)
-        })?;
-    let mut report = Report {
-        dry_run: request.dry_run,
-        ..Report::default()
+    // A bad folder fails the call here, and not each file in turn.
+    request.target(downloads, "file")?;
+    let position = match &request.cursor {
+        Some(token) => cursor::decode(query.as_str(), token)?,
+        None => Position::default(),
     };
-    let more = match save_from(
+    let mut saving = Saving {
         rest,
         downloads,
-        &request,
-        &Listing::of(&query),
-        &mut position,
-        &mut report,
-    )
-    .await
-    {
-        Ok(more) => more,
-        Err(error) if report.saved.is_empty() && report.messages == 0 => return Err(error),
-        Err(error) => {
-            report.incomplete = Some(cut_short(&error, "nextCursor goes on from here."));
-            true
-        }
+        request: &request,
+        position,
+        report: Report {
+            dry_run: request.dry_run,
+            ..Report::default()
+        },
     };
-    if !request.dry_run {
-        tracing::info!(tool = rest.call().name, files = report.saved.len(), "saved");
+    let result = saving.save_all(Listing::of(&query)).await;
+
+    let mut report = saving.report;
+    if let Err(error) = result {
+        if report.saved.is_empty() && report.messages == 0 {
+            return Err(error);
+        }
+        report.incomplete = Some(cut_short(&error, "nextCursor goes on from here."));
     }
-    report.next_cursor = more.then(|| cursor::encode(query.as_str(), &position));
+    if saving.position.message.is_some() {
+        report.next_cursor = Some(cursor::encode(query.as_str(), &saving.position));
+    }
+    if !request.dry_run {
+        let files = report.saved.iter().filter(|row| !row.already_saved).count();
+        tracing::info!(tool = rest.call().name, files, "saved");
+    }
     Ok(report)
 }
 
-/// Moves `position` along as it goes, and returns whether any mail is left.
-async fn save_from(
-    rest: RestReader<'_>,
-    downloads: &Folder,
-    request: &SaveRequest,
-    listing: &Listing,
-    position: &mut Position,
-    report: &mut Report,
-) -> Result<bool> {
-    let start = position.0.clone();
-    let mut pager = Pager::new(listing.clone());
-    let mut ids = Vec::new();
-    while ids.len() <= request.max_messages && !pager.is_done() {
-        for message in rest.next_page(&mut pager).await? {
-            if start
-                .as_ref()
-                .is_none_or(|start| message.id.in_time_order() <= start.in_time_order())
-            {
-                ids.push(message.id);
+impl Saving<'_> {
+    /// Leaves `position` with no message when no mail is left.
+    async fn save_all(&mut self, listing: Listing) -> Result<()> {
+        let ids = self.list_from_position(listing).await?;
+        let (now, later) = ids.split_at(self.request.max_messages.min(ids.len()));
+        let reader = self.rest.reader();
+        for batch in now.chunks(MESSAGES_AT_ONCE) {
+            let fetches = batch.iter().map(|id| reader.message(id, Detail::Full));
+            for (id, fetched) in batch.iter().zip(join_all(fetches).await) {
+                self.position.move_to(Some(id));
+                match unless_gone(fetched) {
+                    Ok(Some(message)) => self.save_message(&message).await?,
+                    Ok(None) => {}
+                    Err(error) => self.report.note_failure(id, None, error)?,
+                }
+                self.report.messages += 1;
             }
         }
+        self.position.move_to(later.first());
+        Ok(())
     }
-    let (now, later) = ids.split_at(request.max_messages.min(ids.len()));
-    let fetches = now
-        .iter()
-        .map(|id| rest.reader().message(id, Detail::Full))
-        .collect();
-    for (id, fetched) in now
-        .iter()
-        .zip(rest.call().each("Reading messages", fetches).await)
-    {
-        if position.0.as_ref() != Some(id) {
-            *position = Position(Some(id.clone()), 0);
-        }
-        match unless_gone(fetched) {
-            Ok(Some(message)) => {
-                save_message(rest, downloads, request, &message, &mut position.1, report).await?
-            }
-            Ok(None) => {}
-            Err(error) => report.note_failure(id, None, error)?,
-        }
-        report.messages += 1;
-    }
-    *position = Position(later.first().cloned(), 0);
-    Ok(!later.is_empty())
-}
 
-async fn save_message(
-    rest: RestReader<'_>,
-    downloads: &Folder,
-    request: &SaveRequest,
-    message: &Message,
-    done: &mut usize,
-    report: &mut Report,
-) -> Result<()> {
-    let day = message.received.map_or("undated".to_owned(), |at| {
-        at.to_zoned_datetime(TimeZone::system()).date().to_string()
-    });
-    let parts: Vec<_> = body::attachments(&message.root)
-        .into_iter()
-        .skip(*done)
-        .collect();
-    for part in parts {
-        let name = body::file_name(part);
-        if !request.wants(&name) {
-            report.other_attachments += 1;
-        } else {
-            match save_part(
-                rest,
-                downloads,
-                request,
-                message,
-                part,
-                &safe_name(&format!("{day}_{}", safe_name(&name))),
-            )
-            .await
-            {
-                Ok(Saved { path, size }) => report.saved.push(Row {
-                    path: path.display().to_string(),
-                    message_id: message.id.clone(),
-                    from: summary::from(message),
-                    date: summary::iso_date(message.received),
-                    size,
-                }),
-                Err(error) => report.note_failure(&message.id, Some(name), error)?,
+    /// Lists at least one message more than this call may take, if there is one.
+    async fn list_from_position(&self, listing: Listing) -> Result<Vec<MessageId>> {
+        let start = self.position.message.as_ref();
+        let mut pager = Pager::new(listing);
+        let mut ids = Vec::new();
+        while ids.len() <= self.request.max_messages && !pager.is_done() {
+            for message in self.rest.next_page(&mut pager).await? {
+                if start.is_none_or(|start| message.id.in_time_order() <= start.in_time_order()) {
+                    ids.push(message.id);
+                }
             }
         }
-        *done += 1;
-        rest.call()
-            .progress(|| format!("Saved {} files", report.saved.len()));
+        Ok(ids)
     }
-    Ok(())
+
+    async fn save_message(&mut self, message: &Message) -> Result<()> {
+        let parts = body::attachments(&message.root);
+        for part in parts.into_iter().skip(self.position.done) {
+            let name = body::file_name(part);
+            if self.request.wants(&name) {
+                match self.save_part(message, part, &name).await {
+                    Ok(stored) => self.report.saved.push(Row::of(message, stored)),
+                    Err(error) => self.report.note_failure(&message.id, Some(name), error)?,
+                }
+            } else {
+                self.report.other_attachments += 1;
+            }
+            self.position.done += 1;
+            let files = self.report.saved.len();
+            self.rest.call().progress(|| format!("Saved {files} files"));
+        }
+        Ok(())
+    }
+
+    async fn save_part(&self, message: &Message, part: &Part, name: &str) -> Result<Stored> {
+        let target = self
+            .request
+            .target(self.downloads, &dated_name(message, name))?;
+        if self.request.dry_run {
+            return Ok(Stored::Written(Saved {
+                path: target.path(),
+                size: part.size,
+            }));
+        }
+        let data = bytes_of(self.rest, &message.id, part).await?;
+        off_thread(move || store(&target, data)).await
+    }
 }
 
-async fn save_part(
-    rest: RestReader<'_>,
-    downloads: &Folder,
-    request: &SaveRequest,
-    message: &Message,
-    part: &Part,
-    name: &str,
-) -> Result<Saved> {
-    let target = target_in(downloads, request, name)?;
-    if request.dry_run {
-        return Ok(Saved {
-            path: target.path(),
-            size: part.size,
-        });
-    }
-    write(target, bytes_of(rest, &message.id, part).await?).await
+fn dated_name(message: &Message, name: &str) -> String {
+    let day = match message.received {
+        Some(at) => at.to_zoned_datetime(TimeZone::system()).date().to_string(),
+        None => "undated".to_owned(),
+    };
+    safe_name(&format!("{day}_{}", safe_name(name)))
 }
 
-fn target_in(downloads: &Folder, request: &SaveRequest, name: &str) -> Result<Target> {
-    let folder = std::path::Path::new(request.folder.as_deref().unwrap_or_default());
-    downloads.target(&folder.join(name).to_string_lossy())
+fn store(target: &Target, data: AttachmentData) -> Result<Stored> {
+    match target.find_copy(data.size() as u64, || data.clone().reader()) {
+        Some(copy) => Ok(Stored::AlreadyThere(copy)),
+        None => target.save(data.reader()).map(Stored::Written),
+    }
+}
+
+async fn off_thread<T: Send + 'static>(
+    write: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(write)
+        .await
+        .map_err(|_| Error::internal("Writing the file failed. Try again."))?
+}
+
+impl Position {
+    fn move_to(&mut self, message: Option<&MessageId>) {
+        if self.message.as_ref() != message {
+            self.message = message.cloned();
+            self.done = 0;
+        }
+    }
 }
 
 impl SaveRequest {
+    fn target(&self, downloads: &Folder, name: &str) -> Result<Target> {
+        let folder = Path::new(self.folder.as_deref().unwrap_or_default());
+        downloads.target(&folder.join(name).to_string_lossy())
+    }
+
+    /// Callers also write an extension as `.pdf` or `*.pdf`, and several as `pdf, docx`.
     fn wants(&self, filename: &str) -> bool {
-        let ending = |extension: &str| {
-            format!(
-                ".{}",
-                extension
-                    .trim()
-                    .trim_start_matches(['*', '.'])
-                    .to_lowercase()
-            )
-        };
+        if self.extensions.is_empty() {
+            return true;
+        }
+        let filename = filename.to_lowercase();
         let mut extensions = self.extensions.iter().flat_map(|list| list.split(','));
-        self.extensions.is_empty()
-            || extensions.any(|extension| filename.to_lowercase().ends_with(&ending(extension)))
+        extensions.any(|extension| {
+            let extension = extension.trim().trim_start_matches(['*', '.']);
+            filename.ends_with(&format!(".{}", extension.to_lowercase()))
+        })
+    }
+}
+
+impl Row {
+    fn of(message: &Message, stored: Stored) -> Self {
+        let already_saved = matches!(stored, Stored::AlreadyThere(_));
+        let (Stored::Written(file) | Stored::AlreadyThere(file)) = stored;
+        Self {
+            path: file.path.display().to_string(),
+            message_id: message.id.clone(),
+            from: summary::from(message),
+            date: summary::iso_date(message.received),
+            size: file.size,
+            already_saved,
+        }
     }
 }
 
@@ -307,11 +340,4 @@ impl Report {
         });
         Ok(())
     }
-}
-
-async fn write(target: Target, data: AttachmentData) -> Result<Saved> {
-    let writing = tokio::task::spawn_blocking(move || target.save(data.reader()));
-    writing
-        .await
-        .map_err(|_| Error::internal("Writing the file failed. Try again."))?
 }

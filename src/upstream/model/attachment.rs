@@ -18,6 +18,7 @@ pub(in crate::upstream) const BASE64URL: GeneralPurpose = GeneralPurpose::new(
 );
 
 /// An attachment, left in the reply that brought it until it is read, so that it is never held twice.
+#[derive(Clone)]
 pub enum AttachmentData {
     Base64(Bytes),
     Plain(Bytes),

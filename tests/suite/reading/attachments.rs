@@ -277,3 +277,39 @@ async fn the_cursor_saves_each_file_once_even_after_a_stop_inside_a_message() {
     assert!(results[0]["incomplete"].is_string());
     assert_eq!(contents(&results).concat(), "0a0b1a1b2a2b3a3b4a4b");
 }
+
+#[tokio::test]
+async fn saving_again_writes_only_what_is_new() {
+    let (world, around) = with_downloads();
+    attach(&world, "bill.txt", "March");
+    attach(&world, "bill.txt", "April");
+    let save = || world.call("save_attachments", json!({"query": "from:ann"}));
+    let first = save().await;
+    attach(&world, "bill.txt", "May  ");
+    let second = save().await;
+    let already_saved = |result: &Value| -> Vec<_> {
+        let rows = result["saved"].as_array().unwrap();
+        rows.iter().map(|row| row["alreadySaved"] == true).collect()
+    };
+    assert_eq!(already_saved(&first), [false, false]);
+    assert_eq!(already_saved(&second), [false, true, true]);
+    assert_eq!(contents(&[second]), ["May  ", "April", "March"]);
+    assert_eq!(fs::read_dir(around.path().join("in")).unwrap().count(), 3);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_minutes_quota_goes_on_saving_and_not_on_reading_ahead() {
+    let folder = TempDir::new().unwrap();
+    let world = World::new(&[
+        ("MAILWARDEN_DOWNLOAD_DIR", folder.path().to_str().unwrap()),
+        ("MAILWARDEN_QUOTA", "2000"),
+    ]);
+    for number in 0..40 {
+        attach(&world, &format!("{number}.txt"), "Total due");
+    }
+    let arguments = json!({"query": "from:ann", "maxMessages": 100});
+    let result = world.call("save_attachments", arguments).await;
+    // A message and its file cost 80 units, so the quota has room for 24.
+    assert!(column(&result["saved"], "path").len() >= 20, "{result}");
+    assert!(result["incomplete"].is_string() && result["nextCursor"].is_string());
+}
