@@ -20,6 +20,8 @@ pub const ANSWER_LIMIT: Duration = Duration::from_secs(5 * 60);
 pub struct Call {
     /// The tool or mode on whose behalf the work is done.
     pub name: &'static str,
+    /// Which sign-in the call works on, or why there is none. `auth::Session` settles that once, at the call's start.
+    pub sign_in: tokio::sync::OnceCell<Result<usize>>,
     deadline: Mutex<Instant>,
     cancel: CancellationToken,
     events: mpsc::UnboundedSender<Event>,
@@ -60,6 +62,7 @@ impl Call {
         let (events, receiver) = mpsc::unbounded_channel();
         let call = Self {
             name,
+            sign_in: tokio::sync::OnceCell::new(),
             deadline: Mutex::new(Instant::now() + TIME_LIMIT),
             cancel,
             events,

@@ -1,26 +1,106 @@
 //! Gets the token's passphrase, from the setting or from the command that prints it.
 
 use std::process::Stdio;
+use std::sync::Arc;
 use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
 use tokio::io::AsyncReadExt;
 use tokio::process::Command;
+use tokio::sync::Mutex;
+use tokio::time::Instant;
 
 use crate::config::Passphrase;
 use crate::error::{Code, Error, Result};
 
 /// Long enough to answer a keychain's prompt, and shorter than a client waits for a call.
 const TIMEOUT: Duration = Duration::from_secs(40);
+/// The command may show a prompt, and one that the person has dismissed must not come back with every call.
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(5 * 60);
 const MAX_OUTPUT_BYTES: usize = 4096;
 /// The status of a POSIX shell that found no such program.
 const EXIT_NOT_FOUND: i32 = 127;
 
-pub async fn obtain(source: &Passphrase) -> Result<SecretString> {
-    let line = match source {
-        Passphrase::Given(passphrase) => return Ok(passphrase.clone()),
-        Passphrase::Command(line) => line.expose_secret(),
-    };
+/// Runs the command at most once while it succeeds. Clones share what it printed.
+#[derive(Clone)]
+pub struct PassphraseSource {
+    setting: Passphrase,
+    /// The setting's name, for an error that says what to correct.
+    pub variable: &'static str,
+    /// Locked while the command runs, so that callers who come meanwhile wait for the same run.
+    last_run: Arc<Mutex<Option<Run>>>,
+}
+
+enum Run {
+    Printed(SecretString),
+    Failed { error: Error, at: Instant },
+}
+
+impl PassphraseSource {
+    pub fn new(setting: Passphrase) -> Self {
+        let variable = match setting {
+            Passphrase::Given(_) => "MAILWARDEN_TOKEN_PASSPHRASE",
+            Passphrase::Command(_) => "MAILWARDEN_TOKEN_PASSPHRASE_COMMAND",
+        };
+        Self {
+            setting,
+            variable,
+            last_run: Arc::default(),
+        }
+    }
+
+    /// Runs the command now and keeps what it printed for good, even if an older token does not open with it.
+    pub async fn settle(&mut self) -> Result<()> {
+        self.setting = Passphrase::Given(self.get().await?);
+        Ok(())
+    }
+
+    pub async fn get(&self) -> Result<SecretString> {
+        let line = match &self.setting {
+            Passphrase::Given(passphrase) => return Ok(passphrase.clone()),
+            Passphrase::Command(line) => line.expose_secret(),
+        };
+        let mut last_run = self.last_run.lock().await;
+        match &*last_run {
+            Some(Run::Printed(passphrase)) => return Ok(passphrase.clone()),
+            Some(Run::Failed { error, at }) if at.elapsed() < PAUSE_AFTER_FAILURE => {
+                return Err(while_paused(error, at.elapsed()));
+            }
+            _ => {}
+        }
+        let result = run_with_timeout(line).await;
+        *last_run = Some(match &result {
+            Ok(passphrase) => Run::Printed(passphrase.clone()),
+            Err(error) => Run::failed(error),
+        });
+        result
+    }
+
+    /// Counts a passphrase that did not open the token as a failure, so that a mistyped one is asked for again.
+    pub async fn reject(&self, error: &Error) {
+        *self.last_run.lock().await = Some(Run::failed(error));
+    }
+}
+
+impl Run {
+    fn failed(error: &Error) -> Self {
+        Self::Failed {
+            error: error.clone(),
+            at: Instant::now(),
+        }
+    }
+}
+
+fn while_paused(error: &Error, elapsed: Duration) -> Error {
+    let wait = PAUSE_AFTER_FAILURE.saturating_sub(elapsed);
+    let minutes = wait.as_secs().div_ceil(60).max(1);
+    let message = format!(
+        "{error} The command is not run again for {minutes} min, unless the server is restarted."
+    );
+    Error::new(error.code, message)
+}
+
+async fn run_with_timeout(line: &str) -> Result<SecretString> {
     let fault = match tokio::time::timeout(TIMEOUT, run(line)).await {
         Ok(Ok(passphrase)) => return Ok(passphrase),
         Ok(Err(fault)) => fault,

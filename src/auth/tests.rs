@@ -1,8 +1,9 @@
 use std::fs;
 
-use secrecy::ExposeSecret;
+use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 
+use super::passphrase::PassphraseSource;
 use super::testing::World;
 use super::token::Token;
 use super::*;
@@ -244,17 +245,20 @@ async fn saving_leaves_one_private_file_in_a_private_folder() {
     assert_eq!(fs::read_dir(&world.config.dir).unwrap().count(), 1);
 }
 
+async fn run(line: &str) -> Result<SecretString> {
+    let source = PassphraseSource::new(Passphrase::Command(line.into()));
+    source.get().await
+}
+
 #[tokio::test]
 async fn a_passphrase_command_runs_in_the_systems_shell() {
-    let passphrase =
-        passphrase::obtain(&Passphrase::Command("cd . && echo open sesame".into())).await;
+    let passphrase = run("cd . && echo open sesame").await;
     assert_eq!(passphrase.unwrap().expose_secret(), "open sesame");
 }
 
 #[cfg(unix)]
 #[tokio::test]
 async fn the_passphrase_is_what_its_command_prints_without_the_line_end() {
-    let run = async |line: &str| passphrase::obtain(&Passphrase::Command(line.into())).await;
     assert_eq!(
         run(r"cat; printf '\357\273\277 twö words \r\n'")
             .await
@@ -280,8 +284,6 @@ async fn the_passphrase_is_what_its_command_prints_without_the_line_end() {
 #[cfg(unix)]
 #[tokio::test(start_paused = true)]
 async fn a_passphrase_command_that_hangs_is_stopped() {
-    let error = passphrase::obtain(&Passphrase::Command("exec sleep 600".into()))
-        .await
-        .unwrap_err();
+    let error = run("exec sleep 600").await.unwrap_err();
     assert!(error.message.contains("did not finish"), "{error}");
 }

@@ -4,16 +4,17 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::encryption::{self, Encrypted, Key};
+use super::passphrase::PassphraseSource;
 use super::token::Token;
-use super::{json, passphrase, secret_file};
+use super::{json, secret_file};
 use crate::call::random;
-use crate::config::{Config, Passphrase};
+use crate::config::Config;
 use crate::error::{Code, Error, Result};
 
 #[derive(Clone)]
 pub struct TokenFile {
     path: PathBuf,
-    passphrase: Option<Passphrase>,
+    passphrase: Option<PassphraseSource>,
     auth_command: String,
 }
 
@@ -34,15 +35,15 @@ impl TokenFile {
     pub fn of(config: &Config) -> Self {
         Self {
             path: config.token_path(),
-            passphrase: config.passphrase.clone(),
+            passphrase: config.passphrase.clone().map(PassphraseSource::new),
             auth_command: config.auth_command(),
         }
     }
 
-    /// Runs the passphrase command now, so that it fails early and asks the person only once.
+    /// Runs the passphrase command now, so that it fails before the person is asked for consent.
     pub async fn unlocked(mut self) -> Result<Self> {
-        if let Some(source) = &self.passphrase {
-            self.passphrase = Some(Passphrase::Given(passphrase::obtain(source).await?));
+        if let Some(source) = &mut self.passphrase {
+            source.settle().await?;
         }
         Ok(self)
     }
@@ -74,7 +75,7 @@ impl TokenFile {
             None => (TokenKind::Plain, plain),
             Some(source) => {
                 let salt = random([0; 16])?;
-                let key = Key::derive(passphrase::obtain(source).await?, salt).await?;
+                let key = Key::derive(source.get().await?, salt).await?;
                 let encrypted = Encrypted::encrypt(plain.to_string().as_bytes(), &key, salt)?;
                 (TokenKind::Encrypted, encrypted.to_json())
             }
@@ -117,15 +118,14 @@ impl TokenFile {
                 "is encrypted. Set MAILWARDEN_TOKEN_PASSPHRASE or MAILWARDEN_TOKEN_PASSPHRASE_COMMAND",
             ));
         };
-        let key = Key::derive(passphrase::obtain(source).await?, encrypted.salt).await?;
+        let key = Key::derive(source.get().await?, encrypted.salt).await?;
         let Some(plaintext) = encrypted.decrypt(&key) else {
-            let setting = match source {
-                Passphrase::Given(_) => "MAILWARDEN_TOKEN_PASSPHRASE",
-                Passphrase::Command(_) => "MAILWARDEN_TOKEN_PASSPHRASE_COMMAND",
-            };
-            return Err(self.cannot_open(&format!(
-                "does not open with this passphrase. Correct {setting}"
-            )));
+            let variable = source.variable;
+            let error = self.cannot_open(&format!(
+                "does not open with this passphrase. Correct {variable}"
+            ));
+            source.reject(&error).await;
+            return Err(error);
         };
         json::parse(&plaintext)
             .and_then(|file| Token::from_json(&file))

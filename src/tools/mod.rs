@@ -68,9 +68,8 @@ impl Toolbox {
         call: &Call,
         work: impl for<'a> FnOnce(&'a Context<'a>) -> BoxFuture<'a, T>,
     ) -> T {
-        // This opens a new token file, to learn whose it is. A fault in it is for the first request to report.
-        let _ = self.session.email().await;
-        let memory = self.services.memory_for(self.session.generation());
+        let generation = self.session.generation(call).await;
+        let memory = self.services.memory_for(generation);
         let context = self.services.context(&memory, call);
         work(&context).await
     }

@@ -68,7 +68,7 @@ impl Transport {
         read: &(impl Fn(Response<Bytes>) -> Result<T, Failure> + Sync),
     ) -> Result<T, Failure> {
         let permit = self.governor.admit(call, price).await?;
-        let response = self.session.send(request.clone()).await?;
+        let response = self.session.send(call, request.clone()).await?;
         let result = read(response);
         match &result {
             Ok(_) => permit.went_well(),

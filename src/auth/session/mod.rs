@@ -1,4 +1,7 @@
 //! Signs requests with the account's token, following the token file as it changes.
+//!
+//! The file is read when a call begins, and the call then stays with that mailbox. Ids and labels that it has read in
+//! one mailbox must never be used in another.
 
 mod grant;
 #[cfg(test)]
@@ -14,7 +17,7 @@ use super::credentials::Client;
 use super::oauth::TokenEndpoint;
 use super::token::Token;
 use super::token_file::TokenFile;
-use crate::call::lock;
+use crate::call::{Call, lock};
 use crate::config::Config;
 use crate::egress::Egress;
 use crate::error::Result;
@@ -33,9 +36,8 @@ enum Source {
 #[derive(Default)]
 struct State {
     last_read: Option<LastRead>,
-    /// The grant whose mailbox `generation` stands for.
-    owner: Option<Arc<Grant>>,
-    generation: u64,
+    /// The latest grant for each mailbox that has been signed in, in their order. A generation is an index into it.
+    generations: Vec<Arc<Grant>>,
 }
 
 struct LastRead {
@@ -73,8 +75,8 @@ impl Session {
     }
 
     /// A 401 is met with a new access token, once. A second one is the caller's to explain.
-    pub async fn send(&self, request: Request<Bytes>) -> Result<Response<Bytes>> {
-        self.open().await?.send(&self.endpoint, request).await
+    pub async fn send(&self, call: &Call, request: Request<Bytes>) -> Result<Response<Bytes>> {
+        self.grant(call).await?.send(&self.endpoint, request).await
     }
 
     /// What Google last reported, or else what the file says. It never decrypts or connects.
@@ -83,25 +85,35 @@ impl Session {
     }
 
     /// The address that is stored with the token.
-    pub async fn email(&self) -> Result<Option<String>> {
-        Ok(self.open().await?.token().await?.email)
+    pub async fn email(&self, call: &Call) -> Result<Option<String>> {
+        Ok(self.grant(call).await?.token().await?.email)
     }
 
-    /// Changes when the token file can no longer be shown to be for the same mailbox.
+    /// A number for the mailbox that `call` works on. It changes between calls when the token file can no longer be
+    /// shown to be for the same mailbox.
     ///
-    /// A new encrypted file cannot be shown to be until it is opened, so await [`Self::email`] first.
-    pub fn generation(&self) -> u64 {
-        if let Ok(grant) = self.current() {
-            lock(&self.state).set_owner(grant);
-        }
-        lock(&self.state).generation
+    /// A call that found no usable token gets the last number. It can make no request, so it cannot mix two mailboxes.
+    pub async fn generation(&self, call: &Call) -> u64 {
+        let generation = match self.pin(call).await {
+            Ok(generation) => generation,
+            Err(_) => lock(&self.state).generations.len().saturating_sub(1),
+        };
+        generation as u64
     }
 
-    async fn open(&self) -> Result<Arc<Grant>> {
-        let grant = self.current()?;
-        grant.token().await?;
-        lock(&self.state).set_owner(grant.clone());
-        Ok(grant)
+    async fn grant(&self, call: &Call) -> Result<Arc<Grant>> {
+        let generation = self.pin(call).await?;
+        Ok(lock(&self.state).generations[generation].clone())
+    }
+
+    /// Opens the token file the first time that `call` needs it, and gives the same answer from then on.
+    async fn pin(&self, call: &Call) -> Result<usize> {
+        let open = async || {
+            let grant = self.current()?;
+            grant.token().await?;
+            Ok(lock(&self.state).add(grant))
+        };
+        call.sign_in.get_or_init(open).await.clone()
     }
 
     /// Reads the file every time: that takes microseconds, and a timestamp can miss a change.
@@ -127,12 +139,12 @@ impl Session {
 }
 
 impl State {
-    fn set_owner(&mut self, grant: Arc<Grant>) {
-        if let Some(owner) = &self.owner
-            && !owner.is_for_mailbox_of(&grant)
-        {
-            self.generation += 1;
+    /// Returns the grant's generation. A new sign-in to the same mailbox takes the place of the one before it.
+    fn add(&mut self, grant: Arc<Grant>) -> usize {
+        match self.generations.last_mut() {
+            Some(latest) if latest.is_for_mailbox_of(&grant) => *latest = grant,
+            _ => self.generations.push(grant),
         }
-        self.owner = Some(grant);
+        self.generations.len() - 1
     }
 }

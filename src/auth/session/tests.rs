@@ -23,9 +23,19 @@ fn profile() -> Request<Bytes> {
         .unwrap()
 }
 
-async fn mailbox(session: &Session) -> Result<String> {
-    let reply: Value = serde_json::from_slice(session.send(profile()).await?.body()).unwrap();
+fn call() -> Call {
+    Call::unattended("test")
+}
+
+async fn mailbox_in(session: &Session, call: &Call) -> Result<String> {
+    let reply = session.send(call, profile()).await?;
+    let reply: Value = serde_json::from_slice(reply.body()).unwrap();
     Ok(reply["emailAddress"].as_str().unwrap().into())
+}
+
+/// Whose mailbox a new call reaches.
+async fn mailbox(session: &Session) -> Result<String> {
+    mailbox_in(session, &call()).await
 }
 
 async fn sign_in_encrypted(world: &World, refresh_token: &str, email: &str) {
@@ -80,7 +90,10 @@ async fn a_second_401_is_returned() {
     let (world, session) = start(&[]);
     world.sign_in("first", ANN);
     world.google().rejects_every_bearer = true;
-    assert_eq!(session.send(profile()).await.unwrap().status(), 401);
+    assert_eq!(
+        session.send(&call(), profile()).await.unwrap().status(),
+        401
+    );
     assert_eq!(world.google().count("/profile"), 2);
 }
 
@@ -204,7 +217,7 @@ async fn scopes_are_known_without_decrypting_or_connecting() {
 
     sign_in_encrypted(&world, "second", ANN).await;
     assert_eq!(session.known_scopes(), None);
-    assert_eq!(session.email().await.unwrap().unwrap(), ANN);
+    assert_eq!(session.email(&call()).await.unwrap().unwrap(), ANN);
     assert_eq!(session.known_scopes().unwrap(), [SCOPE_MODIFY]);
     assert!(world.google().log.is_empty());
 
@@ -218,23 +231,84 @@ async fn scopes_are_known_without_decrypting_or_connecting() {
 #[tokio::test]
 async fn the_generation_changes_with_the_mailbox_and_not_with_the_token() {
     let (world, session) = start(&[PASSPHRASE]);
-    let first = session.generation();
+    let first = session.generation(&call()).await;
     world.sign_in("first", ANN);
-    assert_eq!(session.generation(), first);
+    assert_eq!(session.generation(&call()).await, first);
     TokenFile::of(&world.config).remove().unwrap();
-    assert_eq!(session.generation(), first);
+    assert_eq!(session.generation(&call()).await, first);
     sign_in_encrypted(&world, "second", &ANN.to_uppercase()).await;
-    session.email().await.unwrap();
-    assert_eq!(session.generation(), first);
+    assert_eq!(session.generation(&call()).await, first);
 
     world.sign_in("third", BOB);
-    assert_eq!(session.generation(), first + 1);
+    assert_eq!(session.generation(&call()).await, first + 1);
     world.sign_in("no address", "");
-    assert_eq!(session.generation(), first + 2);
-    sign_in_encrypted(&world, "not opened", BOB).await;
-    assert_eq!(session.generation(), first + 3);
-    session.email().await.unwrap();
-    assert_eq!(session.generation(), first + 3);
+    assert_eq!(session.generation(&call()).await, first + 2);
+    sign_in_encrypted(&world, "fourth", BOB).await;
+    assert_eq!(session.generation(&call()).await, first + 3);
+    assert_eq!(session.generation(&call()).await, first + 3);
+}
+
+#[tokio::test]
+async fn a_call_stays_with_its_mailbox_whatever_happens_to_the_file() {
+    let (world, session) = start(&[]);
+    let (before_sign_in, as_ann, as_bob) = (call(), call(), call());
+    session.generation(&before_sign_in).await;
+    world.sign_in("first", ANN);
+    let generation = session.generation(&as_ann).await;
+    world.sign_in("second", BOB);
+    assert_eq!(mailbox_in(&session, &as_bob).await.unwrap(), BOB);
+    assert_eq!(mailbox_in(&session, &as_ann).await.unwrap(), ANN);
+    assert!(mailbox_in(&session, &before_sign_in).await.is_err());
+
+    TokenFile::of(&world.config).remove().unwrap();
+    world.google().access_tokens.clear();
+    assert_eq!(mailbox_in(&session, &as_ann).await.unwrap(), ANN);
+    assert_eq!(session.email(&as_ann).await.unwrap().unwrap(), ANN);
+    assert_eq!(session.generation(&as_ann).await, generation);
+    assert_eq!(mailbox_in(&session, &as_bob).await.unwrap(), BOB);
+    assert!(mailbox(&session).await.is_err());
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn the_passphrase_command_runs_once_and_after_a_failure_not_for_five_minutes() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let (runs, typed) = (folder.path().join("runs"), folder.path().join("typed"));
+    let command = format!(
+        "printf x >> '{}'; cat '{}'",
+        runs.display(),
+        typed.display()
+    );
+    let (world, session) = start(&[("MAILWARDEN_TOKEN_PASSPHRASE_COMMAND", &command)]);
+    let writer = World::new(&[PASSPHRASE]);
+    let sign_in = async |refresh_token| {
+        world.sign_in(refresh_token, ANN);
+        sign_in_encrypted(&writer, refresh_token, ANN).await;
+        world.write_token(writer.token_text().unwrap());
+    };
+    let run_count = || std::fs::read(&runs).unwrap().len();
+    let wait = async |seconds| {
+        tokio::time::pause();
+        tokio::time::advance(std::time::Duration::from_secs(seconds)).await;
+        tokio::time::resume();
+    };
+    sign_in("first").await;
+
+    // First the prompt is dismissed, and then the passphrase is mistyped.
+    for (round, next_typed) in [(1, "open seasme"), (2, PASSPHRASE.1)] {
+        let answers = join_all((0..3).map(|_| mailbox(&session))).await;
+        assert!(answers.iter().all(Result::is_err));
+        std::fs::write(&typed, next_typed).unwrap();
+        wait(240).await;
+        let error = mailbox(&session).await.unwrap_err();
+        assert!(error.message.contains("not run again for 1 min"), "{error}");
+        assert_eq!(run_count(), round);
+        wait(61).await;
+    }
+    assert_eq!(mailbox(&session).await.unwrap(), ANN);
+    sign_in("second").await;
+    assert_eq!(mailbox(&session).await.unwrap(), ANN);
+    assert_eq!(run_count(), 3);
 }
 
 #[tokio::test]

@@ -84,9 +84,9 @@ impl ReadMail for Hosted {
         )
     }
 
-    async fn profile(&self, _: &Call) -> Result<Profile> {
+    async fn profile(&self, call: &Call) -> Result<Profile> {
         Ok(Profile {
-            email: self.rpc.transport.session.email().await?,
+            email: self.rpc.transport.session.email(call).await?,
             ..Profile::default()
         })
     }

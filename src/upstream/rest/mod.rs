@@ -63,8 +63,8 @@ impl Rest {
         self.send(call, request, |_| Some(())).await
     }
 
-    async fn web_url(&self, thread: &ThreadId) -> String {
-        let account = self.transport.session.email().await.ok().flatten();
+    async fn web_url(&self, call: &Call, thread: &ThreadId) -> String {
+        let account = self.transport.session.email(call).await.ok().flatten();
         let account = account.map(|email| {
             url::form_urlencoded::byte_serialize(email.as_bytes()).collect::<String>()
         });
@@ -115,7 +115,7 @@ impl ReadMail for Rest {
             })
             .await?;
         if matches!(detail, Detail::Headers | Detail::Full) {
-            thread.url = Some(self.web_url(id).await);
+            thread.url = Some(self.web_url(call, id).await);
         }
         Ok(thread)
     }
