@@ -26,8 +26,10 @@ pub struct Call {
     cancel: CancellationToken,
     events: mpsc::UnboundedSender<Event>,
     can_ask: bool,
-    /// Held while a question is open, so that a person sees one at a time. True once they have not said yes.
-    asking: tokio::sync::Mutex<bool>,
+    /// Held while a question is open, so that a person sees one at a time.
+    asking: tokio::sync::Mutex<()>,
+    /// Cancelled once the person has not said yes to a question. They are asked nothing more.
+    refusal: CancellationToken,
     last_progress: Mutex<Option<Instant>>,
     units: AtomicU32,
     requests: AtomicU32,
@@ -68,6 +70,7 @@ impl Call {
             events,
             can_ask,
             asking: tokio::sync::Mutex::default(),
+            refusal: CancellationToken::new(),
             last_progress: Mutex::default(),
             units: AtomicU32::default(),
             requests: AtomicU32::default(),
@@ -138,22 +141,42 @@ impl Call {
 
     /// The time that a person takes to answer does not count against the call.
     pub async fn ask(&self, question: Question) -> Answer {
-        let mut refused = self.asking.lock().await;
-        let (sender, answer) = oneshot::channel();
-        if *refused || !self.can_ask || self.events.send(Event::Question(question, sender)).is_err()
-        {
+        self.ask_unless(question, |_| false).await
+    }
+
+    /// As [`Call::ask`], for a form that offers a no among its choices. An answer that `is_a_no` counts as declined.
+    pub async fn ask_unless(&self, question: Question, is_a_no: fn(&Value) -> bool) -> Answer {
+        let _turn = self.asking.lock().await;
+        if self.refusal.is_cancelled() || !self.can_ask {
+            return Answer::Unanswered;
+        }
+        let (sender, receiver) = oneshot::channel();
+        if self.events.send(Event::Question(question, sender)).is_err() {
             return Answer::Unanswered;
         }
         let asked = Instant::now();
-        let answer = self.unless_cancelled(timeout(ANSWER_LIMIT, answer)).await;
+        let reply = self.unless_cancelled(timeout(ANSWER_LIMIT, receiver)).await;
         *lock(&self.deadline) += asked.elapsed();
-        let answer = if let Ok(Ok(Ok(answer))) = answer {
-            answer
-        } else {
-            Answer::Unanswered
+        let answer = match reply {
+            Ok(Ok(Ok(Answer::Accepted(content)))) if is_a_no(&content) => Answer::Declined,
+            Ok(Ok(Ok(answer))) => answer,
+            _ => Answer::Unanswered,
         };
-        *refused = !matches!(answer, Answer::Accepted(_));
+        if !matches!(answer, Answer::Accepted(_)) {
+            self.note_refusal();
+        }
         answer
+    }
+
+    /// For a no that only Google's reply to the answer has shown to be one.
+    pub fn note_refusal(&self) {
+        self.refusal.cancel();
+    }
+
+    /// Whether the person has said no in this call. A question that is open is waited for.
+    pub async fn was_refused(&self) -> bool {
+        let _turn = self.asking.lock().await;
+        self.refusal.is_cancelled()
     }
 
     /// Runs `jobs` side by side and gives their results in order. Once one fails in a way that the rest would too,

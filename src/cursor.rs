@@ -36,24 +36,3 @@ fn check(scope: &str, state: &[u8]) -> Vec<u8> {
         .finalize()[..CHECK_BYTES]
         .to_vec()
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_token_opens_only_whole_and_in_its_own_scope() {
-        let token = encode("in:inbox", &(7, "anchor"));
-        assert_eq!(
-            decode::<(u8, String)>("in:inbox", &token).unwrap(),
-            (7, "anchor".to_owned())
-        );
-        assert!(decode::<(u8, String)>("is:starred", &token).is_err());
-        for damaged in ["", "12345", &token[1..], &token.replacen('W', "X", 1)] {
-            assert!(
-                decode::<(u8, String)>("in:inbox", damaged).is_err(),
-                "{damaged}"
-            );
-        }
-    }
-}

@@ -146,30 +146,3 @@ impl LabelId {
         *self == Self::TRASH || *self == Self::SPAM
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_id_cannot_hold_path_or_query_syntax() {
-        for bad in [
-            "",
-            "..",
-            "../drafts",
-            "a/b",
-            "a?alt=media",
-            "a#b",
-            "%2e%2e",
-            "a b",
-            "é",
-            &"a".repeat(65),
-        ] {
-            assert!(ThreadId::parse(bad).is_err(), "{bad:?}");
-        }
-        assert_eq!(
-            ThreadId::parse("18c0ffee18c0ffee").unwrap().as_str(),
-            "18c0ffee18c0ffee"
-        );
-    }
-}

@@ -22,6 +22,8 @@ mod optout;
 mod output;
 mod reader;
 mod server;
+#[cfg(test)]
+mod tests;
 mod tier;
 mod tools;
 mod upstream;

@@ -9,7 +9,10 @@ mod model;
 mod pager;
 mod prices;
 mod reading;
+mod refusal;
 mod rest;
+#[cfg(test)]
+mod tests;
 mod transport;
 mod writing;
 

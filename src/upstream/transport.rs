@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::{Request, Response};
-use serde_json::Value;
 
 use super::failure::{Failure, Kind};
 use super::governor::Governor;
@@ -80,15 +79,6 @@ impl Transport {
             Err(_) => {}
         }
         result
-    }
-
-    pub fn refusal(&self, response: &Response<Bytes>) -> Failure {
-        let body: Value = serde_json::from_slice(response.body()).unwrap_or_default();
-        Failure::of(
-            response.status().as_u16(),
-            &body["error"],
-            &self.auth_command,
-        )
     }
 
     /// How long to wait before the next attempt, if there is to be one.

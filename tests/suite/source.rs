@@ -23,7 +23,7 @@ const LAYERS: &[&[&str]] = &[
     &["demo"],
     &["cli"],
     &["internals"],
-    &["lib", "main"],
+    &["lib", "main", "tests"],
 ];
 
 struct File {

@@ -31,6 +31,14 @@ impl Query {
         mentions
     }
 
+    /// Whether any term that is not negated asks for this label.
+    pub fn asks_for(&self, label: &LabelId) -> bool {
+        let wanted = Some(Tie::Has(Mention::System(label.clone())));
+        self.terms()
+            .iter()
+            .any(|(term, polarity)| *polarity == Polarity::Positive && term.tie() == wanted)
+    }
+
     /// The wider query that a message has to match if any change of its labels could make it match this one. Blank
     /// when that is all mail.
     pub fn with_labels_at_best(&self) -> Self {

@@ -1,4 +1,3 @@
-
 use super::Signal::*;
 use super::*;
 

@@ -1,16 +1,21 @@
 //! Google's hosted Gmail MCP server, written from its documentation. It makes no REST call.
 
+mod approval;
 mod relabel;
 mod replies;
+mod response;
 mod rpc;
 mod search;
 mod select;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
+use self::replies::Hit;
 use self::rpc::{Rpc, Tool};
 use super::allowance::Allowance;
 use super::by_fetching::locate_by_threads;
@@ -39,7 +44,7 @@ impl Hosted {
         }
     }
 
-    async fn thread_as(&self, call: &Call, id: &ThreadId, format: &str) -> Result<Thread> {
+    async fn fetch_thread(&self, call: &Call, id: &ThreadId, format: &str) -> Result<Hit> {
         let reply = self
             .rpc
             .call(
@@ -48,13 +53,13 @@ impl Hosted {
                 json!({"threadId": id, "messageFormat": format}),
             )
             .await?;
-        let thread = replies::thread(&reply, id);
-        if thread.messages.is_empty() {
+        let hit = replies::thread(&reply, id);
+        if hit.thread.messages.is_empty() {
             return Err(Error::not_found(
                 "Google shows no message of that thread. It withholds spam and mail that it finds suspicious: open it in Gmail.",
             ));
         }
-        Ok(thread)
+        Ok(hit)
     }
 
     /// Google's guides do not list this argument, so it is sent only where the live tool list has it.
@@ -102,11 +107,16 @@ impl ReadMail for Hosted {
     }
 
     async fn threads_matching(&self, call: &Call, query: &Query) -> Result<HashSet<ThreadId>> {
-        search::ids(self, call, query, true).await
+        search::all_matching(self, call, query).await
     }
 
     async fn thread(&self, call: &Call, id: &ThreadId, detail: Detail) -> Result<Thread> {
-        self.thread_as(call, id, format_for(detail)).await
+        let hit = self.fetch_thread(call, id, format_for(detail)).await?;
+        // A change is judged by labels, so one that could not be read must not pass for one that is not there.
+        if detail == Detail::Labels && !hit.has_all_labels {
+            return Err(Failure::garbled().into());
+        }
+        Ok(hit.thread)
     }
 
     async fn message(&self, call: &Call, id: &MessageId, detail: Detail) -> Result<Message> {
@@ -149,10 +159,7 @@ impl ReadMail for Hosted {
 
     async fn labels(&self, call: &Call) -> Result<Vec<Label>> {
         let reply = self.rpc.call(call, Tool::ListLabels, json!({})).await?;
-        Ok(replies::items(&reply, "labels")
-            .map(replies::label)
-            .collect::<Option<_>>()
-            .ok_or_else(Failure::garbled)?)
+        Ok(replies::labels(&reply).ok_or_else(Failure::garbled)?)
     }
 
     async fn filters(&self, call: &Call) -> Result<Vec<Filter>> {
@@ -162,10 +169,8 @@ impl ReadMail for Hosted {
                 .rpc
                 .call(call, Tool::ListFilters, json!({"pageToken": token}))
                 .await?;
-            for filter in replies::items(&page, "filters") {
-                filters.push(replies::filter(filter).ok_or_else(Failure::garbled)?);
-            }
-            token = replies::next_page(&page);
+            filters.extend(replies::filters(&page).ok_or_else(Failure::garbled)?);
+            token = replies::next_page(&page)?;
             if token.is_none() {
                 return Ok(filters);
             }

@@ -2,28 +2,32 @@
 
 use base64::Engine;
 use jiff::Timestamp;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::id::{AttachmentId, MessageId, ThreadId};
+use crate::id::{AttachmentId, LabelId, MessageId, ThreadId};
 use crate::mail::address::Address;
 use crate::mail::part::{Content, Headers, Part};
 use crate::mail::raw;
+use crate::upstream::failure::Failure;
 use crate::upstream::model::BASE64URL;
 use crate::upstream::{Criteria, Filter, Label, LabelChange, Message, SizeComparison, Thread};
 
-/// A thread as a search shows it.
+/// A thread as far as a reply shows it.
 pub struct Hit {
     pub thread: Thread,
     /// A search shows at most a thread's five oldest messages.
     pub is_whole: bool,
+    /// The labels of every message that is shown could be read.
+    pub has_all_labels: bool,
 }
 
 fn field<T: DeserializeOwned>(value: &Value, key: &str) -> Option<T> {
     T::deserialize(value.get(key)?).ok()
 }
 
-pub fn items<'a>(value: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+fn items<'a>(value: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
     value[key].as_array().into_iter().flatten()
 }
 
@@ -38,34 +42,55 @@ fn number(value: &Value) -> Option<u64> {
     value.as_u64().or_else(|| value.as_str()?.parse().ok())
 }
 
-pub fn next_page(page: &Value) -> Option<String> {
-    field(page, "nextPageToken").filter(|token: &String| !token.is_empty())
+/// The members of a list that has to be whole. Google leaves out an empty one; anything else but a list gives `None`.
+pub fn rows<'a>(value: &'a Value, key: &str) -> Option<&'a [Value]> {
+    match &value[key] {
+        Value::Null => Some(&[]),
+        other => Some(other.as_array()?),
+    }
 }
 
+/// `None` if any of them cannot be read.
+fn label_ids(value: &Value, key: &str) -> Option<Vec<LabelId>> {
+    let ids = rows(value, key)?.iter();
+    ids.map(|id| LabelId::deserialize(id).ok()).collect()
+}
+
+/// A token that cannot be read is a failure, and not the end of the list.
+pub fn next_page(page: &Value) -> Result<Option<String>, Failure> {
+    match &page["nextPageToken"] {
+        Value::String(token) if !token.is_empty() => Ok(Some(token.clone())),
+        Value::String(_) | Value::Null => Ok(None),
+        _ => Err(Failure::garbled()),
+    }
+}
+
+/// How many threads a search says that it left out. A reason without a count stands for at least one.
 pub fn withheld(page: &Value) -> usize {
-    let counts = items(&page["omittedContent"], "omittedReasonCounts")
-        .filter_map(|entry| number(&entry["omittedCount"]));
-    counts.fold(0, |sum: usize, count| sum.saturating_add(count as usize))
+    items(&page["omittedContent"], "omittedReasonCounts")
+        .map(|entry| number(&entry["omittedCount"]).unwrap_or(1) as usize)
+        .fold(0, usize::saturating_add)
 }
 
 pub fn hit(value: &Value) -> Option<Hit> {
-    let thread = thread(value, &field(value, "id")?);
-    Some(Hit {
-        is_whole: thread.damaged == 0
-            && number(&value["messageCount"]).is_some_and(|count| count > 0),
-        thread,
-    })
+    Some(thread(value, &field(value, "id")?))
 }
 
-pub fn thread(value: &Value, id: &ThreadId) -> Thread {
-    let messages: Vec<_> = items(value, "messages")
+pub fn thread(value: &Value, id: &ThreadId) -> Hit {
+    let listed = || items(value, "messages");
+    let messages: Vec<_> = listed()
         .filter_map(|found| message(found, Some(id)))
         .collect();
     let stated = number(&value["messageCount"]).unwrap_or_default() as usize;
-    let missing = stated.max(items(value, "messages").count()) - messages.len();
-    Thread {
-        url: field(value, "viewUrl"),
-        ..Thread::new(id.clone(), messages, missing)
+    let missing = stated.max(listed().count()) - messages.len();
+    let has_all_labels = listed().all(|message| label_ids(message, "labelIds").is_some());
+    Hit {
+        is_whole: stated > 0 && missing == 0 && has_all_labels,
+        has_all_labels,
+        thread: Thread {
+            url: field(value, "viewUrl"),
+            ..Thread::new(id.clone(), messages, missing)
+        },
     }
 }
 
@@ -167,6 +192,14 @@ fn headers(value: &Value) -> Headers {
         .collect()
 }
 
+pub fn labels(reply: &Value) -> Option<Vec<Label>> {
+    // The tool takes no page token, so a list that has one could never be read to its end.
+    if next_page(reply).ok()?.is_some() {
+        return None;
+    }
+    rows(reply, "labels")?.iter().map(label).collect()
+}
+
 pub fn label(value: &Value) -> Option<Label> {
     Some(Label {
         id: field(value, "labelId")?,
@@ -180,6 +213,10 @@ pub fn label(value: &Value) -> Option<Label> {
             .as_str()
             .is_some_and(|visibility| visibility.to_ascii_lowercase().ends_with("hide")),
     })
+}
+
+pub fn filters(page: &Value) -> Option<Vec<Filter>> {
+    rows(page, "filters")?.iter().map(filter).collect()
 }
 
 pub fn filter(value: &Value) -> Option<Filter> {
@@ -208,8 +245,8 @@ pub fn filter(value: &Value) -> Option<Filter> {
         },
     };
     let change = LabelChange {
-        add: list(action, "addLabelIds"),
-        remove: list(action, "removeLabelIds"),
+        add: label_ids(action, "addLabelIds")?,
+        remove: label_ids(action, "removeLabelIds")?,
     };
     Some(Filter {
         id: field(value, "id").or_else(|| field(value, "filterId"))?,
@@ -217,27 +254,4 @@ pub fn filter(value: &Value) -> Option<Filter> {
         change,
         forward: None,
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn missing_and_mistyped_fields_stay_absent() {
-        let found = hit(&json!({"id": "t", "messageCount": "3", "new": 1, "messages": [{"id": "m", "sender": 7, "labelIds": "x"}, {}]})).unwrap();
-        let message = &found.thread.messages[0];
-        assert_eq!((found.is_whole, found.thread.damaged), (false, 2));
-        assert_eq!(
-            (
-                message.headers().get("From"),
-                message.received,
-                message.labels.len()
-            ),
-            (None, None, 0)
-        );
-        assert!(hit(&json!({"messages": []})).is_none() && label(&json!({"name": "x"})).is_none());
-    }
 }

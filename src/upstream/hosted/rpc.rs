@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 
-use bytes::Bytes;
-use http::Response;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use crate::call::{Answer, Call, Question};
-use crate::error::{Code, Error, Result};
-use crate::upstream::failure::{Failure, Kind};
+use super::approval::{InputRequest, not_approved};
+use super::response::{Exchange, content, server_changed};
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::upstream::failure::Failure;
 use crate::upstream::prices::{Price, hosted as price};
+use crate::upstream::refusal::Subject;
 use crate::upstream::transport::{Transport, unbuildable};
 
 const ENDPOINT: &str = "https://gmailmcp.googleapis.com/mcp/v1";
 const PROTOCOL: &str = "2026-07-28";
-const NEEDS_ELICITATION: i64 = -32021;
 const MOST_QUESTIONS: usize = 3;
 
 /// The closed set of Google's tools that this program calls. Its sending and drafting tools are not in it.
@@ -81,6 +81,15 @@ const TOOLS: [(Tool, &str, &[&str]); 15] = [
     (Tool::CreateFilter, "create_filter", &["criteria", "action"]),
 ];
 
+// `Tool::row` finds a tool's row by its number.
+const _: () = {
+    let mut index = 0;
+    while index < TOOLS.len() {
+        assert!(TOOLS[index].0 as usize == index);
+        index += 1;
+    }
+};
+
 pub struct Rpc {
     pub transport: Transport,
     /// Google's tools and their arguments, read on first use.
@@ -91,6 +100,17 @@ impl Tool {
     fn row(self) -> (&'static str, &'static [&'static str]) {
         let (_, name, arguments) = TOOLS[self as usize];
         (name, arguments)
+    }
+
+    fn writes(self) -> bool {
+        !matches!(
+            self,
+            Self::SearchThreads
+                | Self::GetThread
+                | Self::GetMessage
+                | Self::ListLabels
+                | Self::ListFilters
+        )
     }
 
     fn price(self) -> Price {
@@ -121,7 +141,7 @@ impl Rpc {
         if differing.is_empty() {
             Ok(())
         } else {
-            Err(changed(&differing.join("; ")))
+            Err(server_changed(&differing.join("; ")))
         }
     }
 
@@ -134,7 +154,7 @@ impl Rpc {
             .is_some_and(|known| known.iter().any(|name| name == argument)))
     }
 
-    /// An approval that Google asks for is put to the person, and their answer goes back as they gave it.
+    /// An approval that Google asks for is put to the person. After one no, the call starts no more writes.
     pub async fn call(
         &self,
         call: &Call,
@@ -142,26 +162,27 @@ impl Rpc {
         mut arguments: Value,
     ) -> Result<Value, Failure> {
         if let Some(difference) = difference(self.offered(call).await?, tool) {
-            return Err(changed(&difference).into());
+            return Err(server_changed(&difference).into());
         }
         if let Value::Object(members) = &mut arguments {
             members.retain(|_, value| !value.is_null() && *value != json!([]));
         }
         let name = tool.row().0;
+        if tool.writes() && call.was_refused().await {
+            return Err(not_approved("this change").into());
+        }
         let mut params = json!({"name": name, "arguments": arguments});
         for _ in 0..=MOST_QUESTIONS {
             let result = self
                 .exchange(call, tool.price(), "tools/call", params.clone())
                 .await?;
-            if result["resultType"] != "input_required" {
-                return content(result).ok_or_else(Failure::garbled);
-            }
-            params["inputResponses"] = relay(call, name, &result).await?;
-            if let Some(state) = result.get("requestState") {
-                params["requestState"] = state.clone();
+            let content = content(&result);
+            match InputRequest::find(&result, content.as_ref()) {
+                Some(request) => request.relay(call, name, &mut params).await?,
+                None => return content.ok_or_else(Failure::garbled),
             }
         }
-        Err(changed(&format!("{name} keeps asking for approval")).into())
+        Err(server_changed(&format!("{name} keeps asking for approval")).into())
     }
 
     async fn offered(&self, call: &Call) -> Result<&HashMap<String, Vec<String>>> {
@@ -213,99 +234,24 @@ impl Rpc {
         if let Some(name) = params["name"].as_str() {
             request = request.header("mcp-name", name);
         }
-        let subject = params["name"].as_str().unwrap_or(method);
+        let exchange = Exchange {
+            call,
+            name: params["name"].as_str().unwrap_or(method),
+            subject: match params["arguments"].get("displayName") {
+                Some(_) => Subject::LabelName,
+                None => Subject::Other,
+            },
+            auth_command: &self.transport.auth_command,
+        };
         let body = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
         let request = request.body(body.to_string().into()).map_err(unbuildable)?;
         self.transport
             .send(call, price, &request, |response| {
-                self.read(subject, &response)
+                exchange.result_in(&response)
             })
             .await
     }
-
-    fn read(&self, subject: &str, response: &Response<Bytes>) -> Result<Value, Failure> {
-        let reply = reply_in(response.body());
-        if response.status() == 401 {
-            return Err(self.unmarked_client().into());
-        }
-        match reply
-            .as_ref()
-            .and_then(|reply| reply["error"]["code"].as_i64())
-        {
-            Some(NEEDS_ELICITATION) => return Err(cannot_ask(subject).into()),
-            Some(-32603) => {
-                return Err(Failure::of(500, &Value::Null, &self.transport.auth_command));
-            }
-            Some(code @ ..0) => {
-                return Err(changed(&format!("{subject} was refused with the code {code}")).into());
-            }
-            _ if !response.status().is_success() => {
-                return Err(spent_if_crowded(self.transport.refusal(response)));
-            }
-            _ => {}
-        }
-        let result = reply
-            .map(|mut reply| reply["result"].take())
-            .filter(Value::is_object)
-            .ok_or_else(Failure::garbled)?;
-        if result["isError"] != true {
-            return Ok(result);
-        }
-        let detail = &result["_meta"]["google.com/error"];
-        Err(
-            match detail["code"]
-                .as_u64()
-                .and_then(|code| u16::try_from(code).ok())
-                .filter(|code| *code >= 400)
-            {
-                Some(status) => {
-                    spent_if_crowded(Failure::of(status, detail, &self.transport.auth_command))
-                }
-                None => {
-                    let said: String = text_of(&result)
-                        .unwrap_or("no reason given")
-                        .chars()
-                        .take(400)
-                        .collect();
-                    let error = Error::new(
-                        Code::UpstreamUnavailable,
-                        format!("Google's {subject} failed: {said}"),
-                    )
-                    .lasting();
-                    Failure {
-                        error,
-                        kind: Kind::Final,
-                        maybe_applied: true,
-                    }
-                }
-            },
-        )
-    }
-
-    /// The session has renewed the access token already, so it is the client that Google objects to.
-    fn unmarked_client(&self) -> Error {
-        let message = format!(
-            "Google's MCP server does not accept this sign-in, most likely because the OAuth client is not marked as \
-             used by an agent. Mark it so at https://console.cloud.google.com/auth/clients, then run `{}`.",
-            self.transport.auth_command
-        );
-        Error::new(Code::NotAuthorized, message)
-    }
 }
-
-/// This server answers 429 for spent quota too, which takes longer to clear than a crowd.
-fn spent_if_crowded(failure: Failure) -> Failure {
-    match failure.kind {
-        Kind::Crowded => Failure {
-            error: Error::rate_limited(QUOTA_SPENT, std::time::Duration::from_secs(60)),
-            ..failure
-        },
-        _ => failure,
-    }
-}
-
-const QUOTA_SPENT: &str =
-    "Google's MCP server is over its quota for the minute or the day. Try again in a minute.";
 
 fn difference(offered: &HashMap<String, Vec<String>>, tool: Tool) -> Option<String> {
     let (name, needed) = tool.row();
@@ -316,101 +262,4 @@ fn difference(offered: &HashMap<String, Vec<String>>, tool: Tool) -> Option<Stri
         .iter()
         .find(|argument| !known.iter().any(|name| name == *argument))?;
     Some(format!("{name} no longer takes {lost}"))
-}
-
-fn changed(how: &str) -> Error {
-    let message = format!("Google's MCP server has changed: {how}. Update mailwarden.");
-    Error::new(Code::UpstreamUnavailable, message).lasting()
-}
-
-fn cannot_ask(tool: &str) -> Error {
-    Error::forbidden(format!(
-        "Google wants a person to approve {tool}, and this client cannot ask one. Use a client that supports MCP \
-         elicitation, or do it in Gmail."
-    ))
-}
-
-async fn relay(call: &Call, tool: &str, result: &Value) -> Result<Value> {
-    let mut responses = json!({});
-    for (key, request) in result["inputRequests"].as_object().into_iter().flatten() {
-        let (message, form) = (
-            request["params"]["message"].as_str(),
-            &request["params"]["requestedSchema"],
-        );
-        let Some(message) = message.filter(|_| call.can_ask() && form.is_object()) else {
-            return Err(cannot_ask(tool));
-        };
-        let question = Question {
-            message: format!("Google asks, about {tool}: {message}"),
-            form: form.clone(),
-        };
-        match call.ask(question).await {
-            Answer::Accepted(content) => {
-                responses[key] = json!({"action": "accept", "content": content})
-            }
-            _ => {
-                return Err(Error::forbidden(format!(
-                    "The person did not approve {tool}. Do not try it another way."
-                )));
-            }
-        }
-    }
-    Ok(responses)
-}
-
-/// The JSON-RPC reply in a body that is either that reply or a stream of events ending in it.
-fn reply_in(body: &[u8]) -> Option<Value> {
-    let is_reply = |value: &Value| value.get("result").is_some() || value.get("error").is_some();
-    if let Ok(value) = serde_json::from_slice(body) {
-        return Some(value).filter(is_reply);
-    }
-    let stream = String::from_utf8_lossy(body).replace("\r\n", "\n");
-    stream.split("\n\n").find_map(|event| {
-        let data: Vec<_> = event
-            .lines()
-            .filter_map(|line| line.strip_prefix("data:"))
-            .collect();
-        serde_json::from_str(&data.join("\n")).ok().filter(is_reply)
-    })
-}
-
-fn text_of(result: &Value) -> Option<&str> {
-    result["content"]
-        .as_array()?
-        .iter()
-        .find_map(|block| block["text"].as_str())
-}
-
-fn content(mut result: Value) -> Option<Value> {
-    match result["structuredContent"].take() {
-        structured @ Value::Object(_) => Some(structured),
-        _ => text_of(&result).map_or(Some(json!({})), |text| {
-            serde_json::from_str(text).ok().filter(Value::is_object)
-        }),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_table_is_in_the_order_of_the_enum() {
-        assert!(
-            TOOLS
-                .iter()
-                .enumerate()
-                .all(|(index, (tool, ..))| *tool as usize == index)
-        );
-    }
-
-    #[test]
-    fn the_reply_is_found_among_other_events() {
-        let stream = ": ping\r\n\r\ndata: {\"method\":\"notifications/progress\"}\r\n\r\nevent: message\r\ndata: {\"result\":\r\ndata: {\"a\":1}}\r\n\r\n";
-        assert_eq!(
-            reply_in(stream.as_bytes()),
-            Some(json!({"result": {"a": 1}}))
-        );
-        assert_eq!(reply_in(b"<html>"), None);
-    }
 }

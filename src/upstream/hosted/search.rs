@@ -11,9 +11,10 @@ use super::rpc::Tool;
 use crate::call::Call;
 use crate::cursor;
 use crate::error::{Error, Result};
-use crate::id::ThreadId;
+use crate::id::{LabelId, ThreadId};
 use crate::mail::body;
 use crate::mail::query::Query;
+use crate::upstream::failure::Failure;
 use crate::upstream::prices::hosted as price;
 use crate::upstream::{Detail, Found, Outline, ReadMail, Search, Thread, span_of, unless_gone};
 
@@ -43,23 +44,22 @@ pub async fn page(
         .rpc
         .call(call, Tool::SearchThreads, arguments)
         .await?;
-    let hits: Vec<_> = replies::items(&reply, "threads")
-        .filter_map(replies::hit)
-        .collect();
-    let nameless = replies::items(&reply, "threads").count() - hits.len();
+    let rows = replies::rows(&reply, "threads").ok_or_else(Failure::garbled)?;
+    let hits: Vec<_> = rows.iter().filter_map(replies::hit).collect();
+    let nameless = rows.len() - hits.len();
     Ok(Page {
         hits,
         withheld: replies::withheld(&reply).saturating_add(nameless),
-        next: replies::next_page(&reply),
+        next: replies::next_page(&reply)?,
     })
 }
 
-/// `None` for a thread that has gone meanwhile.
+/// `None` for a thread that Google listed and does not give: it is withheld, or has gone meanwhile.
 pub async fn whole(hosted: &Hosted, call: &Call, hit: Hit) -> Result<Option<Thread>> {
     if hit.is_whole {
         return Ok(Some(hit.thread));
     }
-    unless_gone(hosted.thread(call, &hit.thread.id, Detail::Summary).await)
+    unless_gone(hosted.thread(call, &hit.thread.id, Detail::Labels).await)
 }
 
 pub async fn run(hosted: &Hosted, call: &Call, search: &Search<'_>) -> Result<Found> {
@@ -132,10 +132,11 @@ async fn add_page(
         .map(|hit| (hit.thread.id.clone(), second(hit)))
         .collect();
     let (mut fetched, mut missing) = (Vec::new(), search.want.saturating_sub(found.outlines.len()));
+    let mut not_given = 0;
     for hit in hits {
-        let thread = whole(hosted, call, hit)
-            .await
-            .map(|thread| thread.filter(accept));
+        let thread = whole(hosted, call, hit).await;
+        not_given += usize::from(matches!(thread, Ok(None)));
+        let thread = thread.map(|thread| thread.filter(accept));
         missing = missing.saturating_sub(usize::from(matches!(thread, Ok(Some(_)))));
         let is_last = missing == 0 || thread.as_ref().is_err_and(Error::halts_the_job);
         fetched.push(thread);
@@ -164,7 +165,7 @@ async fn add_page(
     if let Some(error) = found.stopped.take_if(|_| handled == 0) {
         return Err(error);
     }
-    found.withheld += if start.1.is_none() { withheld } else { 0 };
+    found.withheld += not_given + if start.1.is_none() { withheld } else { 0 };
     Ok(match anchors.into_iter().nth(handled) {
         Some(anchor) => Some(Position(start.0.clone(), Some(anchor))),
         None => next.map(|token| Position(Some(token), None)),
@@ -191,7 +192,7 @@ async fn with_attachments(
         let narrowed = query
             .and(&Query::term("has", "attachment"))
             .and(&span_of(singles));
-        found = ids(hosted, call, &narrowed, trash).await?;
+        found = ids(hosted, call, &narrowed, trash, Withheld::Skip).await?;
     }
     let is_settled =
         |thread: &Thread| found.contains(&thread.id) || by_search && thread.messages.len() == 1;
@@ -202,10 +203,10 @@ async fn with_attachments(
         .collect();
     let fetches = open
         .iter()
-        .map(|id| hosted.thread_as(call, id, "PLAIN_TEXT"))
+        .map(|id| hosted.fetch_thread(call, id, "PLAIN_TEXT"))
         .collect();
-    let has_files = |thread: Thread| {
-        thread
+    let has_files = |hit: Hit| {
+        hit.thread
             .messages
             .iter()
             .any(|message| !body::attachments(&message.root).is_empty())
@@ -222,15 +223,46 @@ async fn with_attachments(
         .collect())
 }
 
-pub async fn ids(
+/// What a listing does when Google says that it has left threads out.
+#[derive(Clone, Copy, PartialEq)]
+enum Withheld {
+    Skip,
+    Fail,
+}
+
+/// The guards rely on this, so it fails wherever it is known to give less than all.
+pub async fn all_matching(
+    hosted: &Hosted,
+    call: &Call,
+    query: &Query,
+) -> Result<HashSet<ThreadId>> {
+    if query.asks_for(&LabelId::SPAM) {
+        return Err(Error::forbidden(
+            "Google's MCP server cannot search Spam, so a query with in:spam cannot show which mail to spare. \
+             Take that term out, or do it in Gmail.",
+        ));
+    }
+    ids(hosted, call, query, true, Withheld::Fail).await
+}
+
+async fn ids(
     hosted: &Hosted,
     call: &Call,
     query: &Query,
     trash: bool,
+    withheld: Withheld,
 ) -> Result<HashSet<ThreadId>> {
-    let (mut found, mut token) = (HashSet::new(), None);
+    let mut found = HashSet::new();
+    let mut token = None;
     loop {
         let page = page(hosted, call, query, trash, "IDS_ONLY", token.as_deref()).await?;
+        // The number is not told, since the query may be one that hides mail.
+        if page.withheld > 0 && withheld == Withheld::Fail {
+            return Err(Error::forbidden(
+                "Google withholds some of the mail that is to be spared, so nothing shows which conversations \
+                 those are. Do it in Gmail.",
+            ));
+        }
         found.extend(page.hits.into_iter().map(|hit| hit.thread.id));
         token = page.next;
         if token.is_none() {

@@ -7,18 +7,23 @@ mod replies;
 mod request;
 mod search;
 mod select;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use http::StatusCode;
+use serde_json::Value;
 
 use self::replies::parse;
 use self::request::Request;
 use super::allowance::Allowance;
 use super::failure::{Failure, unless_taken};
 use super::model::*;
+use super::refusal::Refusal;
 use super::transport::Transport;
 use super::{Granularity, Pager, ReadMail, RestReads, RestWrites, WriteMail};
 use crate::call::Call;
@@ -48,9 +53,17 @@ impl Rest {
         request: Request<'_>,
         read: impl Fn(&Bytes) -> Option<T> + Send + Sync,
     ) -> Result<T, Failure> {
+        let subject = request.subject();
         let read = |response: http::Response<Bytes>| {
-            if !response.status().is_success() {
-                return Err(self.transport.refusal(&response));
+            let status = response.status();
+            if !status.is_success() {
+                let body: Value = serde_json::from_slice(response.body()).unwrap_or_default();
+                let refusal = Refusal::from_json(status.as_u16(), &body["error"]);
+                return Err(refusal.into_failure(subject, &self.transport.auth_command));
+            }
+            // Only this status says that the result is empty. Under any other, an empty body is one that was lost.
+            if status == StatusCode::NO_CONTENT {
+                return read(&Bytes::from_static(b"{}")).ok_or_else(Failure::garbled);
             }
             read(response.body()).ok_or_else(Failure::garbled)
         };
@@ -111,7 +124,7 @@ impl ReadMail for Rest {
     async fn thread(&self, call: &Call, id: &ThreadId, detail: Detail) -> Result<Thread> {
         let mut thread = self
             .send(call, Request::Thread(id, detail), |body| {
-                payload::thread(body, id)
+                payload::thread(body, id, detail)
             })
             .await?;
         if matches!(detail, Detail::Headers | Detail::Full) {
@@ -123,7 +136,7 @@ impl ReadMail for Rest {
     async fn message(&self, call: &Call, id: &MessageId, detail: Detail) -> Result<Message> {
         Ok(self
             .send(call, Request::Message(id, detail), |body| {
-                payload::message(body)
+                payload::fetched_message(body, detail)
             })
             .await?)
     }

@@ -250,10 +250,28 @@ impl Marked {
         };
         let open = threads.iter().filter(|thread| is_open(&thread.id));
         let mut times: Vec<(Timestamp, &ThreadId)> = Vec::new();
+        let mut unplaced = HashSet::new();
         for thread in open {
             for message in &thread.messages {
+                // Nothing narrows the list for a message whose time is not known.
+                if message.received.is_none() {
+                    unplaced.insert(thread.id.clone());
+                }
                 times.extend(message.search_times().map(|time| (time, &thread.id)));
             }
+        }
+        if !unplaced.is_empty() {
+            self.unsettled = times
+                .iter()
+                .map(|(_, id)| (*id).clone())
+                .chain(unplaced)
+                .collect();
+            let all = Pager::new(self.listing.clone()).rest(rest, call).await?;
+            self.threads
+                .extend(all.into_iter().map(|message| message.thread));
+            self.unsettled.clear();
+            self.reach = Some(usize::MAX);
+            return Ok(());
         }
         times.sort();
         // The newest span is on top, so a failure spares the threads that come first in a result.

@@ -8,13 +8,13 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::id::{MessageId, ThreadId};
+use crate::id::{LabelId, MessageId, ThreadId};
 use crate::mail::part::{Content, Part};
 use crate::mail::words;
 use crate::upstream::model::BASE64URL;
-use crate::upstream::{AttachmentData, Message, Thread};
+use crate::upstream::{AttachmentData, Detail, Message, Thread};
 
-const DEEPEST: usize = 50;
+pub const DEEPEST: usize = 50;
 
 /// One JSON object whose members are not parsed until asked for, which also keeps deep nesting off the stack.
 #[derive(Default, Deserialize)]
@@ -34,19 +34,30 @@ impl<'a> Object<'a> {
     }
 }
 
-pub fn thread(body: &[u8], id: &ThreadId) -> Option<Thread> {
+pub fn thread(body: &[u8], id: &ThreadId, detail: Detail) -> Option<Thread> {
     let thread: Object = serde_json::from_slice(body).ok()?;
-    let listed: Vec<_> = thread
-        .items("messages")
-        .map(|found| read_message(&found?, Some(id)))
-        .collect();
-    let damaged = listed.iter().filter(|message| message.is_none()).count();
-    (damaged < listed.len())
-        .then(|| Thread::new(id.clone(), listed.into_iter().flatten().collect(), damaged))
+    let mut messages = Vec::new();
+    let mut damaged = 0;
+    for found in thread.items("messages") {
+        match found.and_then(|found| read_message(&found, Some(id), detail)) {
+            Some(message) => messages.push(message),
+            None => damaged += 1,
+        }
+    }
+    // A change is judged by the labels of the whole thread.
+    if messages.is_empty() || (damaged > 0 && detail == Detail::Labels) {
+        return None;
+    }
+    Some(Thread::new(id.clone(), messages, damaged))
 }
 
+/// The reply to a change of labels.
 pub fn message(body: &[u8]) -> Option<Message> {
-    read_message(&serde_json::from_slice(body).ok()?, None)
+    fetched_message(body, Detail::Labels)
+}
+
+pub fn fetched_message(body: &[u8], detail: Detail) -> Option<Message> {
+    read_message(&serde_json::from_slice(body).ok()?, None, detail)
 }
 
 pub fn attachment(body: &Bytes) -> Option<AttachmentData> {
@@ -67,7 +78,11 @@ pub fn attachment(body: &Bytes) -> Option<AttachmentData> {
     ))
 }
 
-fn read_message(message: &Object, thread: Option<&ThreadId>) -> Option<Message> {
+fn read_message(message: &Object, thread: Option<&ThreadId>, detail: Detail) -> Option<Message> {
+    // Where labels are what is asked for, one that cannot be read must not pass for one that is not there.
+    if detail == Detail::Labels && message.0.contains_key("labelIds") {
+        message.get::<Option<Vec<LabelId>>>("labelIds")?;
+    }
     let milliseconds = message
         .get("internalDate")
         .or_else(|| message.get::<String>("internalDate")?.parse().ok());
@@ -141,58 +156,5 @@ fn unreadable(reason: &str) -> Part {
         mime_type: "text/plain".to_owned(),
         content: Content::Unreadable(reason.to_owned()),
         ..Part::default()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn read(messages: &str) -> Thread {
-        thread(
-            format!(r#"{{"messages":[{messages}]}}"#).as_bytes(),
-            &ThreadId::parse("a").unwrap(),
-        )
-        .unwrap()
-    }
-
-    #[test]
-    fn one_damaged_message_does_not_take_its_thread_down() {
-        let thread = read(
-            r#"{"id":"b","internalDate":"2000","labelIds":7,"payload":{"body":{"data":"!!"},"headers":[3]}},
-               {"id":"a","internalDate":"1000","payload":{"body":{"data":"SGk"}}}, 5"#,
-        );
-        assert_eq!((thread.messages.len(), thread.damaged), (2, 1));
-        assert!(
-            matches!(&thread.messages[0].root.content, Content::Inline(bytes) if bytes == b"Hi")
-        );
-        assert!(matches!(
-            thread.messages[1].root.content,
-            Content::Unreadable(_)
-        ));
-    }
-
-    #[test]
-    fn parts_nested_without_end_are_cut_off_and_say_so() {
-        let payload = format!("{}{{}}{}", r#"{"parts":["#.repeat(3000), "]}".repeat(3000));
-        let thread = read(&format!(r#"{{"id":"a","payload":{payload}}}"#));
-        let chain: Vec<_> =
-            std::iter::successors(Some(&thread.messages[0].root), |part| part.children.first())
-                .collect();
-        assert_eq!(chain.len(), DEEPEST + 2);
-        assert!(matches!(chain[DEEPEST + 1].content, Content::Unreadable(_)));
-    }
-
-    #[test]
-    fn an_attachment_decodes_with_any_spelling_of_its_padding() {
-        for data in ["-_8", "-_8=", "-_8\\u003d"] {
-            let found =
-                attachment(&Bytes::from(format!(r#"{{"size":2,"data":"{data}"}}"#))).unwrap();
-            assert_eq!(
-                (found.size(), found.into_bytes().unwrap()),
-                (2, vec![0xfb, 0xff]),
-                "{data}"
-            );
-        }
     }
 }

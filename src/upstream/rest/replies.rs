@@ -1,7 +1,9 @@
 //! From the REST API's schema types to the mailbox's own. `None` means that a reply lacks what it must have.
 
+use std::collections::HashMap;
+
 use google_gmail1::api;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::id::{FilterId, LabelId, MessageId, ThreadId};
 use crate::upstream::{
@@ -9,13 +11,13 @@ use crate::upstream::{
     Profile, SizeComparison,
 };
 
-/// An empty result may come with no body at all.
-pub fn parse<T: DeserializeOwned + Default>(body: &[u8]) -> Option<T> {
-    if body.trim_ascii().is_empty() {
-        Some(T::default())
-    } else {
-        serde_json::from_slice(body).ok()
+/// Every member of a reply is optional, so anything but an object without an error would pass for an empty result.
+pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Option<T> {
+    let members: HashMap<String, IgnoredAny> = serde_json::from_slice(body).ok()?;
+    if members.contains_key("error") {
+        return None;
     }
+    serde_json::from_slice(body).ok()
 }
 
 pub fn profile(profile: api::Profile) -> Option<Profile> {
@@ -57,16 +59,14 @@ pub fn history(history: api::ListHistoryResponse) -> Option<History> {
             .messages_added
             .iter()
             .flatten()
-            .filter_map(|change| change.message.as_ref());
+            .map(|change| message_state(change.message.as_ref()?));
         Some(HistoryRecord {
             position: record.id?,
-            added: added.filter_map(message_state).collect(),
+            added: added.collect::<Option<_>>()?,
             relabelled: gained
                 .chain(lost)
-                .flatten()
-                .filter_map(message_ref)
-                .map(|message| message.thread)
-                .collect(),
+                .map(|message| Some(message_ref(message.as_ref()?)?.thread))
+                .collect::<Option<_>>()?,
         })
     };
     Some(History {
@@ -120,8 +120,8 @@ pub fn filter(filter: api::Filter) -> Option<Filter> {
         },
     };
     let change = LabelChange {
-        add: label_ids(&action.add_label_ids),
-        remove: label_ids(&action.remove_label_ids),
+        add: label_ids(&action.add_label_ids)?,
+        remove: label_ids(&action.remove_label_ids)?,
     };
     Some(Filter {
         id: FilterId::parse(&filter.id?).ok()?,
@@ -131,10 +131,10 @@ pub fn filter(filter: api::Filter) -> Option<Filter> {
     })
 }
 
-fn label_ids(ids: &Option<Vec<String>>) -> Vec<LabelId> {
+fn label_ids(ids: &Option<Vec<String>>) -> Option<Vec<LabelId>> {
     ids.iter()
         .flatten()
-        .filter_map(|id| LabelId::parse(id).ok())
+        .map(|id| LabelId::parse(id).ok())
         .collect()
 }
 
@@ -149,6 +149,6 @@ fn message_ref(message: &api::Message) -> Option<MessageRef> {
 fn message_state(message: &api::Message) -> Option<MessageState> {
     Some(MessageState {
         message: message_ref(message)?,
-        labels: label_ids(&message.label_ids).into(),
+        labels: label_ids(&message.label_ids)?.into(),
     })
 }

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::id::{AttachmentId, FilterId, LabelId, MessageId, ThreadId};
 use crate::mail::{people, signals, unsubscribe};
 use crate::upstream::prices::{Price, rest as price};
+use crate::upstream::refusal::Subject;
 use crate::upstream::transport::unbuildable;
 use crate::upstream::{
     Color, Criteria, Detail, LabelChange, LabelUpdate, Listing, MessageRef, SizeComparison,
@@ -64,6 +65,15 @@ impl Request<'_> {
             | Self::DeleteLabel(_)
             | Self::CreateFilter(..)
             | Self::DeleteFilter(_) => price::WRITE_SETTINGS,
+        }
+    }
+
+    pub fn subject(&self) -> Subject {
+        match self {
+            Self::CreateLabel(label) | Self::UpdateLabel(_, label) if label.name.is_some() => {
+                Subject::LabelName
+            }
+            _ => Subject::Other,
         }
     }
 

@@ -1,10 +1,19 @@
 //! What is particular to Google's MCP server.
 
+use mailwarden::internals::{Fault, OpenPoint};
 use serde_json::json;
 
 use super::person::{Client, FORMS, Form, accept};
 use super::{FORBIDDEN, count, on};
-use crate::support::{HOSTED, World, thread_ids};
+use crate::support::{HOSTED, UPSTREAMS, World, thread_ids};
+
+fn assuming(points: &[OpenPoint]) -> World {
+    let world = World::new(&[HOSTED]);
+    for point in points {
+        world.demo.assume(*point);
+    }
+    world
+}
 
 #[tokio::test]
 async fn a_whole_triage_makes_no_rest_call_whether_replies_are_json_or_events() {
@@ -18,11 +27,15 @@ async fn a_whole_triage_makes_no_rest_call_whether_replies_are_json_or_events() 
             thread_ids(&world.call("search", json!({"query": "in:inbox"})).await),
             threads
         );
-        let everything = json!({"threadId": threads[0], "until": "tomorrow"});
         let tools = "get_profile list_labels triage_digest list_subscriptions list_unsubscribe get_thread unsubscribe \
                      mark_read snooze list_snoozed sweep_snoozed unsnooze trash untrash list_filters undo";
         for tool in tools.split_whitespace() {
-            world.call(tool, everything.clone()).await;
+            let arguments = match tool {
+                "snooze" => json!({"threadId": threads[0], "until": "tomorrow"}),
+                "sweep_snoozed" | "undo" => json!({}),
+                _ => on(&threads[0]),
+            };
+            world.call(tool, arguments).await;
         }
         assert!(world.demo.thread_labels(&threads[0]).is_empty());
         assert!(
@@ -105,31 +118,34 @@ async fn the_server_never_answers_an_approval_itself() {
     for setting in ["off", "auto", "require"] {
         let world = World::new(&[HOSTED, ("MAILWARDEN_CONFIRM", setting)]);
         world.demo.hosted_needs_approval("trash_thread");
-        let arguments =
-            json!({"threadId": world.conversation(&[&["INBOX"]]), "approval_choice": "ALLOW_ONCE"});
-        world.refuses(FORBIDDEN, "trash", arguments).await;
+        let mut arguments = on(&world.conversation(&[&["INBOX"]]));
+        world.refuses(FORBIDDEN, "trash", arguments.clone()).await;
+        arguments["approval_choice"] = "ALLOW_ONCE".into();
+        world.fail("trash", arguments).await;
+        assert!(world.demo.matching("in:trash").is_empty());
         assert_eq!(world.demo.calls("mcp.trash_thread"), 1);
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_person_who_declined_is_not_asked_again_in_the_same_call() {
-    let world = World::new(&[HOSTED]);
-    world.demo.hosted_needs_approval("update_message_labels");
-    world
-        .demo
-        .set_latency(std::time::Duration::from_millis(100));
-    world.fill(10, &["INBOX"]);
-    let client = Client::answering(&world, Form::Request, json!({"action": "decline"})).await;
-    assert!(
-        client
-            .is_forbidden(
-                "bulk_modify",
-                &json!({"query": "in:inbox", "remove": ["INBOX"]})
-            )
-            .await
-    );
-    assert_eq!(client.questions().len(), 1);
+    for answer in [
+        json!({"action": "decline"}),
+        accept(json!({"approval_choice": "DENY_ONCE"})),
+    ] {
+        let world = World::new(&[HOSTED]);
+        world.demo.hosted_needs_approval("update_message_labels");
+        world
+            .demo
+            .set_latency(std::time::Duration::from_millis(100));
+        world.fill(40, &["INBOX"]);
+        let client = Client::answering(&world, Form::Request, answer).await;
+        let request = json!({"query": "in:inbox", "remove": ["INBOX"]});
+        assert!(client.is_forbidden("bulk_modify", &request).await);
+        assert_eq!(client.questions().len(), 1);
+        assert_eq!(world.demo.matching("in:inbox").len(), 40);
+        assert!(world.demo.calls("mcp.update_message_labels") < 40);
+    }
 }
 
 #[tokio::test]
@@ -159,21 +175,117 @@ async fn a_tool_that_has_gone_or_changed_is_named_and_the_others_work() {
 
 #[tokio::test(start_paused = true)]
 async fn a_fault_in_the_set_up_names_its_fix() {
-    let (unmarked, disabled) = (World::new(&[HOSTED]), World::new(&[HOSTED]));
+    let unmarked = World::new(&[HOSTED]);
     unmarked.demo.hosted_client_is_unmarked();
-    disabled.demo.hosted_api_is_disabled();
+    let message = unmarked
+        .refuses("not_authorized", "list_labels", json!({}))
+        .await;
     assert!(
-        unmarked
-            .refuses("not_authorized", "list_labels", json!({}))
-            .await
-            .contains("marked as used by an agent")
+        message.contains("marked as used by an agent")
+            && message.contains("create a new OAuth client")
     );
-    assert!(
-        disabled
+
+    for points in [&[][..], &[OpenPoint::HostedRefusalsHoldResults]] {
+        let disabled = assuming(points);
+        disabled.demo.hosted_api_is_disabled();
+        let message = disabled
             .refuses("not_authorized", "list_labels", json!({}))
-            .await
-            .contains("not enabled")
-    );
+            .await;
+        assert!(
+            message.contains("gmailmcp.googleapis.com is not enabled"),
+            "{message}"
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_daily_limit_is_named_and_not_retried() {
+    for points in [&[][..], &[OpenPoint::HostedRefusalsHoldResults]] {
+        let world = assuming(points);
+        world.call("list_labels", json!({})).await;
+        world.demo.hosted_requests_left(0);
+        let message = world
+            .refuses("rate_limited", "list_labels", json!({}))
+            .await;
+        assert!(message.contains("daily"), "{message}");
+        assert_eq!(world.demo.calls("mcp.list_labels"), 2);
+    }
+}
+
+#[tokio::test]
+async fn an_error_is_understood_from_its_text_alone() {
+    let world = assuming(&[OpenPoint::HostedErrorsLackMeta]);
+    world
+        .refuses("not_found", "get_thread", on("18f0000000000000"))
+        .await;
+}
+
+#[tokio::test]
+async fn a_wrapped_approval_is_neither_a_success_nor_an_empty_result() {
+    let wrapped = [
+        OpenPoint::HostedWrapsApprovals,
+        OpenPoint::HostedReadsElicitResult,
+    ];
+    for points in [&wrapped[..1], &wrapped] {
+        for (choice, is_allowed) in [("ALLOW_ONCE", true), ("DENY_ONCE", false)] {
+            let world = assuming(points);
+            let thread = world.conversation(&[&["INBOX"]]);
+            let answer = accept(json!({"approval_choice": choice}));
+            let client = Client::answering(&world, Form::Request, answer).await;
+
+            world.demo.hosted_needs_approval("trash_thread");
+            assert_eq!(
+                client.is_forbidden("trash", &on(&thread)).await,
+                !is_allowed
+            );
+            assert_eq!(
+                world.demo.matching("in:trash").len(),
+                usize::from(is_allowed)
+            );
+            assert_eq!(client.questions().len(), 1);
+
+            world.demo.hosted_needs_approval("search_threads");
+            let found = client
+                .call("search", &json!({"query": "in:anywhere"}))
+                .await;
+            assert_eq!(
+                found.map(|found| thread_ids(&found)).ok(),
+                is_allowed.then(|| vec![thread])
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_guard_that_google_cannot_list_whole_stops_the_change() {
+    let world = assuming(&[
+        OpenPoint::HostedIdsOmitWithheld,
+        OpenPoint::HostedGetsWithheld,
+    ]);
+    let threads = world.fill(1, &["INBOX"]);
+    world.demo.hosted_withholds(&threads[0], true);
+    for guard in ["from:ann", "in:spam from:ann"] {
+        let request =
+            json!({"threadIds": threads, "exceptThreadsMatching": guard, "add": ["TRASH"]});
+        let outcome = world.server.call("bulk_modify", request).await;
+        assert!(
+            world.demo.matching("in:trash").is_empty(),
+            "{guard}: {outcome:?}"
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_clash_of_writes_is_retried_on_either_upstream() {
+    for upstream in UPSTREAMS {
+        let world = World::new(&[upstream]);
+        let thread = world.conversation(&[&["INBOX"]]);
+        world
+            .demo
+            .fail(Fault::status("*", 409, "aborted").skip(1).times(3));
+        world.call("archive", on(&thread)).await;
+        assert!(world.demo.thread_labels(&thread).is_empty());
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -9,6 +9,7 @@ mod labels;
 mod opt_out;
 mod person;
 mod protect;
+mod queries;
 mod seeded;
 mod snooze;
 mod undo;

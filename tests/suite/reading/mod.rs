@@ -3,6 +3,7 @@
 mod attachments;
 mod census;
 mod changes;
+mod clocks;
 mod digest;
 mod faults;
 mod followups;

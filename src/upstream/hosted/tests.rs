@@ -1,0 +1,67 @@
+use serde_json::json;
+
+use super::approval::InputRequest;
+use super::replies::{self, hit, label};
+use super::response::{content, reply_in};
+
+#[test]
+fn the_reply_is_found_among_other_events() {
+    let stream = ": ping\r\n\r\ndata: {\"method\":\"notifications/progress\"}\r\n\r\nevent: message\r\ndata: {\"result\":\r\ndata: {\"a\":1}}\r\n\r\n";
+    assert_eq!(
+        reply_in(stream.as_bytes()),
+        Some(json!({"result": {"a": 1}}))
+    );
+    assert_eq!(reply_in(b"<html>"), None);
+}
+
+#[test]
+fn missing_and_mistyped_fields_stay_absent() {
+    let messages = json!([{"id": "m", "sender": 7, "labelIds": "x"}, {}]);
+    let found =
+        hit(&json!({"id": "t", "messageCount": "3", "new": 1, "messages": messages})).unwrap();
+    let message = &found.thread.messages[0];
+    assert_eq!(
+        (found.is_whole, found.has_all_labels, found.thread.damaged),
+        (false, false, 2)
+    );
+    assert_eq!(
+        (
+            message.headers().get("From"),
+            message.received,
+            message.labels.len()
+        ),
+        (None, None, 0)
+    );
+    assert!(hit(&json!({"messages": []})).is_none() && label(&json!({"name": "x"})).is_none());
+}
+
+#[test]
+fn what_cannot_be_read_does_not_pass_for_an_empty_result() {
+    assert_eq!(content(&json!({"content": []})), Some(json!({})));
+    let unreadable = [
+        json!({}),
+        json!({"resultType": "task"}),
+        json!({"content": [{"type": "text", "text": "Sorry."}]}),
+        json!({"content": [{"type": "image"}]}),
+    ];
+    for result in unreadable {
+        assert_eq!(content(&result), None, "{result}");
+    }
+    assert!(replies::rows(&json!({"threads": {}}), "threads").is_none());
+    assert!(replies::next_page(&json!({"nextPageToken": 7})).is_err());
+    assert!(replies::labels(&json!({"labels": [], "nextPageToken": "more"})).is_none());
+    let uncounted = json!({"omittedContent": {"omittedReasonCounts": [{"reason": "SUSPICIOUS"}]}});
+    assert_eq!(replies::withheld(&uncounted), 1);
+}
+
+#[test]
+fn a_question_is_found_wherever_it_is_put() {
+    let question = json!({"inputRequests": {"approval_choice": {}}});
+    let wrapped = json!({"inputRequiredResult": question});
+    let asks = |result| InputRequest::find(&result, content(&result).as_ref()).is_some();
+    assert!(asks(json!({"resultType": "input_required"})));
+    assert!(asks(json!({"structuredContent": question})));
+    assert!(asks(json!({"structuredContent": wrapped})));
+    assert!(asks(json!({"content": [{"text": wrapped.to_string()}]})));
+    assert!(!asks(json!({"structuredContent": {"threads": []}})));
+}

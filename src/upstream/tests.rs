@@ -1,0 +1,84 @@
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::failure::{Failure, Kind};
+use super::refusal::{Refusal, Subject};
+use crate::error::Code;
+
+fn failure(status: u16, reason: &str, message: &str) -> Failure {
+    let error = json!({"message": message, "errors": [{"reason": reason}]});
+    Refusal::from_json(status, &error).into_failure(Subject::Other, "mailwarden --auth")
+}
+
+#[test]
+fn errors_are_sorted_by_reason() {
+    let minute_spent = Kind::MinuteSpent { reset_known: false };
+    #[rustfmt::skip]
+    let cases = [
+        (403, "rateLimitExceeded", "", Code::RateLimited, minute_spent),
+        (403, "dailyLimitExceeded", "", Code::RateLimited, Kind::Final),
+        (403, "insufficientPermissions", "", Code::InsufficientScope, Kind::Final),
+        (403, "accessNotConfigured", "", Code::NotAuthorized, Kind::Final),
+        (403, "domainPolicy", "", Code::ForbiddenOperation, Kind::Final),
+        (429, "rateLimitExceeded", "Too many concurrent requests for user", Code::RateLimited, Kind::Crowded),
+        (400, "failedPrecondition", "Precondition check failed.", Code::UpstreamUnavailable, Kind::Passing),
+        (400, "failedPrecondition", "Filter already exists", Code::InvalidInput, Kind::Conflict),
+        (400, "failedPrecondition", "Mail service not enabled", Code::NotAuthorized, Kind::Final),
+        (400, "invalidArgument", "quota", Code::InvalidInput, Kind::Final),
+        (302, "", "", Code::UpstreamUnavailable, Kind::Final),
+    ];
+    for (status, reason, message, code, kind) in cases {
+        let failure = failure(status, reason, message);
+        assert_eq!(
+            (failure.error.code, failure.kind),
+            (code, kind),
+            "{status} {reason} {message}"
+        );
+    }
+    let bare = Refusal::from_json(503, &Value::Null).into_failure(Subject::Other, "");
+    assert_eq!(bare.kind, Kind::Passing);
+}
+
+#[test]
+fn errors_are_sorted_by_their_text_alone() {
+    #[rustfmt::skip]
+    let cases = [
+        ("Requested entity was not found.", Code::NotFound, Kind::Final),
+        ("labelId not found", Code::InvalidInput, Kind::Final),
+        ("Your administrator has blocked this action.", Code::ForbiddenOperation, Kind::Final),
+        ("RAW format is not supported for this message", Code::InvalidInput, Kind::Final),
+        ("Quota exceeded for limit 'Daily Free Requests'.", Code::RateLimited, Kind::Final),
+        ("Too many concurrent requests for user.", Code::RateLimited, Kind::Crowded),
+        ("Request had insufficient authentication scopes.", Code::InsufficientScope, Kind::Final),
+        ("Label name exists or conflicts", Code::InvalidInput, Kind::Conflict),
+        ("Filter already exists", Code::InvalidInput, Kind::Conflict),
+        ("Precondition check failed.", Code::UpstreamUnavailable, Kind::Passing),
+        ("The service is currently unavailable.", Code::UpstreamUnavailable, Kind::Passing),
+    ];
+    for (text, code, kind) in cases {
+        let failure = Refusal::from_text(text)
+            .unwrap()
+            .into_failure(Subject::LabelName, "");
+        assert_eq!((failure.error.code, failure.kind), (code, kind), "{text}");
+    }
+    assert!(Refusal::from_text("Something new.").is_none());
+}
+
+#[test]
+fn a_409_speaks_of_a_name_only_where_one_was_sent() {
+    let clash = failure(409, "aborted", "Label name exists or conflicts");
+    assert!(clash.kind == Kind::Passing && !clash.error.message.contains("name"));
+    let taken = Refusal::from_json(409, &Value::Null).into_failure(Subject::LabelName, "");
+    assert!(taken.kind == Kind::Conflict && taken.error.message.contains("name"));
+}
+
+#[test]
+fn a_lock_out_lasts_until_the_time_in_its_message() {
+    let end = Timestamp::now() + Duration::from_secs(900);
+    let message = format!("User-rate limit exceeded.  Retry after {end}");
+    let failure = failure(429, "rateLimitExceeded", &message);
+    assert_eq!(failure.kind, Kind::LockedOut);
+    assert!((800..=900).contains(&failure.error.retry_after_seconds().unwrap()));
+}
