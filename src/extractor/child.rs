@@ -61,7 +61,7 @@ fn answer() -> io::Result<()> {
     let mut bytes = Vec::new();
     input.read_to_end(&mut bytes)?;
     bytes.shrink_to_fit();
-    let reply: Reply = attachment::extract(&bytes, &hints).map_err(|error| error.message);
+    let reply = Reply::from(attachment::extract(&bytes, &hints));
     let mut output = BufWriter::new(io::stdout().lock());
     serde_json::to_writer(&mut output, &reply)?;
     output.flush()

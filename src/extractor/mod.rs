@@ -9,12 +9,13 @@ use std::path::PathBuf;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 use tokio::sync::Semaphore;
 
 pub use self::child::serve;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::mail::attachment::{self, Extracted, Hints, unreadable};
 
 /// As the first argument, makes the program the child.
@@ -30,7 +31,24 @@ const MAX_STDERR: u64 = 4096;
 const OUT_OF_MEMORY: &str = "memory allocation of";
 
 /// The child's input is a line of [`Hints`] as JSON and then the file. Its output is this, as JSON.
-type Reply = Result<Extracted, String>;
+#[derive(Serialize, Deserialize)]
+enum Reply {
+    Ok(Extracted),
+    /// Why the file cannot be read.
+    Err(String),
+    /// The file has no such entry.
+    NotFound(String),
+}
+
+impl From<Result<Extracted>> for Reply {
+    fn from(result: Result<Extracted>) -> Self {
+        match result {
+            Ok(extracted) => Self::Ok(extracted),
+            Err(error) if error.code == Code::NotFound => Self::NotFound(error.message),
+            Err(error) => Self::Err(error.message),
+        }
+    }
+}
 
 pub struct Extractor {
     program: PathBuf,
@@ -91,7 +109,11 @@ fn interpret(output: &Output) -> Result<Extracted> {
     if output.status.success()
         && let Ok(reply) = serde_json::from_slice::<Reply>(&output.stdout)
     {
-        return reply.map_err(Error::invalid);
+        return match reply {
+            Reply::Ok(extracted) => Ok(extracted),
+            Reply::Err(message) => Err(Error::invalid(message)),
+            Reply::NotFound(message) => Err(Error::not_found(message)),
+        };
     }
     let stderr = String::from_utf8_lossy(&output.stderr);
     Err(if output.stdout.len() as u64 >= MAX_REPLY {

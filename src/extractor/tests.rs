@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 
 use super::*;
-use crate::error::Code;
 
 /// A script that a test has just written may be held open by another test's fork, and then cannot be run.
 fn extractor(folder: &Path, script: &str) -> Extractor {

@@ -1,18 +1,25 @@
-//! Lists a message's attachments, and fetches the one that a caller names.
+//! Lists a message's attachments, finds the one that a caller names, and gives its bytes or its text.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::unpack;
 use crate::error::{Code, Error, Result, quoted};
+use crate::extractor::Extractor;
 use crate::id::{AttachmentId, MessageId};
-use crate::mail::attachment::{self, Hints};
-use crate::mail::body;
+use crate::mail::attachment::{self, Extracted, Hints};
 use crate::mail::part::{Content, Part};
+use crate::mail::{body, raw};
+use crate::output;
 use crate::reader::RestReader;
 use crate::upstream::{AttachmentData, Detail, Message};
 
-/// Gmail gives no id to a small part that comes inline, so it goes by its place in the message.
-const PART_PREFIX: &str = "part_";
+/// Gmail gives no id to a part that comes inline, or that lies within another, so it goes by its place.
+const PLACE_PREFIX: &str = "part_";
+/// How many attachments an error names.
+const MAX_NAMED: usize = 20;
+/// Each part of an attached mail that has to be rebuilt costs a request.
+const MAX_PARTS_FETCHED: usize = 100;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -25,24 +32,11 @@ pub struct Attachment {
     size: u64,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Which {
-    pub message_id: MessageId,
-    /// Give this or filename.
-    attachment_id: Option<AttachmentId>,
-    /// As get_thread lists it.
-    filename: Option<String>,
-}
-
 impl Attachment {
     pub fn all_of(message: &Message) -> Vec<Self> {
         let listed = |part: &Part| Self {
             message_id: message.id.clone(),
-            attachment_id: match &part.content {
-                Content::Stored(id) => id.to_string(),
-                _ => place_of(part),
-            },
+            attachment_id: id_of(part),
             filename: body::file_name(part),
             mime_type: part.mime_type.clone(),
             size: part.size,
@@ -54,70 +48,145 @@ impl Attachment {
     }
 }
 
-fn place_of(part: &Part) -> String {
-    format!("{PART_PREFIX}{}", part.id.replace('.', "_"))
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Image {
+    filename: String,
+    attachment_id: String,
+    mime_type: String,
+    size: u64,
 }
 
-pub async fn fetch_attachment(
-    rest: RestReader<'_>,
-    which: &Which,
-) -> Result<(AttachmentData, Hints)> {
-    let (place, filename) = (
-        which.attachment_id.as_ref().map(AttachmentId::as_str),
-        which.filename.as_deref(),
-    );
-    if let Some(id) = which
-        .attachment_id
-        .as_ref()
-        .filter(|id| !id.as_str().starts_with(PART_PREFIX))
-    {
-        let hints = Hints {
-            filename: filename.unwrap_or_default().to_owned(),
-            mime_type: String::new(),
-            charset: None,
+impl Image {
+    pub fn all_of(message: &Message) -> Vec<Self> {
+        let listed = |part: &Part| Self {
+            filename: body::file_name(part),
+            attachment_id: id_of(part),
+            mime_type: part.mime_type.clone(),
+            size: part.size,
         };
-        return Ok((stored_attachment(rest, &which.message_id, id).await?, hints));
+        body::images(&message.root)
+            .into_iter()
+            .map(listed)
+            .collect()
     }
-    if place.is_none() && filename.is_none() {
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Which {
+    pub message_id: MessageId,
+    /// Give this or filename.
+    attachment_id: Option<AttachmentId>,
+    /// As get_thread lists it.
+    filename: Option<String>,
+}
+
+fn id_of(part: &Part) -> String {
+    match &part.content {
+        Content::Stored(id) => id.to_string(),
+        _ => place_of(part),
+    }
+}
+
+fn place_of(part: &Part) -> String {
+    format!("{PLACE_PREFIX}{}", part.id.replace('.', "_"))
+}
+
+/// The part that `which` names. Gmail's own id spares fetching the message, and then the part has no type.
+pub async fn find(rest: RestReader<'_>, which: &Which) -> Result<Part> {
+    if let Some(id) = &which.attachment_id
+        && !id.as_str().starts_with(PLACE_PREFIX)
+    {
+        return Ok(Part {
+            filename: which.filename.clone().unwrap_or_default(),
+            content: Content::Stored(id.clone()),
+            ..Part::default()
+        });
+    }
+    if which.attachment_id.is_none() && which.filename.is_none() {
         return Err(Error::invalid(
             "Give attachmentId or filename, as get_thread lists them.",
         ));
     }
-    let message = rest
+    let mut message = rest
         .reader()
         .message(&which.message_id, Detail::Full)
         .await?;
-    let part = choose(
-        &body::attachments(&message.root),
-        place,
-        filename.unwrap_or_default(),
-    )?;
-    Ok((bytes_of(rest, &message.id, part).await?, Hints::of(part)))
+    unpack::fetch_and_unpack(rest.reader(), &mut message).await?;
+    choose(&message.root, which).cloned()
 }
 
-pub async fn bytes_of(
+fn choose<'a>(root: &'a Part, which: &Which) -> Result<&'a Part> {
+    let attachments = body::attachments(root);
+    let pictures = body::inline_pictures(root);
+    // An attachment wins over a picture in the body that has the same name.
+    let mut chosen = matching(&attachments, which);
+    if chosen.is_empty() {
+        chosen = matching(&pictures, which);
+    }
+    let all = [attachments, pictures].concat();
+    match chosen[..] {
+        [only] => Ok(only),
+        [] if all.is_empty() => Err(Error::not_found("That message has no attachments.")),
+        [] => Err(Error::not_found(format!(
+            "That message has no such attachment. It has, with their attachmentId: {}.",
+            names_and_places(&all)
+        ))),
+        _ => Err(Error::invalid(format!(
+            "Several attachments have that name. Give the attachmentId of one: {}.",
+            names_and_places(&chosen)
+        ))),
+    }
+}
+
+fn matching<'a>(parts: &[&'a Part], which: &Which) -> Vec<&'a Part> {
+    let parts = || parts.iter().copied();
+    if let Some(place) = &which.attachment_id {
+        return parts()
+            .filter(|part| place_of(part) == place.as_str())
+            .collect();
+    }
+    let name = which.filename.as_deref().unwrap_or_default();
+    let exact: Vec<_> = parts()
+        .filter(|part| body::file_name(part) == name)
+        .collect();
+    if !exact.is_empty() {
+        return exact;
+    }
+    // A model knows a name only as the sanitizer let it through.
+    let as_shown = |name: &str| output::line(name).to_lowercase();
+    parts()
+        .filter(|part| as_shown(&body::file_name(part)) == as_shown(name))
+        .collect()
+}
+
+fn names_and_places(parts: &[&Part]) -> String {
+    let describe =
+        |part: &&Part| format!("{} ({})", quoted(&body::file_name(part)), place_of(part));
+    let named: Vec<String> = parts.iter().take(MAX_NAMED).map(describe).collect();
+    named.join(", ")
+}
+
+pub async fn fetch(
     rest: RestReader<'_>,
     message: &MessageId,
     part: &Part,
 ) -> Result<AttachmentData> {
     attachment::check_size(part.size)?;
-    match &part.content {
-        Content::Stored(id) => stored_attachment(rest, message, id).await,
-        Content::Inline(bytes) | Content::Original(bytes) => {
-            Ok(AttachmentData::Plain(bytes.clone().into()))
-        }
-        Content::Empty if part.children.is_empty() => Ok(AttachmentData::Plain(Default::default())),
-        Content::Empty => Err(Error::invalid(
-            "Gmail gives that attached message only as its parts, not as a file. Open it in Gmail.",
-        )),
-        Content::Unreadable(reason) => Err(Error::new(
-            Code::UpstreamUnavailable,
-            format!("That attachment cannot be had: {reason}."),
-        )),
-    }
+    let bytes = match &part.content {
+        Content::Stored(id) => return fetch_stored(rest, message, id).await,
+        Content::Inline(bytes) | Content::Original(bytes) => bytes.clone(),
+        Content::Empty => match part.children.first() {
+            Some(mail) => rebuild(rest, message, mail.clone()).await?,
+            None => Vec::new(),
+        },
+        Content::Unreadable(reason) => return Err(unavailable(reason)),
+    };
+    Ok(AttachmentData::Plain(bytes.into()))
 }
 
-async fn stored_attachment(
+async fn fetch_stored(
     rest: RestReader<'_>,
     message: &MessageId,
     id: &AttachmentId,
@@ -127,43 +196,56 @@ async fn stored_attachment(
     Ok(data)
 }
 
-fn choose<'a>(parts: &[&'a Part], place: Option<&str>, filename: &str) -> Result<&'a Part> {
-    // A model knows a name only as the sanitizer let it through.
-    let shown = |name: &str| crate::output::line(name).to_lowercase();
-    let among = |test: &dyn Fn(&Part) -> bool| {
-        parts
-            .iter()
-            .copied()
-            .filter(|part| test(part))
-            .collect::<Vec<_>>()
-    };
-    let mut chosen = among(&|part| {
-        place.map_or_else(
-            || body::file_name(part) == filename,
-            |place| place_of(part) == place,
-        )
-    });
-    if chosen.is_empty() && place.is_none() {
-        chosen = among(&|part| shown(&body::file_name(part)) == shown(filename));
+/// Gmail gives a mail that is attached without a name only as its parts.
+async fn rebuild(rest: RestReader<'_>, message: &MessageId, mut mail: Part) -> Result<Vec<u8>> {
+    let mut stored = Vec::new();
+    let mut pending = vec![&mut mail];
+    while let Some(part) = pending.pop() {
+        match &part.content {
+            Content::Stored(id) => stored.push((id.clone(), part)),
+            Content::Unreadable(reason) => return Err(unavailable(reason)),
+            Content::Empty => pending.extend(&mut part.children),
+            Content::Inline(_) | Content::Original(_) => {}
+        }
     }
-    let list = |parts: &[&Part]| {
-        parts
-            .iter()
-            .take(20)
-            .map(|part| format!("{} ({})", quoted(&body::file_name(part)), place_of(part)))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    match chosen[..] {
-        [only] => Ok(only),
-        [] if parts.is_empty() => Err(Error::not_found("That message has no attachments.")),
-        [] => Err(Error::not_found(format!(
-            "That message has no such attachment. It has, with their attachmentId: {}.",
-            list(parts)
-        ))),
-        _ => Err(Error::invalid(format!(
-            "Several attachments have that name. Give the attachmentId of one: {}.",
-            list(&chosen)
-        ))),
+    if stored.len() > MAX_PARTS_FETCHED {
+        return Err(Error::invalid(format!(
+            "That attached mail has more than the limit of {MAX_PARTS_FETCHED} files. Open it in Gmail."
+        )));
     }
+    attachment::check_size(
+        stored
+            .iter()
+            .map(|(_, part)| part.size)
+            .fold(0, u64::saturating_add),
+    )?;
+    for (id, part) in stored {
+        part.content = Content::Original(fetch_stored(rest, message, &id).await?.into_bytes()?);
+    }
+    Ok(raw::write(&mail).into_bytes())
+}
+
+fn unavailable(reason: &str) -> Error {
+    Error::new(
+        Code::UpstreamUnavailable,
+        format!("That attachment cannot be had: {reason}."),
+    )
+}
+
+/// All the text of an attachment, or of the `entry` within it, before it is cut into pages.
+pub async fn extract(
+    rest: RestReader<'_>,
+    extractor: &Extractor,
+    message: &MessageId,
+    part: &Part,
+    entry: Option<&str>,
+) -> Result<Extracted> {
+    let bytes = fetch(rest, message, part).await?.into_bytes()?;
+    let hints = Hints {
+        entry: entry.map(str::to_owned),
+        ..Hints::of(part)
+    };
+    rest.call()
+        .unless_cancelled(extractor.extract(bytes, hints))
+        .await?
 }

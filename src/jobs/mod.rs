@@ -2,6 +2,7 @@
 //! may touch. None knows MCP or Google's wire types.
 
 mod attachments;
+
 pub mod change;
 mod filters;
 mod offers;
@@ -11,6 +12,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod text_pages;
+mod unpack;
 
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -5,6 +5,7 @@ pub mod attachment;
 pub mod authentication;
 pub mod body;
 pub mod charset;
+mod cms;
 mod contrast;
 pub mod domain;
 pub mod glyph;
@@ -16,15 +17,18 @@ pub mod lookalike;
 pub mod params;
 pub mod part;
 pub mod people;
+mod pgp;
 pub mod query;
 pub mod quotes;
 pub mod raw;
 pub mod reader;
 mod redirect;
 pub mod signals;
+pub mod subject;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
 pub mod unsubscribe;
+mod uuencode;
 pub mod words;

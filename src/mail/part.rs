@@ -89,6 +89,14 @@ impl Part {
             || self.filename.to_ascii_lowercase().ends_with(".ics")
     }
 
+    /// Whether it holds the fields of a bounce, a read receipt or an abuse report.
+    pub fn is_report(&self) -> bool {
+        let subtype = self.mime_type.strip_prefix("message/").unwrap_or_default();
+        subtype.ends_with("delivery-status")
+            || subtype.ends_with("disposition-notification")
+            || subtype == "feedback-report"
+    }
+
     pub fn is_attached_mail(&self) -> bool {
         matches!(self.mime_type.as_str(), "message/rfc822" | "message/global")
     }

@@ -48,7 +48,7 @@ pub static CATALOG: &[Tool] = &[
         shows_mail: true),
     tool!(read_attachment, Read, Reads,
         |with, request| read::attachment::read_attachment(with.rest()?, with.extractor, request),
-        "Read an attachment without saving it: PDF, Word, Excel, ODS, PowerPoint, CSV, text, HTML, invitations, attached mail and pictures.",
+        "Read an attachment without saving it: PDF, Office, RTF, CSV, text, HTML, invitations, attached mail, pictures, ZIP, gzip, winmail.dat and p7m.",
         shows_mail: true, needs_rest: true; Output::with_picture),
     tool!(triage_digest, Read, Reads,
         |with, request| read::digest::triage_digest(&with.reader, with.snoozing, request),

@@ -150,7 +150,7 @@ fn without_editors_encoding(saved: &[u8]) -> Cow<'_, [u8]> {
     match saved {
         [0xEF, 0xBB, 0xBF, rest @ ..] => Cow::Borrowed(rest),
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, _, ..] | [_, 0, ..] => {
-            Cow::Owned(charset::saved_text(saved).into())
+            Cow::Owned(charset::decode(saved, None).into())
         }
         _ => Cow::Borrowed(saved),
     }

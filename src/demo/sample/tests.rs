@@ -106,7 +106,7 @@ fn an_invoice_is_a_pdf_that_adds_up() {
     let hints = crate::mail::attachment::Hints {
         filename: String::new(),
         mime_type: String::new(),
-        charset: None,
+        ..Default::default()
     };
     assert!(
         crate::mail::attachment::extract(&pdf, &hints)

@@ -12,7 +12,8 @@ use crate::cursor;
 use crate::download::{Folder, Saved, Target, safe_name};
 use crate::error::{Error, Result, cut_short};
 use crate::id::MessageId;
-use crate::jobs::attachments::{Which, bytes_of, fetch_attachment};
+use crate::jobs::attachments::{self, Which};
+use crate::jobs::unpack::fetch_and_unpack;
 use crate::jobs::{is_false, is_zero, number, summary};
 use crate::mail::body;
 use crate::mail::part::Part;
@@ -130,7 +131,8 @@ pub async fn download_attachment(
     request: DownloadRequest,
 ) -> Result<Downloaded> {
     let target = downloads.target(&request.dest_path)?;
-    let (data, _) = fetch_attachment(rest, &request.which).await?;
+    let part = attachments::find(rest, &request.which).await?;
+    let data = attachments::fetch(rest, &request.which.message_id, &part).await?;
     let Saved { path, size } = off_thread(move || target.save(data.reader())).await?;
     tracing::info!(tool = rest.call().name, files = 1, "saved");
     Ok(Downloaded {
@@ -195,7 +197,10 @@ impl Saving<'_> {
             for (id, fetched) in batch.iter().zip(join_all(fetches).await) {
                 self.position.move_to(Some(id));
                 match unless_gone(fetched) {
-                    Ok(Some(message)) => self.save_message(&message).await?,
+                    Ok(Some(mut message)) => {
+                        fetch_and_unpack(reader, &mut message).await?;
+                        self.save_message(&message).await?;
+                    }
                     Ok(None) => {}
                     Err(error) => self.report.note_failure(id, None, error)?,
                 }
@@ -250,7 +255,7 @@ impl Saving<'_> {
                 size: part.size,
             }));
         }
-        let data = bytes_of(self.rest, &message.id, part).await?;
+        let data = attachments::fetch(self.rest, &message.id, part).await?;
         off_thread(move || store(&target, data)).await
     }
 }

@@ -1,19 +1,23 @@
-//! Reads the text of one attachment.
+//! Reads one attachment: its text, the files in it, or the picture that it is.
 
+use std::ops::Range;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::call::Call;
 use crate::cursor;
 use crate::error::{Error, Result};
 use crate::extractor::Extractor;
 use crate::id::MessageId;
-use crate::jobs::attachments::{Which, fetch_attachment};
+use crate::jobs::attachments::{self, Which};
 use crate::jobs::number;
 use crate::jobs::text_pages::{self, DEFAULT_CHARS};
-use crate::mail::attachment::{self, Extracted, Hints};
+use crate::mail::attachment::{self, Entry, Extracted, Hints};
 use crate::mail::body;
+use crate::mail::part::Part;
 use crate::reader::RestReader;
 use crate::upstream::Detail;
 
@@ -22,6 +26,8 @@ use crate::upstream::Detail;
 pub struct ReadRequest {
     #[serde(flatten)]
     which: Which,
+    /// A name from entries, to read that file of a ZIP or winmail.dat.
+    entry: Option<String>,
     #[serde(default = "number::<DEFAULT_CHARS>")]
     #[schemars(range(min = 1))]
     max_chars: usize,
@@ -30,7 +36,7 @@ pub struct ReadRequest {
 }
 
 #[skip_serializing_none]
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Text {
     /// What the bytes turned out to be, such as `pdf`, `csv` or `image`.
@@ -44,85 +50,133 @@ pub struct Text {
     hidden_chars: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
+    /// The files in an archive.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    entries: Vec<Entry>,
     /// Goes beside the result, as an image block.
     #[serde(skip)]
     pub picture: Option<(&'static str, Vec<u8>)>,
 }
+
+/// The size of the file, and how far it has been given: in bytes of its text, and past those, in entries.
+#[derive(Serialize, Deserialize)]
+struct Position(usize, usize);
 
 pub async fn read_attachment(
     rest: RestReader<'_>,
     extractor: &Extractor,
     request: ReadRequest,
 ) -> Result<Text> {
+    let entry = request.entry.as_deref().filter(|entry| !entry.is_empty());
     // Not bound to the attachment's id, which Gmail changes with every fetch of the message.
-    let scope = request.which.message_id.as_str();
-    let (size_before, from) = request
-        .cursor
-        .as_deref()
-        .map(|token| cursor::decode::<(usize, usize)>(scope, token))
-        .transpose()?
-        .unzip();
-    let (data, hints) = fetch_attachment(rest, &request.which).await?;
-    let bytes = data.into_bytes()?;
-    let size = bytes.len();
-    if size_before.is_some_and(|before| before != size) {
-        return Err(Error::invalid(
-            "That cursor belongs to another attachment. Call again without it.",
-        ));
+    let scope = format!("{}{}", request.which.message_id, entry.unwrap_or_default());
+    let start: Option<Position> = match &request.cursor {
+        Some(token) => Some(cursor::decode(&scope, token)?),
+        None => None,
+    };
+    let file = read_whole(rest, extractor, &request.which, entry).await?;
+    let from = match start {
+        None => 0,
+        Some(Position(size, from)) if size == file.size => from,
+        Some(_) => {
+            return Err(Error::invalid(
+                "That cursor belongs to another attachment. Call again without it.",
+            ));
+        }
+    };
+
+    let part = text_pages::slice(&file.text, from.min(file.text.len()), request.max_chars)?;
+    let text = file.text[part.clone()].to_owned();
+    let mut listed = 0..0;
+    if part.end == file.text.len() {
+        let room = request.max_chars - text.chars().count();
+        listed = entries_that_fit(&file.entries, from.saturating_sub(file.text.len()), room);
     }
-    if let Some(mime_type) = attachment::picture(&bytes)? {
-        let notes = vec!["The picture is in the image block beside this result.".to_owned()];
-        return Ok(Text {
-            kind: "image".to_owned(),
-            size,
-            notes,
-            picture: Some((mime_type, bytes)),
-            ..Text::default()
-        });
+    let given = part.end + listed.end;
+    let mut next_cursor = None;
+    if given < file.text.len() + file.entries.len() {
+        next_cursor = Some(cursor::encode(&scope, &Position(file.size, given)));
     }
-    let is_nameless = hints.filename.is_empty();
-    let mut extracted = extract(rest.call(), extractor, bytes, hints).await?;
-    // A browser reads whatever is called HTML as HTML, however it begins, and shows nothing that it conceals.
-    if is_nameless
-        && extracted.may_be_markup()
-        && let Some(hints) = html_of_size(rest, &request.which.message_id, size).await?
-    {
-        let (data, _) = fetch_attachment(rest, &request.which).await?;
-        extracted = extract(rest.call(), extractor, data.into_bytes()?, hints).await?;
-    }
-    let part = text_pages::slice(&extracted.text, from.unwrap_or(0), request.max_chars)?;
     Ok(Text {
-        kind: extracted.kind,
-        size,
-        text_part: text_pages::describe(&extracted.text, &part),
-        next_cursor: (part.end < extracted.text.len())
-            .then(|| cursor::encode(scope, &(size, part.end))),
-        text: extracted.text[part].to_owned(),
-        hidden_chars: extracted.hidden_chars,
-        notes: extracted.notes,
-        picture: None,
+        text_part: if text.is_empty() {
+            None
+        } else {
+            text_pages::describe(&file.text, &part)
+        },
+        text,
+        next_cursor,
+        entries: file.entries[listed].to_vec(),
+        picture: picture_of(&file)?,
+        kind: file.kind,
+        size: file.size,
+        hidden_chars: file.hidden_chars,
+        notes: file.notes,
     })
 }
 
-async fn extract(
-    call: &Call,
+async fn read_whole(
+    rest: RestReader<'_>,
     extractor: &Extractor,
-    bytes: Vec<u8>,
-    hints: Hints,
+    which: &Which,
+    entry: Option<&str>,
 ) -> Result<Extracted> {
-    call.unless_cancelled(extractor.extract(bytes, hints))
-        .await?
+    let message = &which.message_id;
+    let part = attachments::find(rest, which).await?;
+    let extracted = attachments::extract(rest, extractor, message, &part, entry).await?;
+    // A browser reads whatever is called HTML as HTML, however it begins, and shows nothing that it conceals.
+    let is_nameless = part.filename.is_empty() && part.mime_type.is_empty();
+    if is_nameless
+        && entry.is_none()
+        && extracted.may_be_markup()
+        && let Some(named) = page_of_size(rest, message, extracted.size).await?
+    {
+        let part = Part {
+            content: part.content,
+            ..named
+        };
+        return attachments::extract(rest, extractor, message, &part, entry).await;
+    }
+    Ok(extracted)
 }
 
 /// An attachment's id changes with every fetch of its message, so only its size leads back to its name.
-async fn html_of_size(
+async fn page_of_size(
     rest: RestReader<'_>,
     message: &MessageId,
     size: usize,
-) -> Result<Option<Hints>> {
+) -> Result<Option<Part>> {
     let message = rest.reader().message(message, Detail::Full).await?;
-    let parts = body::attachments(&message.root)
-        .into_iter()
-        .filter(|part| part.size == size as u64);
-    Ok(parts.map(Hints::of).find(Hints::say_html))
+    let mut parts = body::attachments(&message.root).into_iter();
+    Ok(parts
+        .find(|part| part.size == size as u64 && Hints::of(part).may_mean_markup())
+        .cloned())
+}
+
+/// The entries from `first` on whose names have at most `room` characters, and at least one.
+fn entries_that_fit(entries: &[Entry], first: usize, mut room: usize) -> Range<usize> {
+    let first = first.min(entries.len());
+    let mut end = first;
+    for entry in &entries[first..] {
+        let chars = entry.name.chars().count();
+        if chars > room && end > first {
+            break;
+        }
+        room = room.saturating_sub(chars);
+        end += 1;
+    }
+    first..end
+}
+
+/// The type is told again here, so that nothing the child process says reaches the client unchecked.
+fn picture_of(file: &Extracted) -> Result<Option<(&'static str, Vec<u8>)>> {
+    let Some(encoded) = &file.picture else {
+        return Ok(None);
+    };
+    let bytes = STANDARD.decode(encoded).unwrap_or_default();
+    match attachment::picture(&bytes)? {
+        Some(mime_type) => Ok(Some((mime_type, bytes))),
+        None => Err(Error::internal(
+            "The process that reads attachments gave a damaged picture.",
+        )),
+    }
 }

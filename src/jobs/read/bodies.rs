@@ -7,13 +7,14 @@ use serde::Serialize;
 
 use crate::config::BodyFormat;
 use crate::error::{Error, Result};
+use crate::jobs::summary;
+use crate::jobs::unpack::fetch_and_unpack;
 use crate::mail::authentication::{SenderAuth, sender_auth};
 use crate::mail::html::Links;
 use crate::mail::lookalike::sender_is_lookalike;
-use crate::mail::part::Content;
 use crate::mail::quotes::Folder;
-use crate::mail::{address, body, reader};
-use crate::reader::{Reader, RestReader};
+use crate::mail::{address, body, reader, subject};
+use crate::reader::Reader;
 use crate::upstream::Message;
 
 #[derive(Default)]
@@ -26,7 +27,15 @@ pub struct Body {
     pub warnings: Vec<Warning>,
     /// `None` in the original format, which withholds nothing.
     pub hidden_chars: Option<usize>,
+    pub unreadable: Option<Unreadable>,
     pub notes: Vec<String>,
+}
+
+/// Why a body, or some of it, is missing.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Unreadable {
+    Encrypted,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -45,8 +54,8 @@ pub async fn read_bodies(
     format: BodyFormat,
     links: Links,
 ) -> Result<Vec<(Message, Body)>> {
-    if let Some(rest) = reader.rest() {
-        fetch_stored_text(rest, &mut messages).await?;
+    for message in &mut messages {
+        fetch_and_unpack(reader, message).await?;
     }
     // Markup can take a while, and must not hold up other calls.
     let reading = tokio::task::spawn_blocking(move || {
@@ -78,24 +87,6 @@ pub fn sender_warnings(message: &Message) -> Vec<Warning> {
     warnings
 }
 
-/// Gmail keeps a body of more than about a megabyte apart from its message.
-async fn fetch_stored_text(rest: RestReader<'_>, messages: &mut [Message]) -> Result<()> {
-    for message in messages {
-        for part in body::stored_text(&mut message.root) {
-            let Content::Stored(id) = &part.content else {
-                continue;
-            };
-            let data = rest.attachment(&message.id, id).await;
-            part.content = match data.and_then(|data| data.into_bytes()) {
-                Ok(bytes) => Content::Original(bytes),
-                Err(error) if error.halts_the_job() => return Err(error),
-                Err(error) => Content::Unreadable(error.message),
-            };
-        }
-    }
-    Ok(())
-}
-
 impl Body {
     fn as_seen(message: &Message, links: Links, quotes: &mut Folder) -> Self {
         let reading = reader::read(&message.root, links);
@@ -106,8 +97,14 @@ impl Body {
         if reading.plain_part_differs {
             warnings.push(Warning::PlainPartDiffers);
         }
+        // A forward is not folded, but later replies may quote it.
+        let mut text = quotes.fold(&reading.text);
+        if subject::is_forward(&summary::subject(message)) {
+            text.clone_from(&reading.text);
+        }
         Self {
-            text: quotes.fold(&reading.text),
+            text,
+            unreadable: reading.is_encrypted.then_some(Unreadable::Encrypted),
             html: String::new(),
             snippet: reading.snippet(),
             warnings,
@@ -122,6 +119,7 @@ impl Body {
             text: original.plain,
             html: original.html,
             snippet: message.snippet.clone(),
+            unreadable: original.is_encrypted.then_some(Unreadable::Encrypted),
             notes: original.notes,
             ..Self::default()
         }

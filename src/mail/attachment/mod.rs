@@ -2,13 +2,17 @@
 //! file, so the server calls [`extract`] only through `extractor`.
 
 mod colour;
+mod container;
 mod findings;
+mod hints;
 mod marks;
 mod markup;
 mod odf;
 mod office;
 mod package;
+mod page;
 mod pdf;
+mod rtf;
 mod sheets;
 mod signature;
 mod table;
@@ -19,14 +23,17 @@ mod tests;
 mod text;
 mod xml;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::container::Depth;
 use self::findings::Findings;
+pub use self::hints::Hints;
 use self::package::Package;
 use self::signature::Signature;
 use crate::error::{Error, Result};
-use crate::mail::body;
-use crate::mail::part::Part;
 
 const MB: usize = 1 << 20;
 const MAX_FILE: usize = 50 * MB;
@@ -34,43 +41,11 @@ const MAX_PICTURE: usize = 4 * MB;
 /// A reader may stop once it has more text than this, since the rest is cut with a note.
 pub const MAX_TEXT: usize = 5 * MB;
 
-/// What the sender says about a file. It only decides between kinds of text.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Hints {
-    pub filename: String,
-    pub mime_type: String,
-    pub charset: Option<String>,
-}
-
-impl Hints {
-    pub fn of(part: &Part) -> Self {
-        Self {
-            filename: body::file_name(part),
-            mime_type: part.mime_type.clone(),
-            charset: part.charset(),
-        }
-    }
-
-    pub fn say_html(&self) -> bool {
-        self.say(&["html", "htm", "xhtml", "text/html", "application/xhtml+xml"])
-    }
-
-    /// Whether the file has one of these extensions or MIME types.
-    fn say(&self, names: &[&str]) -> bool {
-        let is_named = |found: &str| names.iter().any(|name| name.eq_ignore_ascii_case(found));
-        is_named(self.extension()) || is_named(&self.mime_type)
-    }
-
-    fn extension(&self) -> &str {
-        self.filename
-            .trim()
-            .rsplit_once('.')
-            .map_or("", |(_, end)| end)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Extracted {
+    /// Of the attachment, or of the entry that was read, in bytes.
+    pub size: usize,
     /// Such as `pdf`, `docx` or `csv`.
     pub kind: String,
     pub text: String,
@@ -78,6 +53,16 @@ pub struct Extracted {
     pub hidden_chars: usize,
     /// What else is left out or uncertain, in sentences that quote nothing from the file.
     pub notes: Vec<String>,
+    /// The files in it, which [`Hints::entry`] can name.
+    pub entries: Vec<Entry>,
+    /// The file itself in base64, if it is a picture.
+    pub picture: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Entry {
+    pub name: String,
+    pub size: u64,
 }
 
 impl Extracted {
@@ -92,39 +77,69 @@ impl Extracted {
 }
 
 /// What a reader made of a file.
+#[derive(Default)]
 struct Document {
     kind: &'static str,
     text: String,
+    entries: Vec<Entry>,
+    picture: Option<Vec<u8>>,
+    /// Set once the entry that was asked for has been found.
+    entry_size: Option<usize>,
 }
 
 impl Document {
     fn new(kind: &'static str, text: String) -> Self {
-        Self { kind, text }
+        Self {
+            kind,
+            text,
+            ..Self::default()
+        }
     }
 }
 
 pub fn extract(bytes: &[u8], hints: &Hints) -> Result<Extracted> {
     check_size(bytes.len() as u64)?;
     let mut findings = Findings::default();
-    let Document { kind, mut text } = read(bytes, hints, 0, &mut findings)?;
-    if text.len() > MAX_TEXT {
-        text.truncate(text.floor_char_boundary(MAX_TEXT));
+    let mut document = read(bytes, hints, Depth::default(), &mut findings)?;
+    if hints.entry.is_some() && document.entry_size.is_none() {
+        return Err(Error::invalid(
+            "That file is no archive, and has no entries. Call again without entry.",
+        ));
+    }
+    if document.text.len() > MAX_TEXT {
+        document
+            .text
+            .truncate(document.text.floor_char_boundary(MAX_TEXT));
         findings.note(format!(
             "Only the first {} MB of text is read; download_attachment has it all.",
             MAX_TEXT / MB
         ));
     }
-    let text = text.trim_start_matches('\n').trim_end().to_owned();
-    if bytes.is_empty() {
+    let text = document.text.trim_start_matches('\n').trim_end().to_owned();
+    let size = document.entry_size.unwrap_or(bytes.len());
+    if document.picture.is_some() {
+        findings.note(
+            "The picture is in the image block beside this result. If your client drops it, \
+             download_attachment saves the attachment.",
+        );
+    } else if !document.entries.is_empty() {
+        findings.note(format!(
+            "Files in it: {}. To read one, give its name as entry.",
+            document.entries.len()
+        ));
+    } else if size == 0 {
         findings.note("The file is empty: it has 0 bytes.");
     } else if text.is_empty() {
         findings.note("The file has no visible text.");
     }
     Ok(Extracted {
-        kind: kind.to_owned(),
+        size,
+        kind: document.kind.to_owned(),
         text,
         hidden_chars: findings.hidden_chars(),
         notes: findings.into_notes(),
+        entries: document.entries,
+        picture: document.picture.map(|bytes| STANDARD.encode(bytes)),
     })
 }
 
@@ -158,23 +173,42 @@ pub fn unreadable(cause: impl std::fmt::Display) -> Error {
     ))
 }
 
-/// `depth` counts the attached mails that this file lies within.
-fn read(bytes: &[u8], hints: &Hints, depth: usize, findings: &mut Findings) -> Result<Document> {
+/// Hands the file to the reader for its type. Containers call this again for what they hold.
+fn read(bytes: &[u8], hints: &Hints, depth: Depth, findings: &mut Findings) -> Result<Document> {
     match Signature::of(bytes) {
         Signature::Pdf => Ok(Document::new("pdf", pdf::read(bytes, findings)?)),
         Signature::Zip => {
             let mut package = Package::open(bytes)?;
-            if package.has("content.xml") || package.has("encrypted-package") {
+            if odf::is_document(&mut package) {
                 odf::read(&mut package, findings)
+            } else if let Some(main) = office::main_part(&mut package)? {
+                office::read(&mut package, &main, findings)
             } else {
-                office::read(&mut package, findings)
+                container::zip::read(package.into_archive(), hints, depth, findings)
             }
         }
         Signature::Compound => office::read_compound(bytes, findings),
-        Signature::Picture(_) => Err(unreadable("The file is a picture, with no text to extract")),
+        Signature::Rtf => Ok(Document::new("rtf", rtf::read(bytes, findings)?)),
+        Signature::Tnef => container::tnef::read(bytes, hints, depth, findings),
+        Signature::Gzip => container::wrapper::read_gzip(bytes, hints, depth, findings),
+        Signature::Signed => container::wrapper::read_signed(bytes, hints, depth, findings),
+        Signature::Encrypted => Err(encrypted()),
+        Signature::Picture(_) => {
+            // Refuses one that is too large.
+            picture(bytes)?;
+            Ok(Document {
+                kind: "image",
+                picture: Some(bytes.to_vec()),
+                ..Document::default()
+            })
+        }
         Signature::Unsupported(what) => Err(unsupported(what)),
         Signature::Unknown => text::read(bytes, hints, depth, findings),
     }
+}
+
+fn encrypted() -> Error {
+    unreadable("The file is encrypted, and only a program with the key can read it")
 }
 
 fn unsupported(what: &str) -> Error {

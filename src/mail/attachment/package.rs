@@ -71,6 +71,11 @@ impl<'a> Package<'a> {
         })
     }
 
+    /// For a ZIP file that turns out to be no office document.
+    pub fn into_archive(self) -> ZipArchive<Cursor<&'a [u8]>> {
+        self.archive
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.entries.contains_key(&part_key(name))
     }
@@ -212,7 +217,7 @@ fn resolve(folder: &str, target: &str) -> String {
     path.join("/")
 }
 
-fn zip_fault(fault: ZipError) -> Error {
+pub fn zip_fault(fault: ZipError) -> Error {
     match fault {
         ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) | ZipError::InvalidPassword => {
             locked()

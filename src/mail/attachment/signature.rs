@@ -1,7 +1,16 @@
 //! A file's type, told from its first bytes.
 
+use crate::mail::cms;
+
 #[derive(Clone, Copy)]
 pub enum Signature {
+    Rtf,
+    /// Outlook's `winmail.dat`.
+    Tnef,
+    Gzip,
+    /// A CMS envelope, such as a `.p7m` file.
+    Signed,
+    Encrypted,
     Pdf,
     Zip,
     /// Microsoft's container for Office 97 to 2003 files, and for later ones that have a password.
@@ -15,7 +24,8 @@ pub enum Signature {
 const TIFF: Signature = Signature::Unsupported("a TIFF picture");
 const HEIF: Signature = Signature::Unsupported("a HEIC or AVIF picture");
 const MEDIA: Signature = Signature::Unsupported("sound or video");
-const ARCHIVE: Signature = Signature::Unsupported("a compressed archive");
+const ARCHIVE: Signature = Signature::Unsupported("a compressed archive other than ZIP or gzip");
+const TAR: Signature = Signature::Unsupported("a TAR archive");
 const PROGRAM: Signature = Signature::Unsupported("a program");
 
 /// The offset, the bytes that stand there, and what they mean.
@@ -27,13 +37,13 @@ const MAGIC_NUMBERS: &[(usize, &[u8], Signature)] = &[
     (0, b"PK\x03\x04", Signature::Zip),
     (0, b"PK\x05\x06", Signature::Zip),
     (0, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", Signature::Compound),
-    (0, b"{\\rtf", Signature::Unsupported("an RTF document")),
-    (
-        0,
-        b"\x78\x9f\x3e\x22",
-        Signature::Unsupported("Outlook's winmail.dat"),
-    ),
-    (0, b"\x1f\x8b", ARCHIVE),
+    (0, b"{\\rtf", Signature::Rtf),
+    (0, b"\x78\x9f\x3e\x22", Signature::Tnef),
+    (0, b"\x1f\x8b", Signature::Gzip),
+    // A message under Microsoft's rights management.
+    (0, b"\x76\xe8\x04\x60\xc4\x11\xe3\x86", Signature::Encrypted),
+    (257, b"ustar\0", TAR),
+    (257, b"ustar  \0", TAR),
     (0, b"II*\0", TIFF),
     (0, b"MM\0*", TIFF),
     (4, b"ftyphei", HEIF),
@@ -71,10 +81,12 @@ impl Signature {
         if head(1) == [0] && head(8).ends_with(b"ftyp") {
             return MEDIA;
         }
-        if is_pdf(bytes) {
-            Self::Pdf
-        } else {
-            Self::Unknown
+        // Before PDF, since a signed PDF has its header near the start too.
+        match cms::kind(bytes) {
+            Some(cms::Kind::Signed) => Self::Signed,
+            Some(cms::Kind::Encrypted) => Self::Encrypted,
+            None if is_pdf(bytes) => Self::Pdf,
+            None => Self::Unknown,
         }
     }
 }

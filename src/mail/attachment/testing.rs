@@ -39,7 +39,23 @@ pub fn assert_noted(found: &Extracted, words: &str) {
     );
 }
 
-pub fn zip(parts: &[(&str, &str)]) -> Vec<u8> {
+pub fn entry(bytes: impl AsRef<[u8]>, path: &str) -> crate::error::Result<Extracted> {
+    let hints = Hints {
+        entry: Some(path.to_owned()),
+        ..Hints::default()
+    };
+    extract(bytes.as_ref(), &hints)
+}
+
+pub fn entry_names(found: &Extracted) -> Vec<&str> {
+    found
+        .entries
+        .iter()
+        .map(|entry| entry.name.as_str())
+        .collect()
+}
+
+pub fn zip(parts: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in parts {
         archive
@@ -48,7 +64,7 @@ pub fn zip(parts: &[(&str, &str)]) -> Vec<u8> {
                 SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
             )
             .unwrap();
-        archive.write_all(content.as_bytes()).unwrap();
+        archive.write_all(content.as_ref()).unwrap();
     }
     archive.finish().unwrap().into_inner()
 }
@@ -181,7 +197,7 @@ const ODF_STYLES: &str = r##"<style name="white" family="text"><text-properties 
 
 pub fn document(kind: &str, body: &str) -> Vec<u8> {
     let content = format!(
-        "<d><automatic-styles>{ODF_STYLES}</automatic-styles><body><{kind}>{body}</{kind}></body></d>"
+        "<document-content><automatic-styles>{ODF_STYLES}</automatic-styles><body><{kind}>{body}</{kind}></body></document-content>"
     );
     zip(&[("content.xml", &content)])
 }

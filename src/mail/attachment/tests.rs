@@ -28,7 +28,7 @@ fn what_cannot_be_read_is_named() {
         "locked with a password",
     );
     assert_refused(compound("/WordDocument", b"?"), "Word 97-2003");
-    assert_refused(zip(&[("a.txt", "a")]), "ZIP archive");
+    assert_refused(b"Rar!\x1a\x07", "compressed archive");
     assert_refused((0..=255).collect::<Vec<u8>>(), "unknown type");
     assert_refused(&docx("", &[])[..60], "corrupt");
     assert_refused(docx("<p>", &[]), "corrupt");
@@ -141,6 +141,24 @@ proptest! {
     }
 
     #[test]
+    fn no_xml_workbook_panics(xml in markup(
+        "Worksheet/Table Worksheet/Table/Row/Cell/Data Column Row Cell Cell/Data Data/Font Comment/Data Styles/Style Font Interior NumberFormat",
+        "Index Span MergeAcross MergeDown Hidden Width Height StyleID ID Parent Color Size Format Type",
+    )) {
+        let file = format!("<Workbook xmlns='urn:schemas-microsoft-com:office:spreadsheet'>{xml}<Worksheet><Table>{xml}</Table></Worksheet></Workbook>");
+        prop_assert!(answers(file.as_bytes(), ""));
+    }
+
+    #[test]
+    fn no_web_archive_panics(page in text_from(&[
+        "<x:ExcelWorksheet>", "</x:ExcelWorksheet>", "<x:Name>", "</x:Name>", "<x:WorksheetSource HRef=a>", "<frame src=a>",
+        "<link href=a>", "mso-hide", ":all", "İ", "charset=", "\n--b\nContent-Type: text/html\nContent-Location: a\n\n",
+    ])) {
+        let file = format!("Content-Type: multipart/related; boundary=b\n\n--b\nContent-Type: text/html\n\n{page}");
+        prop_assert!(answers(file.as_bytes(), "a.xls"));
+    }
+
+    #[test]
     fn no_presentation_panics(xml in markup("sp sp/txBody/p/r/t grpSp spPr/xfrm off ext pPr rPr graphicFrame/tbl/tr/tc nvSpPr/nvPr/ph", "x y cx cy lvl sz idx")) {
         prop_assert!(answers(&pptx("", &xml, &[]), ""));
     }
@@ -179,7 +197,7 @@ proptest! {
     }
 
     #[test]
-    fn no_bytes_panic(start in select(vec![&b""[..], b"PK\x03\x04", b"%PDF-1.4\n", b"Received: x\n", b"\xff\xfe"]), rest in any::<Vec<u8>>()) {
+    fn no_bytes_panic(start in select(vec![&b""[..], b"PK\x03\x04", b"%PDF-1.4\n", b"Received: x\n", b"\x1f\x8b\x08", b"\x78\x9f\x3e\x22", b"{\\rtf1", b"\xff\xfe"]), rest in any::<Vec<u8>>()) {
         prop_assert!(answers(&[start, &rest].concat(), ""));
     }
 }

@@ -9,6 +9,9 @@ use super::layout::Layout;
 use crate::mail::charset;
 use crate::mail::part::{Content, Part};
 
+/// A smaller picture is an icon or a spacer.
+const MIN_IMAGE_BYTES: u64 = 2048;
+
 /// Every part that is not body text, but for pictures shown in the body and the second copy of an invitation.
 pub fn attachments(root: &Part) -> Vec<&Part> {
     let mut layout = Layout::of(root);
@@ -16,6 +19,18 @@ pub fn attachments(root: &Part) -> Vec<&Part> {
     let mut files = without_repeated_invitations(&layout);
     files.retain(|part| !holds_nothing(part));
     files
+}
+
+/// The pictures that the body shows by `cid:`.
+pub fn inline_pictures(root: &Part) -> Vec<&Part> {
+    take_inline_pictures(&mut Layout::of(root))
+}
+
+/// The inline pictures that are large enough to say something, such as a pasted screenshot.
+pub fn images(root: &Part) -> Vec<&Part> {
+    let mut pictures = inline_pictures(root);
+    pictures.retain(|picture| picture.size >= MIN_IMAGE_BYTES);
+    pictures
 }
 
 /// Removes from the layout's files the pictures that its HTML shows by `cid:`, and returns them.

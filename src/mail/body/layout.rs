@@ -1,9 +1,14 @@
 //! Which role each leaf of a message plays.
 
+use std::collections::HashSet;
+use std::ptr;
+
+use super::sealed;
 use crate::mail::params;
 use crate::mail::part::{Content, Part};
 
 const MAX_DEPTH: usize = 50;
+const REACTION_TYPE: &str = "text/vnd.google.email-reaction+json";
 
 /// The leaves of a message by the role that they play, each list in the message's order.
 #[derive(Default)]
@@ -15,6 +20,11 @@ pub struct Layout<'a> {
     pub(super) files: Vec<&'a Part>,
     /// Unnamed invitations that stand as an alternative to the body.
     pub(super) calendars: Vec<&'a Part>,
+    /// Signed messages that have not been opened.
+    pub envelopes: Vec<&'a Part>,
+    /// Gmail's record of an emoji reaction.
+    pub reaction: Option<&'a Part>,
+    pub is_encrypted: bool,
     pub notes: Vec<String>,
 }
 
@@ -24,6 +34,8 @@ impl<'a> Layout<'a> {
         layout.add(root, 0);
         layout.notes.sort();
         layout.notes.dedup();
+        // Each costs a request to fetch, and honest mail has one. The others stay attachments.
+        layout.envelopes.truncate(1);
         layout
     }
 
@@ -36,14 +48,42 @@ impl<'a> Layout<'a> {
             .copied()
     }
 
+    /// All that has to be at hand for the body to be read.
+    pub(super) fn sources(&self) -> impl Iterator<Item = &'a Part> {
+        self.texts().chain(self.envelopes.iter().copied())
+    }
+
     fn add(&mut self, part: &'a Part, depth: usize) {
+        let is_encrypted = sealed::is_encrypted(part);
+        self.is_encrypted |= is_encrypted;
         if is_container(part) {
             self.add_container(part, depth);
+        } else if sealed::is_smime(part) && !is_encrypted {
+            self.add_envelope(part, depth);
+        } else if part.mime_type == REACTION_TYPE && part.filename.is_empty() {
+            self.reaction = Some(part);
+        } else if part.is_report() {
+            // A bounce says who failed and why, whatever its sender calls the part.
+            self.shown.push(part);
+            if !part.filename.is_empty() {
+                self.files.push(part);
+            }
         } else if is_body_text(part) {
             self.shown.push(part);
+            // The uuencoded files in it.
+            self.files.extend(&part.children);
         } else {
             self.files.push(part);
         }
+    }
+
+    /// The envelope stays a file, so that a person can save it and verify the signature.
+    fn add_envelope(&mut self, envelope: &'a Part, depth: usize) {
+        match envelope.children.first() {
+            Some(message) => self.add(message, depth + 1),
+            None => self.envelopes.push(envelope),
+        }
+        self.files.push(envelope);
     }
 
     fn add_container(&mut self, container: &'a Part, depth: usize) {
@@ -114,6 +154,9 @@ impl<'a> Layout<'a> {
             self.files.append(&mut alternative.files);
             self.calendars.append(&mut alternative.calendars);
             self.notes.append(&mut alternative.notes);
+            self.envelopes.append(&mut alternative.envelopes);
+            self.reaction = self.reaction.or(alternative.reaction);
+            self.is_encrypted |= alternative.is_encrypted;
         }
     }
 
@@ -133,6 +176,25 @@ impl<'a> Layout<'a> {
             }
         }
     }
+}
+
+/// The parts that `select` picks from the layout, to be changed.
+pub fn find_mut(root: &mut Part, select: impl Fn(Layout<'_>) -> Vec<&Part>) -> Vec<&mut Part> {
+    // The layout only lends its parts, so they are found again by their addresses.
+    let wanted: HashSet<*const Part> = select(Layout::of(root))
+        .into_iter()
+        .map(ptr::from_ref)
+        .collect();
+    let mut found = Vec::new();
+    let mut pending = vec![root];
+    while let Some(part) = pending.pop() {
+        if wanted.contains(&ptr::from_ref(part)) {
+            found.push(part);
+        } else {
+            pending.extend(part.children.iter_mut().rev());
+        }
+    }
+    found
 }
 
 /// Why a body part has no text at hand, as a sentence.
@@ -199,11 +261,7 @@ fn is_body_text(part: &Part) -> bool {
                 "plain" | "html" | "enriched" | "richtext" | "markdown" | "rfc822-headers"
             ) || kind.ends_with("-html")
         }
-        Some(("message", kind)) => {
-            kind.ends_with("delivery-status")
-                || kind.ends_with("disposition-notification")
-                || kind == "feedback-report"
-        }
+        Some(("message", kind)) => part.is_report() || kind == "global-headers",
         // A multipart whose boundary never appears, or a type that makes no sense, still holds what was written.
         Some(("multipart", _)) | None => true,
         Some(_) => false,

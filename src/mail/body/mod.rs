@@ -2,24 +2,27 @@
 
 mod files;
 mod layout;
+mod sealed;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
-use std::ptr;
+mod unpack;
 
-pub use self::files::{attachments, file_name};
+pub use self::files::{attachments, file_name, images, inline_pictures};
 pub use self::layout::{Layout, missing_text_note};
-use crate::mail::charset;
+pub use self::sealed::is_opened_envelope;
+pub use self::unpack::unpack;
 use crate::mail::part::{Content, Part};
+use crate::mail::{charset, pgp};
 
 /// The plain and the HTML text as they were written.
 #[derive(Debug, Default)]
 pub struct Original {
     pub plain: String,
     pub html: String,
+    pub is_encrypted: bool,
     pub notes: Vec<String>,
 }
 
@@ -40,9 +43,12 @@ pub fn original(root: &Part) -> Original {
             None => {}
         }
     }
+    let plain = plain.join("\n");
+    let is_armoured = pgp::strip_armour(&plain).is_some_and(|stripped| stripped.is_encrypted);
     Original {
-        plain: plain.join("\n"),
+        plain,
         html: html.join("\n"),
+        is_encrypted: layout.is_encrypted || is_armoured,
         notes,
     }
 }
@@ -50,27 +56,15 @@ pub fn original(root: &Part) -> Original {
 /// The bytes of all body parts, fetched or not.
 pub fn text_size(root: &Part) -> u64 {
     Layout::of(root)
-        .texts()
+        .sources()
         .map(|part| part.size)
         .fold(0, u64::saturating_add)
 }
 
 /// The body parts that have yet to be fetched.
 pub fn stored_text(root: &mut Part) -> Vec<&mut Part> {
-    // The layout only lends its parts, so they are found again by their addresses.
-    let wanted: HashSet<*const Part> = Layout::of(root)
-        .texts()
-        .filter(|part| matches!(part.content, Content::Stored(_)))
-        .map(ptr::from_ref)
-        .collect();
-    let mut found = Vec::new();
-    let mut pending = vec![root];
-    while let Some(part) = pending.pop() {
-        if wanted.contains(&ptr::from_ref(part)) {
-            found.push(part);
-        } else {
-            pending.extend(part.children.iter_mut().rev());
-        }
-    }
-    found
+    layout::find_mut(root, |layout| {
+        let is_stored = |part: &&Part| matches!(part.content, Content::Stored(_));
+        layout.sources().filter(is_stored).collect()
+    })
 }

@@ -110,7 +110,9 @@ fn stored_body_text_is_handed_out_to_be_fetched() {
         Content::Original("Hi".into()),
         Content::Unreadable("it is too large".into()),
     );
-    let Original { plain, html, notes } = original(&root);
+    let Original {
+        plain, html, notes, ..
+    } = original(&root);
     assert_eq!((plain.as_str(), html.as_str()), ("Hi", ""));
     assert_eq!(notes, ["An HTML part could not be read: it is too large."]);
 }

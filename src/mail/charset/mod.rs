@@ -56,19 +56,14 @@ pub fn text_of(part: &Part) -> Option<String> {
     Some(decode(bytes, part.charset().as_deref()))
 }
 
-/// The text of a file that has no label.
-pub fn saved_text(bytes: &[u8]) -> String {
-    decode(bytes, None)
-}
-
-fn detect(bytes: &[u8]) -> &'static Encoding {
+pub fn detect(bytes: &[u8]) -> &'static Encoding {
     if let Some(utf16) = unmarked_utf16(bytes) {
         return utf16;
     }
     if bytes.is_ascii() && has_iso_2022_escapes(bytes) {
         return ISO_2022_JP;
     }
-    if str::from_utf8(bytes).is_ok() {
+    if is_mostly_utf8(bytes) {
         return UTF_8;
     }
     let end = bytes
@@ -77,6 +72,20 @@ fn detect(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..end], end == bytes.len());
     detector.guess(None, Utf8Detection::Allow)
+}
+
+/// chardetng rules UTF-8 out at the first broken character, such as one that a program cut in half.
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    if str::from_utf8(bytes).is_ok() {
+        return true;
+    }
+    let mut sound = 0;
+    let mut broken = 0;
+    for chunk in bytes.utf8_chunks() {
+        sound += chunk.valid().bytes().filter(|byte| *byte >= 0xC0).count();
+        broken += usize::from(!chunk.invalid().is_empty());
+    }
+    sound >= 2 * broken
 }
 
 /// ISO-2022-JP is valid UTF-8, so only its escape sequences tell the two apart.

@@ -5,7 +5,7 @@ use crate::mail::testing::seeded;
 
 #[test]
 fn a_stray_zero_byte_does_not_make_text_utf16() {
-    assert_eq!(saved_text(b"Total\0due: 12"), "Total\0due: 12");
+    assert_eq!(decode(b"Total\0due: 12", None), "Total\0due: 12");
 }
 
 #[test]
@@ -55,16 +55,19 @@ fn inline_text_is_utf8_under_its_old_label() {
 fn a_saved_file_reads_the_same_in_every_unicode_form() {
     for text in ["{\"a\": 1}\r\n", "Привет, мир", "名前,金額\n山田,一万\n"] {
         for saved in [text.to_owned(), format!("\u{FEFF}{text}")] {
-            assert_eq!(saved_text(saved.as_bytes()), text);
+            assert_eq!(decode(saved.as_bytes(), None), text);
             for order in [u16::to_le_bytes, u16::to_be_bytes] {
                 assert_eq!(
-                    saved_text(&saved.encode_utf16().flat_map(order).collect::<Vec<_>>()),
+                    decode(
+                        &saved.encode_utf16().flat_map(order).collect::<Vec<_>>(),
+                        None
+                    ),
                     text
                 );
             }
         }
     }
-    assert_eq!(saved_text(b"hello\0"), "hello\0");
+    assert_eq!(decode(b"hello\0", None), "hello\0");
 }
 
 proptest! {
@@ -76,6 +79,19 @@ proptest! {
         label in prop::sample::select(vec!["", "utf-7", "utf-16", "cp850", "hz-gb-2312", "gbk", "é"]),
     ) {
         prop_assert!(decode(&bytes, Some(label)).chars().count() <= bytes.len());
-        prop_assert!(saved_text(&bytes).chars().count() <= bytes.len());
+        prop_assert!(decode(&bytes, None).chars().count() <= bytes.len());
+    }
+}
+
+#[test]
+fn a_broken_character_costs_only_itself() {
+    let bytes = ["Müller,Köln\n".as_bytes(), b"cut \xC3\n", "日本".as_bytes()].concat();
+    assert_eq!(decode(&bytes, None), "Müller,Köln\ncut \u{FFFD}\n日本");
+    for (encoding, text) in [
+        (encoding_rs::GBK, "联系人，电话号码，通讯地址，北京市"),
+        (encoding_rs::EUC_KR, "안녕하세요, 첨부 파일을 확인해 주세요"),
+        (encoding_rs::WINDOWS_1251, "Счёт на оплату за март"),
+    ] {
+        assert_eq!(decode(&encoding.encode(text).0, None), text);
     }
 }

@@ -7,6 +7,9 @@ mod header;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod write;
+
+pub use self::write::write;
 
 use crate::mail::part::{Content, Headers, Part};
 use crate::mail::{params, words};
@@ -18,11 +21,16 @@ const MAX_ATTACHED_BYTES: usize = 128 << 20;
 
 /// Never fails: what is not MIME is plain text, and a part beyond a limit is `Content::Unreadable`.
 pub fn parse(bytes: &[u8]) -> Part {
+    parse_with_id(bytes, String::new())
+}
+
+/// For a message within another, whose parts' ids start with `id`.
+pub fn parse_with_id(bytes: &[u8], id: String) -> Part {
     let mut parser = Parser {
         parts_left: MAX_PARTS,
         attached_bytes_left: MAX_ATTACHED_BYTES,
     };
-    parser.part(bytes, String::new(), "text/plain", 0)
+    parser.part(bytes, id, "text/plain", 0)
 }
 
 /// Keeps count of what the rest of one message may still use.
@@ -109,7 +117,7 @@ fn unreadable(part: Part, reason: &str) -> Part {
     }
 }
 
-fn child_id(parent: &str, index: usize) -> String {
+pub fn child_id(parent: &str, index: usize) -> String {
     if parent.is_empty() {
         index.to_string()
     } else {

@@ -71,6 +71,33 @@ fn the_tree_has_gmails_ids_and_the_senders_bytes() {
 }
 
 #[test]
+fn a_tree_that_is_written_out_reads_the_same() {
+    let contents = |root: &Part| -> Vec<_> {
+        let parts = flattened(root).into_iter();
+        parts
+            .map(|part| {
+                (
+                    part.mime_type.clone(),
+                    part.filename.clone(),
+                    charset::text_of(part),
+                )
+            })
+            .collect()
+    };
+    let mut root = parse(NESTED.as_bytes());
+    // As Gmail gives it: UTF-8 under the old label, and a decoded header.
+    root.children[0].children[0].content = Content::Inline("Köln".into());
+    root.headers = root
+        .headers
+        .iter()
+        .chain([("To", "a\r\n\r\nInjected")])
+        .collect();
+    let again = parse(write(&root).as_bytes());
+    assert_eq!(contents(&again), contents(&root));
+    assert_eq!(again.headers.get("To"), Some("a    Injected"));
+}
+
+#[test]
 fn damaged_mail_keeps_its_text() {
     assert_eq!(
         text("no headers at all\n\nhere"),

@@ -1,25 +1,33 @@
 //! A message's body as a person sees it.
 
 mod differs;
+
 mod flowed;
+mod missing;
 pub mod prose;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
+
 use self::flowed::TrailingSpace;
 use crate::mail::body::{self, Layout};
-use crate::mail::charset;
 use crate::mail::html::{self, Links};
 use crate::mail::invisible::clean;
 use crate::mail::part::Part;
+use crate::mail::{charset, pgp, uuencode};
 
 const SNIPPET_CHARS: usize = 100;
+/// The longest emoji, a couple with two skin tones, has ten characters.
+const MAX_EMOJI_CHARS: usize = 10;
 
 #[derive(Debug, Default)]
 pub struct Reading {
     pub text: String,
     pub hidden_chars: usize,
     pub deceptive_link: bool,
+    /// Some or all of the message is encrypted, and so is not in `text`.
+    pub is_encrypted: bool,
     /// The plain alternative, which nobody is shown, says something that the HTML does not.
     pub plain_part_differs: bool,
     /// A sentence for anything flattened, cut or unreadable.
@@ -51,6 +59,26 @@ impl Reading {
             self.text.push_str("\n\n");
         }
         self.text.push_str(text);
+    }
+
+    /// The text beside a reaction names its emoji as a rule. Where it does not, the emoji is added.
+    fn add_reaction(&mut self, reaction: &Part) {
+        let json = charset::text_of(reaction).unwrap_or_default();
+        let record: serde_json::Value = serde_json::from_str(&json).unwrap_or_default();
+        let emoji = clean(record["emoji"].as_str().unwrap_or_default());
+        let is_emoji = emoji.chars().count() <= MAX_EMOJI_CHARS
+            && !emoji.is_ascii()
+            && !emoji.contains(|c: char| c.is_ascii_alphabetic() || "![<".contains(c));
+        if is_emoji && !self.text.contains(emoji.as_ref()) {
+            self.add_text(&format!("[reaction: {emoji}]"));
+        }
+    }
+
+    fn strip_ciphertext(&mut self) {
+        if let Some(stripped) = pgp::strip_armour(&self.text) {
+            self.text = stripped.text;
+            self.is_encrypted |= stripped.is_encrypted;
+        }
     }
 
     fn add_html(&mut self, rendered: html::Rendered) {
@@ -89,6 +117,7 @@ pub fn read(root: &Part, links: Links) -> Reading {
     let layout = Layout::of(root);
     let mut reading = Reading {
         notes: layout.notes.clone(),
+        is_encrypted: layout.is_encrypted,
         ..Reading::default()
     };
     let mut all_html = differs::Html::default();
@@ -111,6 +140,11 @@ pub fn read(root: &Part, links: Links) -> Reading {
     if !all_html.source.is_empty() {
         reading.compare_with_plain_alternative(&layout.unshown, &all_html);
     }
+    if let Some(reaction) = layout.reaction {
+        reading.add_reaction(reaction);
+    }
+    reading.strip_ciphertext();
+    missing::explain(root, &layout, &mut reading);
     reading
 }
 
@@ -119,7 +153,13 @@ fn plain_text(part: &Part, text: &str, links: Links) -> String {
         let found = part.headers.parameter("Content-Type", name);
         found.is_some_and(|found| found.eq_ignore_ascii_case(value))
     };
-    let mut text = clean(text);
+    // A text's children are the uuencoded files that were found in it.
+    let text = if part.children.is_empty() {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(uuencode::with_markers(text))
+    };
+    let mut text = clean(&text);
     if has_parameter("format", "flowed") {
         let trailing_space = if has_parameter("delsp", "yes") {
             TrailingSpace::Delete

@@ -183,6 +183,7 @@ fn headers(value: &Value) -> Headers {
         ("From", field(value, "sender").map(named)),
         ("To", people("toRecipients")),
         ("Cc", people("ccRecipients")),
+        ("Bcc", people("bccRecipients")),
         ("Subject", field(value, "subject")),
         ("Date", field(value, "date")),
     ];

@@ -7,6 +7,7 @@ mod clocks;
 mod digest;
 mod faults;
 mod followups;
+mod formats;
 mod paging;
 mod quota;
 mod search;

@@ -6,8 +6,8 @@ use serde_with::skip_serializing_none;
 
 use crate::error::Result;
 use crate::id::{LabelId, MessageId, ThreadId};
-use crate::jobs::attachments::Attachment;
-use crate::jobs::read::bodies::{Body, Warning, sender_warnings};
+use crate::jobs::attachments::{Attachment, Image};
+use crate::jobs::read::bodies::{Body, Unreadable, Warning, sender_warnings};
 use crate::jobs::{summary, text_pages};
 use crate::mail::authentication::{SenderAuth, sender_auth};
 use crate::upstream::Message;
@@ -22,6 +22,7 @@ pub struct MessageRow {
     from: String,
     to: String,
     cc: Option<String>,
+    bcc: Option<String>,
     reply_to: Option<String>,
     subject: String,
     date: String,
@@ -32,7 +33,11 @@ pub struct MessageRow {
     html_body: String,
     /// Which characters of the body these are, when it was split.
     body_part: Option<String>,
+    unreadable: Option<Unreadable>,
     attachments: Vec<Attachment>,
+    /// Pictures pasted into the body, for read_attachment.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    images: Vec<Image>,
     /// Gmail's own verdict on whether the mail comes from the domain in `from`.
     sender_auth: SenderAuth,
     /// Signs of deception.
@@ -55,6 +60,7 @@ impl MessageRow {
             from: summary::from(message),
             to: summary::addresses(message, "To"),
             cc: optional("Cc"),
+            bcc: optional("Bcc"),
             reply_to: optional("Reply-To"),
             subject: summary::subject(message),
             date: summary::date(message),
@@ -62,7 +68,9 @@ impl MessageRow {
             plaintext_body: String::new(),
             html_body: String::new(),
             body_part: None,
+            unreadable: None,
             attachments: Vec::new(),
+            images: Vec::new(),
             sender_auth: sender_auth(message.headers()),
             warnings: sender_warnings(message),
             hidden_chars: None,
@@ -76,6 +84,8 @@ impl MessageRow {
             plaintext_body: body.text,
             html_body: body.html,
             attachments: Attachment::all_of(message),
+            images: Image::all_of(message),
+            unreadable: body.unreadable,
             hidden_chars: body.hidden_chars,
             notes: body.notes,
             ..Self::headers_of(message)

@@ -20,6 +20,22 @@ use crate::error::Result;
 /// Counted as they are stored, where a run of like cells is one. All of them are held in memory.
 const MAX_CELLS: usize = 500_000;
 
+/// Any archive may hold a file named `content.xml`.
+pub fn is_document(package: &mut Package) -> bool {
+    if package.has("encrypted-package") {
+        return true;
+    }
+    if !package.has("content.xml") {
+        return false;
+    }
+    let is_content = |root: Element| root.name() == "document-content";
+    package.has("mimetype")
+        || package.has("META-INF/manifest.xml")
+        || package
+            .stream("content.xml", |_| Visit::Stop)
+            .is_ok_and(is_content)
+}
+
 pub fn read(package: &mut Package, findings: &mut Findings) -> Result<Document> {
     if package.has("encrypted-package") {
         return Err(locked());
@@ -54,7 +70,9 @@ pub fn read_parts(
         page = Look::on(Backdrop::Unknown);
         text = reader.text_of(body, page);
     } else {
-        return Err(unsupported("a ZIP archive or a drawing"));
+        return Err(unsupported(
+            "an OpenDocument file other than a text, spreadsheet or presentation",
+        ));
     }
 
     let mut reader = Reader::new(Styles::new(common, common), findings);

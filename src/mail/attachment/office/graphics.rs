@@ -13,6 +13,7 @@ use crate::mail::attachment::table::Table;
 use crate::mail::attachment::xml::Element;
 
 /// The text of the charts and diagrams that one part refers to, by the name of their own part.
+#[derive(Default)]
 pub struct Graphics(HashMap<String, String>);
 
 impl Graphics {

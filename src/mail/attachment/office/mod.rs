@@ -3,6 +3,7 @@
 mod cell_format;
 mod graphics;
 mod slides;
+mod spreadsheet_xml;
 #[cfg(test)]
 mod tests;
 mod theme;
@@ -10,6 +11,8 @@ mod word;
 mod workbook;
 mod xls;
 
+pub use self::spreadsheet_xml::read as read_spreadsheet_xml;
+pub use self::word::read_2003 as read_word_xml;
 pub use self::xls::read as read_compound;
 use super::findings::Findings;
 use super::package::Package;
@@ -17,18 +20,20 @@ use super::xml::Element;
 use super::{Document, corrupt, unsupported};
 use crate::error::Result;
 
-pub fn read(package: &mut Package, findings: &mut Findings) -> Result<Document> {
+/// The name of the part that the others hang from. `None` for a ZIP archive that is no Office file.
+pub fn main_part(package: &mut Package) -> Result<Option<String>> {
     let relations = package.relations("")?;
     let usual = [
         "word/document.xml",
         "xl/workbook.xml",
         "ppt/presentation.xml",
     ];
-    let main = relations
-        .of_kind("officeDocument")
-        .next()
-        .or_else(|| usual.into_iter().find(|name| package.has(name)));
-    let main = main.ok_or_else(|| unsupported("a ZIP archive"))?;
+    let declared = relations.of_kind("officeDocument").next();
+    let main = declared.or_else(|| usual.into_iter().find(|name| package.has(name)));
+    Ok(main.map(str::to_owned))
+}
+
+pub fn read(package: &mut Package, main: &str, findings: &mut Findings) -> Result<Document> {
     if main.ends_with(".bin") {
         return Err(unsupported("a binary Excel workbook (XLSB)"));
     }

@@ -1,6 +1,8 @@
 //! Word, Excel and PowerPoint.
 
-use crate::mail::attachment::testing::{assert_noted, docx, package, pptx, read, words, xls, xlsx};
+use crate::mail::attachment::testing::{
+    assert_noted, assert_refused, docx, named, package, pptx, read, words, xls, xlsx,
+};
 
 fn run(properties: &str, text: &str) -> String {
     format!("<r><rPr>{properties}</rPr><t>{text}</t></r>")
@@ -402,4 +404,112 @@ fn a_long_sheet_is_not_read_to_its_end_and_leaves_room_for_the_next() {
             .ends_with("x\n[The rest of this sheet is not read]\n\n[Sheet: Sum]\n42")
     );
     assert_noted(&found, "too long");
+}
+
+fn xml_workbook(content: &str) -> String {
+    let space = "urn:schemas-microsoft-com:office:spreadsheet";
+    format!(
+        "<?mso-application progid='Excel.Sheet'?><Workbook xmlns='{space}' xmlns:ss='{space}'>{content}</Workbook>"
+    )
+}
+
+fn xml_cell(attributes: &str, kind: &str, data: &str) -> String {
+    format!("<Cell {attributes}><Data ss:Type='{kind}'>{data}</Data></Cell>")
+}
+
+#[test]
+fn an_xml_workbook_loses_all_that_it_conceals() {
+    let styles = "<Styles><Style ss:ID='white'><Font ss:Color='#FFFFFF'/></Style><Style ss:ID='child' ss:Parent='white'/>\
+        <Style ss:ID='dark' ss:Parent='white'><Interior ss:Color='#000000' ss:Pattern='Solid'/></Style>\
+        <Style ss:ID='tiny'><Font ss:Size='1'/></Style><Style ss:ID='blank'><NumberFormat ss:Format=';;;'/></Style></Styles>";
+    let secret = |attributes| xml_cell(attributes, "String", "SECRET");
+    let first = xml_cell("ss:StyleID='dark' ss:MergeDown='1'", "String", "Item");
+    let rich = xml_cell(
+        "ss:Index='5'",
+        "String",
+        "Sum<html:Font html:Color='white'>SECRET</html:Font>",
+    );
+    let rows = [
+        format!("<Row>{first}{}{}{rich}</Row>", secret(""), secret("")),
+        format!(
+            "<Row>{}{}{}{}</Row>",
+            secret("ss:Index='1'"),
+            secret("ss:Index='4' ss:StyleID='child'"),
+            secret("ss:StyleID='tiny'"),
+            secret("ss:StyleID='blank'")
+        ),
+        format!(
+            "<Row ss:Hidden='1'>{0}</Row><Row ss:Height='0'>{0}</Row>",
+            secret("")
+        ),
+    ];
+    let sheets = format!(
+        "<Worksheet ss:Name='Q1'><Table><Column ss:Index='2' ss:Span='1' ss:Hidden='1'/>{}</Table></Worksheet>\
+         <Worksheet ss:Name='SECRET'><Table><Row>{}</Row></Table><WorksheetOptions><Visible>SheetVeryHidden</Visible></WorksheetOptions></Worksheet>",
+        rows.concat(),
+        secret("")
+    );
+    let file = xml_workbook(&format!("{styles}{sheets}"));
+    let padded = format!("\n<!--{}-->{file}", " ".repeat(9000));
+    for (name, file) in [("", &file), ("a.xls", &file), ("a.xml", &padded)] {
+        let found = named(name, file);
+        assert_eq!(
+            (found.text.as_str(), found.hidden_chars),
+            ("[Sheet: Q1]\n|Item|Sum|\n|-|-|", 60)
+        );
+    }
+    assert_refused(&file[..file.len() - 20], "corrupt");
+}
+
+#[test]
+fn an_xml_workbook_formats_its_values_in_any_encoding() {
+    let styles = "<Styles><Style ss:ID='p'><NumberFormat ss:Format='Percent'/></Style>\
+        <Style ss:ID='d'><NumberFormat ss:Format='d mmm yyyy'/></Style></Styles>";
+    let cells = [
+        xml_cell("", "String", "Да"),
+        xml_cell("ss:StyleID='p'", "Number", "0.155"),
+        xml_cell("ss:StyleID='d'", "DateTime", "2026-03-05T00:00:00.000"),
+        xml_cell("", "DateTime", "2026-03-05T09:30:00.000"),
+        xml_cell("", "Boolean", "1"),
+    ];
+    let book = xml_workbook(&format!(
+        "{styles}<Worksheet ss:Name='A'><Table><Row>{}</Row></Table></Worksheet>",
+        cells.concat()
+    ));
+    let declared = |encoding| format!("<?xml version='1.0' encoding='{encoding}'?>{book}");
+    for file in [
+        encoding_rs::KOI8_R
+            .encode(&declared("koi8-r"))
+            .0
+            .into_owned(),
+        declared("utf-16")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect(),
+        declared("utf-16").into_bytes(),
+    ] {
+        assert_eq!(
+            read(file).text,
+            "[Sheet: A]\n|Да|15.50%|5 Mar 2026|2026-03-05 09:30:00|TRUE|\n|-|-|-|-|-|"
+        );
+    }
+}
+
+#[test]
+fn other_documents_in_one_xml_file_are_not_given_as_their_source() {
+    let word = format!(
+        "<w:wordDocument xmlns:w='http://schemas.microsoft.com/office/word/2003/wordml'><w:body><wx:sect><p>{}{}</p>\
+         <sectPr><ftr><p>{}</p></ftr></sectPr></wx:sect></w:body></w:wordDocument>",
+        run("", "Terms"),
+        run("<vanish/>", "SECRET"),
+        run("", "Page")
+    );
+    assert_eq!(named("a.doc", word).text, "Terms\n\nFooter: Page");
+    let flat = "<o:document xmlns:o='urn:oasis:names:tc:opendocument:xmlns:office:1.0'><body><text><p>Terms</p>\
+        <section display='none'><p>SECRET</p></section></text></body></o:document>";
+    assert_eq!(read(flat).text, "Terms");
+    assert_refused(
+        "<p:package xmlns:p='http://schemas.microsoft.com/office/2006/xmlPackage'>SECRET</p:package>",
+        "XML package",
+    );
 }

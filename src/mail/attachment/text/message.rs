@@ -1,12 +1,12 @@
 //! An attached mail, with the files attached to it, which no other call can reach.
 
+use crate::error::Result;
+use crate::mail::attachment::container::{Depth, Listing};
 use crate::mail::attachment::findings::{Concealed, Findings};
-use crate::mail::attachment::{Hints, MAX_TEXT};
+use crate::mail::attachment::{Document, Entry, Hints, MAX_TEXT, unreadable};
 use crate::mail::html::Links;
 use crate::mail::part::{Content, Part};
-use crate::mail::{address, attachment, body, raw, reader, words};
-
-const MAX_DEPTH: usize = 3;
+use crate::mail::{address, attachment, body, reader, words};
 
 /// The lines before the first empty one, without the line that an mbox puts before them.
 fn header_lines(head: &str) -> impl Iterator<Item = &str> {
@@ -24,70 +24,117 @@ pub fn opens_with_field(head: &str) -> bool {
         .is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_graphic()))
 }
 
-/// Whether the header has a field that only a mail program writes. A memo may well begin "From:".
-pub fn has_transport_fields(head: &str) -> bool {
+/// Whether the header has a field that only a program writes. A memo may well begin "From:".
+pub fn has_mail_fields(head: &str) -> bool {
     let has = |field: &str| header_lines(head).any(|line| line.starts_with(field));
-    has("received:")
-        || has("return-path:")
-        || has("delivered-to:")
-        || (has("from:") && (has("message-id:") || has("mime-version:")))
+    let telling = [
+        "received:",
+        "return-path:",
+        "delivered-to:",
+        "mime-version:",
+        "content-type:",
+    ];
+    telling.into_iter().any(has) || (has("from:") && has("message-id:"))
 }
 
-pub fn read(bytes: &[u8], depth: usize, findings: &mut Findings) -> String {
-    let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
-    let root = raw::parse(bytes.trim_ascii_start());
-    let mut out = String::new();
-    for name in ["From", "Reply-To", "To", "Cc", "Date", "Subject"] {
-        if let Some(value) = root.headers.get(name) {
-            let value = if matches!(name, "Date" | "Subject") {
-                words::decode(value)
-            } else {
-                address::display(value)
-            };
-            out.push_str(&format!("{name}: {}\n", value.replace(['\r', '\n'], " ")));
-        }
+pub fn read(
+    mut root: Part,
+    hints: &Hints,
+    depth: Depth,
+    findings: &mut Findings,
+) -> Result<Document> {
+    body::unpack(&mut root);
+    let mut files = body::attachments(&root);
+    files.retain(|part| !body::is_opened_envelope(part));
+    let attached = files.len();
+    files.extend(body::images(&root));
+    let entry = |part: &&Part| Entry {
+        name: body::file_name(part),
+        size: part.size,
+    };
+    let listing = Listing::new(files.iter().map(entry).collect());
+    if let Some(path) = &hints.entry {
+        let unpack = |index: usize| Ok(bytes_of(files[index])?.to_vec());
+        return listing?.read(path, unpack, depth.within_mail()?, findings);
     }
-    findings.note(
-        "An attached mail's sender and date are as its file states them, and are not verified.",
-    );
+
+    let mut text = header(&root);
+    if !text.is_empty() {
+        findings.note(
+            "An attached mail's sender and date are as its file states them, and are not verified.",
+        );
+    }
     let reading = reader::read(&root, Links::Hosts);
     findings.withhold_count(reading.hidden_chars, Concealed::Hidden);
     for note in reading.notes {
         findings.note(note);
     }
-    out.extend(["\n", reading.text.trim_end()]);
-    for part in body::attachments(&root) {
-        if out.len() > MAX_TEXT {
+    text.extend(["\n", reading.text.trim_end()]);
+    for part in &files[..attached] {
+        if text.len() > MAX_TEXT {
             break;
         }
-        let name = body::file_name(part);
-        out.push_str(&format!("\n\n[Attachment: {name}]\n"));
-        out.push_str(enclosed(part, depth, findings).trim_end());
+        text.push_str(&format!("\n\n[Attachment: {}]\n", body::file_name(part)));
+        text.push_str(enclosed_text(part, depth, findings).trim_end());
     }
-    out
+    // The text has the attachments already, so a list that is over its limits is only left out.
+    let entries = listing.map(Listing::into_entries).unwrap_or_default();
+    Ok(Document {
+        kind: "eml",
+        text,
+        entries,
+        ..Document::default()
+    })
 }
 
-fn enclosed(part: &Part, depth: usize, findings: &mut Findings) -> String {
-    let hints = Hints::of(part);
-    let cause = match &part.content {
-        _ if depth >= MAX_DEPTH => {
-            format!("It lies deeper than the limit of {MAX_DEPTH} attached mails")
+fn header(root: &Part) -> String {
+    let mut lines = String::new();
+    for name in ["From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject"] {
+        if let Some(value) = root.headers.get(name) {
+            let value = match name {
+                "Date" | "Subject" => words::decode(value),
+                _ => address::display(value),
+            };
+            lines.push_str(&format!("{name}: {}\n", value.replace(['\r', '\n'], " ")));
         }
-        Content::Inline(bytes) | Content::Original(bytes) => {
-            match attachment::read(bytes, &hints, depth + 1, findings) {
-                Ok(document) => return document.text,
-                // The advice after the cause is for a file that can be downloaded by itself.
-                Err(error) => error
-                    .message
-                    .split(". ")
-                    .next()
-                    .unwrap_or_default()
-                    .to_owned(),
-            }
+    }
+    lines
+}
+
+fn enclosed_text(part: &Part, depth: Depth, findings: &mut Findings) -> String {
+    match read_enclosed(part, depth, findings) {
+        Ok(document) if document.picture.is_some() => {
+            "[A picture. Give its name as entry to see it.]".to_owned()
         }
-        Content::Unreadable(reason) => reason.clone(),
-        Content::Empty | Content::Stored(_) => "It is empty".to_owned(),
-    };
-    findings.skip("files within the attached mail");
-    format!("[Not read. {cause}.]")
+        Ok(document) if document.kind != "eml" && !document.entries.is_empty() => {
+            let text = format!(
+                "{}\n[An archive. Give its name as entry to list its files.]",
+                document.text
+            );
+            text.trim_start().to_owned()
+        }
+        Ok(document) => document.text,
+        Err(error) => {
+            findings.skip("files within the attached mail");
+            // The advice after the cause is for a file that can be downloaded by itself.
+            let cause = error.message.split(". ").next().unwrap_or_default();
+            format!("[Not read. {cause}.]")
+        }
+    }
+}
+
+fn read_enclosed(part: &Part, depth: Depth, findings: &mut Findings) -> Result<Document> {
+    attachment::read(
+        bytes_of(part)?,
+        &Hints::of(part),
+        depth.within_mail()?,
+        findings,
+    )
+}
+
+fn bytes_of(part: &Part) -> Result<&[u8]> {
+    match &part.content {
+        Content::Unreadable(reason) => Err(unreadable(reason.trim_end_matches('.'))),
+        _ => Ok(part.bytes().unwrap_or_default()),
+    }
 }

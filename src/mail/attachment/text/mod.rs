@@ -3,19 +3,22 @@
 mod calendar;
 mod delimited;
 mod message;
+mod office_xml;
 #[cfg(test)]
 mod tests;
+mod web_archive;
 
 use self::delimited::Expected;
-use super::findings::{Concealed, Findings};
-use super::{Document, Hints, corrupt, unreadable};
+use super::container::Depth;
+use super::findings::Findings;
+use super::{Document, Hints, corrupt, encrypted, page, rtf, unreadable};
 use crate::error::Result;
-use crate::mail::charset;
-use crate::mail::html::{self, Links};
+use crate::mail::part::Part;
+use crate::mail::{charset, pgp, raw};
 
 /// How much of the start of a file decides what it is.
 const HEAD_CHARS: usize = 4096;
-const MAIL_NAMES: &[&str] = &["eml", "mht", "mhtml", "message/rfc822", "message/global"];
+
 const BINARY_NAMES: &[&str] = &["pdf", "docx", "xlsx", "pptx", "ods", "odt", "odp"];
 const TABLE_NAMES: &[&str] = &[
     "csv",
@@ -36,20 +39,33 @@ const OPENING_TAGS: &str = "a article b blockquote body br center div em font fo
 pub fn read(
     bytes: &[u8],
     hints: &Hints,
-    depth: usize,
+    depth: Depth,
     findings: &mut Findings,
 ) -> Result<Document> {
-    let text = decode(bytes, hints.charset.as_deref());
+    let mut text = decode(bytes, hints.charset.as_deref());
     let head = lower_case_head(&text);
-    if is_mail(&head, hints) {
-        // Its parts name their own encodings, so the bytes stay as they are unless an editor has saved them anew.
-        let is_resaved = !bytes.contains(&b'\n') || bytes.iter().take(4).any(|byte| *byte == 0);
-        let mail = if is_resaved {
-            message::read(with_line_feeds(&text).as_bytes(), depth, findings)
-        } else {
-            message::read(bytes, depth, findings)
-        };
-        return Ok(Document::new("eml", mail));
+    if message::opens_with_field(&head) && (hints.say_mail() || message::has_mail_fields(&head)) {
+        let root = parse_mime(bytes, &text);
+        if web_archive::is_web_archive(&root, hints) {
+            return Ok(Document::new(
+                "mhtml",
+                web_archive::read(&root, hints, findings),
+            ));
+        }
+        // A browser opens a file that is called HTML, whatever its first lines look like.
+        if hints.say_mail() || !hints.say_html() {
+            return message::read(root, hints, depth, findings);
+        }
+    }
+    if head.starts_with("{\\rtf") {
+        // An editor has saved it with a byte order mark, or in UTF-16.
+        return Ok(Document::new(
+            "rtf",
+            rtf::read(&rtf::escape(text.trim_start()), findings)?,
+        ));
+    }
+    if head.starts_with("-----begin pgp message") && pgp::strip_armour(&text).is_some() {
+        return Err(encrypted());
     }
     if is_binary(&head) {
         if hints.say(BINARY_NAMES) {
@@ -59,12 +75,24 @@ pub fn read(
             "The file is of an unknown type, and is not text",
         ));
     }
-    if is_html(&head, hints) {
-        let source = match declared_charset(&head) {
-            Some(declared) if hints.charset.is_none() => decode(bytes, Some(declared)),
-            _ => text,
-        };
-        return Ok(Document::new("html", render_html(&source, findings)));
+    let is_html = is_html(&head, hints);
+    if (is_html || head.starts_with("<?xml"))
+        && hints.charset.is_none()
+        && let Some(declared) = page::declared_charset(&head)
+    {
+        text = decode(bytes, Some(declared));
+    }
+    if let Some(format) = office_xml::format_of(&text) {
+        return office_xml::read(&text, format, findings);
+    }
+    if is_html && (hints.say_office() || page::is_from_office(&head)) {
+        return Ok(Document::new(
+            "html",
+            page::render_as_office(&text, findings),
+        ));
+    }
+    if is_html {
+        return Ok(Document::new("html", page::render(&text, findings)));
     }
 
     // Padding, and the end-of-file mark that DOS programs write.
@@ -87,24 +115,27 @@ fn lower_case_head(text: &str) -> String {
     with_line_feeds(&head.to_ascii_lowercase())
 }
 
-fn is_mail(head: &str, hints: &Hints) -> bool {
-    if hints.say(MAIL_NAMES) {
-        return message::opens_with_field(head);
+/// The parts name their own encodings, so the bytes stay as they are unless an editor has saved them anew.
+fn parse_mime(bytes: &[u8], text: &str) -> Part {
+    let is_resaved = !bytes.contains(&b'\n') || bytes.iter().take(4).any(|byte| *byte == 0);
+    if is_resaved {
+        return raw::parse(with_line_feeds(text.trim_start()).as_bytes());
     }
-    !hints.say_html() && message::opens_with_field(head) && message::has_transport_fields(head)
+    let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
+    raw::parse(bytes.trim_ascii_start())
 }
 
 fn is_html(head: &str, hints: &Hints) -> bool {
-    hints.say_html() || is_page(head) || (opens_with_tag(head) && !hints.say(&["md", "xml"]))
-}
-
-fn render_html(source: &str, findings: &mut Findings) -> String {
-    let page = html::render(source, Links::Hosts);
-    findings.withhold_count(page.hidden_chars, Concealed::Hidden);
-    for note in page.notes {
-        findings.note(note);
-    }
-    page.markdown
+    // An export often has a title or a stray warning before its first tag.
+    let has_page_tag = || {
+        ["<html", "<body", "<table", "<div", "<style"]
+            .iter()
+            .any(|tag| head.contains(tag))
+    };
+    hints.say_html()
+        || is_page(head)
+        || (opens_with_tag(head) && !hints.say(&["md", "xml"]))
+        || (hints.say_office() && has_page_tag())
 }
 
 fn expected_shape(head: &str, hints: &Hints) -> Expected {
@@ -127,19 +158,16 @@ fn with_line_feeds(text: &str) -> String {
 /// A label is often a mail program's default, or outlives a change to UTF-8, so it only tells legacy encodings apart.
 fn decode(bytes: &[u8], label: Option<&str>) -> String {
     let label = label.unwrap_or_default().to_ascii_lowercase();
-    let is_default = matches!(label.as_str(), "utf-8" | "utf8" | "us-ascii");
+    // Real UTF-16 is told by its zero bytes, and XML often declares it without being so.
+    let is_default = matches!(
+        label.as_str(),
+        "utf-8" | "utf8" | "us-ascii" | "utf-16" | "unicode"
+    );
     let is_unicode = str::from_utf8(bytes).is_ok() || bytes.contains(&0);
     if is_default || is_unicode {
         return charset::decode(bytes, None);
     }
     charset::decode(bytes, Some(&label))
-}
-
-fn declared_charset(head: &str) -> Option<&str> {
-    let (_, rest) = head.split_once("charset=")?;
-    rest.trim_start_matches(['"', '\''])
-        .split(['"', '\'', '>', ' ', ';', '/'])
-        .next()
 }
 
 fn is_binary(head: &str) -> bool {

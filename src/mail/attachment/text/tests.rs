@@ -1,6 +1,8 @@
 //! Delimited and plain text, HTML, calendars and attached mail.
 
-use crate::mail::attachment::testing::{assert_noted, named, read};
+use crate::mail::attachment::testing::{
+    assert_noted, assert_refused, entry, entry_names, named, read,
+};
 use crate::mail::attachment::{Hints, extract};
 
 const TABLE: &str = "|Name|Betrag|\n|-|-|\n|Müller, Jo|12,50|\n|007|1.200,00|";
@@ -207,12 +209,12 @@ fn a_malformed_calendar_is_given_as_it_was_written() {
 fn an_attached_mail_is_read_with_its_own_attachments() {
     let mail = "From: Jo <jo@a.example>\nSubject: =?utf-8?Q?Gr=C3=BC=C3=9Fe?=\nMIME-Version: 1.0\n\
         Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n\n<p>See below<i hidden>SECRET</i>\n\
-        --b\nContent-Disposition: attachment; filename=a.csv\n\na;b\n--b\nContent-Disposition: attachment; filename=b.rtf\n\n{\\rtf1}\n--b--\n";
+        --b\nContent-Disposition: attachment; filename=a.csv\n\na;b\n--b\nContent-Disposition: attachment; filename=b.rar\n\nRar!\x1a\n--b--\n";
     let found = read(mail);
     assert_eq!(
         found.text,
         "From: Jo <jo@a.example>\nSubject: Grüße\n\nSee below\n\n[Attachment: a.csv]\n|a|b|\n|-|-|\n\n\
-         [Attachment: b.rtf]\n[Not read. The file is an RTF document, a type that cannot be read here.]"
+         [Attachment: b.rar]\n[Not read. The file is a compressed archive other than ZIP or gzip, a type that cannot be read here.]"
     );
     assert_eq!((found.kind.as_str(), found.hidden_chars), ("eml", 6));
 }
@@ -268,4 +270,104 @@ fn labelled_values_above_a_table_are_not_its_heading() {
         named("a.csv", "a;b\n1;2;3;4").text,
         "|a|b|||\n|-|-|-|-|\n|1|2|3|4|"
     );
+}
+
+#[test]
+fn an_attached_mail_with_a_bare_header_is_still_a_mail() {
+    let found = read("From: jo@a.example\nContent-Type: text/html\n\nHi<p hidden>SECRET");
+    assert_eq!(found.text, "From: jo@a.example\n\nHi");
+}
+
+#[test]
+fn a_picture_in_an_attached_mail_is_reached_as_an_entry() {
+    let mail = "To: jo@a.example\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: image/gif; name=a.gif\n\nGIF89a\n--b--";
+    assert_eq!(entry_names(&read(mail)), ["a.gif"]);
+    assert_eq!(
+        entry(mail, "a.gif").unwrap().picture.as_deref(),
+        Some("R0lGODlh")
+    );
+}
+
+#[test]
+fn an_encrypted_file_is_named() {
+    assert_refused(
+        format!("-----BEGIN PGP MESSAGE-----\n\n{}\n", "A".repeat(64)),
+        "encrypted",
+    );
+}
+
+/// Each part is its file name and its text.
+fn web_archive(header: &str, parts: &[(&str, &str)]) -> String {
+    let mut file = format!(
+        "{header}MIME-Version: 1.0\nContent-Type: multipart/related; boundary=b\n\nA preamble\n"
+    );
+    for (name, text) in parts {
+        let kind = if name.ends_with("css") { "css" } else { "html" };
+        file.push_str(&format!(
+            "--b\nContent-Location: file:///C:/a_files/{name}\nContent-Type: text/{kind}; charset=\"us-ascii\"\n\
+             Content-Transfer-Encoding: quoted-printable\n\n{}\n",
+            text.replace('=', "=3D").replace('é', "=E9")
+        ));
+    }
+    file + "--b--\n"
+}
+
+#[test]
+fn a_web_archive_is_read_under_any_name_with_its_style_sheets() {
+    let page = "<meta charset=windows-1252><link rel=stylesheet href='a.css'><p>Café<p class=x>SECRET<p style='display:none'>SECRET";
+    for header in ["", "From: <Saved by Blink>\nSubject: A page\n"] {
+        let file = web_archive(
+            header,
+            &[
+                ("a.htm", page),
+                ("a.css", ".x{display:none}"),
+                ("b.htm", "SECRET"),
+            ],
+        );
+        for name in ["", "a.doc", "a.xls", "a.mht", "a.html", "a.txt"] {
+            let found = named(name, &file);
+            assert_eq!(
+                (found.kind.as_str(), found.text.as_str(), found.hidden_chars),
+                ("mhtml", "Café", 12),
+                "{name}"
+            );
+            assert_noted(&found, "does not show (1)");
+        }
+    }
+}
+
+#[test]
+fn a_workbook_saved_as_a_web_archive_gives_its_visible_sheets() {
+    let sheet = |name, page| {
+        format!(
+            "<x:ExcelWorksheet><x:Name>{name}</x:Name><x:WorksheetSource HRef=\"a_files/{page}\"/></x:ExcelWorksheet>"
+        )
+    };
+    let index = format!(
+        "<!--[if gte mso 9]><xml>{}{}{}</xml><![endif]--><frameset><frame src='a_files/sheet001.htm'></frameset>",
+        sheet("R&amp;D", "sheet001.htm"),
+        sheet("SECRET", "sheet002.htm"),
+        sheet("Q2", "sheet003.htm"),
+    );
+    let hidden =
+        "<!--[if gte mso 9]><xml><x:Visible>SheetHidden</x:Visible></xml><![endif]-->SECRET";
+    let parts = [
+        ("a.htm", &*index),
+        ("sheet003.htm", "Two"),
+        ("sheet002.htm", hidden),
+        ("sheet001.htm", "One"),
+        ("tabstrip.htm", "Tabs"),
+    ];
+    let found = read(web_archive("X-Document-Type: Workbook\n", &parts));
+    assert_eq!(
+        (found.text.as_str(), found.hidden_chars),
+        ("[Sheet: R&D]\nOne\n\n[Sheet: Q2]\nTwo", 6)
+    );
+}
+
+#[test]
+fn a_page_under_an_office_name_hides_what_office_hides() {
+    let page = "Report<div>Total<span style='MSO-HIDE: all'>SECRET</span></div>";
+    assert!(!named("a.doc", page).text.contains("SECRET"));
+    assert!(named("a.html", page).text.contains("SECRET"));
 }

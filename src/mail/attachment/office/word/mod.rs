@@ -78,3 +78,46 @@ pub fn read(
         footers.join("\n"),
     ]))
 }
+
+/// Word 2003's XML has the same paragraphs and runs, with all the parts in one file.
+pub fn read_2003(document: &Element, findings: &mut Findings) -> String {
+    let missing = Element::default();
+    let styles = Styles::new(
+        document.child("styles").unwrap_or(&missing),
+        Theme::new(&missing),
+    );
+    let body = document.child("body").unwrap_or(&missing);
+    let has_picture = document.child("bgPict").is_some() || page::has_shape_behind_text(body);
+    let page = Context::on(if has_picture {
+        Backdrop::Unknown
+    } else {
+        Backdrop::PAPER
+    });
+    let relations = Relations::default();
+    let mut reader = Reader::new(
+        styles,
+        Numbering::new(&missing),
+        &[],
+        Graphics::default(),
+        findings,
+    );
+    let text = reader.read_part(body, &relations, &page);
+    let mut headers = Vec::new();
+    let mut footers = Vec::new();
+    for part in body.descendants() {
+        match part.name() {
+            "hdr" => add_labelled(
+                &mut headers,
+                "Header",
+                &reader.read_part(part, &relations, &page),
+            ),
+            "ftr" => add_labelled(
+                &mut footers,
+                "Footer",
+                &reader.read_part(part, &relations, &page),
+            ),
+            _ => {}
+        }
+    }
+    join_sections(&[headers.join("\n"), text, footers.join("\n")])
+}

@@ -13,7 +13,7 @@ use crate::mail::attachment::xml::{Element, Visit};
 /// What a row or cell that is only formatted counts for, in bytes. They take time too, and may fill a sheet.
 const BLANK_BYTES: usize = 2;
 /// In points. No letter shows in a lower row.
-const MIN_ROW_HEIGHT: f64 = 2.0;
+pub const MIN_ROW_HEIGHT: f64 = 2.0;
 /// In widths of a digit.
 const MIN_COLUMN_WIDTH: f64 = 0.2;
 

@@ -6,6 +6,9 @@ mod extras;
 mod grid;
 mod styles;
 
+pub use self::extras::without_codes;
+pub use self::grid::MIN_ROW_HEIGHT;
+
 use std::collections::HashMap;
 use std::rc::Rc;
 
