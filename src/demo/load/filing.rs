@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
-use super::labels;
+use super::flags;
 use super::mbox::Entry;
+use super::takeout::{self, Vocabulary};
 use crate::demo::DAY;
 use crate::demo::index::{Index, parse_date};
 use crate::demo::source::Source;
@@ -24,12 +25,18 @@ const MAIL_HEADERS: [&str; 7] = [
     "Content-Type",
 ];
 
+enum Labels {
+    /// As Takeout names them, in a language that only the whole export tells.
+    Takeout(Vec<String>),
+    Ids(Vec<String>),
+}
+
 pub struct LoadedMessage {
     pub has_mail_headers: bool,
     bytes: Vec<u8>,
     index: Index,
     time: i64,
-    labels: Vec<String>,
+    labels: Labels,
     gmail_id: Option<u64>,
     gmail_thread: Option<u64>,
     message_id: Option<String>,
@@ -50,9 +57,9 @@ impl LoadedMessage {
         let headers = &root.headers;
         let gmail_thread = headers.get("X-GM-THRID").and_then(|id| id.parse().ok());
         let labels = match headers.get("X-Gmail-Labels") {
-            Some(list) => labels::from_takeout(list),
-            None if gmail_thread.is_some() => Vec::new(),
-            None => labels::from_flags(headers),
+            Some(list) => Labels::Takeout(takeout::label_names(list)),
+            None if gmail_thread.is_some() => Labels::Takeout(Vec::new()),
+            None => Labels::Ids(flags::labels(headers)),
         };
         let mut references = message_ids(headers, "In-Reply-To");
         references.extend(message_ids(headers, "References"));
@@ -113,11 +120,22 @@ fn without_takeout_copies(messages: Vec<LoadedMessage>) -> Vec<LoadedMessage> {
     kept
 }
 
+fn vocabulary_of(messages: &[LoadedMessage]) -> Vocabulary {
+    let mut names = HashSet::new();
+    for message in messages {
+        if let Labels::Takeout(own) = &message.labels {
+            names.extend(own.iter().map(String::as_str));
+        }
+    }
+    Vocabulary::detect(&names)
+}
+
 /// Puts the messages into the store, oldest first, so that a thread takes the id of its first message.
 pub fn file(store: &mut Store, messages: Vec<LoadedMessage>) {
     let mut messages = without_takeout_copies(messages);
     messages.sort_by_key(|message| message.time);
 
+    let vocabulary = vocabulary_of(&messages);
     let mut thread_by_message_id: HashMap<String, Slot> = HashMap::new();
     let mut seen_message_ids = HashSet::new();
     for message in messages {
@@ -135,7 +153,11 @@ pub fn file(store: &mut Store, messages: Vec<LoadedMessage>) {
                 .find_map(|id| thread_by_message_id.get(id))
                 .copied(),
         };
-        let labels: Vec<&str> = message.labels.iter().map(String::as_str).collect();
+        let labels = match message.labels {
+            Labels::Takeout(names) => vocabulary.translate(&names),
+            Labels::Ids(ids) => ids,
+        };
+        let labels: Vec<&str> = labels.iter().map(String::as_str).collect();
         let mut new = NewMessage {
             source: store.add_source(Source::raw(message.bytes, message.index)),
             serial: 0,

@@ -1,8 +1,9 @@
 //! Fills the mailbox from real mail: an mbox file, an `.eml` file, or a folder of either.
 
 mod filing;
-mod labels;
+mod flags;
 mod mbox;
+mod takeout;
 #[cfg(test)]
 mod tests;
 

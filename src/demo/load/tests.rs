@@ -95,6 +95,108 @@ fn takeout_keeps_its_labels_threads_and_times_however_the_file_was_saved() {
     }
 }
 
+/// The labels of each message of an export, joined by spaces.
+fn takeout_labels(headers: &[&str]) -> Vec<String> {
+    let mut file = String::new();
+    for header in headers {
+        file += &format!(
+            "From - Tue Mar 3 09:15:00 2020\nSubject: Hi\nX-Gmail-Labels: {header}\n\nx\n\n"
+        );
+    }
+    let snapshot = load(file.as_bytes()).unwrap().snapshot();
+    snapshot
+        .into_values()
+        .map(|labels| Vec::from_iter(labels).join(" "))
+        .collect()
+}
+
+#[test]
+fn takeout_in_another_language_has_its_system_labels() {
+    for headers in [
+        [
+            "Posteingang,Ungelesen,Markiert,Kategorie: Werbung",
+            "=?UTF-8?Q?Archiviert,Gesendet,Ge=C3=B6ffnet,Kategorie_=E2=80=9EPers=C3=B6nlich=E2=80=9C?=",
+            "Spam,Acme",
+            "Papierkorb,Posteingang,Wichtig",
+        ],
+        [
+            "=?UTF-8?Q?Bo=C3=AEte_de_r=C3=A9ception,Non_lus,Favoris,Cat=C3=A9gorie=C2=A0:_?=\n \
+             =?UTF-8?Q?Promotions?=",
+            "Messages archivés,Messages envoyés,Ouvert,Catégorie\u{A0}: E-mails personnels",
+            "Spam,Acme,Catégorie : Achats",
+            "Corbeille,Important",
+        ],
+        [
+            "Recibidos,No leídos,Destacados,Categoría: promociones",
+            "Archivado,Enviados,Abierto,Categoría Personal",
+            "Spam,Acme",
+            "Papelera,Importante",
+        ],
+        [
+            "=?UTF-8?B?5Y+X5L+h44OI44Os44KkLOacquiqrQ==?=,スター付き,「プロモーション」カテゴリ",
+            "アーカイブ済み,送信済み,開封済み,カテゴリ：個人",
+            "迷惑メール,Acme,Opened",
+            "ゴミ箱,重要",
+        ],
+        [
+            "Входящие,Непрочитанные,Помеченные,\"Категория \"\"Промоакции\"\"\"",
+            "Отправленные,Категория: Личные",
+            "Спам,Acme",
+            "Корзина,Важное",
+        ],
+    ] {
+        let wanted = [
+            "CATEGORY_PROMOTIONS INBOX STARRED UNREAD",
+            "CATEGORY_PERSONAL SENT",
+            "Acme SPAM",
+            "IMPORTANT TRASH",
+        ];
+        assert_eq!(takeout_labels(&headers), wanted, "{headers:?}");
+    }
+}
+
+#[test]
+fn a_users_label_is_not_taken_for_a_system_label() {
+    assert_eq!(
+        takeout_labels(&["Inbox,Opened,Papierkorb,Social,Inbox!"]),
+        ["INBOX Inbox! Papierkorb Social"]
+    );
+    assert_eq!(
+        takeout_labels(&["Posteingang,Ungelesen,Werbung,Corbeille"]),
+        ["Corbeille INBOX UNREAD Werbung"]
+    );
+}
+
+#[test]
+fn exports_in_several_languages_load_together() {
+    let headers = [
+        "Inbox,Unread",
+        "Posteingang,Ungelesen",
+        "受信トレイ,未読",
+        "Boîte de réception,Non lus",
+    ];
+    assert_eq!(takeout_labels(&headers), ["INBOX UNREAD"; 4]);
+    assert_eq!(
+        takeout_labels(&["Posteingang,Opened,Starred"]),
+        ["INBOX STARRED"]
+    );
+}
+
+#[test]
+fn takeout_keeps_a_message_id_that_fits_its_time() {
+    let id = (1_583_226_900_000_u64 << 20) + 7;
+    let file =
+        format!("From {id}@xxx Tue Mar 03 09:15:00 +0000 2020\nX-GM-THRID: 255\nSubject: Hi\n\nx");
+    let found = load(file.as_bytes()).unwrap().matching("");
+    assert_eq!(
+        found,
+        [Added {
+            id: format!("{id:016x}"),
+            thread: format!("{:016x}", 255)
+        }]
+    );
+}
+
 #[test]
 fn a_message_that_takeout_wrote_under_several_labels_is_loaded_once() {
     let files = [
