@@ -12,6 +12,9 @@ use crate::demo::store::{Event, NewMessage, Slot, Store, Times};
 use crate::demo::{Demo, MINUTE, State};
 use crate::mail::raw;
 
+/// As in recorded mail. It is not 0, so that code which mixes the two clocks up fails ordinary tests.
+const USUAL_LAG_SECONDS: i64 = 5;
+
 /// A message and where it lands: by default unread in the inbox, in a new thread, and newer than all before it.
 #[derive(Clone)]
 pub struct Delivery {
@@ -95,7 +98,7 @@ impl Delivery {
 
     /// How long before its arrival the message is dated. A negative lag is a sender's clock that runs ahead.
     ///
-    /// Without a lag, a message is dated by its own `Date` header, and else at its arrival.
+    /// Without a lag, a message is dated by its own `Date` header, and else a few seconds before its arrival.
     pub fn lag(self, seconds: i64) -> Self {
         Self {
             lag_seconds: Some(seconds),
@@ -177,7 +180,7 @@ impl Demo {
         let (source, header_date) = delivery.message.into_source();
         let date = match delivery.lag_seconds {
             Some(seconds) => arrival - seconds * 1000,
-            None => header_date.unwrap_or(arrival),
+            None => header_date.unwrap_or(arrival - USUAL_LAG_SECONDS * 1000),
         };
         let labels: Vec<&str> = delivery.labels.iter().map(String::as_str).collect();
         let message = NewMessage {
