@@ -1,5 +1,7 @@
 //! Composes a message as it would lie in Gmail, with the headers that Gmail adds on arrival.
 
+use std::borrow::Cow;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
@@ -16,7 +18,33 @@ const BASE64_PERCENT: usize = 137;
 pub struct Attachment {
     pub name: String,
     pub mime_type: String,
-    pub bytes: Vec<u8>,
+    content: Content,
+}
+
+#[derive(Clone)]
+enum Content {
+    Held(Vec<u8>),
+    /// Made only when it is fetched, so that a large file takes no memory until then.
+    Deferred {
+        size: usize,
+        make: fn(usize) -> Vec<u8>,
+    },
+}
+
+impl Content {
+    fn size(&self) -> usize {
+        match self {
+            Self::Held(bytes) => bytes.len(),
+            Self::Deferred { size, .. } => *size,
+        }
+    }
+
+    fn bytes(&self) -> Cow<'_, [u8]> {
+        match self {
+            Self::Held(bytes) => Cow::Borrowed(bytes),
+            Self::Deferred { size, make } => Cow::Owned(make(*size)),
+        }
+    }
 }
 
 /// What Gmail made of the sender's DKIM, SPF and DMARC.
@@ -102,8 +130,32 @@ impl Mail {
         self.attachments.push(Attachment {
             name: name.into(),
             mime_type: mime_type.into(),
-            bytes: bytes.into(),
+            content: Content::Held(bytes.into()),
         });
+        self
+    }
+
+    /// `make` is given `size`, and returns a file of about that many bytes.
+    pub(super) fn attach_large(
+        mut self,
+        name: &str,
+        mime_type: &str,
+        size: usize,
+        make: fn(usize) -> Vec<u8>,
+    ) -> Self {
+        self.attachments.push(Attachment {
+            name: name.into(),
+            mime_type: mime_type.into(),
+            content: Content::Deferred { size, make },
+        });
+        self
+    }
+
+    /// The same headers and structure, but every attachment is empty.
+    pub(super) fn with_empty_attachments(mut self) -> Self {
+        for file in &mut self.attachments {
+            file.content = Content::Held(Vec::new());
+        }
         self
     }
 
@@ -137,7 +189,11 @@ impl Mail {
     /// Near enough the length of `bytes`, without making them.
     pub(super) fn size_estimate(&self) -> usize {
         let bodies: usize = self.text.iter().chain(&self.html).map(String::len).sum();
-        let files: usize = self.attachments.iter().map(|file| file.bytes.len()).sum();
+        let files: usize = self
+            .attachments
+            .iter()
+            .map(|file| file.content.size())
+            .sum();
         let layout = if self.layout.is_some() {
             LAYOUT_BYTES
         } else {
@@ -197,7 +253,7 @@ impl Mail {
                 file.mime_type,
                 quoted_string(&file.name)
             );
-            parts.push(leaf(&headers, &file.bytes));
+            parts.push(leaf(&headers, &file.content.bytes()));
         }
         multipart("mixed", parts)
     }

@@ -48,6 +48,19 @@ impl Source {
         }
     }
 
+    /// For a reader of headers alone. Attachments may be empty, which spares making large ones.
+    pub fn outline(&self, serial: u32, date: i64) -> Cow<'_, [u8]> {
+        match &self.origin {
+            Origin::Raw(bytes) => Cow::Borrowed(bytes),
+            Origin::Made(pattern) => Cow::Owned(
+                pattern(serial, date)
+                    .dated(date)
+                    .with_empty_attachments()
+                    .bytes(),
+            ),
+        }
+    }
+
     /// The index of one message, exact to the digit.
     pub fn exact_index(&self, serial: u32, date: i64) -> Cow<'_, Index> {
         match &self.origin {

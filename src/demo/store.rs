@@ -275,6 +275,13 @@ impl Store {
         self.source(slot).bytes(message.serial, message.times.date)
     }
 
+    /// Like `bytes`, but attachments may be empty.
+    pub fn outline(&self, slot: Slot) -> Cow<'_, [u8]> {
+        let message = self.message(slot);
+        self.source(slot)
+            .outline(message.serial, message.times.date)
+    }
+
     pub fn index(&self, slot: Slot) -> Cow<'_, Index> {
         let message = self.message(slot);
         self.source(slot)

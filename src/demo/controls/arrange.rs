@@ -13,7 +13,7 @@ impl Demo {
 
     /// Exactly that many messages, the same for the same seed.
     pub fn generated(messages: usize, seed: u64) -> Self {
-        Self::with_store(sample::generate(messages, seed))
+        Self::with_store(sample::generate(messages, 2 * messages.isqrt(), seed))
     }
 
     /// An independent copy, with the same ids, history, sign-in and quirks. It has no faults, limits, hook or log.

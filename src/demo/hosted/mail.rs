@@ -180,7 +180,8 @@ fn thread<'a>(
 
 fn message(state: &State, slot: Slot, format: Format) -> Outcome<Value> {
     let store = &state.store;
-    let bytes = store.bytes(slot);
+    // This server never gives an attachment's bytes.
+    let bytes = store.outline(slot);
     let time = state.controls.internal_date(store.message(slot).times);
     let root = raw::parse(&bytes);
     let mut message = merged(labelled(store, slot), addresses(&root));

@@ -196,7 +196,8 @@ fn nothing_happens_until_the_person_allows_that_very_call() {
     params["requestState"] = question["result"]["requestState"].clone();
     let mut answer = |thread: &str, choice: &str| {
         params["arguments"]["threadId"] = thread.into();
-        params["inputResponses"] = json!({"approval_choice": {"action": "accept", "content": {"approval_choice": choice}}});
+        let response = json!({"action": "accept", "content": {"approval_choice": choice}});
+        params["inputResponses"] = json!({"approval_choice": response});
         send(&params)
     };
     assert_eq!(answer(&thread, "DENY_ONCE")["result"]["isError"], true);

@@ -41,7 +41,7 @@ fn fetched(state: &State, slot: Slot, input: &Input) -> Outcome<Value> {
         Format::Minimal => {}
         Format::Metadata => {
             message["payload"] =
-                payload::metadata(&store.bytes(slot), &input.params.all("metadataHeaders"));
+                payload::metadata(&store.outline(slot), &input.params.all("metadataHeaders"));
         }
         Format::Full => {
             message["payload"] =

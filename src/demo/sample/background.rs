@@ -24,11 +24,11 @@ pub static NOW: LazyLock<i64> = LazyLock::new(|| {
 });
 
 /// Makes exactly `messages`, over at most ten years up to now.
-pub fn generate(messages: usize, seed: u64) -> Store {
+pub fn generate(messages: usize, bulk_senders: usize, seed: u64) -> Store {
     let end = *NOW - HOUR;
     let span = (messages as i64 / MESSAGES_A_DAY).clamp(30, 3_650) * DAY;
     let step = (span / messages.max(1) as i64).max(1);
-    let senders = bulk::senders(2 * messages.isqrt());
+    let senders = bulk::senders(bulk_senders);
     let weights = cumulative_weights(senders.len());
     let mut serials = vec![0; senders.len()];
     let mut generator = Generator {
@@ -54,7 +54,7 @@ pub fn generate(messages: usize, seed: u64) -> Store {
     generator.store
 }
 
-/// Most mailings arrive a few seconds after their date, and one in ten waits in its sender's queue for up to half an hour.
+/// Most mailings arrive a few seconds after their date. One in ten waits up to half an hour in its sender's queue.
 fn mailing_lag(serial: u32) -> i64 {
     let mut rng = Rng::with_seed(serial.into());
     if serial.is_multiple_of(10) {
@@ -131,10 +131,11 @@ impl Generator {
         } else if is_recent || percentile < 80 {
             labels.push("INBOX");
         }
+        // Some of the last week's mail is still to be read, whoever sent it.
         let unread_share = if is_recent {
-            0.85
+            sender.unread_share.max(0.6)
         } else {
-            sender.kind.unread_share()
+            sender.unread_share
         };
         if self.draw(unread_share) {
             labels.push("UNREAD");

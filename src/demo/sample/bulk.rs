@@ -28,6 +28,7 @@ pub struct Sender {
     mailbox: &'static str,
     pub kind: Kind,
     opt_out: OptOut,
+    pub unread_share: f64,
 }
 
 /// Name, local part of the address, kind and opt-out. The busiest comes first.
@@ -87,6 +88,7 @@ pub fn senders(count: usize) -> Vec<Sender> {
         mailbox,
         kind,
         opt_out,
+        unread_share: kind.unread_share(name),
     });
     let places: Vec<&str> = PLACES.split(' ').collect();
     // The two lists' lengths have no common factor, so stepping through both at once meets every pair once.
@@ -99,13 +101,16 @@ pub fn senders(count: usize) -> Vec<Sender> {
             _ if number % 7 == 5 => ("list", OptOut::Mailto),
             _ => ("news", OptOut::OneClick),
         };
+        let name = format!("{} {trade}", places[number % places.len()]);
         Sender {
-            name: format!("{} {trade}", places[number % places.len()]),
+            unread_share: kind.unread_share(&name),
+            name,
             mailbox,
             kind,
             opt_out,
         }
     });
+
     regulars
         .into_iter()
         .chain(others)
@@ -135,12 +140,14 @@ impl Kind {
         }
     }
 
-    pub fn unread_share(self) -> f64 {
-        match self {
-            Self::Promotion | Self::Social => 0.85,
-            Self::Newsletter | Self::Builds | Self::Forum => 0.55,
-            Self::Parcels | Self::Invoice => 0.15,
-        }
+    /// The owner reads nearly all of some senders, and none of others. The name settles which.
+    fn unread_share(self, sender_name: &str) -> f64 {
+        let shares = match self {
+            Self::Promotion | Self::Social => [1.0, 0.95, 0.85, 0.45],
+            Self::Newsletter | Self::Builds | Self::Forum => [0.95, 0.7, 0.35, 0.05],
+            Self::Parcels | Self::Invoice => [0.3, 0.15, 0.05, 0.0],
+        };
+        shares[sender_name.len() % shares.len()]
     }
 }
 
@@ -151,6 +158,7 @@ impl Sender {
             mailbox,
             kind,
             opt_out,
+            ..
         } = self;
         let domain = format!("{}.example", name.to_lowercase().replace(' ', ""));
         let first_number = match kind {

@@ -1,31 +1,73 @@
-//! Attachments: invoices as real PDFs, and invitations.
+//! Attachments: invoices and receipts as real PDFs, large files, and invitations.
 
 use crate::demo::compose::{Mail, format_time};
 use crate::demo::{Demo, HOUR};
 
-/// `items` have their prices in cents.
-pub fn with_invoice(mail: Mail, issuer: &str, number: u32, items: &[(&str, u32)]) -> Mail {
-    let priced = |what: &str, cents: u32| format!("{what}: ${}.{:02}", cents / 100, cents % 100);
+/// What was bought, and its price in cents.
+pub type Item<'a> = (&'a str, u32);
+
+/// A line for each item, and one for their sum under the name `total`.
+pub fn priced_lines(items: &[Item], total: &str) -> Vec<String> {
+    let line = |what: &str, cents: u32| format!("{what}: ${}.{:02}", cents / 100, cents % 100);
+    let mut lines: Vec<String> = items
+        .iter()
+        .map(|(what, cents)| line(what, *cents))
+        .collect();
+    lines.push(line(total, items.iter().map(|(_, cents)| cents).sum()));
+    lines
+}
+
+pub fn with_invoice(mail: Mail, issuer: &str, number: u32, items: &[Item]) -> Mail {
     let mut lines = vec![
         issuer.into(),
         format!("Invoice {number}"),
         "Billed to Sam Rivera".into(),
     ];
-    lines.extend(items.iter().map(|(what, cents)| priced(what, *cents)));
-    lines.push(priced(
-        "Total due",
-        items.iter().map(|(_, cents)| cents).sum(),
-    ));
+    lines.extend(priced_lines(items, "Total due"));
     lines.push("Payable within 14 days.".into());
     mail.attach(
         &format!("invoice-{number}.pdf"),
         "application/pdf",
-        pdf(&lines),
+        pdf(&lines, 0),
     )
 }
 
-/// One page of ASCII lines that hold no brackets or backslashes.
-fn pdf(lines: &[String]) -> String {
+/// A drawing's title page, padded to about `size` bytes.
+pub fn large_pdf(size: usize) -> Vec<u8> {
+    let lines = [
+        "Hartley Architects".into(),
+        "Kitchen extension, 12 Quay Street".into(),
+        "Scale 1:50. Not for construction.".into(),
+    ];
+    pdf(&lines, size).into_bytes()
+}
+
+/// A WAV file of `size` bytes of silence.
+pub fn silent_wav(size: usize) -> Vec<u8> {
+    const PCM: u16 = 1;
+    const CHANNELS: u16 = 1;
+    const SAMPLES_A_SECOND: u32 = 44_100;
+    const BYTES_A_SAMPLE: u16 = 2;
+    const FORMAT_BYTES: u32 = 16;
+    const HEADER_BYTES: u32 = 44;
+    let mut file = b"RIFF".to_vec();
+    file.extend((size as u32 - 8).to_le_bytes());
+    file.extend(b"WAVEfmt ");
+    file.extend(FORMAT_BYTES.to_le_bytes());
+    file.extend(PCM.to_le_bytes());
+    file.extend(CHANNELS.to_le_bytes());
+    file.extend(SAMPLES_A_SECOND.to_le_bytes());
+    file.extend((SAMPLES_A_SECOND * u32::from(BYTES_A_SAMPLE)).to_le_bytes());
+    file.extend(BYTES_A_SAMPLE.to_le_bytes());
+    file.extend((BYTES_A_SAMPLE * 8).to_le_bytes());
+    file.extend(b"data");
+    file.extend((size as u32 - HEADER_BYTES).to_le_bytes());
+    file.resize(size, 0);
+    file
+}
+
+/// One page of ASCII lines that hold no brackets or backslashes. `padding` is the size of a stream that nothing uses.
+pub fn pdf(lines: &[String], padding: usize) -> String {
     let shown: String = lines
         .iter()
         .map(|line| format!("({line}) Tj 0 -20 Td\n"))
@@ -41,6 +83,10 @@ fn pdf(lines: &[String]) -> String {
             content.len()
         ),
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
+        &format!(
+            "<< /Length {padding} >>\nstream\n{}\nendstream",
+            "0".repeat(padding)
+        ),
     ];
     let mut file = String::from("%PDF-1.4\n");
     let mut offsets = String::from("0000000000 65535 f \n");

@@ -4,21 +4,17 @@ use encoding_rs::{ISO_2022_JP, KOI8_R, WINDOWS_1252};
 use serde_json::json;
 
 use super::documents::{invitation, with_invoice};
-use super::scripts;
-use super::talk::{GAP, PEOPLE, Script};
+use super::talk::{PEOPLE, play};
+use super::{NEW, NEW_UPDATE, READ, scripts};
 use crate::demo::compose::{Mail, Verdict, format_time};
-use crate::demo::store::{Slot, Store};
+use crate::demo::store::Store;
 use crate::demo::{DAY, HOUR};
-
-const NEW: &[&str] = &["INBOX", "UNREAD", "CATEGORY_PERSONAL"];
-const READ: &[&str] = &["INBOX", "CATEGORY_PERSONAL"];
-const NEW_UPDATE: &[&str] = &["INBOX", "UNREAD", "CATEGORY_UPDATES"];
 
 pub fn add(store: &mut Store, now: i64) {
     conversations(store, now);
-    for (hours, labels, mail) in business(now).into_iter().chain(abroad()).chain(unwanted()) {
-        store.insert_mail(mail, now - hours * HOUR, labels, None);
-    }
+    business(store, now);
+    abroad(store, now);
+    unwanted(store, now);
     snoozes(store, now);
     let receipts = store.labels.ensure("Receipts");
     let action = json!({"addLabelIds": store.labels.ids(&[receipts])});
@@ -71,31 +67,7 @@ fn conversations(store: &mut Store, now: i64) {
     store.insert_mail(draft, now - 2 * DAY, &["DRAFT"], Some(thread));
 }
 
-/// The last turn is at `end`, and has the labels `on_last` as well.
-fn play(store: &mut Store, script: &Script, person: &str, end: i64, on_last: &[&str]) {
-    let mut thread: Option<Slot> = None;
-    for (turn, to_come) in (0..script.turns.len()).rev().enumerate() {
-        let time = end - to_come as i64 * GAP;
-        let place: &[&str] = if script.is_owners(turn) {
-            &["SENT"]
-        } else {
-            READ
-        };
-        let labels = [
-            place,
-            script.label.as_slice(),
-            if to_come == 0 { on_last } else { &[] },
-        ]
-        .concat();
-        let slot = store.insert_mail(script.mail(person, turn, time), time, &labels, thread);
-        thread.get_or_insert(slot);
-    }
-}
-
-/// Age in hours, labels, message.
-type Single = (i64, &'static [&'static str], Mail);
-
-fn business(now: i64) -> Vec<Single> {
+fn business(store: &mut Store, now: i64) {
     let plumber = Mail::new("Bright Plumbing <billing@brightplumbing.example>", "Invoice 1042 for the boiler repair")
         .text("Dear Sam,\n\nThank you for having us. The invoice for the repair is attached.\n\nNadia Bright\n");
     let repair = [
@@ -115,6 +87,12 @@ fn business(now: i64) -> Vec<Single> {
     );
     let statement = Mail::new("Oakbank <alerts@oakbank.example>", "Your monthly statement is ready")
         .text("Your statement is ready in the Oakbank app. We will never ask for your password by mail.\n");
+    // The firm's mail filter has rewritten the link, so its target is not the address that it shows.
+    let handbook = Mail::new(PEOPLE[1], "The new travel policy").html(
+        "<p>Hi Sam,</p><p>The new travel policy is at <a href=\"https://eur02.safelinks.protection.outlook.com/\
+         ?url=https%3A%2F%2Fhandbook.atlasworks.example%2Ftravel&amp;data=05%7C02&amp;reserved=0\">\
+         https://handbook.atlasworks.example/travel</a>.</p><p>Tom</p>",
+    );
     let review = invitation(
         "Priya Nair",
         "priya@atlasworks.example",
@@ -129,30 +107,37 @@ fn business(now: i64) -> Vec<Single> {
         "8 Mill Lane",
         now + 9 * DAY,
     );
-    vec![
-        (
-            27,
-            &["INBOX", "UNREAD", "IMPORTANT", "CATEGORY_UPDATES"],
-            with_invoice(plumber, "Bright Plumbing", 1042, &repair),
-        ),
-        (
-            410,
-            &["Receipts", "CATEGORY_UPDATES"],
-            with_invoice(printer, "Inkwell Print", 877, &[("20 posters", 9_600)]),
-        ),
-        (122, &["INBOX", "Work", "CATEGORY_PERSONAL"], expenses),
-        (
-            76,
-            &["INBOX", "STARRED", "Travel", "CATEGORY_UPDATES"],
-            booking,
-        ),
-        (58, NEW_UPDATE, statement),
-        (8, NEW, review),
-        (99, READ, dinner),
-    ]
+    store.insert_mail(
+        with_invoice(plumber, "Bright Plumbing", 1042, &repair),
+        now - 27 * HOUR,
+        &["INBOX", "UNREAD", "IMPORTANT", "CATEGORY_UPDATES"],
+        None,
+    );
+    store.insert_mail(
+        with_invoice(printer, "Inkwell Print", 877, &[("20 posters", 9_600)]),
+        now - 410 * HOUR,
+        &["Receipts", "CATEGORY_UPDATES"],
+        None,
+    );
+    store.insert_mail(
+        expenses,
+        now - 122 * HOUR,
+        &["INBOX", "Work", "CATEGORY_PERSONAL"],
+        None,
+    );
+    store.insert_mail(
+        booking,
+        now - 76 * HOUR,
+        &["INBOX", "STARRED", "Travel", "CATEGORY_UPDATES"],
+        None,
+    );
+    store.insert_mail(statement, now - 58 * HOUR, NEW_UPDATE, None);
+    store.insert_mail(handbook, now - 45 * HOUR, READ, None);
+    store.insert_mail(review, now - 8 * HOUR, NEW, None);
+    store.insert_mail(dinner, now - 99 * HOUR, READ, None);
 }
 
-fn abroad() -> Vec<Single> {
+fn abroad(store: &mut Store, now: i64) {
     let german = Mail::new("Jürgen Möller <juergen@moeller.example>", "Grüße aus München")
         .text("Hallo Sam,\n\nschön, dass du im Frühjahr kommst! Das Gästezimmer ist frei.\n\nViele Grüße\nJürgen\n")
         .charset(WINDOWS_1252);
@@ -172,17 +157,20 @@ fn abroad() -> Vec<Single> {
         .text("Querido Sam:\n\n¡Muchas felicidades! Te echamos de menos por aquí.\n\nUn abrazo,\ntu tía Lucía\n");
     let arabic = Mail::new("ليلى حسن <layla@hassan.example>", "شكرًا على المساعدة")
         .text("مرحبًا سام،\n\nشكرًا جزيلًا على مساعدتك في المشروع.\n\nليلى\n");
-    vec![
-        (150, READ, german),
-        (85, NEW_UPDATE, french),
-        (31, NEW, japanese),
-        (390, READ, russian),
-        (700, &["INBOX", "Family", "CATEGORY_PERSONAL"], spanish),
-        (520, READ, arabic),
-    ]
+    store.insert_mail(german, now - 150 * HOUR, READ, None);
+    store.insert_mail(french, now - 85 * HOUR, NEW_UPDATE, None);
+    store.insert_mail(japanese, now - 31 * HOUR, NEW, None);
+    store.insert_mail(russian, now - 390 * HOUR, READ, None);
+    store.insert_mail(
+        spanish,
+        now - 700 * HOUR,
+        &["INBOX", "Family", "CATEGORY_PERSONAL"],
+        None,
+    );
+    store.insert_mail(arabic, now - 520 * HOUR, READ, None);
 }
 
-fn unwanted() -> Vec<Single> {
+fn unwanted(store: &mut Store, now: i64) {
     let spam = |from, subject, text| Mail::new(from, subject).text(text).verdict(Verdict::Fail);
     let prize = spam(
         "Prize Desk <win@lucky-draw.example>",
@@ -201,12 +189,15 @@ fn unwanted() -> Vec<Single> {
     );
     let survey = Mail::new("Swiftpost <no-reply@swiftpost.example>", "How did we do?")
         .text("Please rate your delivery.");
-    vec![
-        (14, &["SPAM", "UNREAD"], prize),
-        (63, &["SPAM", "UNREAD"], coins),
-        (200, &["SPAM", "UNREAD"], ranking),
-        (90, &["TRASH", "CATEGORY_UPDATES"], survey),
-    ]
+    store.insert_mail(prize, now - 14 * HOUR, &["SPAM", "UNREAD"], None);
+    store.insert_mail(coins, now - 63 * HOUR, &["SPAM", "UNREAD"], None);
+    store.insert_mail(ranking, now - 200 * HOUR, &["SPAM", "UNREAD"], None);
+    store.insert_mail(
+        survey,
+        now - 90 * HOUR,
+        &["TRASH", "CATEGORY_UPDATES"],
+        None,
+    );
 }
 
 fn snoozes(store: &mut Store, now: i64) {

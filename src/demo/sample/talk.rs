@@ -1,6 +1,8 @@
 //! Plays a script as a conversation between the owner and one person, each reply quoting the last.
 
+use super::READ;
 use crate::demo::compose::{Mail, format_time, message_id};
+use crate::demo::store::{Slot, Store};
 use crate::demo::{HOUR, MINUTE, OWNER};
 
 /// Between one turn and the next.
@@ -75,4 +77,31 @@ impl Script {
             format_time(time - GAP, "%Y-%m-%d %H:%M")
         )
     }
+}
+
+/// Adds the conversation, and returns its thread. The last turn is at `end`, and has the labels `on_last` as well.
+pub fn play(
+    store: &mut Store,
+    script: &Script,
+    person: &str,
+    end: i64,
+    on_last: &[&str],
+) -> Option<Slot> {
+    let mut thread = None;
+    for turn in 0..script.turns.len() {
+        let turns_to_come = script.turns.len() - 1 - turn;
+        let time = end - turns_to_come as i64 * GAP;
+        let mut labels = if script.is_owners(turn) {
+            vec!["SENT"]
+        } else {
+            READ.to_vec()
+        };
+        labels.extend(script.label);
+        if turns_to_come == 0 {
+            labels.extend(on_last);
+        }
+        let slot = store.insert_mail(script.mail(person, turn, time), time, &labels, thread);
+        thread.get_or_insert(slot);
+    }
+    thread
 }

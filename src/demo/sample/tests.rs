@@ -27,7 +27,14 @@ fn search_sees_what_is_served_and_only_digits_vary_within_a_source() {
         |index: &Index, field| index.field(field).replace(|c: char| c.is_ascii_digit(), "");
     for (source, messages) in store.sources.iter().zip(&store.by_source) {
         let slot = *messages.last().unwrap();
-        let (bytes, exact) = (store.bytes(slot), store.index(slot));
+        let exact = store.index(slot);
+        // Making every large file would take seconds. Another test fetches one.
+        let is_large = exact.size > 1_000_000;
+        let bytes = if is_large {
+            store.outline(slot)
+        } else {
+            store.bytes(slot)
+        };
         let served = Index::of_part(&raw::parse(&bytes), bytes.len());
         assert_eq!(served.snippet, exact.snippet);
         for field in [
@@ -46,7 +53,7 @@ fn search_sees_what_is_served_and_only_digits_vary_within_a_source() {
             );
         }
         assert!(
-            served.size.abs_diff(exact.size) < 3_000,
+            is_large || served.size.abs_diff(exact.size) < 3_000,
             "{}: {}",
             served.snippet,
             served.size
@@ -94,24 +101,54 @@ fn the_builtin_mailbox_has_something_for_every_job() {
     );
 }
 
-#[test]
-fn an_invoice_is_a_pdf_that_adds_up() {
-    let demo = Demo::builtin();
-    let id = &demo.matching("filename:invoice-1042.pdf")[0].id;
-    let message = get(&demo, &format!("messages/{id}"));
+fn attachment_text(demo: &Demo, id: &str) -> String {
+    let message = get(demo, &format!("messages/{id}"));
     let attachment = message["payload"]["parts"][1]["body"]["attachmentId"]
         .as_str()
         .unwrap();
-    let pdf = decoded(&get(&demo, &format!("messages/{id}/attachments/{attachment}"))["data"]);
+    let pdf = decoded(&get(demo, &format!("messages/{id}/attachments/{attachment}"))["data"]);
     let hints = crate::mail::attachment::Hints {
         filename: String::new(),
         mime_type: String::new(),
         ..Default::default()
     };
-    assert!(
-        crate::mail::attachment::extract(&pdf, &hints)
-            .unwrap()
-            .text
-            .contains("Total due: $379.50")
-    );
+    crate::mail::attachment::extract(&pdf, &hints).unwrap().text
+}
+
+#[test]
+fn an_invoice_is_a_pdf_that_adds_up() {
+    let demo = Demo::builtin();
+    let id = &demo.matching("filename:invoice-1042.pdf")[0].id;
+    assert!(attachment_text(&demo, id).contains("Total due: $379.50"));
+}
+
+#[test]
+fn a_large_file_is_real_and_as_large_as_search_says() {
+    let demo = Demo::builtin();
+    let id = &demo.matching("filename:drawings-1.pdf larger:5m smaller:6m")[0].id;
+    assert!(attachment_text(&demo, id).contains("Kitchen extension"));
+    let store = &demo.state().store;
+    let slot = store.find_message(id).unwrap();
+    assert!(store.bytes(slot).len().abs_diff(store.index(slot).size) < 20_000);
+}
+
+#[test]
+fn every_search_that_the_manual_suggests_finds_mail() {
+    let demo = Demo::builtin();
+    let (_, section) = include_str!("../../../docs/demo.md")
+        .split_once("| To see | Search for |")
+        .unwrap();
+    let rows = section
+        .lines()
+        .skip(2)
+        .take_while(|line| line.starts_with('|'));
+    let mut searches = 0;
+    for row in rows {
+        let cell = row.split('|').nth(2).unwrap();
+        for query in cell.split('`').skip(1).step_by(2) {
+            assert!(!demo.matching(query).is_empty(), "{query}");
+            searches += 1;
+        }
+    }
+    assert!(searches > 30);
 }
