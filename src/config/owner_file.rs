@@ -186,6 +186,8 @@ impl Source<'_> {
             "Move it above the first [[rule]]"
         } else if line.contains(['“', '”', '„', '‘', '’']) {
             "Use straight quotes round a value"
+        } else if line.contains('\u{A0}') {
+            "It has a no-break space, as text copied from a web page may. Type a plain one"
         } else if line.starts_with("[rule]") {
             "Write [[rule]], with two brackets"
         } else if cause.ends_with("expected a sequence") {

@@ -295,6 +295,7 @@ fn a_slip_in_the_file_is_named_with_its_line() {
     assert_slip("\nhide = from:bank.example", 2, "from:bank.example");
     assert_slip("hide = “label:health”", 1, "straight quotes");
     assert_slip(r#"hide = "label:"Tax Papers"""#, 1, "single quotes");
+    assert_slip("hide =\u{A0}'a'", 1, "no-break space");
     assert_slip("hide = ' '", 1, "blank");
     assert_slip("hide = ['a']", 1, "expected a string");
     assert_slip("mask = 'codes'", 1, "Write a list");
