@@ -21,6 +21,7 @@ mod token_file;
 pub use self::credentials::{ClientKind, Credentials};
 pub use self::inventory::{exposed_files, other_accounts};
 pub use self::oauth::{Revocation, TokenEndpoint};
+pub use self::passphrase::PassphraseSource;
 pub use self::session::Session;
 pub use self::token::{can_change_mail, missing_scopes};
 pub use self::token_file::{TokenFile, TokenKind};

@@ -5,10 +5,11 @@ use std::process::ExitCode;
 use futures::FutureExt;
 
 use super::assemble;
+use super::schedule::{self, Status};
 use super::terminal::say;
 use crate::auth::{self, ClientKind, Credentials, TokenFile, TokenKind};
 use crate::call::Call;
-use crate::config::{Account, Config, UpstreamKind};
+use crate::config::{Account, Config, Environment, UpstreamKind};
 use crate::error::{Error, Result};
 use crate::output;
 use crate::tools::Toolbox;
@@ -33,7 +34,7 @@ impl Findings {
     }
 }
 
-pub async fn run(config: &Config) -> ExitCode {
+pub async fn run(config: &Config, env: &Environment) -> ExitCode {
     say(&format!(
         "mailwarden {}; account: {}; tiers: {}",
         env!("CARGO_PKG_VERSION"),
@@ -56,6 +57,11 @@ pub async fn run(config: &Config) -> ExitCode {
             }
             Err(error) => findings.fault(&error.message),
         }
+    }
+    match schedule::status(config, env) {
+        Status::Off(text) => findings.note(&text),
+        Status::Working(text) => findings.ok(&text),
+        Status::Failing(text) => findings.fault(&text),
     }
     note_other_accounts(config, &findings);
     note_accounts_without_a_file(config, &findings);

@@ -7,6 +7,7 @@ use clap::{ArgGroup, Parser};
 use clap_complete::Shell;
 
 use super::install::Client;
+use super::schedule;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -14,11 +15,12 @@ Examples:
   mailwarden --auth                          Sign in to Gmail
   mailwarden --install claude-desktop        Add the server to a client
   mailwarden --check                         Find out why it does not work
+  mailwarden --schedule on                   Wake snoozed mail and run your rules while you are away
   mailwarden --demo --call search '{\"query\": \"is:unread\"}'
   MAILWARDEN_TOOLS=read mailwarden --account work --auth
 
-Settings are environment variables, such as MAILWARDEN_TOOLS, MAILWARDEN_PROTECT and
-MAILWARDEN_TOKEN_PASSPHRASE; docs/settings.md lists them all.";
+Settings are environment variables, such as MAILWARDEN_TOOLS. Guards and rules that hold for
+every client go in ~/.mailwarden/config.toml. docs/settings.md lists them all.";
 
 const MODES: &[&str] = &[
     "stdio",
@@ -29,11 +31,19 @@ const MODES: &[&str] = &[
     "check",
     "call",
     "sweep",
+    "schedule",
     "logout",
     "completions",
 ];
 
-const MODES_WITHOUT_DEMO: &[&str] = &["auth", "logout", "check", "sweep", "completions"];
+const MODES_WITHOUT_DEMO: &[&str] = &[
+    "auth",
+    "logout",
+    "check",
+    "sweep",
+    "schedule",
+    "completions",
+];
 
 /// A Gmail MCP server that lets an AI assistant triage a mailbox, and cannot send mail or delete it for good.
 #[derive(Parser)]
@@ -69,6 +79,14 @@ pub struct Flags {
     /// Wake the snoozes that are due, and exit
     #[arg(long, help_heading = "Modes")]
     pub sweep: bool,
+    /// Have the system run --sweep every 15 minutes, stop that, or see how it last went
+    #[arg(
+        long,
+        value_name = "ACTION",
+        ignore_case = true,
+        help_heading = "Modes"
+    )]
+    pub schedule: Option<schedule::Action>,
     /// Remove the token
     #[arg(long, help_heading = "Modes")]
     pub logout: bool,
@@ -100,6 +118,9 @@ pub struct Flags {
     /// With --logout: also end the access at Google, on every machine
     #[arg(long, requires = "logout", conflicts_with_all = modes_but("logout"))]
     pub revoke: bool,
+    /// With --sweep: take the variables from this file. Windows' Task Scheduler has no other way to pass them
+    #[arg(long, hide = true, value_name = "FILE", requires = "sweep", conflicts_with_all = modes_but("sweep"))]
+    pub job: Option<PathBuf>,
 }
 
 /// clap waives `requires` when the required flag conflicts with one that was given, as every other

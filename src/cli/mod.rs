@@ -10,8 +10,10 @@ mod logging;
 mod logout;
 mod masking;
 mod one_call;
+mod schedule;
 mod sign_in;
 mod sweep;
+mod system;
 mod terminal;
 mod tour;
 
@@ -29,7 +31,7 @@ use crate::demo::Demo;
 use crate::error::{Error, Result};
 use crate::extractor;
 use crate::output;
-use crate::server::{self, Server};
+use crate::server::{self, Server, SweepLock};
 use crate::tier::Tier;
 use crate::tools::Toolbox;
 
@@ -62,8 +64,16 @@ fn start(flags: Flags) -> Result<ExitCode> {
         print_completions(shell)?;
         return Ok(ExitCode::SUCCESS);
     }
+    if let Some(job_file) = &flags.job {
+        return schedule::run_job(job_file);
+    }
     let env = Environment::of_process();
-    let config = Config::load(&env, flags.account.as_deref())?;
+    let account = flags.account.as_deref();
+    let config = match flags.schedule {
+        // These reach no mail, and have to work when a slip in the owner's file is what stops the job.
+        Some(schedule::Action::Off | schedule::Action::Status) => Config::read(&env, account)?,
+        _ => Config::load(&env, account)?,
+    };
     for warning in config::warnings(&config, &env) {
         complain(&warning);
     }
@@ -85,7 +95,7 @@ fn start(flags: Flags) -> Result<ExitCode> {
         .enable_all()
         .build()
         .map_err(|cause| Error::internal(format!("Cannot start: {cause}.")))?;
-    let result = runtime.block_on(run_mode(&flags, &config));
+    let result = runtime.block_on(run_mode(&flags, &config, &env));
     // A read of standard input cannot be interrupted, and must not keep the process alive.
     runtime.shutdown_background();
     result
@@ -112,12 +122,15 @@ fn install_target(flags: &Flags) -> install::Target<'_> {
     }
 }
 
-async fn run_mode(flags: &Flags, config: &Config) -> Result<ExitCode> {
+async fn run_mode(flags: &Flags, config: &Config, env: &Environment) -> Result<ExitCode> {
     if flags.check {
-        return Ok(check::run(config).await);
+        return Ok(check::run(config, env).await);
     }
     if flags.sweep {
-        return sweep::run(&toolbox(flags, config)?).await;
+        return sweep::run(&toolbox(flags, config)?, &SweepLock::of(config)).await;
+    }
+    if let Some(action) = flags.schedule {
+        return schedule::run(action, config, env).await;
     }
     if let Some(words) = &flags.call {
         return one_call::run(&toolbox(flags, config)?, words).await;
@@ -126,6 +139,12 @@ async fn run_mode(flags: &Flags, config: &Config) -> Result<ExitCode> {
         tour::run(config).await?;
     } else if flags.logout {
         logout::run(config, flags.revoke).await?;
+        if config.schedule.is_on() {
+            let turn_off = config.command("--schedule off");
+            say(&format!(
+                "The schedule is still on, and will now fail. `{turn_off}` ends it."
+            ));
+        }
     } else if flags.auth {
         let options = sign_in::Options {
             force: flags.force,
@@ -149,7 +168,12 @@ async fn serve(flags: &Flags, config: &Config) -> Result<()> {
     }
     let server = Server::new(toolbox);
     if config.auto_sweep && config.tiers.has(Tier::Manage) {
-        tokio::spawn(server.clone().keep_sweeping());
+        let lock = if flags.demo {
+            SweepLock::NONE
+        } else {
+            SweepLock::of(config)
+        };
+        tokio::spawn(server.clone().keep_sweeping(lock));
     } else if config.auto_sweep {
         tracing::warn!("MAILWARDEN_AUTO_SWEEP has no effect without the manage tier.");
     }

@@ -2,15 +2,24 @@
 
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::Map;
 
 use super::one_call::call_with_progress;
 use super::terminal::{complain, say};
 use crate::error::Result;
+use crate::server::{SweepGuard, SweepLock};
 use crate::tools::Toolbox;
 
-pub async fn run(toolbox: &Arc<Toolbox>) -> Result<ExitCode> {
+const MAX_LOCK_WAIT: Duration = Duration::from_secs(30);
+const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+pub async fn run(toolbox: &Arc<Toolbox>, lock: &SweepLock) -> Result<ExitCode> {
+    let Ok(_guard) = tokio::time::timeout(MAX_LOCK_WAIT, wait_for(lock)).await else {
+        say("Another sweep of this account is still running, so this one did nothing.");
+        return Ok(ExitCode::SUCCESS);
+    };
     let reply = call_with_progress(toolbox, "sweep_snoozed", Map::new()).await;
     let report = reply.json();
     if let Some(message) = report["error"]["message"].as_str() {
@@ -29,5 +38,14 @@ pub async fn run(toolbox: &Arc<Toolbox>) -> Result<ExitCode> {
         Ok(ExitCode::SUCCESS)
     } else {
         Ok(ExitCode::FAILURE)
+    }
+}
+
+async fn wait_for(lock: &SweepLock) -> SweepGuard {
+    loop {
+        if let Some(guard) = lock.try_acquire() {
+            return guard;
+        }
+        tokio::time::sleep(LOCK_POLL_INTERVAL).await;
     }
 }

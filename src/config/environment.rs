@@ -98,6 +98,14 @@ impl Environment {
             .map_err(|cause| Error::invalid(format!("{name} is not a usable path: {cause}.")))
     }
 
+    /// The folders on `PATH`.
+    pub fn search_path(&self) -> Vec<PathBuf> {
+        match self.0.get(OsStr::new("PATH")) {
+            Some(path) => std::env::split_paths(path).collect(),
+            None => Vec::new(),
+        }
+    }
+
     pub fn switch(&self, name: &str) -> Result<bool> {
         Ok(self.choice(name, SWITCH_WORDS)?.unwrap_or(false))
     }

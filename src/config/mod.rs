@@ -53,6 +53,7 @@ pub struct Config {
     pub confirm: Confirm,
     /// In the order in which they run.
     pub rules: Vec<Rule>,
+    pub schedule: Schedule,
     pub keystore: Keystore,
     pub upstream: UpstreamKind,
     pub proxy: Proxy,
@@ -63,6 +64,10 @@ pub struct Config {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Account(String);
+
+/// Whether the system runs the sweep, which may change while a server runs.
+#[derive(Clone, Debug)]
+pub struct Schedule(Option<PathBuf>);
 
 #[derive(Clone, Debug)]
 pub enum Passphrase {
@@ -122,6 +127,7 @@ impl Config {
         config.mask = config.mask.union(file.mask);
         config.confirm = Confirm::combine(read_confirm(env)?, file.confirm);
         config.rules = file.rules;
+        config.schedule = Schedule(Some(config.schedule_path()));
         Ok(config)
     }
 
@@ -163,6 +169,7 @@ impl Config {
                 .map_err(|fault| Error::invalid(format!("MAILWARDEN_MASK: {fault}.")))?,
             confirm: Confirm::combine(read_confirm(env)?, None),
             rules: Vec::new(),
+            schedule: Schedule(None),
             keystore: Keystore::read(env)?,
             upstream,
             proxy: Proxy::read(env)?,
@@ -174,16 +181,24 @@ impl Config {
     }
 
     pub fn token_path(&self) -> PathBuf {
-        match &self.account {
-            Some(account) => self.dir.join(format!("token.{}.json", account.as_str())),
-            None => self.dir.join("token.json"),
-        }
+        self.account_file("token", self.account.as_ref(), "json")
     }
 
     pub fn owner_file_path(&self, account: Option<&Account>) -> PathBuf {
+        self.account_file("config", account, "toml")
+    }
+
+    /// The file that `--schedule on` writes, and `off` removes.
+    pub fn schedule_path(&self) -> PathBuf {
+        self.account_file("schedule", self.account.as_ref(), "json")
+    }
+
+    fn account_file(&self, stem: &str, account: Option<&Account>, extension: &str) -> PathBuf {
         match account {
-            Some(account) => self.dir.join(format!("config.{}.toml", account.as_str())),
-            None => self.dir.join("config.toml"),
+            Some(account) => self
+                .dir
+                .join(format!("{stem}.{}.{extension}", account.as_str())),
+            None => self.dir.join(format!("{stem}.{extension}")),
         }
     }
 
@@ -221,6 +236,12 @@ impl Account {
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+impl Schedule {
+    pub fn is_on(&self) -> bool {
+        self.0.as_deref().is_some_and(Path::exists)
     }
 }
 

@@ -5,6 +5,7 @@ pub mod http;
 mod lines;
 mod request;
 mod request_filter;
+mod sweep_lock;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,6 +21,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
 
 use self::elicitation::ParkedCalls;
+pub use self::sweep_lock::{SweepGuard, SweepLock};
 use crate::call::{Call, Event};
 use crate::error::{Error, Result, quoted};
 use crate::jobs::change::sweep;
@@ -72,11 +74,14 @@ impl Server {
     }
 
     /// Sweeps now, and every five minutes from then on.
-    pub async fn keep_sweeping(self) {
+    pub async fn keep_sweeping(self, lock: SweepLock) {
         let mut ticks = tokio::time::interval(SWEEP_INTERVAL);
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
             ticks.tick().await;
+            let Some(_guard) = lock.try_acquire() else {
+                continue;
+            };
             let call = Call::unattended("sweep_snoozed");
             let sweeping = self.toolbox.with_context(&call, |with| {
                 let request = sweep::Request::default();

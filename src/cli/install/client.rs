@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
+use crate::cli::system::System;
 use crate::config::Environment;
 use crate::error::Result;
 
@@ -16,23 +17,6 @@ pub enum Client {
     Vscode,
     Codex,
     Gemini,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum System {
-    Linux,
-    Mac,
-    Windows,
-}
-
-impl System {
-    pub const THIS: Self = if cfg!(windows) {
-        Self::Windows
-    } else if cfg!(target_os = "macos") {
-        Self::Mac
-    } else {
-        Self::Linux
-    };
 }
 
 impl Client {
@@ -62,7 +46,7 @@ impl Client {
                 .join(".claude.json"),
             Self::Cursor => home.join(".cursor").join("mcp.json"),
             Self::Vscode => {
-                let folder = applications_folder(system, env)?;
+                let folder = system.settings_folder(env)?;
                 folder.join("Code").join("User").join("mcp.json")
             }
             Self::Codex => env
@@ -78,18 +62,6 @@ impl Client {
     }
 }
 
-/// Where desktop programs keep their settings.
-fn applications_folder(system: System, env: &Environment) -> Result<PathBuf> {
-    let home = env.home();
-    Ok(match system {
-        System::Linux => env.path("XDG_CONFIG_HOME")?.unwrap_or(home.join(".config")),
-        System::Mac => home.join("Library").join("Application Support"),
-        System::Windows => env
-            .path("APPDATA")?
-            .unwrap_or(home.join("AppData").join("Roaming")),
-    })
-}
-
 fn claude_desktop_folder(system: System, env: &Environment) -> Result<PathBuf> {
     if system == System::Windows {
         let usual = env.home().join("AppData").join("Local");
@@ -98,7 +70,7 @@ fn claude_desktop_folder(system: System, env: &Environment) -> Result<PathBuf> {
             return Ok(folder);
         }
     }
-    Ok(applications_folder(system, env)?.join("Claude"))
+    Ok(system.settings_folder(env)?.join("Claude"))
 }
 
 /// Installed as an MSIX package, Claude Desktop has a private copy of its folder, and reads only that.

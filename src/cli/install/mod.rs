@@ -12,10 +12,10 @@ mod tests;
 use std::path::Path;
 
 pub use self::client::Client;
-use self::client::System;
 use self::entry::Entry;
 pub use self::entry::Target;
 use self::file::ConfigFile;
+use super::system::System;
 use super::terminal::{aside, deliver};
 use crate::config::{Config, Environment};
 use crate::error::{Error, Result};

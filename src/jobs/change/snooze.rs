@@ -77,12 +77,12 @@ pub async fn snooze(
         .collect();
     edit.remove.extend(earlier);
     let undo_id = change_thread(reader, changes, &thread, edit).await?.undo_id;
-    let hint = "It comes back only when something runs the sweep: sweep_snoozed, `mailwarden --sweep` on a schedule, or MAILWARDEN_AUTO_SWEEP=1.";
+    let hint = "It comes back only when something runs the sweep: sweep_snoozed, `mailwarden --schedule on`, or MAILWARDEN_AUTO_SWEEP=1.";
     Ok(Snoozed {
         thread_id: request.thread_id,
         snoozed_until: until.to_string(),
         undo_id,
-        hint: (!snoozing.auto_sweep).then_some(hint),
+        hint: (!snoozing.wakes_by_itself()).then_some(hint),
     })
 }
 

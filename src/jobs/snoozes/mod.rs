@@ -10,7 +10,7 @@ use jiff::{Timestamp, ZonedDateTime};
 
 use self::when::Until;
 use crate::call::lock;
-use crate::config::Config;
+use crate::config::{Config, Schedule};
 use crate::distinct::distinct;
 use crate::error::{Error, Result};
 use crate::id::{LabelId, ThreadId};
@@ -19,7 +19,8 @@ use crate::upstream::{Detail, Label, MessageState, Selected, Thread, unless_gone
 
 /// What snoozes and sweeps in one process share.
 pub struct Snoozing {
-    pub auto_sweep: bool,
+    auto_sweep: bool,
+    schedule: Schedule,
     zone_is_named: bool,
     /// Snoozes and sweeps take turns, so that a sweep never sees half a snooze.
     pub turn: tokio::sync::Mutex<()>,
@@ -31,10 +32,16 @@ impl Snoozing {
     pub fn new(config: &Config) -> Self {
         Self {
             auto_sweep: config.auto_sweep,
+            schedule: config.schedule.clone(),
             zone_is_named: config.zone_is_named,
             turn: tokio::sync::Mutex::default(),
             spent: Mutex::default(),
         }
+    }
+
+    /// Whether something runs the sweep without being asked.
+    pub fn wakes_by_itself(&self) -> bool {
+        self.auto_sweep || self.schedule.is_on()
     }
 
     /// A wrong `TZ` must not quietly become UTC and wake mail at the wrong hour; a machine with no zone at all is in UTC.

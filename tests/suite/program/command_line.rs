@@ -4,11 +4,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::Home;
+use super::{Home, TOKEN};
 use crate::support::{column, text};
-
-const TOKEN: &str =
-    r#"{"type": "authorized_user", "client_id": "a", "client_secret": "b", "refresh_token": "c"}"#;
 
 fn parse(json: &str) -> Value {
     serde_json::from_str(json).unwrap_or_else(|error| panic!("{error}: {json}"))
@@ -24,6 +21,8 @@ async fn a_wrong_command_line_gets_one_line_that_names_it() {
         (&["--install", "emacs"], "claude-desktop"),
         (&["--http", "--port", "80"], "PORT"),
         (&["--call"], "--call"),
+        (&["--schedule", "maybe"], "status"),
+        (&["--demo", "--schedule", "on"], "--demo"),
         (&["--force"], "--auth"),
         (&["--force"], "--force"),
         (&["--check", "--force"], "--force"),

@@ -2,6 +2,8 @@
 
 mod command_line;
 mod http;
+#[cfg(target_os = "linux")]
+mod schedule;
 mod stdio;
 
 use std::io::ErrorKind;
@@ -14,6 +16,9 @@ use tokio::process::Command;
 
 use crate::client::PATIENCE;
 use crate::support::BINARY;
+
+const TOKEN: &str =
+    r#"{"type": "authorized_user", "client_id": "a", "client_secret": "b", "refresh_token": "c"}"#;
 
 type Settings<'a> = &'a [(&'a str, &'a str)];
 
