@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use futures::FutureExt;
 
 use super::assemble;
+use super::guard_check::{self, Line};
 use super::schedule::{self, Status};
 use super::terminal::say;
 use crate::auth::{self, ClientKind, Credentials, TokenFile, TokenKind};
@@ -49,13 +50,27 @@ pub async fn run(config: &Config, env: &Environment) -> ExitCode {
         Err(error) => findings.fault(&error.message),
     }
     check_file_modes(config, &mut findings);
+    let mut reached = None;
     if token.is_ok() {
         match assemble::over_google(config) {
             Ok(toolbox) => {
-                check_connection(config, &toolbox, &mut findings).await;
+                match reach_mailbox(config, &toolbox).await {
+                    Ok(text) => {
+                        findings.ok(&text);
+                        reached = Some(toolbox.clone());
+                    }
+                    Err(error) => findings.fault(&error.message),
+                }
                 check_scopes(config, &toolbox, &mut findings);
             }
             Err(error) => findings.fault(&error.message),
+        }
+    }
+    for line in guard_check::describe(config, reached.as_deref()).await {
+        match line {
+            Line::Ok(text) => findings.ok(&text),
+            Line::Note(text) => findings.note(&text),
+            Line::Fault(text) => findings.fault(&text),
         }
     }
     match schedule::status(config, env) {
@@ -139,22 +154,17 @@ fn check_file_modes(config: &Config, findings: &mut Findings) {
     }
 }
 
-async fn check_connection(config: &Config, toolbox: &Toolbox, findings: &mut Findings) {
+async fn reach_mailbox(config: &Config, toolbox: &Toolbox) -> Result<String> {
     let through = match config.upstream {
         UpstreamKind::Rest => "Gmail's REST API",
         UpstreamKind::GoogleMcp => "Google's MCP server",
     };
     let call = Call::unattended("check");
-    match toolbox
+    let profile = toolbox
         .with_context(&call, |with| with.reader.probe().boxed())
-        .await
-    {
-        Ok(profile) => {
-            let address = profile.email.as_deref().unwrap_or("the mailbox");
-            findings.ok(&format!("Reached {address} through {through}"));
-        }
-        Err(error) => findings.fault(&error.message),
-    }
+        .await?;
+    let address = profile.email.as_deref().unwrap_or("the mailbox");
+    Ok(format!("Reached {address} through {through}"))
 }
 
 /// An encrypted token's scopes are known only once a request has opened it.

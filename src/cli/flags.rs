@@ -112,6 +112,9 @@ pub struct Flags {
     /// With --auth: the port that the browser is sent back to
     #[arg(long, value_name = "N", requires = "auth", conflicts_with_all = modes_but("auth"))]
     pub port: Option<u16>,
+    /// With --check: test what mailwarden assumes about Gmail against this mailbox, by reading only
+    #[arg(long, requires = "check", conflicts_with_all = modes_but("check"))]
+    pub deep: bool,
     /// With --install: show the entry, and change nothing
     #[arg(long, requires = "install", conflicts_with_all = modes_but("install"))]
     pub print: bool,

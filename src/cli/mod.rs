@@ -3,8 +3,10 @@
 pub mod assemble;
 mod carried;
 mod check;
+pub mod deep_check;
 mod dialogue;
 mod flags;
+pub mod guard_check;
 mod install;
 mod logging;
 mod logout;
@@ -123,6 +125,9 @@ fn install_target(flags: &Flags) -> install::Target<'_> {
 }
 
 async fn run_mode(flags: &Flags, config: &Config, env: &Environment) -> Result<ExitCode> {
+    if flags.deep {
+        return deep_check::run(config, &*assemble::over_google(config)?).await;
+    }
     if flags.check {
         return Ok(check::run(config, env).await);
     }

@@ -50,7 +50,11 @@ pub struct Config {
     /// Mail that matches any of these is hidden.
     pub hide: Vec<GuardSetting>,
     pub mask: Mask,
+    /// The variable or file that set `mask`, or both.
+    pub mask_sources: Vec<String>,
     pub confirm: Confirm,
+    /// The same for `confirm`.
+    pub confirm_sources: Vec<String>,
     /// In the order in which they run.
     pub rules: Vec<Rule>,
     pub schedule: Schedule,
@@ -121,7 +125,14 @@ impl Config {
     /// The variables and the owner's file together. `account` is the `--account` flag, which wins over the variable.
     pub fn load(env: &Environment, account: Option<&str>) -> Result<Self> {
         let mut config = Self::read(env, account)?;
-        let file = OwnerFile::read(&config.owner_file_path(config.account.as_ref()))?;
+        let path = config.owner_file_path(config.account.as_ref());
+        let file = OwnerFile::read(&path)?;
+        if !file.mask.is_empty() {
+            config.mask_sources.push(path.display().to_string());
+        }
+        if file.confirm.is_some() {
+            config.confirm_sources.push(path.display().to_string());
+        }
         config.protect.extend(file.protect);
         config.hide.extend(file.hide);
         config.mask = config.mask.union(file.mask);
@@ -168,6 +179,8 @@ impl Config {
             mask: Mask::parse(&env.list("MAILWARDEN_MASK")?)
                 .map_err(|fault| Error::invalid(format!("MAILWARDEN_MASK: {fault}.")))?,
             confirm: Confirm::combine(read_confirm(env)?, None),
+            mask_sources: name_if_set(env, "MAILWARDEN_MASK"),
+            confirm_sources: name_if_set(env, "MAILWARDEN_CONFIRM"),
             rules: Vec::new(),
             schedule: Schedule(None),
             keystore: Keystore::read(env)?,
@@ -349,6 +362,14 @@ fn read_guard(env: &Environment, variable: &str) -> Result<Vec<GuardSetting>> {
         query: query.to_owned(),
         source: variable.to_owned(),
     }])
+}
+
+fn name_if_set(env: &Environment, name: &str) -> Vec<String> {
+    if env.is_set(name) {
+        vec![name.to_owned()]
+    } else {
+        Vec::new()
+    }
 }
 
 fn read_confirm(env: &Environment) -> Result<Option<Confirm>> {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use tokio::io::DuplexStream;
 
-use crate::cli::assemble;
+use crate::cli::{assemble, deep_check, guard_check};
 use crate::config::{Config, Environment};
 pub use crate::demo::Demo;
 pub use crate::demo::controls::*;
@@ -19,6 +19,7 @@ use crate::tools::Toolbox;
 /// The whole server, in this process, over a demo mailbox that its caller arranges and inspects.
 #[derive(Clone)]
 pub struct Harness {
+    config: Config,
     toolbox: Arc<Toolbox>,
 }
 
@@ -39,7 +40,7 @@ impl Harness {
         let config = config.map_err(|error| error.message)?;
         let toolbox = assemble::over_demo(&config, demo.clone(), program.into())
             .map_err(|error| error.message)?;
-        Ok(Self { toolbox })
+        Ok(Self { config, toolbox })
     }
 
     /// The sanitized result, or else the `error` member of the failure. Dropping the future cancels the call.
@@ -51,6 +52,18 @@ impl Harness {
         } else {
             Ok(reply.json().clone())
         }
+    }
+
+    /// The lines that `--check --deep` prints.
+    pub async fn deep_check(&self) -> Result<Vec<String>, String> {
+        let report = deep_check::report(&self.config, &self.toolbox).await;
+        Ok(report.map_err(|error| error.message)?.lines)
+    }
+
+    /// What `--check` finds about the guards, each line in its debug form.
+    pub async fn guard_check(&self) -> Vec<String> {
+        let lines = guard_check::describe(&self.config, Some(&self.toolbox)).await;
+        lines.iter().map(|line| format!("{line:?}")).collect()
     }
 
     /// The tools on offer, as `tools/list` gives them, each with its tier.

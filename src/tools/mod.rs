@@ -74,7 +74,7 @@ impl Toolbox {
         work(&context).await
     }
 
-    pub fn session(&self) -> &Session {
+    pub fn session(&self) -> &Arc<Session> {
         &self.session
     }
 

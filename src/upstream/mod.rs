@@ -22,9 +22,11 @@ use self::allowance::Allowance;
 pub use self::model::*;
 pub use self::pager::Pager;
 pub use self::reading::{ReadMail, RestReads};
+pub use self::rest::assumptions::{Finding, Verdict};
 use self::transport::Transport;
 pub use self::writing::{Granularity, RestWrites, WriteMail};
 use crate::auth::Session;
+use crate::call::Call;
 use crate::config::{Config, UpstreamKind};
 
 /// The two halves of one upstream. They are handed out apart, so that code which reads cannot write.
@@ -57,4 +59,13 @@ pub fn connect(config: &Config, session: Arc<Session>) -> Connection {
             }
         }
     }
+}
+
+/// Tests what this program assumes about the REST API against the mailbox, by reading only.
+pub async fn test_assumptions(config: &Config, session: Arc<Session>, call: &Call) -> Vec<Finding> {
+    let allowance = Allowance {
+        units_a_minute: config.quota,
+    };
+    let rest = rest::Rest::new(Transport::new(config, session, None), allowance);
+    rest::assumptions::test_all(&rest, call).await
 }

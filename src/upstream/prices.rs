@@ -35,6 +35,7 @@ pub mod rest {
     };
     pub const ATTACHMENT: Price = units(20);
     pub const LIST_MESSAGES: Price = units(5);
+    pub const LIST_THREADS: Price = units(10);
     pub const BATCH_MODIFY: Price = units(50);
     pub const MODIFY_MESSAGE: Price = units(5);
     pub const MODIFY_THREAD: Price = units(10);

@@ -1,5 +1,6 @@
 //! Gmail's REST API. Lists cost 5 units for 500 ids and a fetch 20 to 120, so whatever can be is answered by lists.
 
+pub mod assumptions;
 mod outline;
 mod payload;
 mod relabel;
@@ -18,7 +19,7 @@ use bytes::Bytes;
 use http::StatusCode;
 use serde_json::Value;
 
-use self::replies::parse;
+use self::replies::{ThreadList, parse};
 use self::request::Request;
 use super::allowance::Allowance;
 use super::failure::{Failure, unless_taken};
@@ -74,6 +75,21 @@ impl Rest {
 
     async fn perform(&self, call: &Call, request: Request<'_>) -> Result<(), Failure> {
         self.send(call, request, |_| Some(())).await
+    }
+
+    /// The first page of Gmail's index of threads that has any. Only `--check --deep` reads that index.
+    async fn newest_threads(&self, call: &Call, listing: &Listing) -> Result<Vec<ThreadId>> {
+        const MAX_PAGES: usize = 3;
+        let mut token = None;
+        for _ in 0..MAX_PAGES {
+            let request = Request::ListThreads(listing, token.as_deref());
+            let page: ThreadList = self.send(call, request, |body| parse(body)).await?;
+            token = page.next_page_token;
+            if !page.threads.is_empty() || token.is_none() {
+                return Ok(page.threads.into_iter().map(|thread| thread.id).collect());
+            }
+        }
+        Ok(Vec::new())
     }
 
     async fn web_url(&self, call: &Call, thread: &ThreadId) -> String {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use google_gmail1::api;
+use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::id::{FilterId, LabelId, MessageId, ThreadId};
@@ -10,6 +11,19 @@ use crate::upstream::{
     Criteria, Filter, History, HistoryRecord, Label, LabelChange, MessageRef, MessageState, Page,
     Profile, SizeComparison,
 };
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ThreadList {
+    #[serde(default)]
+    pub threads: Vec<ListedThread>,
+    pub next_page_token: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct ListedThread {
+    pub id: ThreadId,
+}
 
 /// Every member of a reply is optional, so anything but an object without an error would pass for an empty result.
 pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Option<T> {

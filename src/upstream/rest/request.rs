@@ -24,6 +24,7 @@ const SUMMARY_HEADERS: [&str; 5] = ["From", "To", "Cc", "Subject", "Date"];
 pub enum Request<'a> {
     Profile,
     ListMessages(&'a Listing, Option<&'a str>),
+    ListThreads(&'a Listing, Option<&'a str>),
     History(u64, Option<&'a str>),
     Message(&'a MessageId, Detail),
     Thread(&'a ThreadId, Detail),
@@ -47,6 +48,7 @@ impl Request<'_> {
         match self {
             Self::Profile | Self::ListLabels | Self::ListFilters => price::READ_SETTINGS,
             Self::ListMessages(..) => price::LIST_MESSAGES,
+            Self::ListThreads(..) => price::LIST_THREADS,
             Self::History(..) => price::HISTORY,
             Self::Message(_, Detail::Full) => price::MESSAGE_FULL,
             Self::Message(_, Detail::Summary) => price::MESSAGE_SUMMARY,
@@ -97,6 +99,7 @@ impl Request<'_> {
         match self {
             Self::Profile => (Method::GET, "profile".into()),
             Self::ListMessages(..) => (Method::GET, "messages".into()),
+            Self::ListThreads(..) => (Method::GET, "threads".into()),
             Self::History(..) => (Method::GET, "history".into()),
             Self::Message(id, _) => (Method::GET, format!("messages/{id}")),
             Self::Thread(id, _) => (Method::GET, format!("threads/{id}")),
@@ -121,7 +124,7 @@ impl Request<'_> {
     fn parameters(&self) -> String {
         let mut pairs = form_urlencoded::Serializer::new(String::new());
         match self {
-            Self::ListMessages(listing, page) => pairs
+            Self::ListMessages(listing, page) | Self::ListThreads(listing, page) => pairs
                 .append_pair("maxResults", PAGE_SIZE)
                 .extend_pairs((!listing.query.is_blank()).then(|| ("q", listing.query.as_str())))
                 .extend_pairs(

@@ -1,5 +1,6 @@
 //! The real binary, in a home of its own.
 
+mod check;
 mod command_line;
 mod http;
 #[cfg(target_os = "linux")]

@@ -1,0 +1,84 @@
+//! The part of `--check` that says which guards are in force, and tries their queries.
+
+use crate::call::Call;
+use crate::config::{Asking, Config, GuardSetting};
+use crate::error::{Code, Result};
+use crate::reader::{Purpose, Reader};
+use crate::tools::Toolbox;
+use crate::upstream;
+
+#[derive(Debug, PartialEq)]
+pub enum Line {
+    Ok(String),
+    Note(String),
+    Fault(String),
+}
+
+/// `toolbox` is `None` where the mailbox could not be reached.
+pub async fn describe(config: &Config, toolbox: Option<&Toolbox>) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for (kind, settings) in [("Protect", &config.protect), ("Hide", &config.hide)] {
+        if settings.is_empty() {
+            lines.push(Line::Note(format!("{kind}: not set")));
+        }
+        for setting in settings {
+            let guard = format!("{kind}: {} (from {})", setting.query, setting.source);
+            lines.push(match toolbox {
+                Some(toolbox) => with_count(&guard, count(config, toolbox, setting).await),
+                None => Line::Note(format!("{guard} was not tried")),
+            });
+        }
+    }
+    if config.mask.is_empty() {
+        lines.push(Line::Note("Mask: not set".to_owned()));
+    } else {
+        let sources = config.mask_sources.join(" and ");
+        lines.push(Line::Ok(format!("Mask: {} (from {sources})", config.mask)));
+    }
+    lines.push(Line::Ok(describe_confirm(config)));
+    lines
+}
+
+/// This is for the owner, so the reader hides nothing.
+async fn count(config: &Config, toolbox: &Toolbox, setting: &GuardSetting) -> Result<usize> {
+    let source = upstream::connect(config, toolbox.session().clone()).source;
+    let call = Call::unattended("check");
+    let reader = Reader::new(&*source, &call);
+    let query = reader
+        .query(&setting.query, "this guard", Purpose::Guard)
+        .await?;
+    Ok(reader.threads_matching(&query).await?.len())
+}
+
+fn with_count(guard: &str, count: Result<usize>) -> Line {
+    match count {
+        Ok(0) => Line::Note(format!(
+            "{guard} matches 0 conversations. Is it spelt as you mean it?"
+        )),
+        Ok(1) => Line::Ok(format!("{guard} matches 1 conversation")),
+        Ok(count) => Line::Ok(format!("{guard} matches {count} conversations")),
+        Err(error) if error.code == Code::RateLimited => {
+            Line::Note(format!("{guard} could not be counted. {error}"))
+        }
+        Err(error) => Line::Fault(format!("{guard} cannot be used. {error}")),
+    }
+}
+
+fn describe_confirm(config: &Config) -> String {
+    let mut text = match config.confirm.trashing {
+        Asking::Never => "never asks",
+        Asking::WherePossible => "asks before a large trash, where the client can",
+        Asking::Required => "requires a person's yes before a large trash",
+    }
+    .to_owned();
+    if config.confirm.opt_outs_and_filters != Asking::Never {
+        text.push_str("; also asks before every opt-out and new filter");
+    }
+    if config.confirm_sources.is_empty() {
+        return format!("Confirm: {text} (the default)");
+    }
+    format!(
+        "Confirm: {text} (from {})",
+        config.confirm_sources.join(" and ")
+    )
+}
