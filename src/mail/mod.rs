@@ -14,6 +14,7 @@ pub mod invisible;
 mod lexer;
 pub mod list;
 pub mod lookalike;
+pub mod mask;
 pub mod params;
 pub mod part;
 pub mod people;
