@@ -15,8 +15,10 @@ use tokio::process::{Child, Command};
 use tokio::sync::Semaphore;
 
 pub use self::child::serve;
+use crate::config::Mask;
 use crate::error::{Code, Error, Result};
 use crate::mail::attachment::{self, Extracted, Hints, unreadable};
+use crate::mail::mask::Masker;
 
 /// As the first argument, makes the program the child.
 pub const FLAG: &str = "--extract";
@@ -53,6 +55,7 @@ impl From<Result<Extracted>> for Reply {
 pub struct Extractor {
     program: PathBuf,
     slots: Semaphore,
+    mask: Mask,
 }
 
 impl Extractor {
@@ -66,7 +69,13 @@ impl Extractor {
         Self {
             program,
             slots: Semaphore::new(MAX_CHILDREN),
+            mask: Mask::default(),
         }
+    }
+
+    /// Has the text of every file masked, as a whole, before anyone can cut or search it.
+    pub fn masking(self, mask: Mask) -> Self {
+        Self { mask, ..self }
     }
 
     /// Dropping the future kills the child.
@@ -83,9 +92,18 @@ impl Extractor {
         };
         let mut child = self.command().spawn().map_err(failed)?;
         match tokio::time::timeout(TIME_LIMIT, exchange(&mut child, bytes, &hints)).await {
-            Ok(output) => interpret(&output.map_err(failed)?),
+            Ok(output) => self.masked(interpret(&output.map_err(failed)?)?).await,
             Err(_) => Err(over_limit(format!("{} s", TIME_LIMIT.as_secs()))),
         }
+    }
+
+    async fn masked(&self, mut extracted: Extracted) -> Result<Extracted> {
+        let mut masker = Masker::new(self.mask, "");
+        let masking = tokio::task::spawn_blocking(move || masker.mask_text(extracted.text));
+        extracted.text = masking
+            .await
+            .map_err(|_| Error::internal("That attachment could not be masked."))?;
+        Ok(extracted)
     }
 
     fn command(&self) -> Command {

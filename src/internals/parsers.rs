@@ -2,10 +2,12 @@
 
 use bytes::Bytes;
 
+pub use crate::config::Mask;
 use crate::config::UpstreamKind;
 use crate::egress::Checkpoint;
 pub use crate::jobs::snoozes::when::Until;
 pub use crate::mail::html::{Links, render as render_html};
+pub use crate::mail::mask::Masker;
 pub use crate::mail::part::{Headers, Part};
 pub use crate::mail::query::Query;
 pub use crate::mail::raw::parse as parse_message;

@@ -2,6 +2,7 @@
 
 mod fence;
 mod images;
+mod masking;
 #[cfg(test)]
 mod tests;
 
@@ -11,6 +12,7 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+pub use self::masking::{mask_result, mask_sentence};
 use crate::error::Error;
 use crate::mail::invisible;
 

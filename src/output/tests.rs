@@ -116,3 +116,25 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn masking_covers_any_field_but_those_that_are_handed_back() {
+    let mask = crate::config::Mask {
+        codes: true,
+        links: true,
+        numbers: true,
+    };
+    let card = "4111111111111111";
+    let result = |shown: &str| {
+        json!({
+            "rows": [{"paid": shown, "threadId": card, "labelIds": [card], "query": card}],
+            "nextCursor": card,
+            "nextPageToken": card,
+        })
+    };
+    let mut masked = result(card);
+    mask_result(mask, &mut masked);
+    let mut expected = result("[number ending 1111]");
+    expected["masked"] = 1.into();
+    assert_eq!(masked, expected);
+}

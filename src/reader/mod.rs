@@ -1,14 +1,17 @@
 //! The one way in which jobs read a mailbox. It checks their queries.
 
 mod labels;
+mod masking;
 mod queries;
 
 use std::collections::HashSet;
 
 pub use self::labels::{LabelIndex, nested_under};
+use self::masking::{masked_found, masked_message, masked_thread};
 pub use self::queries::Purpose;
 use self::queries::QueryChecker;
 use crate::call::Call;
+use crate::config::Mask;
 use crate::error::Result;
 use crate::id::{AttachmentId, LabelId, MessageId, ThreadId};
 use crate::mail::query::Query;
@@ -22,6 +25,7 @@ pub struct Reader<'a> {
     source: &'a dyn ReadMail,
     call: &'a Call,
     queries: QueryChecker,
+    mask: Mask,
 }
 
 /// The reads that only the REST API has.
@@ -32,16 +36,22 @@ pub struct RestReader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(source: &'a dyn ReadMail, call: &'a Call) -> Self {
+    pub fn new(source: &'a dyn ReadMail, call: &'a Call, mask: Mask) -> Self {
         Self {
             source,
             call,
             queries: QueryChecker::default(),
+            mask,
         }
     }
 
     pub fn call(&self) -> &'a Call {
         self.call
+    }
+
+    /// What the owner has asked to have masked. Subjects and snippets already are.
+    pub fn mask(&self) -> Mask {
+        self.mask
     }
 
     /// `None` over Google's MCP server.
@@ -79,7 +89,7 @@ impl<'a> Reader<'a> {
         let found = self.source.search(self.call, &search).await?;
         match found.stopped {
             Some(error) if found.outlines.is_empty() && !found.advanced => Err(error),
-            _ => Ok(found),
+            _ => Ok(masked_found(self.mask, found)),
         }
     }
 
@@ -89,11 +99,13 @@ impl<'a> Reader<'a> {
     }
 
     pub async fn thread(&self, id: &ThreadId, detail: Detail) -> Result<Thread> {
-        self.source.thread(self.call, id, detail).await
+        let thread = self.source.thread(self.call, id, detail).await?;
+        Ok(masked_thread(self.mask, thread))
     }
 
     pub async fn message(&self, id: &MessageId, detail: Detail) -> Result<Message> {
-        self.source.message(self.call, id, detail).await
+        let message = self.source.message(self.call, id, detail).await?;
+        Ok(masked_message(self.mask, message))
     }
 
     pub async fn select(&self, selection: &Selection<'_>) -> Result<Selected> {
@@ -164,7 +176,8 @@ impl<'a> RestReader<'a> {
     }
 
     pub async fn outline(self, threads: &[ThreadId]) -> Result<Found> {
-        self.source.outline(self.call(), threads).await
+        let found = self.source.outline(self.call(), threads).await?;
+        Ok(masked_found(self.reader.mask, found))
     }
 
     /// `None` when the history no longer reaches back to `since`.

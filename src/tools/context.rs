@@ -58,7 +58,7 @@ impl Services {
             source: upstream.source,
             opt_out,
             downloads: Folder::new(&config.download_dir, &config.dir),
-            extractor,
+            extractor: extractor.masking(config.mask),
             memory: Mutex::new(Memory::new(config, 0, changes)),
         })
     }
@@ -79,7 +79,7 @@ impl Services {
 
     pub fn context<'a>(&'a self, memory: &'a Memory, call: &'a Call) -> Context<'a> {
         Context {
-            reader: Reader::new(&*self.source, call),
+            reader: Reader::new(&*self.source, call, self.config.mask),
             changes: &memory.changes,
             censuses: &memory.censuses,
             snoozing: &memory.snoozing,

@@ -22,15 +22,16 @@ pub use self::context::{Context, Services};
 pub use self::tool::Tool;
 use crate::auth::{Session, can_change_mail};
 use crate::call::{Call, Event};
-use crate::config::Config;
+use crate::config::{Config, Mask};
 use crate::error::{Code, Error, Result, quoted};
-use crate::output::Reply;
+use crate::output::{Reply, mask_sentence};
 use crate::tier::{SCOPE_SETTINGS, Tier, Tiers};
 
 pub struct Toolbox {
     services: Services,
     session: Arc<Session>,
     tiers: Tiers,
+    mask: Mask,
     auth_command: String,
     warned_of_wide_token: Once,
 }
@@ -40,6 +41,7 @@ pub struct Running {
     events: UnboundedReceiver<Event>,
     task: JoinHandle<Result<Reply>>,
     cancel: CancellationToken,
+    mask: Mask,
 }
 
 #[expect(
@@ -57,6 +59,7 @@ impl Toolbox {
             services,
             session,
             tiers: config.tiers,
+            mask: config.mask,
             auth_command: config.auth_command(),
             warned_of_wide_token: Once::new(),
         }
@@ -154,6 +157,7 @@ impl Toolbox {
             events,
             task,
             cancel,
+            mask: self.mask,
         }
     }
 
@@ -199,7 +203,10 @@ impl Toolbox {
 impl Running {
     /// Safe to drop and call again, until it has given `Done`.
     pub async fn next(&mut self) -> Update {
-        if let Some(event) = self.events.recv().await {
+        if let Some(mut event) = self.events.recv().await {
+            if let Event::Question(question, _) = &mut event {
+                mask_sentence(self.mask, &mut question.message);
+            }
             return Update::Event(event);
         }
         let panicked = |_| {
@@ -211,7 +218,10 @@ impl Running {
             (&mut self.task)
                 .await
                 .unwrap_or_else(panicked)
-                .unwrap_or_else(|error| Reply::failure(&error)),
+                .unwrap_or_else(|mut error| {
+                    mask_sentence(self.mask, &mut error.message);
+                    Reply::failure(&error)
+                }),
         )
     }
 }

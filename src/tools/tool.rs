@@ -13,7 +13,7 @@ use super::context::Context;
 use super::{arguments, schema};
 use crate::error::{Error, Result};
 use crate::jobs::read::attachment;
-use crate::output::Reply;
+use crate::output::{Reply, mask_result};
 use crate::tier::Tier;
 
 /// Some clients show the model only the structured copy, which has no fence around it.
@@ -86,6 +86,7 @@ impl Tool {
         let mut schema = Value::Object(((self.schemas)().output)());
         if self.shows_mail {
             schema["properties"]["notice"] = json!({"type": "string"});
+            schema["properties"]["masked"] = json!({"type": "integer"});
         }
         if takes_a_query(&self.input_schema().into()) {
             schema["properties"]["queryNotes"] =
@@ -122,6 +123,7 @@ impl Tool {
             mut report,
             picture,
         } = (self.handler)(context, arguments.into()).await?;
+        mask_result(context.config.mask, &mut report);
         // The notes go first, where a client that cuts long results still shows them.
         let notes = context.reader.query_notes();
         if !notes.is_empty()

@@ -1,13 +1,21 @@
 //! The HTML reader on a very long newsletter: a style sheet, nested layout tables, inline styles and tracking links.
 
-use std::time::Instant;
+use std::hint::black_box;
+use std::time::{Duration, Instant};
 
-use mailwarden::internals::parsers::{Links, render_html};
+use mailwarden::internals::parsers::{Links, Mask, Masker, render_html};
 
 use crate::jobs::prose;
 use crate::meter::{self, Level, grouped};
 
-pub const COLUMNS: &[&str] = &["HTML", "Characters out", "Milliseconds", "Peak MB"];
+pub const COLUMNS: &[&str] = &[
+    "HTML",
+    "Characters out",
+    "Milliseconds",
+    "Peak MB",
+    "Masking adds",
+    "With full links",
+];
 const RUNS: usize = 5;
 
 const HEAD: &str = "<!doctype html><style>body{margin:0;background:#f4f4f4} .card td{font-family:Arial,sans-serif} \
@@ -24,16 +32,38 @@ pub fn measure(megabytes: usize) {
         "a limit was reached: {:?}",
         rendered.notes
     );
-    let timed = |_| {
-        let began = Instant::now();
-        std::hint::black_box(render_html(&html, Links::Hosts));
-        began.elapsed()
-    };
-    let time = meter::median_milliseconds((0..RUNS).map(timed).collect());
+    let time = meter::median_milliseconds(timed(|| render_html(&html, Links::Hosts)));
     println!(
-        "| {megabytes} MB | {} | {time} | {peak} |",
-        grouped(rendered.markdown.chars().count())
+        "| {megabytes} MB | {} | {time} | {peak} | {:.0}% | {:.0}% |",
+        grouped(rendered.markdown.chars().count()),
+        masking_percent(&html, Links::Hosts),
+        masking_percent(&html, Links::Full)
     );
+}
+
+/// The time that masking every kind takes, as a share of the time to read the HTML.
+fn masking_percent(html: &str, links: Links) -> f64 {
+    let mask = Mask {
+        codes: true,
+        links: true,
+        numbers: true,
+    };
+    let markdown = render_html(html, links).markdown;
+    let reading = timed(|| render_html(html, links));
+    let masking = timed(|| Masker::new(mask, "This week").mask_text(markdown.clone()));
+    100.0 * masking[RUNS / 2].div_duration_f64(reading[RUNS / 2])
+}
+
+/// The shortest first.
+fn timed<T>(work: impl Fn() -> T) -> Vec<Duration> {
+    let mut times = Vec::new();
+    for _ in 0..RUNS {
+        let began = Instant::now();
+        black_box(work());
+        times.push(began.elapsed());
+    }
+    times.sort();
+    times
 }
 
 fn newsletter(bytes: usize) -> String {

@@ -1,4 +1,4 @@
-//! Produces the whole text of messages. Every job that shows a body gets it here, and only then cuts or searches it.
+//! Produces the whole text of messages, masked. Every job that shows a body gets it here, and only then cuts or searches it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -12,6 +12,7 @@ use crate::jobs::unpack::fetch_and_unpack;
 use crate::mail::authentication::{SenderAuth, sender_auth};
 use crate::mail::html::Links;
 use crate::mail::lookalike::sender_is_lookalike;
+use crate::mail::mask::Masker;
 use crate::mail::quotes::Folder;
 use crate::mail::{address, body, reader, subject};
 use crate::reader::Reader;
@@ -57,14 +58,16 @@ pub async fn read_bodies(
     for message in &mut messages {
         fetch_and_unpack(reader, message).await?;
     }
+    let mask = reader.mask();
     // Markup can take a while, and must not hold up other calls.
     let reading = tokio::task::spawn_blocking(move || {
         let mut quotes = Folder::default();
         let mut bodies = Vec::new();
         for message in messages {
+            let mut masker = Masker::new(mask, &summary::subject(&message));
             let body = catch_unwind(AssertUnwindSafe(|| match format {
-                BodyFormat::Reader => Body::as_seen(&message, links, &mut quotes),
-                BodyFormat::Original => Body::as_sent(&message),
+                BodyFormat::Reader => Body::as_seen(&message, links, &mut masker, &mut quotes),
+                BodyFormat::Original => Body::as_sent(&message, &mut masker),
             }));
             bodies.push((message, body.unwrap_or_else(|_| Body::unreadable())));
         }
@@ -88,8 +91,8 @@ pub fn sender_warnings(message: &Message) -> Vec<Warning> {
 }
 
 impl Body {
-    fn as_seen(message: &Message, links: Links, quotes: &mut Folder) -> Self {
-        let reading = reader::read(&message.root, links);
+    fn as_seen(message: &Message, links: Links, masker: &mut Masker, quotes: &mut Folder) -> Self {
+        let reading = reader::read_masked(&message.root, links, masker);
         let mut warnings = Vec::new();
         if reading.deceptive_link {
             warnings.push(Warning::DeceptiveLink);
@@ -113,12 +116,12 @@ impl Body {
         }
     }
 
-    fn as_sent(message: &Message) -> Self {
+    fn as_sent(message: &Message, masker: &mut Masker) -> Self {
         let original = body::original(&message.root);
         Self {
-            text: original.plain,
-            html: original.html,
-            snippet: message.snippet.clone(),
+            text: masker.mask_text(original.plain),
+            html: masker.mask_html(original.html),
+            snippet: masker.mask_text(message.snippet.clone()),
             unreadable: original.is_encrypted.then_some(Unreadable::Encrypted),
             notes: original.notes,
             ..Self::default()

@@ -14,6 +14,7 @@ use self::flowed::TrailingSpace;
 use crate::mail::body::{self, Layout};
 use crate::mail::html::{self, Links};
 use crate::mail::invisible::clean;
+use crate::mail::mask::{Masker, marker_at_start};
 use crate::mail::part::Part;
 use crate::mail::{charset, pgp, uuencode};
 
@@ -41,7 +42,7 @@ impl Reading {
         let mut snippet = String::new();
         for line in self.text.lines() {
             let line: String = prose::texts(line).collect();
-            let line = line.replace("**", "").replace(['[', ']', '\\'], "");
+            let line = without_brackets(&line.replace("**", "").replace('\\', ""));
             for word in line.split_whitespace().filter(|word| !is_markup(word)) {
                 snippet.extend(word.chars().take(SNIPPET_CHARS + 1));
                 if let Some((end, _)) = snippet.char_indices().nth(SNIPPET_CHARS) {
@@ -114,6 +115,10 @@ impl Reading {
 }
 
 pub fn read(root: &Part, links: Links) -> Reading {
+    read_masked(root, links, &mut Masker::default())
+}
+
+pub fn read_masked(root: &Part, links: Links, masker: &mut Masker) -> Reading {
     let layout = Layout::of(root);
     let mut reading = Reading {
         notes: layout.notes.clone(),
@@ -129,12 +134,13 @@ pub fn read(root: &Part, links: Links) -> Reading {
             continue;
         };
         if part.is_html() {
-            let rendered = html::render(&text, links);
+            let mut rendered = html::render(&text, links);
+            rendered.markdown = masker.mask_text(rendered.markdown);
             all_html.has_pictures |= rendered.has_pictures;
             all_html.source.push_str(&text);
             reading.add_html(rendered);
         } else {
-            reading.add_text(&plain_text(part, &text, links));
+            reading.add_text(&plain_text(part, &text, links, masker));
         }
     }
     if !all_html.source.is_empty() {
@@ -148,7 +154,7 @@ pub fn read(root: &Part, links: Links) -> Reading {
     reading
 }
 
-fn plain_text(part: &Part, text: &str, links: Links) -> String {
+fn plain_text(part: &Part, text: &str, links: Links, masker: &mut Masker) -> String {
     let has_parameter = |name, value| {
         let found = part.headers.parameter("Content-Type", name);
         found.is_some_and(|found| found.eq_ignore_ascii_case(value))
@@ -168,8 +174,21 @@ fn plain_text(part: &Part, text: &str, links: Links) -> String {
         };
         text = flowed::unflow(&text, trailing_space).into();
     }
+    // A link is masked before it is shortened, while its token still shows what it is.
+    let text = masker.mask_text(text.into_owned());
     let compact = collapse_blank_lines(&html::shorten_urls(&text, links));
     html::defuse_images(&clean(compact.trim_end()))
+}
+
+/// The markers of masking keep theirs.
+fn without_brackets(mut line: &str) -> String {
+    let mut plain = String::new();
+    while let Some(at) = line.find(['[', ']']) {
+        let marker = marker_at_start(&line[at..]).unwrap_or_default();
+        plain.extend([&line[..at], marker]);
+        line = &line[at + marker.len().max(1)..];
+    }
+    plain + line
 }
 
 fn collapse_blank_lines(text: &str) -> String {

@@ -8,6 +8,7 @@ mod digest;
 mod faults;
 mod followups;
 mod formats;
+mod masking;
 mod paging;
 mod quota;
 mod search;
