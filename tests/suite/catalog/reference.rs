@@ -9,7 +9,7 @@ use crate::schema::{TOOLS, one_or_many};
 use crate::support::{HOSTED, World, text};
 
 /// The preamble explains these once for all tools.
-const EVERYWHERE: [&str; 3] = ["notice", "ignoredArguments", "queryNotes"];
+const EVERYWHERE: [&str; 4] = ["notice", "masked", "ignoredArguments", "queryNotes"];
 
 #[test]
 fn the_tool_reference_is_up_to_date() {
