@@ -1,23 +1,44 @@
-//! The encrypted token file: AES-256-GCM under a key that scrypt derives from the passphrase.
+//! The encrypted token file: AES-256-GCM, under a key that comes from a passphrase or from the system's keystore.
+
+use std::sync::Arc;
 
 use aes_gcm::Aes256Gcm;
-use aes_gcm::aead::{Aead, KeyInit};
+use aes_gcm::aead::{Aead, KeyInit, Payload};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use secrecy::{ExposeSecret, ExposeSecretMut, SecretBox, SecretString};
+use secrecy::{ExposeSecret, ExposeSecretMut, SecretBox, SecretSlice, SecretString};
 use serde_json::{Value, json};
 
-use crate::call::random;
+use super::token::scopes_in;
+use crate::call::{random, random_hex};
 use crate::error::{Error, Result};
 
 pub const FILE_TYPE: &str = "mailwarden-encrypted";
 const TAG_BYTES: usize = 16;
+const KEY_ID_BYTES: usize = 12;
 
-pub struct Key(SecretBox<[u8; 32]>);
+#[derive(Clone)]
+pub struct Key(Arc<SecretBox<[u8; 32]>>);
+
+/// 24 lower-case hex digits, so that a file cannot name any other entry of the keystore.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct KeyId(String);
+
+/// The part of the file that is in the clear, and says where the key comes from.
+#[derive(Clone)]
+pub enum Header {
+    /// Version 1.
+    Passphrase { salt: [u8; 16] },
+    /// Version 2. `scope` tells which tools to offer before the keystore has been asked.
+    Keystore {
+        key_id: KeyId,
+        scope: Option<String>,
+    },
+}
 
 #[derive(Clone)]
 pub struct Encrypted {
-    pub salt: [u8; 16],
+    pub header: Header,
     iv: [u8; 12],
     ciphertext_and_tag: Vec<u8>,
 }
@@ -30,7 +51,7 @@ impl Key {
             let mut key = SecretBox::<[u8; 32]>::default();
             let passphrase = passphrase.expose_secret().as_bytes();
             scrypt::scrypt(passphrase, &salt, &cost, key.expose_secret_mut()).ok()?;
-            Some(Self(key))
+            Some(Self(Arc::new(key)))
         });
         match derivation.await {
             Ok(Some(key)) => Ok(key),
@@ -38,21 +59,98 @@ impl Key {
         }
     }
 
+    pub fn random() -> Result<Self> {
+        let mut key = SecretBox::<[u8; 32]>::default();
+        random(key.expose_secret_mut())?;
+        Ok(Self(Arc::new(key)))
+    }
+
+    /// Returns `None` unless there are exactly 32 bytes.
+    pub fn from_bytes(bytes: Vec<u8>) -> Option<Self> {
+        let bytes = SecretSlice::from(bytes);
+        let key = <[u8; 32]>::try_from(bytes.expose_secret()).ok()?;
+        Some(Self(Arc::new(SecretBox::new(Box::new(key)))))
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.expose_secret()
+    }
+
     fn cipher(&self) -> Aes256Gcm {
         Aes256Gcm::new(self.0.expose_secret().into())
     }
 }
 
+impl KeyId {
+    pub fn random() -> Result<Self> {
+        random_hex(KEY_ID_BYTES).map(Self)
+    }
+
+    pub fn in_file(file: &Value) -> Option<Self> {
+        let id = file["keyId"].as_str()?;
+        let is_hex = id.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f'));
+        (is_hex && id.len() == 2 * KEY_ID_BYTES).then(|| Self(id.to_owned()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Header {
+    /// Nothing vouches for these until the token has been decrypted.
+    pub fn scopes(&self) -> Option<Vec<String>> {
+        scopes_in(&self.to_json())
+    }
+
+    fn from_json(file: &Value) -> Result<Self, String> {
+        match (file["v"].as_u64(), file["kdf"].as_str()) {
+            (Some(1), Some("scrypt")) => Ok(Self::Passphrase {
+                salt: base64_field(file, "salt")?,
+            }),
+            (Some(2), Some("keystore")) => Ok(Self::Keystore {
+                key_id: KeyId::in_file(file).ok_or_else(|| damaged("keyId"))?,
+                scope: file["scope"].as_str().map(str::to_owned),
+            }),
+            _ => Err("an encrypted token in a format that this version does not know".into()),
+        }
+    }
+
+    fn to_json(&self) -> Value {
+        match self {
+            Self::Passphrase { salt } => {
+                json!({"type": FILE_TYPE, "v": 1, "kdf": "scrypt", "salt": STANDARD.encode(salt)})
+            }
+            Self::Keystore { key_id, scope } => {
+                json!({"type": FILE_TYPE, "v": 2, "kdf": "keystore", "keyId": key_id.0, "scope": scope})
+            }
+        }
+    }
+
+    /// Version 2 authenticates its header as compact JSON, in the order above and with `null` for a missing scope.
+    fn associated_data(&self) -> String {
+        match self {
+            Self::Passphrase { .. } => String::new(),
+            Self::Keystore { .. } => self.to_json().to_string(),
+        }
+    }
+}
+
 impl Encrypted {
-    /// `salt` is the one that `key` was derived with. Each call takes a fresh IV.
-    pub fn encrypt(plaintext: &[u8], key: &Key, salt: [u8; 16]) -> Result<Self> {
+    /// Each call takes a fresh IV.
+    pub fn encrypt(plaintext: &[u8], key: &Key, header: Header) -> Result<Self> {
         let iv = random([0; 12])?;
+        let associated_data = header.associated_data();
+        let payload = Payload {
+            msg: plaintext,
+            aad: associated_data.as_bytes(),
+        };
         let ciphertext_and_tag = key
             .cipher()
-            .encrypt(&iv.into(), plaintext)
+            .encrypt(&iv.into(), payload)
             .map_err(|_| Error::internal("Encrypting the token failed."))?;
         Ok(Self {
-            salt,
+            header,
             iv,
             ciphertext_and_tag,
         })
@@ -60,21 +158,22 @@ impl Encrypted {
 
     /// Returns `None` for a wrong key or an altered file, which cannot be told apart.
     pub fn decrypt(&self, key: &Key) -> Option<Vec<u8>> {
-        key.cipher()
-            .decrypt(&self.iv.into(), self.ciphertext_and_tag.as_slice())
-            .ok()
+        let associated_data = self.header.associated_data();
+        let payload = Payload {
+            msg: &self.ciphertext_and_tag,
+            aad: associated_data.as_bytes(),
+        };
+        key.cipher().decrypt(&self.iv.into(), payload).ok()
     }
 
     /// The error says what the file is instead.
     pub fn from_json(file: &Value) -> Result<Self, String> {
-        if file["v"] != 1 || file["kdf"] != "scrypt" {
-            return Err("an encrypted token in a format that this version does not know".into());
-        }
+        let header = Header::from_json(file)?;
         let tag: [u8; TAG_BYTES] = base64_field(file, "tag")?;
         let mut ciphertext_and_tag: Vec<u8> = base64_field(file, "ciphertext")?;
         ciphertext_and_tag.extend(tag);
         Ok(Self {
-            salt: base64_field(file, "salt")?,
+            header,
             iv: base64_field(file, "iv")?,
             ciphertext_and_tag,
         })
@@ -83,21 +182,24 @@ impl Encrypted {
     pub fn to_json(&self) -> Value {
         let tag_start = self.ciphertext_and_tag.len() - TAG_BYTES;
         let (ciphertext, tag) = self.ciphertext_and_tag.split_at(tag_start);
-        json!({
-            "type": FILE_TYPE,
-            "v": 1,
-            "kdf": "scrypt",
-            "salt": STANDARD.encode(self.salt),
-            "iv": STANDARD.encode(self.iv),
-            "tag": STANDARD.encode(tag),
-            "ciphertext": STANDARD.encode(ciphertext),
-        })
+        let mut file = self.header.to_json();
+        // The file itself leaves out a scope that is not known.
+        if let Some(fields) = file.as_object_mut() {
+            fields.retain(|_, value| !value.is_null());
+        }
+        file["iv"] = STANDARD.encode(self.iv).into();
+        file["tag"] = STANDARD.encode(tag).into();
+        file["ciphertext"] = STANDARD.encode(ciphertext).into();
+        file
     }
 }
 
 fn base64_field<T: TryFrom<Vec<u8>>>(file: &Value, name: &str) -> Result<T, String> {
-    let damaged = || format!("an encrypted token with a damaged {name}");
-    let text = file[name].as_str().ok_or_else(damaged)?;
-    let bytes = STANDARD.decode(text).map_err(|_| damaged())?;
-    T::try_from(bytes).map_err(|_| damaged())
+    let text = file[name].as_str().ok_or_else(|| damaged(name))?;
+    let bytes = STANDARD.decode(text).map_err(|_| damaged(name))?;
+    T::try_from(bytes).map_err(|_| damaged(name))
+}
+
+fn damaged(field: &str) -> String {
+    format!("an encrypted token with a damaged {field}")
 }

@@ -6,6 +6,7 @@ mod encryption;
 pub mod identity;
 mod inventory;
 mod json;
+mod keyring;
 mod oauth;
 mod passphrase;
 mod secret_file;

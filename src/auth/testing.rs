@@ -1,13 +1,17 @@
-//! A settings folder and a stand-in for Google's sign-in service, for tests.
+//! A settings folder, a keystore in memory and a stand-in for Google's sign-in service, for tests.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use bytes::Bytes;
 use http::{Request, Response};
+use keyring_core::api::CredentialStoreApi;
+use keyring_core::{Entry, mock};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::keyring::Keyring;
+use super::{Session, TokenEndpoint, TokenFile};
 use crate::config::{Config, Environment};
 use crate::egress::{Egress, Responder};
 use crate::tier::{SCOPE_MODIFY, SCOPE_SETTINGS};
@@ -17,7 +21,16 @@ pub const CLIENT_SECRET: &str = "client-secret-value";
 pub struct World {
     pub config: Config,
     google: Arc<Mutex<Google>>,
+    keystore: Arc<mock::Store>,
+    keystore_state: Arc<Mutex<KeystoreState>>,
     _home: TempDir,
+}
+
+#[derive(Clone, Copy)]
+pub enum KeystoreState {
+    Open,
+    Locked,
+    Absent,
 }
 
 #[derive(Default)]
@@ -42,12 +55,45 @@ impl World {
         Self {
             config,
             google: Arc::default(),
+            keystore: mock::Store::new().unwrap(),
+            keystore_state: Arc::new(Mutex::new(KeystoreState::Open)),
             _home: home,
         }
     }
 
     pub fn google(&self) -> MutexGuard<'_, Google> {
         self.google.lock().unwrap()
+    }
+
+    pub fn token_file(&self) -> TokenFile {
+        let (store, state) = (self.keystore.clone(), self.keystore_state.clone());
+        let keyring = Keyring::over(move || match *state.lock().unwrap() {
+            KeystoreState::Open => Ok(store.clone()),
+            KeystoreState::Locked => Err(keyring_core::Error::NoStorageAccess("locked".into())),
+            KeystoreState::Absent => Err(keyring_core::Error::PlatformFailure("no bus".into())),
+        });
+        TokenFile::with_keyring(&self.config, keyring)
+    }
+
+    pub fn session(&self) -> Session {
+        let endpoint = TokenEndpoint::new(&self.config, self.egress());
+        Session::following(self.token_file(), endpoint)
+    }
+
+    pub fn set_keystore(&self, state: KeystoreState) {
+        *self.keystore_state.lock().unwrap() = state;
+    }
+
+    pub fn keystore_entry(&self, name: &str) -> Entry {
+        self.keystore.build("mailwarden", name, None).unwrap()
+    }
+
+    /// The names of the entries that hold a key.
+    pub fn keys(&self) -> Vec<String> {
+        let mut entries = self.keystore.search(&HashMap::new()).unwrap();
+        entries.retain(|entry| entry.get_secret().is_ok());
+        let name = |entry: &Entry| entry.get_specifiers().unwrap().1;
+        entries.iter().map(name).collect()
     }
 
     pub fn egress(&self) -> Egress {

@@ -23,10 +23,7 @@ const FROM_NODE: &str = r#"{
 
 async fn load(world: &World, contents: impl AsRef<[u8]>) -> Result<Token> {
     world.write_token(contents);
-    TokenFile::of(&world.config)
-        .load()
-        .await
-        .map(Option::unwrap)
+    world.token_file().load().await.map(Option::unwrap)
 }
 
 fn credentials(world: &World, contents: impl AsRef<[u8]>) -> Result<Credentials> {
@@ -44,6 +41,28 @@ fn saved_forms(file: &Value) -> [Vec<u8>; 4] {
         marked.into(),
         text.into(),
     ]
+}
+
+/// What release 1.0.0 writes without a passphrase.
+const PLAIN: &str = r#"{
+  "type": "authorized_user",
+  "client_id": "a",
+  "client_secret": "b",
+  "refresh_token": "c",
+  "scope": "https://www.googleapis.com/auth/gmail.readonly",
+  "email": "ann@mail.example"
+}
+"#;
+
+#[tokio::test]
+async fn a_plain_token_opens_under_any_setting_and_is_written_as_it_was() {
+    for settings in [[PASSPHRASE], [("MAILWARDEN_KEYSTORE", "require")]] {
+        let token = load(&World::new(&settings), PLAIN).await.unwrap();
+        assert_eq!(token.refresh_token.expose_secret(), "c");
+        let world = World::new(&[]);
+        world.token_file().save(&token).await.unwrap();
+        assert_eq!(world.token_text().unwrap(), PLAIN);
+    }
 }
 
 #[tokio::test]
@@ -81,6 +100,7 @@ async fn an_encrypted_token_is_useless_without_its_passphrase_or_once_altered() 
         (PASSPHRASE.1, altered("tag", "AAAA".into()), "damaged tag"),
         (PASSPHRASE.1, altered("iv", 7.into()), "damaged iv"),
         (PASSPHRASE.1, altered("v", 2.into()), "format"),
+        (PASSPHRASE.1, altered("kdf", "keystore".into()), "format"),
     ] {
         let error = load(&World::new(&[(PASSPHRASE.0, passphrase)]), file)
             .await
@@ -96,7 +116,7 @@ async fn an_encrypted_token_is_useless_without_its_passphrase_or_once_altered() 
 async fn each_encrypted_write_has_a_fresh_salt_and_iv() {
     let world = World::new(&[PASSPHRASE]);
     let plain = world.sign_in("refresh-token-value", "ann@mail.example");
-    let (file, mut written) = (TokenFile::of(&world.config), Vec::<Value>::new());
+    let (file, mut written) = (world.token_file(), Vec::<Value>::new());
     for _ in 0..2 {
         assert_eq!(
             file.save(&Token::from_json(&plain).unwrap()).await.unwrap(),
@@ -240,7 +260,7 @@ async fn saving_leaves_one_private_file_in_a_private_folder() {
         })
     );
 
-    TokenFile::of(&world.config).save(&token).await.unwrap();
+    world.token_file().save(&token).await.unwrap();
     assert_eq!(exposed_files(&world.config), []);
     assert_eq!(fs::read_dir(&world.config.dir).unwrap().count(), 1);
 }

@@ -10,7 +10,7 @@ use super::schedule::{self, Status};
 use super::terminal::say;
 use crate::auth::{self, ClientKind, Credentials, TokenFile, TokenKind};
 use crate::call::Call;
-use crate::config::{Account, Config, Environment, UpstreamKind};
+use crate::config::{Account, Config, Environment, Keystore, UpstreamKind};
 use crate::error::{Error, Result};
 use crate::output;
 use crate::tools::Toolbox;
@@ -126,14 +126,19 @@ fn describe_token(config: &Config) -> Result<String> {
                 config.auth_command()
             )));
         }
-        Some(TokenKind::Encrypted) => "encrypted".to_owned(),
         Some(TokenKind::Plain) if config.passphrase.is_some() => {
             format!(
                 "not encrypted although a passphrase is set (`{}` encrypts it)",
                 config.auth_command()
             )
         }
-        Some(TokenKind::Plain) => "not encrypted".to_owned(),
+        Some(TokenKind::Plain) if config.keystore != Keystore::Off => {
+            format!(
+                "not encrypted although MAILWARDEN_KEYSTORE is set (`{}` encrypts it)",
+                config.auth_command()
+            )
+        }
+        Some(kind) => kind.describe().to_owned(),
     };
     Ok(format!("Token: {kind}, in {}", path.display()))
 }

@@ -81,7 +81,13 @@ impl Grant {
         {
             return access.scopes.clone();
         }
-        self.known_token()?.scopes
+        if let Some(token) = self.known_token() {
+            return token.scopes;
+        }
+        match &self.stored {
+            Stored::Encrypted { encrypted, .. } => encrypted.header.scopes(),
+            Stored::Plain(_) => None,
+        }
     }
 
     /// It is false when that cannot be told, as for a token that has not been decrypted.

@@ -47,9 +47,13 @@ struct LastRead {
 
 impl Session {
     pub fn stored(config: &Config, egress: Egress) -> Self {
+        Self::following(TokenFile::of(config), TokenEndpoint::new(config, egress))
+    }
+
+    pub(super) fn following(file: TokenFile, endpoint: TokenEndpoint) -> Self {
         Self {
-            endpoint: TokenEndpoint::new(config, egress),
-            source: Source::File(TokenFile::of(config)),
+            endpoint,
+            source: Source::File(file),
             state: Mutex::default(),
         }
     }

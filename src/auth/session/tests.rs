@@ -13,7 +13,7 @@ const PASSPHRASE: (&str, &str) = ("MAILWARDEN_TOKEN_PASSPHRASE", "open sesame");
 
 fn start(settings: &[(&str, &str)]) -> (World, Session) {
     let world = World::new(settings);
-    let session = Session::stored(&world.config, world.egress());
+    let session = world.session();
     (world, session)
 }
 
@@ -40,7 +40,7 @@ async fn mailbox(session: &Session) -> Result<String> {
 
 async fn sign_in_encrypted(world: &World, refresh_token: &str, email: &str) {
     let token = Token::from_json(&world.sign_in(refresh_token, email)).unwrap();
-    TokenFile::of(&world.config).save(&token).await.unwrap();
+    world.token_file().save(&token).await.unwrap();
 }
 
 #[tokio::test]
@@ -111,7 +111,7 @@ async fn signing_in_and_out_needs_no_restart() {
     assert_eq!(mailbox(&session).await.unwrap(), ANN);
     world.sign_in("second", BOB);
     assert_eq!(mailbox(&session).await.unwrap(), BOB);
-    TokenFile::of(&world.config).remove().unwrap();
+    world.token_file().remove().unwrap();
     assert_eq!(
         mailbox(&session).await.unwrap_err().code,
         Code::NotAuthorized
@@ -234,7 +234,7 @@ async fn the_generation_changes_with_the_mailbox_and_not_with_the_token() {
     let first = session.generation(&call()).await;
     world.sign_in("first", ANN);
     assert_eq!(session.generation(&call()).await, first);
-    TokenFile::of(&world.config).remove().unwrap();
+    world.token_file().remove().unwrap();
     assert_eq!(session.generation(&call()).await, first);
     sign_in_encrypted(&world, "second", &ANN.to_uppercase()).await;
     assert_eq!(session.generation(&call()).await, first);
@@ -260,7 +260,7 @@ async fn a_call_stays_with_its_mailbox_whatever_happens_to_the_file() {
     assert_eq!(mailbox_in(&session, &as_ann).await.unwrap(), ANN);
     assert!(mailbox_in(&session, &before_sign_in).await.is_err());
 
-    TokenFile::of(&world.config).remove().unwrap();
+    world.token_file().remove().unwrap();
     world.google().access_tokens.clear();
     assert_eq!(mailbox_in(&session, &as_ann).await.unwrap(), ANN);
     assert_eq!(session.email(&as_ann).await.unwrap().unwrap(), ANN);

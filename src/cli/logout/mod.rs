@@ -1,4 +1,4 @@
-//! `--logout`: removes the account's token, and with `--revoke` ends its grant at Google first.
+//! `--logout`: removes the account's token and its key in the keystore, and with `--revoke` ends its grant at Google first.
 
 #[cfg(test)]
 mod tests;
@@ -17,7 +17,7 @@ pub async fn run(config: &Config, revoke: bool) -> Result<()> {
     } else {
         Mode::ThisMachine
     };
-    log_out(config, mode, Dialogue::on_stdio()).await
+    log_out(config, TokenFile::of(config), mode, Dialogue::on_stdio()).await
 }
 
 enum Mode {
@@ -25,19 +25,30 @@ enum Mode {
     Revoke(Egress),
 }
 
-async fn log_out(config: &Config, mode: Mode, mut dialogue: Dialogue) -> Result<()> {
-    let file = TokenFile::of(config);
+async fn log_out(
+    config: &Config,
+    mut file: TokenFile,
+    mode: Mode,
+    mut dialogue: Dialogue,
+) -> Result<()> {
+    if dialogue.is_terminal {
+        file.wait_for_person();
+    }
     if let Mode::Revoke(egress) = &mode {
         let endpoint = TokenEndpoint::new(config, egress.clone());
         revoke(&file, &endpoint, &mut dialogue).await?;
     }
     let path = file.path().display();
+    let key_id = file.key_id();
     if !file.remove()? {
         dialogue.say(format!("Nobody is signed in: {path} does not exist."));
         return Ok(());
     }
     dialogue.say(format!("Removed {path}."));
-    if matches!(mode, Mode::ThisMachine) {
+    if let Some(key_id) = key_id {
+        file.delete_key(&key_id).await?;
+        dialogue.say("Its key is no longer in this system's keystore.");
+    } else if matches!(mode, Mode::ThisMachine) {
         dialogue.say(format!(
             "Any copy of it still works. To end that too, remove the app at {CONNECTIONS}."
         ));

@@ -1,5 +1,5 @@
 use super::*;
-use crate::auth::testing::World;
+use crate::auth::testing::{KeystoreState, World};
 
 #[derive(Debug, PartialEq)]
 struct Outcome {
@@ -29,7 +29,7 @@ async fn outcome(world: &World, mode: Mode, typed: Option<&str>) -> Outcome {
     let typed = typed.unwrap_or_default();
     keyboard.send(typed.into()).await.unwrap();
     let revokes = matches!(mode, Mode::Revoke(_));
-    let result = log_out(&world.config, mode, dialogue).await;
+    let result = log_out(&world.config, world.token_file(), mode, dialogue).await;
     let first_line = screen.recv().await.unwrap();
     assert_eq!(first_line.contains("on every machine"), revokes);
     Outcome {
@@ -72,4 +72,41 @@ async fn the_file_outlives_a_failed_revocation_but_not_a_dead_token() {
     world.google().token_reply = None;
     world.google().grants.clear();
     assert_eq!(revoking(&world, None).await, REVOKED);
+}
+
+async fn signed_in_with_keystore() -> World {
+    let world = World::new(&[("MAILWARDEN_KEYSTORE", "require")]);
+    world.sign_in("first", "ann@mail.example");
+    let file = world.token_file();
+    let token = file.load().await.unwrap().unwrap();
+    file.save(&token).await.unwrap();
+    assert_eq!(world.keys().len(), 1);
+    world
+}
+
+#[tokio::test]
+async fn the_key_goes_with_the_token() {
+    let world = signed_in_with_keystore().await;
+    assert_eq!(outcome(&world, Mode::ThisMachine, None).await, SIGNED_OUT);
+    assert!(world.keys().is_empty());
+
+    let world = signed_in_with_keystore().await;
+    assert_eq!(revoking(&world, None).await, REVOKED);
+    assert!(world.keys().is_empty());
+}
+
+#[tokio::test]
+async fn a_locked_keystore_does_not_keep_the_user_signed_in_and_the_key_is_named() {
+    let world = signed_in_with_keystore().await;
+    world.set_keystore(KeystoreState::Locked);
+    let (dialogue, _keyboard, _screen) = Dialogue::scripted(false);
+    let result = log_out(
+        &world.config,
+        world.token_file(),
+        Mode::ThisMachine,
+        dialogue,
+    )
+    .await;
+    assert!(result.unwrap_err().message.contains(&world.keys()[0]));
+    assert_eq!(world.token_text(), None);
 }

@@ -248,6 +248,17 @@ async fn a_job_that_could_not_work_is_refused_and_nothing_is_written() {
 
 #[cfg(unix)]
 #[tokio::test]
+async fn cron_is_refused_for_a_token_whose_key_is_in_the_keystore() {
+    let machine = Machine::new(Kind::Cron, &[]);
+    let token = r#"{"type": "mailwarden-encrypted", "v": 2, "kdf": "keystore", "keyId": "5eed5eed5eed5eed5eed5eed",
+        "iv": "AAAAAAAAAAAAAAAA", "tag": "AAAAAAAAAAAAAAAAAAAAAA==", "ciphertext": ""}"#;
+    fs::write(machine.config.token_path(), token).unwrap();
+    let error = machine.turn_on().await.unwrap_err();
+    assert!(error.message.contains("cron job cannot reach"), "{error}");
+    assert_eq!(machine.fake.borrow().crontab, None);
+}
+
+#[tokio::test]
 async fn an_encrypted_token_needs_a_command_that_works_unattended_and_holds_no_secret() {
     use crate::auth::TokenFile;
     let folder = TempDir::new().unwrap();

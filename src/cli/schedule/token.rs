@@ -17,7 +17,22 @@ pub async fn prepare(job: &mut Job, config: &Config, env: &Environment) -> Resul
     let mut unattended = config.clone();
     unattended.passphrase = None;
     let mut note = None;
-    if TokenFile::of(config).kind()? == Some(TokenKind::Encrypted) {
+    let kind = TokenFile::of(config).kind()?;
+    if kind == Some(TokenKind::Keystore) {
+        if job.scheduler == Kind::Cron {
+            return Err(Error::invalid(format!(
+                "The token's key is in the system's keystore, which a cron job cannot reach. Run `{}` again with \
+                 {COMMAND} set to a command that prints a passphrase, or with no encryption.",
+                config.auth_command()
+            )));
+        }
+        note = Some(
+            "The token's key is in the system's keystore, so the sweep works only while you are logged in and that \
+             is unlocked."
+                .to_owned(),
+        );
+    }
+    if kind == Some(TokenKind::Encrypted) {
         let Some(Passphrase::Command(command)) = &config.passphrase else {
             return Err(Error::invalid(format!(
                 "The token is encrypted, and the schedule stores no passphrase. {WAY_OUT}"

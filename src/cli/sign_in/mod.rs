@@ -35,17 +35,31 @@ struct SignIn<'a> {
 
 pub async fn run(config: &Config, options: Options) -> Result<()> {
     let egress = Egress::network(config)?;
-    sign_in(config, options, egress, Dialogue::on_stdio()).await
+    sign_in(
+        config,
+        options,
+        egress,
+        TokenFile::of(config),
+        Dialogue::on_stdio(),
+    )
+    .await
 }
 
 async fn sign_in(
     config: &Config,
     options: Options,
     egress: Egress,
+    mut file: TokenFile,
     mut dialogue: Dialogue,
 ) -> Result<()> {
     let credentials = first_run::credentials(config, &mut dialogue).await?;
-    let file = TokenFile::of(config).unlocked().await?;
+    if dialogue.is_terminal {
+        file.wait_for_person();
+    }
+    if let Some(warning) = file.prepare_to_save().await? {
+        dialogue.say(format!("Warning: {warning}"));
+        dialogue.say("");
+    }
     let attempt = SignIn {
         config,
         options,
@@ -144,8 +158,15 @@ impl SignIn<'_> {
             }
             return Err(refusal);
         }
+        let old_key = self.file.key_id();
+        let kind = self.file.save(&token).await?;
+        let old_key_error = match old_key {
+            Some(key_id) => self.file.delete_key(&key_id).await.err(),
+            None => None,
+        };
         Ok(Report {
-            kind: self.file.save(&token).await?,
+            kind,
+            old_key_error,
             address,
             scopes,
             lifetime: granted.lifetime,

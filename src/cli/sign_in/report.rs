@@ -5,11 +5,13 @@ use std::time::Duration;
 use crate::auth::consent::Page;
 use crate::auth::{TokenKind, missing_scopes};
 use crate::config::Config;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::tier::SCOPE_SETTINGS;
 
 pub struct Report {
     pub kind: TokenKind,
+    /// Why the key of the token that was replaced is still in the keystore.
+    pub old_key_error: Option<Error>,
     /// `Ok(None)` with Google's MCP server, which does not tell.
     pub address: Result<Option<String>>,
     pub scopes: Vec<String>,
@@ -20,10 +22,7 @@ pub struct Report {
 impl Report {
     pub fn page(&self, config: &Config) -> Page {
         let command = config.auth_command();
-        let protection = match self.kind {
-            TokenKind::Plain => "not encrypted",
-            TokenKind::Encrypted => "encrypted",
-        };
+        let protection = self.kind.describe();
         let path = config.token_path();
         let mut heading = "Signed in".to_owned();
         let mut notes = vec![format!(
@@ -39,6 +38,9 @@ impl Report {
             Err(cause) => notes.push(format!(
                 "Warning: the mailbox could not be read yet. {cause}"
             )),
+        }
+        if let Some(error) = &self.old_key_error {
+            notes.push(format!("Warning: {error}"));
         }
         for scope in missing_scopes(config.tiers, &self.scopes) {
             notes.push(unticked_warning(scope, &command));

@@ -12,7 +12,8 @@ use tokio::task::JoinHandle;
 use url::Url;
 
 use super::*;
-use crate::auth::testing::{CLIENT_SECRET, World};
+use crate::auth::testing::{CLIENT_SECRET, KeystoreState, World};
+use crate::config::Keystore;
 use crate::tier::{SCOPE_MODIFY, SCOPE_READONLY, SCOPE_SETTINGS};
 
 const ANN: &str = "ann@mail.example";
@@ -60,8 +61,9 @@ impl Person {
             .send(typed.unwrap_or_default().into())
             .await
             .unwrap();
-        let (config, egress) = (world.config.clone(), world.egress());
-        let run = tokio::spawn(async move { sign_in(&config, options, egress, dialogue).await });
+        let (config, egress, file) = (world.config.clone(), world.egress(), world.token_file());
+        let run =
+            tokio::spawn(async move { sign_in(&config, options, egress, file, dialogue).await });
         let mut person = Self {
             run,
             keyboard: Some(keyboard),
@@ -394,4 +396,58 @@ async fn a_first_run_explains_the_steps_and_offers_a_download() {
         outcome.is_ok() && printed.contains("my-project") && world.config.credentials.exists(),
         "{printed}"
     );
+}
+
+#[tokio::test]
+async fn each_sign_in_leaves_only_the_key_that_its_token_needs() {
+    let mut world = world(&[("MAILWARDEN_KEYSTORE", "auto")]);
+    for _ in 0..2 {
+        let (outcome, printed, _) = consent(&world, PLAIN, "code=new").await;
+        assert!(outcome.is_ok() && !printed.contains("Warning"), "{printed}");
+        let key_id = saved(&world)["keyId"].as_str().unwrap().to_owned();
+        assert_eq!(world.keys(), [format!("token-key-{key_id}")]);
+    }
+    world.config.keystore = Keystore::Off;
+    let (_, printed, _) = consent(&world, PLAIN, "code=new").await;
+    assert!(printed.contains("will not be encrypted"), "{printed}");
+    assert!(saved(&world)["refresh_token"] == "new" && world.keys().is_empty());
+}
+
+#[tokio::test]
+async fn without_a_keystore_require_stops_before_consent_and_auto_warns() {
+    for state in [KeystoreState::Locked, KeystoreState::Absent] {
+        let mut world = world(&[("MAILWARDEN_KEYSTORE", "require")]);
+        world.set_keystore(state);
+        let person = Person::start(&world, FORCE, None).await;
+        assert!(person.asked.is_empty());
+        let error = person.end().await.0.unwrap_err();
+        assert!(error.message.contains("keystore") && world.token_text().is_none());
+
+        world.config.keystore = Keystore::Auto;
+        let (_, printed, _) = consent(&world, PLAIN, "code=new").await;
+        assert!(printed.starts_with("Warning: The token will not be encrypted"));
+        assert_eq!(saved(&world)["type"], "authorized_user");
+    }
+}
+
+#[tokio::test]
+async fn a_keystore_that_locks_during_consent_gives_no_plain_token() {
+    for setting in ["auto", "require"] {
+        let world = world(&[("MAILWARDEN_KEYSTORE", setting)]);
+        let person = Person::start(&world, PLAIN, None).await;
+        world.set_keystore(KeystoreState::Locked);
+        person.paste(&person.returning("code=new")).await;
+        assert!(person.end().await.0.is_err() && world.token_text().is_none());
+    }
+}
+
+#[tokio::test]
+async fn a_passphrase_wins_over_the_keystore() {
+    let world = world(&[
+        ("MAILWARDEN_KEYSTORE", "require"),
+        ("MAILWARDEN_TOKEN_PASSPHRASE", "open sesame"),
+    ]);
+    world.set_keystore(KeystoreState::Absent);
+    consent(&world, PLAIN, "code=new").await.0.unwrap();
+    assert_eq!(saved(&world)["kdf"], "scrypt");
 }
