@@ -106,7 +106,8 @@ fn is_over_memory() -> bool {
     false
 }
 
-/// macOS does not enforce a limit on memory, and Windows sets one only through unsafe calls, so it is watched.
+/// macOS does not enforce a limit on memory, and Windows sets one only through unsafe calls, so it
+/// is watched.
 #[cfg(not(target_os = "linux"))]
 fn is_over_memory() -> bool {
     memory_stats::memory_stats()

@@ -1,4 +1,5 @@
-//! Reads attachments in a child process of this program, so that a hostile file can cost no more than that process.
+//! Reads attachments in a child process of this program, so that a hostile file can cost no more
+//! than that process.
 
 mod child;
 #[cfg(all(test, unix))]
@@ -60,7 +61,8 @@ pub struct Extractor {
 
 impl Extractor {
     pub fn new(mut program: PathBuf) -> Self {
-        // After an upgrade the path leads to another version or to nothing, while this link still leads here.
+        // After an upgrade the path leads to another version or to nothing, while this link still
+        // leads here.
         if cfg!(target_os = "linux")
             && std::env::current_exe().is_ok_and(|running| running == program)
         {

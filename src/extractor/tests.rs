@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::*;
 
-/// A script that a test has just written may be held open by another test's fork, and then cannot be run.
+/// A script that a test has just written may be held open by another test's fork, and then cannot
+/// be run.
 fn extractor(folder: &Path, script: &str) -> Extractor {
     let (source, program) = (folder.join("source"), folder.join("child"));
     fs::write(&source, format!("#!/bin/sh\n{script}\n")).unwrap();

@@ -6,6 +6,8 @@ pub use crate::config::Mask;
 use crate::config::UpstreamKind;
 use crate::egress::Checkpoint;
 pub use crate::jobs::snoozes::when::Until;
+pub use crate::mail::attachment::{Hints, extract as extract_attachment};
+pub use crate::mail::body::unpack as unpack_message;
 pub use crate::mail::html::{Links, render as render_html};
 pub use crate::mail::mask::Masker;
 pub use crate::mail::part::{Headers, Part};

@@ -1,4 +1,5 @@
-//! Lists a message's attachments, finds the one that a caller names, and gives its bytes or its text.
+//! Lists a message's attachments, finds the one that a caller names, and gives its bytes or its
+//! text.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,8 @@ use crate::output;
 use crate::reader::RestReader;
 use crate::upstream::{AttachmentData, Detail, Message};
 
-/// Gmail gives no id to a part that comes inline, or that lies within another, so it goes by its place.
+/// Gmail gives no id to a part that comes inline, or that lies within another, so it goes by its
+/// place.
 const PLACE_PREFIX: &str = "part_";
 /// How many attachments an error names.
 const MAX_NAMED: usize = 20;
@@ -93,7 +95,8 @@ fn place_of(part: &Part) -> String {
     format!("{PLACE_PREFIX}{}", part.id.replace('.', "_"))
 }
 
-/// The part that `which` names. Gmail's own id spares fetching the message, and then the part has no type.
+/// The part that `which` names. Gmail's own id spares fetching the message, and then the part has
+/// no type.
 pub async fn find(rest: RestReader<'_>, which: &Which) -> Result<Part> {
     if let Some(id) = &which.attachment_id
         && !id.as_str().starts_with(PLACE_PREFIX)

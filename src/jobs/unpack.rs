@@ -6,8 +6,9 @@ use crate::mail::part::Content;
 use crate::reader::{Reader, RestReader};
 use crate::upstream::Message;
 
-/// Fetches what Gmail keeps apart from the message, which is a text of more than about a megabyte and the content
-/// of signed mail. Then opens the parts that hold others, so that their text and their files can be found.
+/// Fetches what Gmail keeps apart from the message, which is a text of more than about a megabyte
+/// and the content of signed mail. Then opens the parts that hold others, so that their text and
+/// their files can be found.
 pub async fn fetch_and_unpack(reader: &Reader<'_>, message: &mut Message) -> Result<()> {
     if let Some(rest) = reader.rest() {
         fetch_stored(rest, message).await?;

@@ -1,8 +1,10 @@
-//! When two colours are too alike for text in one to be read on the other, in mail and in attachments.
+//! When two colours are too alike for text in one to be read on the other, in mail and in
+//! attachments.
 
 /// WCAG's ratio. Light grey (#ddd) on white has 1.36.
 const MIN_CONTRAST: f32 = 1.28;
-/// Equally light colours that differ this much in one channel, such as yellow and white, can still be told apart.
+/// Equally light colours that differ this much in one channel, such as yellow and white, can still
+/// be told apart.
 const MIN_HUE_DIFFERENCE: f32 = 0.25;
 
 /// The colours are opaque sRGB, with channels from 0 to 1.

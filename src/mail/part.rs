@@ -107,7 +107,8 @@ impl Part {
 pub enum Content {
     #[default]
     Empty,
-    /// Came with the message. Gmail has usually turned text into UTF-8, and left the old charset label on it.
+    /// Came with the message. Gmail has usually turned text into UTF-8, and left the old charset
+    /// label on it.
     Inline(Vec<u8>),
     /// Kept apart, and not fetched.
     Stored(AttachmentId),

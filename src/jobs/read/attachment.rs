@@ -58,7 +58,8 @@ pub struct Text {
     pub picture: Option<(&'static str, Vec<u8>)>,
 }
 
-/// The size of the file, and how far it has been given: in bytes of its text, and past those, in entries.
+/// The size of the file, and how far it has been given: in bytes of its text, and past those, in
+/// entries.
 #[derive(Serialize, Deserialize)]
 struct Position(usize, usize);
 
@@ -123,11 +124,12 @@ async fn read_whole(
     let message = &which.message_id;
     let part = attachments::find(rest, which).await?;
     let extracted = attachments::extract(rest, extractor, message, &part, entry).await?;
-    // A browser reads whatever is called HTML as HTML, however it begins, and shows nothing that it conceals.
+    // A browser reads whatever is called HTML as HTML, however it begins, and shows nothing that it
+    // conceals.
     let is_nameless = part.filename.is_empty() && part.mime_type.is_empty();
     if is_nameless
         && entry.is_none()
-        && extracted.may_be_markup()
+        && extracted.depends_on_name
         && let Some(named) = page_of_size(rest, message, extracted.size).await?
     {
         let part = Part {
@@ -139,7 +141,8 @@ async fn read_whole(
     Ok(extracted)
 }
 
-/// An attachment's id changes with every fetch of its message, so only its size leads back to its name.
+/// An attachment's id changes with every fetch of its message, so only its size leads back to its
+/// name.
 async fn page_of_size(
     rest: RestReader<'_>,
     message: &MessageId,
@@ -167,7 +170,8 @@ fn entries_that_fit(entries: &[Entry], first: usize, mut room: usize) -> Range<u
     first..end
 }
 
-/// The type is told again here, so that nothing the child process says reaches the client unchecked.
+/// The type is told again here, so that nothing the child process says reaches the client
+/// unchecked.
 fn picture_of(file: &Extracted) -> Result<Option<(&'static str, Vec<u8>)>> {
     let Some(encoded) = &file.picture else {
         return Ok(None);

@@ -42,6 +42,8 @@ pub struct Findings {
     reasons: BTreeSet<Concealed>,
     unread: BTreeMap<&'static str, usize>,
     notes: Vec<String>,
+    /// See [`super::Extracted::depends_on_name`].
+    pub depends_on_name: bool,
 }
 
 impl Findings {

@@ -6,7 +6,8 @@ use crate::mail::body;
 use crate::mail::part::Part;
 
 const HTML_NAMES: &[&str] = &["html", "htm", "xhtml", "text/html", "application/xhtml+xml"];
-/// Word and Excel open a web page under one of their own names, and so web applications export such files.
+/// Word and Excel open a web page under one of their own names, and so web applications export such
+/// files.
 const OFFICE_NAMES: &[&str] = &[
     "doc",
     "xls",
@@ -21,7 +22,8 @@ pub struct Hints {
     pub filename: String,
     pub mime_type: String,
     pub charset: Option<String>,
-    /// The file within it that is to be read. A slash parts an inner archive's name from those in it.
+    /// The file within it that is to be read. A slash parts an inner archive's name from those in
+    /// it.
     pub entry: Option<String>,
 }
 
@@ -50,7 +52,7 @@ impl Hints {
 
     /// Whether text with tags in it is read otherwise under this name than under none.
     pub fn may_mean_markup(&self) -> bool {
-        self.say_html() || self.say_office() || self.say_mail()
+        self.say_html() || self.say_office() || self.say_mail() || self.say(&["gz", "p7m"])
     }
 
     pub(super) fn say_html(&self) -> bool {

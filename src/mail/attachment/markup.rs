@@ -1,5 +1,7 @@
 //! How comments, links, headers and paragraph breaks are written, the same for every type of file.
 
+use crate::mail::redirect;
+
 /// A reviewer's comment, set beside the text that it is about.
 pub fn comment(author: Option<&str>, text: &str) -> String {
     let text = text.trim().replace('\n', " ");
@@ -18,8 +20,13 @@ pub fn link_host(text: &str, target: &str) -> String {
     let Ok(url) = url::Url::parse(target) else {
         return String::new();
     };
-    match url.host_str() {
-        Some(host) if !text.is_empty() && text != target && text != host => format!(" ({host})"),
+    let destination = redirect::destination(&url);
+    let is_spelled_out = match &destination {
+        Some(destination) => text == destination.as_str(),
+        None => text == target,
+    };
+    match destination.unwrap_or(url).host_str() {
+        Some(host) if !text.is_empty() && !is_spelled_out && text != host => format!(" ({host})"),
         _ => String::new(),
     }
 }

@@ -1,5 +1,5 @@
-//! The text of an attachment as a person would see it. Parsers can hang or run out of memory on a hostile
-//! file, so the server calls [`extract`] only through `extractor`.
+//! The text of an attachment as a person would see it. Parsers can hang or run out of memory on a
+//! hostile file, so the server calls [`extract`] only through `extractor`.
 
 mod colour;
 mod container;
@@ -57,23 +57,15 @@ pub struct Extracted {
     pub entries: Vec<Entry>,
     /// The file itself in base64, if it is a picture.
     pub picture: Option<String>,
+    /// Whether it holds markup that would conceal text if the file had the name of a page or of an
+    /// Office file.
+    pub depends_on_name: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Entry {
     pub name: String,
     pub size: u64,
-}
-
-impl Extracted {
-    /// Whether it is some kind of plain text, and has something in it like a tag.
-    pub fn may_be_markup(&self) -> bool {
-        let opens_tag = |rest: &str| {
-            rest.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '!' | '/' | '?'))
-        };
-        matches!(self.kind.as_str(), "text" | "csv" | "ics" | "eml")
-            && self.text.split('<').skip(1).any(opens_tag)
-    }
 }
 
 /// What a reader made of a file.
@@ -136,6 +128,7 @@ pub fn extract(bytes: &[u8], hints: &Hints) -> Result<Extracted> {
         size,
         kind: document.kind.to_owned(),
         text,
+        depends_on_name: findings.depends_on_name,
         hidden_chars: findings.hidden_chars(),
         notes: findings.into_notes(),
         entries: document.entries,

@@ -13,7 +13,8 @@ use crate::error::{Error, Result};
 use crate::mail::charset;
 
 const MAX_UNPACKED: u64 = 128 << 20;
-/// Real data packs to about a tenth or a twentieth. A part that is packed tighter than this is a bomb.
+/// Real data packs to about a tenth or a twentieth. A part that is packed tighter than this is a
+/// bomb.
 const MAX_RATIO: u64 = 100;
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -96,7 +97,8 @@ impl<'a> Package<'a> {
         self.optional(relations.of_kind(kind).next())
     }
 
-    /// Unpacks only as far as `visit` goes on, so the start of a part that is over the limit can be read.
+    /// Unpacks only as far as `visit` goes on, so the start of a part that is over the limit can be
+    /// read.
     pub fn stream(&mut self, name: &str, visit: impl FnMut(&Element) -> Visit) -> Result<Element> {
         self.parse(name, MAX_RATIO, visit)
     }
@@ -144,7 +146,8 @@ impl<'a> Package<'a> {
         if is_over && entry.size() > entry.compressed_size().saturating_mul(ratio) {
             return Err(too_large());
         }
-        // The stated size may be a lie. One byte more shows that, and otherwise reaches the checksum.
+        // The stated size may be a lie. One byte more shows that, and otherwise reaches the
+        // checksum.
         let allowed = entry.size().min(self.budget) + 1;
         let mut source = BufReader::with_capacity(BUFFER_BYTES, entry.take(allowed));
         let mut is_stopped = false;

@@ -3,7 +3,10 @@
 use super::findings::{Concealed, Findings};
 use crate::mail::html::{self, Links};
 
+const MSO_HIDE: &str = "mso-hide";
+
 pub fn render(source: &str, findings: &mut Findings) -> String {
+    findings.depends_on_name |= source.to_ascii_lowercase().contains(MSO_HIDE);
     let page = html::render(source, Links::Hosts);
     findings.withhold_count(page.hidden_chars, Concealed::Hidden);
     for note in page.notes {
@@ -12,14 +15,14 @@ pub fn render(source: &str, findings: &mut Findings) -> String {
     page.markdown
 }
 
-/// For a page that Word or Excel opens. They also hide what has `mso-hide:all`, which a browser ignores.
+/// For a page that Word or Excel opens. They also hide what has `mso-hide:all`, which a browser
+/// ignores.
 pub fn render_as_office(source: &str, findings: &mut Findings) -> String {
-    const PROPERTY: &str = "mso-hide";
     let mut translated = String::with_capacity(source.len());
     let mut copied = 0;
     let lower = source.to_ascii_lowercase();
-    for (start, _) in lower.match_indices(PROPERTY) {
-        let value = lower[start + PROPERTY.len()..]
+    for (start, _) in lower.match_indices(MSO_HIDE) {
+        let value = lower[start + MSO_HIDE.len()..]
             .trim_start()
             .strip_prefix(':');
         if value.is_some_and(|value| value.trim_start().starts_with("all")) {
@@ -40,7 +43,8 @@ pub fn is_from_office(lower_case_source: &str) -> bool {
             .any(|id| lower_case_source.contains(id))
 }
 
-/// The encoding that the start of a page, in lower case, declares in a `<meta>` tag or its XML declaration.
+/// The encoding that the start of a page, in lower case, declares in a `<meta>` tag or its XML
+/// declaration.
 pub fn declared_charset(head: &str) -> Option<&str> {
     let (_, rest) = match head.split_once("?>") {
         Some((declaration, _))

@@ -91,7 +91,8 @@ impl Signature {
     }
 }
 
-/// Viewers accept stray bytes before the header. A text that mentions it, or a mail that holds a PDF, is not one.
+/// Viewers accept stray bytes before the header. A text that mentions it, or a mail that holds a
+/// PDF, is not one.
 fn is_pdf(bytes: &[u8]) -> bool {
     let Some(start) = bytes
         .windows(5)

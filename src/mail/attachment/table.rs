@@ -37,7 +37,8 @@ impl Table {
         self.bytes > MAX_TEXT
     }
 
-    /// Where the table proper starts: after any lone titles, and after pairs such as `Account, 12` above a heading.
+    /// Where the table proper starts: after any lone titles, and after pairs such as `Account, 12`
+    /// above a heading.
     fn first_table_row(&self) -> usize {
         let Some(first) = self.rows.iter().position(|row| row.len() > 1) else {
             return self.rows.len();

@@ -1,4 +1,5 @@
-//! Small files built in code, read as the server reads them. What must be withheld always says SECRET.
+//! Small files built in code, read as the server reads them. What must be withheld always says
+//! SECRET.
 
 use std::io::{Cursor, Write};
 
@@ -158,7 +159,8 @@ pub fn xls(sheet: &[(u16, Vec<u8>)]) -> Vec<u8> {
     )
 }
 
-/// Each page is its content stream. `entries` go into every page's dictionary, and `trailer` into the trailer.
+/// Each page is its content stream. `entries` go into every page's dictionary, and `trailer` into
+/// the trailer.
 pub fn pdf_with(pages: &[&str], entries: &str, trailer: &str) -> Vec<u8> {
     let resources = "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>>>/ExtGState<</Clear<</ca 0>>>>";
     let kids: String = (0..pages.len())

@@ -1,4 +1,5 @@
-//! XML as a small tree of bounded depth and size. Names go without their prefixes, and no entity can be defined.
+//! XML as a small tree of bounded depth and size. Names go without their prefixes, and no entity
+//! can be defined.
 
 use std::borrow::Cow;
 use std::io::BufRead;

@@ -12,7 +12,8 @@ use crate::mail::part::{Content, Part};
 /// A smaller picture is an icon or a spacer.
 const MIN_IMAGE_BYTES: u64 = 2048;
 
-/// Every part that is not body text, but for pictures shown in the body and the second copy of an invitation.
+/// Every part that is not body text, but for pictures shown in the body and the second copy of an
+/// invitation.
 pub fn attachments(root: &Part) -> Vec<&Part> {
     let mut layout = Layout::of(root);
     take_inline_pictures(&mut layout);

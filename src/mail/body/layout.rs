@@ -39,7 +39,8 @@ impl<'a> Layout<'a> {
         layout
     }
 
-    /// Every plain and HTML text, shown or not. The main text comes before what a mailing list adds below it.
+    /// Every plain and HTML text, shown or not. The main text comes before what a mailing list adds
+    /// below it.
     pub(super) fn texts(&self) -> impl Iterator<Item = &'a Part> {
         self.unshown
             .iter()
@@ -105,7 +106,8 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Takes the HTML if there is any, since plain text beside it is most likely its unseen alternative.
+    /// Takes the HTML if there is any, since plain text beside it is most likely its unseen
+    /// alternative.
     fn flatten(&mut self, container: &'a Part) {
         let mut texts = Vec::new();
         let mut pending = vec![container];
@@ -210,7 +212,8 @@ pub fn missing_text_note(part: &Part) -> Option<String> {
     }
 }
 
-/// The index of the child that the `start` parameter names, or else of the first that can be a document.
+/// The index of the child that the `start` parameter names, or else of the first that can be a
+/// document.
 fn related_document(container: &Part) -> Option<usize> {
     let children = &container.children;
     if let Some(start) = container.headers.parameter("Content-Type", "start") {
@@ -262,7 +265,8 @@ fn is_body_text(part: &Part) -> bool {
             ) || kind.ends_with("-html")
         }
         Some(("message", kind)) => part.is_report() || kind == "global-headers",
-        // A multipart whose boundary never appears, or a type that makes no sense, still holds what was written.
+        // A multipart whose boundary never appears, or a type that makes no sense, still holds what
+        // was written.
         Some(("multipart", _)) | None => true,
         Some(_) => false,
     };

@@ -3,10 +3,12 @@
 use crate::mail::cms;
 use crate::mail::part::Part;
 
-/// The `Version: 1` part of PGP/MIME is this small. An attached `.gpg` file, which may have the same type, is not.
+/// The `Version: 1` part of PGP/MIME is this small. An attached `.gpg` file, which may have the
+/// same type, is not.
 const MAX_PGP_VERSION_BYTES: u64 = 64;
 
-/// Whether the part is an S/MIME message. A signed file such as `invoice.xml.p7m` is only an attachment.
+/// Whether the part is an S/MIME message. A signed file such as `invoice.xml.p7m` is only an
+/// attachment.
 pub fn is_smime(part: &Part) -> bool {
     let has_smime_type = matches!(
         part.mime_type.as_str(),

@@ -1,4 +1,5 @@
-//! Opens the body parts that hold something else: signed messages, reports and text with uuencoded files.
+//! Opens the body parts that hold something else: signed messages, reports and text with uuencoded
+//! files.
 
 use super::layout::find_mut;
 use crate::mail::part::{Content, Part};
@@ -42,8 +43,8 @@ fn open_envelope(envelope: &mut Part) {
     }
 }
 
-/// Gmail parses a report as if it were a mail: the first block of fields becomes the headers of a child, and the
-/// blocks about each recipient its text.
+/// Gmail parses a report as if it were a mail: the first block of fields becomes the headers of a
+/// child, and the blocks about each recipient its text.
 fn join_report(report: &mut Part) {
     if !matches!(report.content, Content::Empty) {
         return;

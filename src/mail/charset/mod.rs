@@ -1,4 +1,5 @@
-//! Turns the bytes of mail and attachments into text. Their charset labels are often missing or wrong.
+//! Turns the bytes of mail and attachments into text. Their charset labels are often missing or
+//! wrong.
 
 #[cfg(test)]
 mod tests;

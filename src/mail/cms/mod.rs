@@ -1,7 +1,9 @@
-//! Takes the content out of CMS (RFC 5652), the format of S/MIME and of `.p7m` files. No signature is verified.
+//! Takes the content out of CMS (RFC 5652), the format of S/MIME and of `.p7m` files. No signature
+//! is verified.
 //!
-//! Signed mail is opened in the server's own process, so this reads only the few values before the content, in one
-//! pass and without recursion. It takes BER, which streaming signers write, as well as DER.
+//! Signed mail is opened in the server's own process, so this reads only the few values before the
+//! content, in one pass and without recursion. It takes BER, which streaming signers write, as well
+//! as DER.
 
 #[cfg(test)]
 pub mod testing;

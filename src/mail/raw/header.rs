@@ -27,7 +27,8 @@ pub fn split(bytes: &[u8]) -> (Headers, &[u8]) {
     (fields(head), body)
 }
 
-/// A stray line among the fields is skipped, but text after the last field is a body that lacks its blank line.
+/// A stray line among the fields is skipped, but text after the last field is a body that lacks its
+/// blank line.
 fn header_length(bytes: &[u8]) -> usize {
     let mut length = 0;
     let mut stray_text_start = None;

@@ -1,7 +1,8 @@
 //! Reads an RFC 5322 message into the tree that Gmail would give for it.
 //!
-//! mail-parser reads the headers and undoes the transfer encodings. The tree is walked here, because its own walk has
-//! no bound on depth, converts text to UTF-8, and takes a boundary in the middle of a line for a delimiter.
+//! mail-parser reads the headers and undoes the transfer encodings. The tree is walked here,
+//! because its own walk has no bound on depth, converts text to UTF-8, and takes a boundary in the
+//! middle of a line for a delimiter.
 
 mod header;
 #[cfg(test)]
@@ -146,7 +147,8 @@ fn filename(headers: &Headers) -> String {
     words::decode(&name.unwrap_or_default())
 }
 
-/// What lies between the delimiter lines, and after the last one when the closing delimiter is missing.
+/// What lies between the delimiter lines, and after the last one when the closing delimiter is
+/// missing.
 fn sections<'a>(body: &'a [u8], boundary: &[u8]) -> Vec<&'a [u8]> {
     let opening = [b"--", boundary].concat();
     let mut sections = Vec::new();

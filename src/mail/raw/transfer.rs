@@ -21,7 +21,8 @@ pub fn decode<'a>(headers: &Headers, body: &'a [u8]) -> Cow<'a, [u8]> {
     }
 }
 
-/// Skips stray characters, as RFC 2045 asks, and stops at prose, such as a footer that a mailing list added.
+/// Skips stray characters, as RFC 2045 asks, and stops at prose, such as a footer that a mailing
+/// list added.
 fn damaged_base64(body: &[u8]) -> Option<Vec<u8>> {
     let mut data: Vec<u8> = Vec::new();
     for line in lines(body).map(<[u8]>::trim_ascii) {
@@ -36,7 +37,8 @@ fn damaged_base64(body: &[u8]) -> Option<Vec<u8>> {
     base64_decode(&data).filter(|decoded| !decoded.is_empty())
 }
 
-/// mail-parser's decoders give up on the whole body at one `==`, which careless senders leave in URLs.
+/// mail-parser's decoders give up on the whole body at one `==`, which careless senders leave in
+/// URLs.
 fn quoted_printable(body: &[u8]) -> Vec<u8> {
     let mut decoded = Vec::with_capacity(body.len());
     for line in lines(body) {

@@ -1,4 +1,5 @@
-//! Writes a tree of parts as a message again. Gmail gives a mail that is attached without a name only as its parts.
+//! Writes a tree of parts as a message again. Gmail gives a mail that is attached without a name
+//! only as its parts.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;

@@ -6,7 +6,8 @@ use super::prose;
 
 /// A sentence with fewer new words is a greeting, a label or a rewording.
 const MIN_NEW_WORDS: usize = 6;
-/// The same for a sentence in a paragraph about the mail itself, which honest senders write for plain text only.
+/// The same for a sentence in a paragraph about the mail itself, which honest senders write for
+/// plain text only.
 const MIN_NEW_WORDS_IN_BOILERPLATE: usize = 24;
 const BOILERPLATE: &[&str] = &[
     "html",
@@ -21,7 +22,8 @@ const BOILERPLATE: &[&str] = &[
     "mime",
     "client",
 ];
-/// With pictures and fewer words than this, the HTML speaks through its pictures and the plain part spells them out.
+/// With pictures and fewer words than this, the HTML speaks through its pictures and the plain part
+/// spells them out.
 const MIN_WORDS_BESIDE_PICTURES: usize = 60;
 
 /// The HTML parts of a message.
@@ -43,7 +45,8 @@ pub fn says_more(plain: &str, shown: &str, html: &Html) -> bool {
     if !has_new_sentence(plain, &known) {
         return false;
     }
-    // Plain text is often made from the source, with its title, preview line and whole picture descriptions.
+    // Plain text is often made from the source, with its title, preview line and whole picture
+    // descriptions.
     let source = html_escape::decode_html_entities(&html.source);
     known.extend(prose::words(&source).map(word_key));
     has_new_sentence(plain, &known)

@@ -94,7 +94,8 @@ fn split_url<'a>(text: &'a str, delimiters: &str) -> (&'a str, &'a str) {
     text.split_at(text.find(ends_url).unwrap_or(text.len()))
 }
 
-/// Words, figures with their separators and signs, symbols, and single characters of scripts that use no spaces.
+/// Words, figures with their separators and signs, symbols, and single characters of scripts that
+/// use no spaces.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let digit_follows = |at: usize| text.as_bytes().get(at + 1).is_some_and(u8::is_ascii_digit);
     let is_sign = move |at: usize, c: char| {
@@ -130,13 +131,14 @@ pub fn fingerprint(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// Currency signs, per cent, ticks, emoji and the tildes of struck text: they carry meaning, where punctuation varies
-/// with the mailer.
+/// Currency signs, per cent, ticks, emoji and the tildes of struck text: they carry meaning, where
+/// punctuation varies with the mailer.
 fn is_symbol(c: char) -> bool {
     matches!(c, '$' | '%' | '~' | '£' | '¥' | '\u{20a0}'..='\u{20cf}' | '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}')
 }
 
-/// Thai, Lao, Burmese, Khmer, Chinese, Japanese and Korean, whose lines may be wrapped at any character.
+/// Thai, Lao, Burmese, Khmer, Chinese, Japanese and Korean, whose lines may be wrapped at any
+/// character.
 fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{2e80}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..)
 }

@@ -3,8 +3,8 @@
 #[cfg(test)]
 mod tests;
 
-/// What mail programs put before a forward's subject, in lower case. Finnish uses `vs` for a reply, which then
-/// only loses its folding.
+/// What mail programs put before a forward's subject, in lower case. Finnish uses `vs` for a reply,
+/// which then only loses its folding.
 const FORWARD_PREFIXES: &[&str] = &[
     "fw",
     "fwd",

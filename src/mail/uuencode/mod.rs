@@ -1,12 +1,16 @@
-//! Files that scripts and old mailers put into the text of a mail, between `begin 644 name` and `end`.
+//! Files that scripts and old mailers put into the text of a mail, between `begin 644 name` and
+//! `end`.
 
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
-/// A text's blocks may decode to twice its size and this much more. Without a limit, lines that have lost their
-/// trailing spaces would grow thirtyfold.
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+/// A text's blocks may decode to twice its size and this much more. Without a limit, lines that
+/// have lost their trailing spaces would grow thirtyfold.
 const MAX_EXTRA_BYTES: usize = 4096;
 const MAX_BLOCKS: usize = 100;
 
@@ -18,13 +22,38 @@ pub struct Block<'a> {
     pub bytes: Vec<u8>,
 }
 
-/// Only whole blocks count. A damaged one, or one beyond a limit, stays text, so that nothing is lost.
+/// `uuencode -m` writes base64, between other first and last lines.
+#[derive(Clone, Copy)]
+enum Alphabet {
+    Traditional,
+    Base64,
+}
+
+impl Alphabet {
+    fn last_line(self) -> &'static str {
+        match self {
+            Self::Traditional => "end",
+            Self::Base64 => "====",
+        }
+    }
+
+    fn decode(self, line: &str) -> Option<Vec<u8>> {
+        match self {
+            Self::Traditional => decode_line(line.as_bytes()),
+            Self::Base64 => STANDARD.decode(line.trim_end()).ok(),
+        }
+    }
+}
+
+/// Only whole blocks count. A damaged one, or one beyond a limit, stays text, so that nothing is
+/// lost.
 pub fn blocks(text: &str) -> Vec<Block<'_>> {
     let mut blocks = Vec::new();
-    if !text.contains("begin ") {
+    if !text.contains("begin") {
         return blocks;
     }
     let mut open: Option<Block> = None;
+    let mut alphabet = Alphabet::Traditional;
     let mut offset = 0;
     let mut decoded = 0;
     let max_bytes = 2 * text.len() + MAX_EXTRA_BYTES;
@@ -32,20 +61,21 @@ pub fn blocks(text: &str) -> Vec<Block<'_>> {
         let start = offset;
         offset += whole_line.len();
         let line = whole_line.trim_end_matches(['\r', '\n']);
-        if let Some(name) = begin_line_name(line) {
+        if let Some((found, name)) = parse_first_line(line) {
+            alphabet = found;
             open = Some(Block {
                 span: start..start,
                 name,
                 bytes: Vec::new(),
             });
         } else if let Some(mut block) = open.take() {
-            if line.trim_end() == "end" {
+            if line.trim_end() == alphabet.last_line() {
                 block.span.end = start + line.len();
                 blocks.push(block);
                 if blocks.len() == MAX_BLOCKS {
                     break;
                 }
-            } else if let Some(bytes) = decode_line(line.as_bytes()) {
+            } else if let Some(bytes) = alphabet.decode(line) {
                 decoded += bytes.len();
                 if decoded > max_bytes {
                     break;
@@ -70,14 +100,20 @@ pub fn with_markers(text: &str) -> String {
     out + &text[copied..]
 }
 
-fn begin_line_name(line: &str) -> Option<&str> {
-    let (mode, name) = line.strip_prefix("begin ")?.split_once(' ')?;
+/// The alphabet and the file's name.
+fn parse_first_line(line: &str) -> Option<(Alphabet, &str)> {
+    let (alphabet, rest) = match line.split_once(' ')? {
+        ("begin", rest) => (Alphabet::Traditional, rest),
+        ("begin-base64", rest) => (Alphabet::Base64, rest),
+        _ => return None,
+    };
+    let (mode, name) = rest.split_once(' ')?;
     let is_mode =
         (3..=6).contains(&mode.len()) && mode.bytes().all(|digit| matches!(digit, b'0'..=b'7'));
     if !is_mode || name.trim().is_empty() {
         return None;
     }
-    Some(name.trim())
+    Some((alphabet, name.trim()))
 }
 
 /// The first character gives the number of bytes, and each of the others six bits.

@@ -25,6 +25,10 @@ fn each_block_becomes_a_marker() {
     let block = "begin 0644 cat.txt\r\n#0V%T\r\n`\r\nend";
     assert_eq!(blocks(block)[0].bytes, b"Cat");
     assert_eq!(
+        blocks("begin-base64 644 cat.txt\nQ2F0\n====\n")[0].bytes,
+        b"Cat"
+    );
+    assert_eq!(
         with_markers(&format!("One\n{block}\nTwo\n{block}")),
         "One\n[uuencoded attachment: cat.txt]\nTwo\n[uuencoded attachment: cat.txt]"
     );

@@ -1,4 +1,5 @@
-//! Mail whose text or files lie inside something else, from `get_thread` through to `read_attachment`.
+//! Mail whose text or files lie inside something else, from `get_thread` through to
+//! `read_attachment`.
 
 use std::io::{Cursor, Write};
 

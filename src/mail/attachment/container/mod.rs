@@ -1,4 +1,5 @@
-//! Files that hold other files. Each is opened in memory, and what it holds goes to the reader for its type.
+//! Files that hold other files. Each is opened in memory, and what it holds goes to the reader for
+//! its type.
 
 #[cfg(test)]
 mod tests;
@@ -59,7 +60,8 @@ impl Depth {
     }
 }
 
-/// The files in an archive, under names that a caller can give back. A name is only ever compared, never used as a path.
+/// The files in an archive, under names that a caller can give back. A name is only ever compared,
+/// never used as a path.
 pub struct Listing(Vec<Entry>);
 
 impl Listing {
@@ -133,6 +135,11 @@ impl Listing {
                 return Ok((index, Some(inner)));
             }
         }
+        if self.0.is_empty() {
+            return Err(Error::not_found(
+                "That file holds no other files. Call again without entry.",
+            ));
+        }
         let names: Vec<String> = self
             .0
             .iter()
@@ -147,7 +154,8 @@ impl Listing {
     }
 }
 
-/// A name as it reaches the model: on one line, with nothing invisible, and with its accents composed.
+/// A name as it reaches the model: on one line, with nothing invisible, and with its accents
+/// composed.
 fn shown_name(name: &str) -> String {
     let cleaned = invisible::clean(name).replace(['\n', '\t'], " ");
     let mut chars: Vec<char> = cleaned.trim().nfc().collect();

@@ -204,7 +204,8 @@ fn tnef(attributes: &[(u16, &[u8])]) -> Vec<u8> {
     file
 }
 
-/// Each is a type, an id and a value. They follow a named property and one with several values, which have to be passed.
+/// Each is a type, an id and a value. They follow a named property and one with several values,
+/// which have to be passed.
 fn properties(list: &[(u16, u16, &[u8])]) -> Vec<u8> {
     let mut bytes = (list.len() as u32 + 2).to_le_bytes().to_vec();
     bytes.extend(
@@ -294,6 +295,10 @@ fn a_winmail_that_is_damaged_or_too_large_is_refused_by_name() {
     assert_refused(&file[..file.len() - 3], "corrupt");
     file[19] = b'9';
     assert_refused(file, "corrupt");
+    let mut stale = tnef(&[(MESSAGE_PROPERTIES, &properties(&[(0x1E, 0x1000, b"Hi\0")]))]);
+    *stale.last_mut().unwrap() ^= 1;
+    assert_eq!(read(&stale).text, "Hi");
+    assert_noted(&read(&stale), "checksum");
     assert_refused(tnef(&[ATTACH_START; 1001]), "1,000 entries");
     let bomb = properties(&[(0x102, 0x1009, b"\x0c\0\0\0\xff\xff\xff\xffLZFu\0\0\0\0")]);
     assert_refused(tnef(&[(MESSAGE_PROPERTIES, &bomb)]), "50 MB");

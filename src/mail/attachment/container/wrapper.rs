@@ -27,8 +27,8 @@ pub fn read_gzip(
     attachment::read(&unpack(Members(decoder))?, &hints, depth, findings)
 }
 
-/// The members of a gzip file, one after another. flate2's own `MultiGzDecoder` fails at the line end or padding
-/// that some senders of reports leave after the last.
+/// The members of a gzip file, one after another. flate2's own `MultiGzDecoder` fails at the line
+/// end or padding that some senders of reports leave after the last.
 struct Members<'a>(GzDecoder<&'a [u8]>);
 
 impl Read for Members<'_> {

@@ -1,6 +1,6 @@
 //! A ZIP archive that is no office document.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
 use encoding_rs::{Encoding, IBM866, WINDOWS_874};
 use zip::{CompressionMethod, ZipArchive};
@@ -77,22 +77,23 @@ fn unpack_file(archive: &mut Archive, index: usize) -> Result<Vec<u8>> {
         ));
     }
     let stated_size = file.size();
-    let bytes = unpack(file)?;
+    let bytes = unpack(file.take(stated_size + 1))?;
     if bytes.len() as u64 != stated_size {
         return Err(corrupt("a file in it does not unpack to its stated size"));
     }
     Ok(bytes)
 }
 
-/// Windows writes names in its DOS code page, and does not say which. `None` stands for the western one, which
-/// detection does not know and would take for any other.
+/// Windows writes names in its DOS code page, and does not say which. `None` stands for the western
+/// one, which detection does not know and would take for any other.
 fn legacy_name_encoding(archive: &Archive) -> Option<&'static Encoding> {
     let names: Vec<&[u8]> = archive
         .file_names_raw()
         .filter(|name| str::from_utf8(name).is_err())
         .collect();
     let sample = names.join(&b'\n');
-    // In a western name, an accent is one of a few letters. In other scripts, at least every other byte is high.
+    // In a western name, an accent is one of a few letters. In other scripts, at least every other
+    // byte is high.
     let high_bytes = |bytes: &[u8]| bytes.iter().filter(|byte| !byte.is_ascii()).count();
     let has_other_script = sample.windows(5).any(|bytes| high_bytes(bytes) >= 3);
     let detected = charset::detect(&sample);

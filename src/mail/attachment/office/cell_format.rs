@@ -93,7 +93,8 @@ impl CellFormat {
             return None;
         }
         if self.is_plain_number && value.abs() < 1e12 {
-            // A spreadsheet rounds a half away from zero, also where binary holds 1.005 as a shade less.
+            // A spreadsheet rounds a half away from zero, also where binary holds 1.005 as a shade
+            // less.
             value *= 1.0 + 4.0 * f64::EPSILON;
         } else if self.is_clock {
             // The formatter would round up to midnight and keep the day before.
@@ -112,7 +113,8 @@ impl CellFormat {
 
 fn code_for(id: u32, custom: Option<&str>) -> &str {
     match (id, custom) {
-        // These follow the reader's region, so they are given in the one order that cannot be misread.
+        // These follow the reader's region, so they are given in the one order that cannot be
+        // misread.
         (14, _) | (27..=31 | 34..=36 | 50..=58, None) => ISO_DATE,
         (22, _) => "yyyy-mm-dd hh:mm",
         (_, Some(code)) if code.starts_with("[$-F800]") || code.starts_with("[$-x-sysdate]") => {

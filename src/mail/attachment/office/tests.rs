@@ -498,13 +498,16 @@ fn an_xml_workbook_formats_its_values_in_any_encoding() {
 #[test]
 fn other_documents_in_one_xml_file_are_not_given_as_their_source() {
     let word = format!(
-        "<w:wordDocument xmlns:w='http://schemas.microsoft.com/office/word/2003/wordml'><w:body><wx:sect><p>{}{}</p>\
+        "<w:wordDocument xmlns:w='http://schemas.microsoft.com/office/word/2003/wordml'><w:body><wx:sect><p>{}{}<r><footnote><p><r><t>Net</t></r></p></footnote></r></p>\
          <sectPr><ftr><p>{}</p></ftr></sectPr></wx:sect></w:body></w:wordDocument>",
         run("", "Terms"),
         run("<vanish/>", "SECRET"),
         run("", "Page")
     );
-    assert_eq!(named("a.doc", word).text, "Terms\n\nFooter: Page");
+    assert_eq!(
+        named("a.doc", word).text,
+        "Terms[^1]\n\n[^1]: Net\n\nFooter: Page"
+    );
     let flat = "<o:document xmlns:o='urn:oasis:names:tc:opendocument:xmlns:office:1.0'><body><text><p>Terms</p>\
         <section display='none'><p>SECRET</p></section></text></body></o:document>";
     assert_eq!(read(flat).text, "Terms");

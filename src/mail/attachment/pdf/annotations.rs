@@ -50,7 +50,8 @@ pub fn text(page: &Page, findings: &mut Findings) -> String {
     out
 }
 
-/// A form's ticks are drawn as lines or from a picture font, so each box is given a sign for its state.
+/// A form's ticks are drawn as lines or from a picture font, so each box is given a sign for its
+/// state.
 pub fn add_tick_boxes(page: &Page, glyphs: &mut Vec<Glyph>) {
     let upright = page.initial_transform(true).to_kurbo();
     for field in all(page) {

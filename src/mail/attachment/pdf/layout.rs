@@ -1,4 +1,5 @@
-//! Runs of words, put back into lines and tables. Distances are in ems, the size of the font at hand.
+//! Runs of words, put back into lines and tables. Distances are in ems, the size of the font at
+//! hand.
 
 use std::collections::BTreeMap;
 use std::mem;
@@ -48,8 +49,8 @@ pub fn text(glyphs: Vec<Glyph>, mut rules: Vec<Rect>) -> String {
     out
 }
 
-/// Top to bottom, which keeps an invoice's labels with their figures however it was drawn. A page set in columns
-/// would be read across that way, so there the order of drawing is followed instead.
+/// Top to bottom, which keeps an invoice's labels with their figures however it was drawn. A page
+/// set in columns would be read across that way, so there the order of drawing is followed instead.
 fn lines(mut pieces: Vec<Piece>, breaks: &Breaks) -> Vec<Line> {
     pieces.sort_by(|a, b| a.baseline.total_cmp(&b.baseline));
     let mut lines = group(pieces);
@@ -138,7 +139,8 @@ fn drop_between(above: &Line, below: &Line) -> f64 {
     }
 }
 
-/// The table that these lines open with, and the lines after it. Only columns tell a debit from a credit.
+/// The table that these lines open with, and the lines after it. Only columns tell a debit from a
+/// credit.
 fn table(lines: &[Line]) -> Option<(Table, &[Line])> {
     let mut previous = lines.first().filter(|line| line.len() >= 3)?;
     let mut columns = Vec::new();
@@ -181,7 +183,8 @@ enum Source {
     Both,
 }
 
-/// The columns' extents with this line added, unless it would run two columns or two cells together.
+/// The columns' extents with this line added, unless it would run two columns or two cells
+/// together.
 fn widen(columns: &[Span], line: &Line) -> Option<Vec<Span>> {
     let mut spans: Vec<Span> = columns
         .iter()

@@ -1,4 +1,5 @@
-//! Placed glyphs, joined into words and runs of words. Distances are in ems, the size of the font at hand.
+//! Placed glyphs, joined into words and runs of words. Distances are in ems, the size of the font
+//! at hand.
 
 use hayro_interpret::kurbo::{Rect, Vec2};
 use icu_properties::CodePointMapData;
@@ -130,7 +131,8 @@ pub fn join(mut glyphs: Vec<Glyph>, along: Vec2, breaks: &Breaks) -> Vec<Piece> 
         let start = glyph.origin.to_vec2().dot(along);
         let baseline = glyph.origin.to_vec2().dot(along.turn_90());
         let em = em_of(&glyph);
-        // The line is turned round as a whole later, which must leave a ligature's letters in order.
+        // The line is turned round as a whole later, which must leave a ligature's letters in
+        // order.
         let text = if glyph.text.chars().all(is_right_to_left) {
             glyph.text.chars().rev().collect()
         } else {
@@ -201,7 +203,8 @@ fn is_right_to_left(letter: char) -> bool {
     )
 }
 
-/// A page holds Hebrew and Arabic from left to right, as they look. Numbers and Latin words within keep their order.
+/// A page holds Hebrew and Arabic from left to right, as they look. Numbers and Latin words within
+/// keep their order.
 pub fn reading_order(visual: &str) -> String {
     let right_to_left_letters = visual
         .chars()

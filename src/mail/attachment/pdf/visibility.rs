@@ -55,8 +55,8 @@ fn verdicts(canvas: &Canvas, findings: &mut Findings) -> Vec<Option<Concealed>> 
         }
         verdicts.push(verdict);
     }
-    // A scan's recognised text is drawn unseen where its picture is. That is believed only of a page with little
-    // other text, or any letterhead would do to smuggle words in.
+    // A scan's recognised text is drawn unseen where its picture is. That is believed only of a
+    // page with little other text, or any letterhead would do to smuggle words in.
     let visible = verdicts.iter().filter(|verdict| verdict.is_none()).count();
     if fills.is_mostly_pictures() && ocr_layer.len() > 2 * visible {
         findings.note("Some text is a scan's OCR layer, which may differ from the picture that a person sees.");
@@ -67,7 +67,8 @@ fn verdicts(canvas: &Canvas, findings: &mut Findings) -> Vec<Option<Concealed>> 
     verdicts
 }
 
-/// Where each letter has been drawn. Bold, outlined and shadowed letters are drawn twice, and must count once.
+/// Where each letter has been drawn. Bold, outlined and shadowed letters are drawn twice, and must
+/// count once.
 #[derive(Default)]
 struct Places(HashSet<(Option<char>, i64, i64)>);
 

@@ -1,4 +1,5 @@
-//! Turns RTF's tokens into events whose text is decoded. Fonts, code pages and Unicode escapes end here.
+//! Turns RTF's tokens into events whose text is decoded. Fonts, code pages and Unicode escapes end
+//! here.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,5 @@
-//! Recovers the HTML that Outlook has wrapped in RTF ([MS-OXRTFEX]), so that its styles decide what is seen.
+//! Recovers the HTML that Outlook has wrapped in RTF ([MS-OXRTFEX]), so that its styles decide what
+//! is seen.
 
 use super::events::{self, Ending, Event};
 use super::format::is_skipped_destination;

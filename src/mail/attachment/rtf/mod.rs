@@ -1,6 +1,7 @@
 //! Rich Text Format: documents, and the bodies that Outlook packs into `winmail.dat`.
 //!
-//! The crates that parse RTF do not follow hidden text, colours or the code pages of fonts, so it is read here.
+//! The crates that parse RTF do not follow hidden text, colours or the code pages of fonts, so it
+//! is read here.
 
 mod events;
 mod flow;

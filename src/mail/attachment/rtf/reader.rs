@@ -133,7 +133,8 @@ impl<'a> Reader<'a> {
             "upr" => Destination::LegacyCopy,
             "ud" if self.state.destination == Destination::LegacyCopy => Destination::Text,
             "shppict" => self.state.destination,
-            // It defines the row before it, and must not disturb the definition of the outer table's row.
+            // It defines the row before it, and must not disturb the definition of the outer
+            // table's row.
             "nesttableprops" => {
                 self.flow.current.push('\n');
                 Destination::Skipped

@@ -84,6 +84,14 @@ fn tables_links_and_notes_keep_their_places() {
 }
 
 #[test]
+fn a_rewritten_link_shows_its_destination() {
+    let target =
+        "https://eur02.safelinks.protection.outlook.com/?url=https%3A%2F%2Fbank.example%2F";
+    let body = format!(r#"{{\field{{\*\fldinst HYPERLINK "{target}"}}{{\fldrslt Pay}}}}"#);
+    assert_eq!(document(&body).text, "Pay (bank.example)");
+}
+
+#[test]
 fn html_that_outlook_wrapped_is_read_as_html() {
     let rtf = r#"{\rtf1\ansi\ansicpg1251\fromhtml1\deff0{\fonttbl{\f0\fswiss Arial;}}{\colortbl\red0\green0\blue0;}
 {\*\htmltag241 <style>.x \{display:none\}</style>}{\*\htmltag64 <p>}\htmlrtf{\b Only for RTF\htmlrtf0 \'c4\'e0 1

@@ -1,7 +1,7 @@
 //! CSV and its kin: finds the separator, if the text is a table at all, and splits the rows.
 //!
-//! The `csv` crate does not do the splitting. It mends stray quotes by dropping them, and lets one that is never
-//! closed swallow the rest of the file. Here a value is never changed.
+//! The `csv` crate does not do the splitting. It mends stray quotes by dropping them, and lets one
+//! that is never closed swallow the rest of the file. Here a value is never changed.
 
 use std::collections::BTreeMap;
 
@@ -66,7 +66,8 @@ fn is_tabbed(text: &str) -> bool {
     !body[0][0].is_empty() && body.iter().all(|row| row.len() == body[0].len())
 }
 
-/// Whether a file with no name is a table, and not prose or code that happens to hold the separator.
+/// Whether a file with no name is a table, and not prose or code that happens to hold the
+/// separator.
 fn is_grid(text: &str, separator: char) -> bool {
     let rows = sample(text, separator);
     let filled = |row: &Vec<String>| row.iter().filter(|cell| !cell.trim().is_empty()).count();

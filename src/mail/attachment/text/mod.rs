@@ -54,7 +54,9 @@ pub fn read(
         }
         // A browser opens a file that is called HTML, whatever its first lines look like.
         if hints.say_mail() || !hints.say_html() {
-            return message::read(root, hints, depth, findings);
+            let mail = message::read(root, hints, depth, findings)?;
+            findings.depends_on_name |= has_tags(&mail.text);
+            return Ok(mail);
         }
     }
     if head.starts_with("{\\rtf") {
@@ -95,6 +97,7 @@ pub fn read(
         return Ok(Document::new("html", page::render(&text, findings)));
     }
 
+    findings.depends_on_name |= has_tags(&text);
     // Padding, and the end-of-file mark that DOS programs write.
     let text = with_line_feeds(text.trim_end_matches(['\0', '\x1a']));
     if head.starts_with("begin:vcalendar") {
@@ -115,7 +118,8 @@ fn lower_case_head(text: &str) -> String {
     with_line_feeds(&head.to_ascii_lowercase())
 }
 
-/// The parts name their own encodings, so the bytes stay as they are unless an editor has saved them anew.
+/// The parts name their own encodings, so the bytes stay as they are unless an editor has saved
+/// them anew.
 fn parse_mime(bytes: &[u8], text: &str) -> Part {
     let is_resaved = !bytes.contains(&b'\n') || bytes.iter().take(4).any(|byte| *byte == 0);
     if is_resaved {
@@ -126,16 +130,19 @@ fn parse_mime(bytes: &[u8], text: &str) -> Part {
 }
 
 fn is_html(head: &str, hints: &Hints) -> bool {
+    if hints.say_html() || is_page(head) || (opens_with_tag(head) && !hints.say(&["md", "xml"])) {
+        return true;
+    }
     // An export often has a title or a stray warning before its first tag.
-    let has_page_tag = || {
-        ["<html", "<body", "<table", "<div", "<style"]
-            .iter()
-            .any(|tag| head.contains(tag))
+    let opens_markup = head.starts_with('<') && !head.starts_with("<?xml");
+    hints.say_office() && (opens_markup || head.contains("<html") || head.contains("<table"))
+}
+
+fn has_tags(text: &str) -> bool {
+    let opens_tag = |rest: &str| {
+        rest.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '!' | '/' | '?'))
     };
-    hints.say_html()
-        || is_page(head)
-        || (opens_with_tag(head) && !hints.say(&["md", "xml"]))
-        || (hints.say_office() && has_page_tag())
+    text.split('<').skip(1).any(opens_tag)
 }
 
 fn expected_shape(head: &str, hints: &Hints) -> Expected {
@@ -155,7 +162,8 @@ fn with_line_feeds(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
-/// A label is often a mail program's default, or outlives a change to UTF-8, so it only tells legacy encodings apart.
+/// A label is often a mail program's default, or outlives a change to UTF-8, so it only tells
+/// legacy encodings apart.
 fn decode(bytes: &[u8], label: Option<&str>) -> String {
     let label = label.unwrap_or_default().to_ascii_lowercase();
     // Real UTF-16 is told by its zero bytes, and XML often declares it without being so.

@@ -1,4 +1,5 @@
-//! Office documents that are saved as one XML file. Given as text, they would show all that they conceal.
+//! Office documents that are saved as one XML file. Given as text, they would show all that they
+//! conceal.
 
 use quick_xml::Reader;
 use quick_xml::events::Event;

@@ -367,7 +367,10 @@ fn a_workbook_saved_as_a_web_archive_gives_its_visible_sheets() {
 
 #[test]
 fn a_page_under_an_office_name_hides_what_office_hides() {
-    let page = "Report<div>Total<span style='MSO-HIDE: all'>SECRET</span></div>";
+    let page = "Report<table><td>Total<span style='MSO-HIDE: all'>SECRET</span></table>";
+    let padded = format!("<!--{}-->{page}", " ".repeat(9000));
+    assert!(!named("a.xls", &padded).text.contains("SECRET") && read(&padded).depends_on_name);
+    assert_eq!(named("a.xls", "a\tb\n1\t<div>").kind, "csv");
     assert!(!named("a.doc", page).text.contains("SECRET"));
     assert!(named("a.html", page).text.contains("SECRET"));
 }

@@ -1,6 +1,8 @@
-//! A web archive (MHTML): a page with its style sheets, frames and pictures, as the parts of one MIME message.
+//! A web archive (MHTML): a page with its style sheets, frames and pictures, as the parts of one
+//! MIME message.
 //!
-//! Word and Excel save such files too. A workbook has a page for each sheet, which its first page lists.
+//! Word and Excel save such files too. A workbook has a page for each sheet, which its first page
+//! lists.
 
 use crate::mail::attachment::findings::{Concealed, Findings};
 use crate::mail::attachment::markup::blank_line;
@@ -126,7 +128,8 @@ impl Resource {
         let path = location.split(['?', '#']).next().unwrap_or_default();
         let bytes = part.bytes().unwrap_or_default();
         let head = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]).to_ascii_lowercase();
-        // Word labels a page `us-ascii`, and browsers give no label, while the page declares its own encoding.
+        // Word labels a page `us-ascii`, and browsers give no label, while the page declares its
+        // own encoding.
         let label = part
             .charset()
             .filter(|label| !label.eq_ignore_ascii_case("us-ascii"));

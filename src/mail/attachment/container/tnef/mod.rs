@@ -1,4 +1,5 @@
-//! `winmail.dat` (TNEF, [MS-OXTNEF]), into which Outlook packs a message's formatted body and its attachments.
+//! `winmail.dat` (TNEF, [MS-OXTNEF]), into which Outlook packs a message's formatted body and its
+//! attachments.
 
 mod input;
 mod properties;
@@ -42,6 +43,7 @@ struct Message<'a> {
     plain_body: &'a [u8],
     properties: Properties<'a>,
     files: Vec<File<'a>>,
+    has_wrong_checksum: bool,
 }
 
 #[derive(Default)]
@@ -60,6 +62,9 @@ pub fn read(
 ) -> Result<Document> {
     let depth = depth.within_archive()?;
     let message = Message::parse(bytes)?;
+    if message.has_wrong_checksum {
+        findings.note("A checksum in the winmail.dat is wrong, so some of it may be damaged.");
+    }
     let entry = |file: &File| Entry {
         name: file.name(message.code_page),
         size: file.bytes().len() as u64,
@@ -108,18 +113,17 @@ impl<'a> Message<'a> {
         let _type = input.u16()?;
         let data = input.block()?;
         let checksum = input.u16()?;
-        // Old writers get the checksums of other attributes wrong.
-        let is_content = matches!(
-            id,
-            BODY | ATTACH_DATA | MESSAGE_PROPERTIES | ATTACH_PROPERTIES
-        );
-        if is_content
-            && checksum
-                != data
-                    .iter()
-                    .fold(0_u16, |sum, byte| sum.wrapping_add(u16::from(*byte)))
+        if checksum
+            != data
+                .iter()
+                .fold(0_u16, |sum, byte| sum.wrapping_add(u16::from(*byte)))
         {
-            return None;
+            match id {
+                BODY | ATTACH_DATA => return None,
+                // Sound files are met with a wrong checksum here.
+                MESSAGE_PROPERTIES | ATTACH_PROPERTIES => self.has_wrong_checksum = true,
+                _ => {}
+            }
         }
         match id {
             MESSAGE_CLASS => self.class = data,
@@ -162,7 +166,8 @@ impl File<'_> {
             .unwrap_or_default()
     }
 
-    /// An attached message is in the property, as TNEF again. The attribute then holds only a stand-in.
+    /// An attached message is in the property, as TNEF again. The attribute then holds only a
+    /// stand-in.
     fn bytes(&self) -> &[u8] {
         self.properties
             .bytes(PR_ATTACH_DATA)
@@ -180,7 +185,8 @@ fn encoding(code_page: u32) -> Option<&'static Encoding> {
     codepage::to_encoding_no_replacement(u16::try_from(code_page).ok()?)
 }
 
-/// Undoes the compression of [MS-OXRTFCP]. The crate trusts the sizes in the header, so they are checked first.
+/// Undoes the compression of [MS-OXRTFCP]. The crate trusts the sizes in the header, so they are
+/// checked first.
 fn decompress(compressed: &[u8]) -> Result<Vec<u8>> {
     let mut input = Input(compressed);
     let body = input.block().ok_or_else(damaged)?;

@@ -9,7 +9,8 @@ use crate::mail::attachment::findings::{Concealed, Findings};
 use crate::mail::attachment::markup::{blank_line, comment, link_host};
 use crate::mail::attachment::xml::{Element, Node};
 
-/// Elements that are not shown as text, or only stand in for what is filled in when the page is printed.
+/// Elements that are not shown as text, or only stand in for what is filled in when the page is
+/// printed.
 const NOT_SHOWN: [&str; 8] = [
     "title",
     "desc",

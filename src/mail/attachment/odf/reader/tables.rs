@@ -136,7 +136,8 @@ impl Reader<'_> {
         cells
     }
 
-    /// A cell's paragraphs hold its value as it is shown. Some programs write the bare value instead.
+    /// A cell's paragraphs hold its value as it is shown. Some programs write the bare value
+    /// instead.
     fn cell(&mut self, cell: &Element, look: Look) -> String {
         let mut text = String::new();
         if cell.child("p").is_none() {

@@ -82,7 +82,8 @@ impl Design {
         let background = parts.into_iter().find_map(|part| part.at(&["cSld", "bg"]));
         match background.and_then(|background| background.children().next()) {
             None => Backdrop::of(self.theme.named("bg1").or_else(|| self.theme.named("lt1"))),
-            // The theme's first background is the plain colour; the others may be gradients or pictures.
+            // The theme's first background is the plain colour; the others may be gradients or
+            // pictures.
             Some(themed) if themed.is("idx", "1001") => Backdrop::of(self.theme.colour(themed)),
             Some(own) => self.theme.backdrop(own),
         }

@@ -48,7 +48,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A group's members have coordinates of their own, so each is taken to lie anywhere in the `group`.
+    /// A group's members have coordinates of their own, so each is taken to lie anywhere in the
+    /// `group`.
     pub fn shape(&mut self, shape: &Element, group: Option<Rect>, out: &mut String) {
         let lineage = self.design.lineage(shape);
         let place = group.or_else(|| lineage.iter().find_map(|shape| bounds(shape)));

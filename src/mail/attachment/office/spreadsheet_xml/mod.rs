@@ -80,7 +80,8 @@ fn margins(sheet: &Element) -> Vec<String> {
     lines
 }
 
-/// The numbers of the rows or columns that an element stands for. It follows `previous` unless it has an `Index`.
+/// The numbers of the rows or columns that an element stands for. It follows `previous` unless it
+/// has an `Index`.
 fn span(element: &Element, previous: usize, extra: &str) -> RangeInclusive<usize> {
     let next = previous.saturating_add(1);
     let first = element.number("Index").unwrap_or(next).max(next);
@@ -160,7 +161,8 @@ impl Reader<'_> {
                 withhold(cell, Concealed::Cells, self.findings);
                 continue;
             }
-            // Excel refuses a cell under a merged one, unless it has no index and so slips to the next free column.
+            // Excel refuses a cell under a merged one, unless it has no index and so slips to the
+            // next free column.
             if cell.attribute("Index").is_some()
                 && self
                     .merged_to_row
@@ -252,7 +254,8 @@ impl Reader<'_> {
     }
 }
 
-/// The value as its format shows it, which may be not at all. `None` for text that is shown as it is.
+/// The value as its format shows it, which may be not at all. `None` for text that is shown as it
+/// is.
 fn formatted_value(data: &Element, style: &Style) -> Option<String> {
     let stored = data.text();
     match data.attribute("Type").as_deref() {
@@ -276,7 +279,8 @@ fn formatted_value(data: &Element, style: &Style) -> Option<String> {
 }
 
 fn formatted_date(time: DateTime, style: &Style) -> String {
-    // Excel counts a 29 February 1900, so its days start one later before that. A bare time is on its day 0.
+    // Excel counts a 29 February 1900, so its days start one later before that. A bare time is on
+    // its day 0.
     let epoch = if time.date() < civil::date(1900, 3, 1) {
         civil::date(1899, 12, 31)
     } else {

@@ -104,7 +104,8 @@ fn parse_colour(written: &str) -> Option<Rgb> {
     Some(Rgb([red, green, blue]))
 }
 
-/// Some formats go by name. Those that follow the reader's region are given in forms that cannot be misread.
+/// Some formats go by name. Those that follow the reader's region are given in forms that cannot be
+/// misread.
 fn format_code(format: &str) -> &str {
     match format {
         "General Number" | "Yes/No" | "True/False" | "On/Off" => "General",

@@ -119,5 +119,11 @@ pub fn read_2003(document: &Element, findings: &mut Findings) -> String {
             _ => {}
         }
     }
-    join_sections(&[headers.join("\n"), text, footers.join("\n")])
+    let footnotes = reader.finish();
+    join_sections(&[
+        headers.join("\n"),
+        text,
+        footnotes.join("\n"),
+        footers.join("\n"),
+    ])
 }

@@ -32,7 +32,8 @@ pub fn headers_and_footers<'a>(
     parts
 }
 
-/// Whether a picture or shape floats behind the text. Only laying out the pages could tell behind which.
+/// Whether a picture or shape floats behind the text. Only laying out the pages could tell behind
+/// which.
 pub fn has_shape_behind_text(part: &Element) -> bool {
     part.descendants().any(|element| match element.name() {
         "anchor" => element.is_true("behindDoc"),

@@ -138,6 +138,23 @@ impl<'a> Reader<'a> {
                 out.push_str(&text);
                 out.push_str(&link_host(&text, target.unwrap_or_default()));
             }
+            // Word 2003's XML has links, notes and comments where they are referred to.
+            "hlink" => {
+                let text = self.text_of(element, context);
+                out.push_str(&text);
+                out.push_str(&link_host(
+                    &text,
+                    &element.attribute("dest").unwrap_or_default(),
+                ));
+            }
+            "footnote" | "endnote" => {
+                let text = self.text_of(element, context);
+                self.add_footnote(&text, out);
+            }
+            "annotation" if element.is("type", "Word.Comment") => {
+                let text = self.text_of(element, &Context::on(Backdrop::Unknown));
+                out.push_str(&comment(element.attribute("author").as_deref(), &text));
+            }
             "fldSimple" => {
                 let text = self.text_of(element, context);
                 let code = element.attribute("instr").unwrap_or_default();
@@ -247,7 +264,8 @@ impl<'a> Reader<'a> {
         context: &Context<'a>,
         out: &mut String,
     ) {
-        // Word follows no reference from within a note, and so a chain of them cannot exhaust the stack.
+        // Word follows no reference from within a note, and so a chain of them cannot exhaust the
+        // stack.
         if self.relations.is_none() {
             return;
         }
@@ -267,10 +285,14 @@ impl<'a> Reader<'a> {
         if kind == "comment" {
             out.push_str(&comment(note.attribute("author").as_deref(), &text));
         } else {
-            let mark = format!("[^{}]", self.footnotes.len() + 1);
-            self.footnotes.push(format!("{mark}: {}", text.trim()));
-            out.push_str(&mark);
+            self.add_footnote(&text, out);
         }
+    }
+
+    fn add_footnote(&mut self, text: &str, out: &mut String) {
+        let mark = format!("[^{}]", self.footnotes.len() + 1);
+        self.footnotes.push(format!("{mark}: {}", text.trim()));
+        out.push_str(&mark);
     }
 
     fn table(&mut self, element: &Element, outer: &Context<'a>) -> Table {

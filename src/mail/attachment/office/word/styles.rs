@@ -48,7 +48,8 @@ impl<'a> Styles<'a> {
             .collect()
     }
 
-    /// A run's formatting, nearest first. `outer` is the styles of its paragraph, then those of its table.
+    /// A run's formatting, nearest first. `outer` is the styles of its paragraph, then those of its
+    /// table.
     fn layers<'r>(&'r self, run: &'r Element, outer: &[&'r Element]) -> Vec<&'r Element> {
         let direct = formatting(run);
         let own = self.chain(direct, "rStyle");

@@ -8,7 +8,8 @@ use crate::mail::attachment::findings::{Concealed, Findings};
 use crate::mail::attachment::office::cell_format::general;
 use crate::mail::attachment::xml::Element;
 
-/// The least that a cell counts for in a sheet's room. With the room, this bounds the cells that are read.
+/// The least that a cell counts for in a sheet's room. With the room, this bounds the cells that
+/// are read.
 const MIN_CELL_BYTES: usize = 6;
 
 /// A stretch of a cell's text, which may have a font of its own.
@@ -30,7 +31,8 @@ impl Run {
         string.children().filter_map(run).collect()
     }
 
-    /// Excel writes a control character as `_x000D_`, and protects a text that looks like that in the same way.
+    /// Excel writes a control character as `_x000D_`, and protects a text that looks like that in
+    /// the same way.
     fn plain(mut stored: &str) -> Self {
         let mut text = String::new();
         while let Some((before, after)) = stored.split_once("_x") {
@@ -61,7 +63,8 @@ fn escaped_char(text: &str) -> Option<(char, &str)> {
 pub struct Workbook {
     pub strings: Vec<Rc<[Run]>>,
     pub styles: Styles,
-    /// Whether its formulas are worked out on opening. A program that asks for that saves 0 as their results.
+    /// Whether its formulas are worked out on opening. A program that asks for that saves 0 as
+    /// their results.
     pub is_recalculated: bool,
 }
 
@@ -151,7 +154,8 @@ impl Cell {
         }
     }
 
-    /// `is_recoloured` says whether the cell may have other colours than its own. It is slow, and seldom needed.
+    /// `is_recoloured` says whether the cell may have other colours than its own. It is slow, and
+    /// seldom needed.
     pub fn show(
         &self,
         styles: &Styles,

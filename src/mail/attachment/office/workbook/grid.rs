@@ -10,7 +10,8 @@ use crate::mail::attachment::package::Package;
 use crate::mail::attachment::sheets::Extent;
 use crate::mail::attachment::xml::{Element, Visit};
 
-/// What a row or cell that is only formatted counts for, in bytes. They take time too, and may fill a sheet.
+/// What a row or cell that is only formatted counts for, in bytes. They take time too, and may fill
+/// a sheet.
 const BLANK_BYTES: usize = 2;
 /// In points. No letter shows in a lower row.
 pub const MIN_ROW_HEIGHT: f64 = 2.0;

@@ -178,7 +178,8 @@ fn range_of(element: &Element) -> Option<CellRange> {
     CellRange::parse(&element.attribute("ref")?)
 }
 
-/// Where a table style, a condition or a background picture may give cells other colours than their own.
+/// Where a table style, a condition or a background picture may give cells other colours than their
+/// own.
 fn recoloured_ranges(
     package: &mut Package,
     sheet: &Element,
@@ -207,7 +208,8 @@ fn comments(part: &Element, styles: &Styles, findings: &mut Findings) -> HashMap
         };
         // A comment's box has a colour of its own.
         let text = Cell::plain(Run::all(text, styles)).show(styles, || true, findings);
-        // Excel opens a comment with its author's name, and gives a threaded one an id for an author.
+        // Excel opens a comment with its author's name, and gives a threaded one an id for an
+        // author.
         let author = remark
             .number::<usize>("authorId")
             .and_then(|id| authors.get(id));

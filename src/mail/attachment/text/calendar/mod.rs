@@ -50,8 +50,8 @@ pub fn read(text: &str, findings: &mut Findings) -> Option<String> {
     if out.is_empty() { None } else { Some(out) }
 }
 
-/// Unfolds the lines, drops the empty ones, and puts `BEGIN` and `END` in upper case, as the parser needs.
-/// `None` if those two do not pair up, or nest too deeply.
+/// Unfolds the lines, drops the empty ones, and puts `BEGIN` and `END` in upper case, as the parser
+/// needs. `None` if those two do not pair up, or nest too deeply.
 fn normalize(text: &str) -> Option<String> {
     let unfolded = parser::unfold(text.trim_start());
     let mut source = String::new();

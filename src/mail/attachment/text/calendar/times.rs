@@ -1,4 +1,5 @@
-//! A calendar's times and rules of recurrence, in words. What is not understood is given as it was written.
+//! A calendar's times and rules of recurrence, in words. What is not understood is given as it was
+//! written.
 
 use icalendar::parser::{Component, Property};
 use jiff::civil::DateTime;

@@ -1,6 +1,7 @@
 //! The offsets of the zones that a calendar defines (`VTIMEZONE`).
 //!
-//! Outlook gives zones names of its own, even "Customized Time Zone", so no database can stand in for the definition.
+//! Outlook gives zones names of its own, even "Customized Time Zone", so no database can stand in
+//! for the definition.
 
 use icalendar::parser::Component;
 use jiff::civil::{Date, DateTime};
@@ -41,8 +42,8 @@ impl<'a> Zones<'a> {
     }
 }
 
-/// When summer or winter time begins: on its listed dates, and by its rule in the two years up to `year`.
-/// `None` for a rule other than "the nth weekday of a month".
+/// When summer or winter time begins: on its listed dates, and by its rule in the two years up to
+/// `year`. `None` for a rule other than "the nth weekday of a month".
 fn onsets(observance: &Component, mut year: i16) -> Option<Vec<DateTime>> {
     let first = parse_date_time(value(observance, "DTSTART")?)?;
     let mut onsets = vec![first];
