@@ -1,6 +1,6 @@
 //! One tool call as the layers below see it: its time limit, its cancellation, its bill, and a line to the person.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -17,11 +17,17 @@ const TIME_LIMIT: Duration = Duration::from_secs(45);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(150);
 pub const ANSWER_LIMIT: Duration = Duration::from_secs(5 * 60);
 
+static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+
 pub struct Call {
     /// The tool or mode on whose behalf the work is done.
     pub name: &'static str,
     /// Which sign-in the call works on, or why there is none. `auth::Session` settles that once, at the call's start.
     pub sign_in: tokio::sync::OnceCell<Result<usize>>,
+    /// Tells this call from every other of the process.
+    pub serial: u64,
+    /// The most of a daily allowance of requests that it may use, where there is one.
+    pub max_requests: u32,
     deadline: Mutex<Instant>,
     cancel: CancellationToken,
     events: mpsc::UnboundedSender<Event>,
@@ -30,6 +36,7 @@ pub struct Call {
     asking: tokio::sync::Mutex<()>,
     /// Cancelled once the person has not said yes to a question. They are asked nothing more.
     refusal: CancellationToken,
+    lacked_a_person: AtomicBool,
     last_progress: Mutex<Option<Instant>>,
     units: AtomicU32,
     requests: AtomicU32,
@@ -65,12 +72,15 @@ impl Call {
         let call = Self {
             name,
             sign_in: tokio::sync::OnceCell::new(),
+            serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
+            max_requests: u32::MAX,
             deadline: Mutex::new(Instant::now() + TIME_LIMIT),
             cancel,
             events,
             can_ask,
             asking: tokio::sync::Mutex::default(),
             refusal: CancellationToken::new(),
+            lacked_a_person: AtomicBool::default(),
             last_progress: Mutex::default(),
             units: AtomicU32::default(),
             requests: AtomicU32::default(),
@@ -137,6 +147,15 @@ impl Call {
 
     pub fn can_ask(&self) -> bool {
         self.can_ask
+    }
+
+    /// Google wanted an approval, and there was nobody to ask.
+    pub fn note_lack_of_a_person(&self) {
+        self.lacked_a_person.store(true, Ordering::Relaxed);
+    }
+
+    pub fn lacked_a_person(&self) -> bool {
+        self.lacked_a_person.load(Ordering::Relaxed)
     }
 
     /// The time that a person takes to answer does not count against the call.

@@ -76,6 +76,14 @@ impl Error {
         }
     }
 
+    /// Says which step of a plan, from 1, is at fault.
+    pub fn in_step(self, number: usize) -> Self {
+        Self {
+            message: format!("Step {number}: {}", self.message),
+            ..self
+        }
+    }
+
     /// Whether the other requests of the same job would fail alike, so that it is wasteful to try them.
     pub fn halts_the_job(&self) -> bool {
         !matches!(

@@ -1,314 +1,249 @@
-//! Makes an approved change, chunk by chunk, and notes on the receipt how to take it back.
+//! The second half of the line: confirm, look again, write, record.
 
-use std::collections::HashMap;
-
-use super::journal::Reversal;
-use super::{Approved, Changes, Edit, Receipt, Step, record};
-use crate::distinct::distinct;
-use crate::error::{Error, Result, quoted};
-use crate::id::{LabelId, ThreadId};
+use super::filters;
+use super::journal::{FilterUndo, Receipt};
+use super::order::{Author, Recording};
+use super::outcome::{Outcome, StepOutcome};
+use super::own_labels::rule_mark;
+use super::owner::Threat;
+use super::plan::Plan;
+use super::write::{self, Batches};
+use super::{Changes, record};
+use crate::error::{Error, Result};
 use crate::reader::{LabelIndex, Reader};
-use crate::upstream::{LabelChange, MessageRef, MessageState, Target, WriteError};
+use crate::upstream::Granularity;
 
-const BATCH: usize = 1000;
-const WRITES_AT_ONCE: usize = 12;
-
-#[derive(Default)]
-pub struct Outcome {
-    pub changed: Vec<MessageRef>,
-    pub failed: Vec<Failed>,
-}
-
-pub struct Failed {
-    pub messages: Vec<MessageRef>,
-    pub failure: WriteError,
-}
-
-/// One request's worth of a step.
-struct Chunk {
-    change: LabelChange,
-    whole_thread: Option<ThreadId>,
-    /// Each with the index of its reversal.
-    messages: Vec<(MessageRef, usize)>,
-}
-
-impl Outcome {
-    pub fn changed_threads(&self) -> Vec<ThreadId> {
-        distinct(self.changed.iter().map(|message| message.thread.clone()))
+pub async fn apply(changes: &Changes, reader: &Reader<'_>, plan: &mut Plan) -> Result<Outcome> {
+    let call = reader.call();
+    let is_from_an_earlier_call = plan.read_by != Some(call.serial);
+    let mut was_asked = false;
+    if !plan.is_confirmed {
+        was_asked = changes.confirmation.confirm(reader, plan).await?;
+        plan.is_confirmed = true;
     }
 
-    pub fn changed_nothing(&self) -> bool {
-        self.changed.is_empty()
-            && !self
-                .failed
-                .iter()
-                .any(|failed| failed.failure.maybe_applied)
+    let mut threats = plan
+        .steps
+        .iter()
+        .map(|planned| changes.owner.threat(planned.edit()));
+    let mut _unprotecting = None;
+    if threats.any(|threat| matches!(threat, Threat::Unprotect | Threat::UnprotectByWaking)) {
+        _unprotecting = Some(call.unless_cancelled(changes.unprotect_lock.lock()).await?);
     }
-
-    /// The error that kept later chunks from being tried.
-    pub fn halted_by(&self) -> Option<&Error> {
-        self.failed
-            .iter()
-            .map(|failed| &failed.failure.error)
-            .find(|error| error.halts_the_job())
-    }
-}
-
-impl Failed {
-    pub fn in_words(&self) -> String {
-        let state = if self.failure.maybe_applied {
-            "These may or may not have changed."
-        } else {
-            "These were not changed."
-        };
-        format!("{} {state}", self.failure.error.message)
-    }
-}
-
-impl Changes {
-    /// An error means that no mail was changed. Without a receipt, as for an undo, the change cannot be taken back.
-    pub async fn apply(
-        &self,
-        reader: &Reader<'_>,
-        plan: Approved,
-        mut receipt: Option<&mut Receipt>,
-    ) -> Result<Outcome> {
-        let _turn = self.recheck(reader, &plan).await?;
-        let recorded_as = receipt
-            .as_deref()
-            .filter(|receipt| receipt.in_mailbox)
-            .map(|receipt| receipt.id.as_str());
-        let (chunks, mut reversals) = self.prepare(reader, plan, recorded_as).await?;
-        let results = self.write_all(reader, &chunks).await;
-        let mut outcome = Outcome::default();
-        for (chunk, result) in chunks.into_iter().zip(results) {
-            if result
-                .as_ref()
-                .err()
-                .is_none_or(|failure| failure.maybe_applied)
-            {
-                chunk
-                    .messages
-                    .iter()
-                    .for_each(|(message, index)| reversals[*index].push(message));
-            }
-            let messages = chunk.messages.into_iter().map(|(message, _)| message);
-            match result {
-                Ok(()) => outcome.changed.extend(messages),
-                Err(failure) => outcome.failed.push(Failed {
-                    messages: messages.collect(),
-                    failure,
-                }),
-            }
+    let leans_on_protection = plan.steps.iter().any(|planned| planned.leans_on_protection);
+    if is_from_an_earlier_call || was_asked || leans_on_protection {
+        let held_back = plan.refresh(reader, &changes.owner).await?;
+        // A stored plan is expected to go ahead without them. A single call's counts would no longer be true.
+        if held_back > 0 && !is_from_an_earlier_call {
+            return Err(Error::forbidden(
+                "The mail has changed meanwhile, and a guard now spares some of it from that change. No mail was changed.",
+            ));
         }
-        if let Some(receipt) = &mut receipt {
-            receipt.add(reversals, outcome.changed.len());
-        }
-        let failed: usize = outcome
-            .failed
-            .iter()
-            .map(|failed| failed.messages.len())
-            .sum();
-        if failed > 0 || !outcome.changed.is_empty() {
-            let undo_id = receipt.as_deref().map(|receipt| receipt.id.as_str());
-            let threads = outcome.changed_threads().len();
-            tracing::info!(
-                tool = reader.call().name,
-                messages = outcome.changed.len(),
-                threads,
-                failed,
-                undoId = undo_id,
-                "changed"
-            );
-        }
-        Ok(outcome)
     }
+    reader.confirm_nothing_hidden_was_read().await?;
 
-    /// Makes the labels that the plan needs, and cuts it into requests.
-    async fn prepare(
-        &self,
-        reader: &Reader<'_>,
-        plan: Approved,
-        recorded_as: Option<&str>,
-    ) -> Result<(Vec<Chunk>, Vec<Reversal>)> {
-        let steps: Vec<_> = plan
-            .steps
-            .into_iter()
-            .filter(|step| !step.messages.is_empty())
-            .collect();
-        let makes_labels = steps
-            .iter()
-            .any(|step| recorded_as.is_some() || !step.edit.create.is_empty());
-        let mut labels_now = if makes_labels {
-            reader.labels().await?
-        } else {
-            LabelIndex::default()
-        };
-        let (mut chunks, mut reversals) = (Vec::new(), Vec::new());
-        for mut step in steps {
-            self.create_labels(reader, &mut labels_now, &mut step.edit)
+    let _writing = call.unless_cancelled(changes.write_lock.read()).await?;
+    plan.read_by = None;
+    let (batches, labels) = prepare(changes, reader, plan).await?;
+    let mut receipt = Receipt::new(call, &plan.recording);
+    let outcome = write_all(changes, reader, plan, batches, &mut receipt).await;
+    changes.journal().add(receipt);
+    if let Recording::InMailbox(_) = plan.recording
+        && plan.open_label.is_some()
+    {
+        close_record(changes, reader, plan, &labels).await;
+    }
+    let outcome = outcome?;
+    log(reader, plan, &outcome);
+    Ok(outcome)
+}
+
+/// Makes every label that the plan and its record need, so that a change whose record cannot be written is not made.
+async fn prepare(
+    changes: &Changes,
+    reader: &Reader<'_>,
+    plan: &mut Plan,
+) -> Result<(Batches, LabelIndex)> {
+    let has_mail = plan
+        .steps
+        .iter()
+        .flat_map(|planned| &planned.groups)
+        .any(|group| !group.messages.is_empty());
+    let has_filters = plan
+        .steps
+        .iter()
+        .any(|planned| planned.step.filter.is_some());
+    let record_id = match &plan.recording {
+        Recording::InMailbox(id) if has_mail || has_filters => Some(id.clone()),
+        _ => None,
+    };
+    let creates = plan
+        .steps
+        .iter()
+        .any(|planned| !planned.edit().create.is_empty());
+    let mut labels = LabelIndex::default();
+    if record_id.is_some() || creates || plan.author != Author::Caller {
+        labels = reader.labels().await?;
+    }
+    let label_changes = changes.labels(reader);
+    for planned in &mut plan.steps {
+        if planned.step.filter.is_some() {
+            label_changes
+                .create_missing(&mut labels, &mut planned.step.edit)
                 .await?;
-            let mut messages = with_reversals(&step, &mut reversals);
-            let Some(undo_id) = recorded_as else {
-                chunks.extend(self.chunks(
-                    &step.edit.change(),
-                    step.whole_thread.as_ref(),
-                    &messages,
-                ));
-                continue;
-            };
-            // The record goes on in the same request as the change, so there is never one without the other.
-            messages.sort_by_key(|(_, reversal)| *reversal);
-            let groups: Vec<_> = messages.chunk_by(|a, b| a.1 == b.1).collect();
-            for group in groups {
-                let mut change = step.edit.change();
-                for name in record::marker_names(undo_id, &reversals[group[0].1]) {
-                    change.add.push(
-                        self.ensure_one(reader, &mut labels_now, &name, true)
-                            .await?
-                            .id,
-                    );
-                }
-                chunks.extend(self.chunks(&change, None, group));
-            }
         }
-        Ok((chunks, reversals))
-    }
-
-    pub async fn create_labels(
-        &self,
-        reader: &Reader<'_>,
-        labels_now: &mut LabelIndex,
-        edit: &mut Edit,
-    ) -> Result<()> {
-        for name in std::mem::take(&mut edit.create) {
-            let label = self.ensure_label(reader, labels_now, &name).await?;
-            // Some of the mail may carry that other label already, which the plan does not know.
-            if label.name.to_lowercase() != name.to_lowercase() {
-                let (name, other) = (quoted(&name), quoted(&label.name));
-                return Err(Error::invalid(format!(
-                    "Gmail takes {name} for the existing label {other}. Use that name, or another."
-                )));
-            }
-            edit.add.push(label);
-        }
-        Ok(())
-    }
-
-    fn chunks(
-        &self,
-        change: &LabelChange,
-        whole_thread: Option<&ThreadId>,
-        messages: &[(MessageRef, usize)],
-    ) -> Vec<Chunk> {
-        let chunk = |messages: &[_]| Chunk {
-            change: change.clone(),
-            whole_thread: whole_thread.cloned(),
-            messages: messages.to_vec(),
-        };
-        if whole_thread.is_none() && self.changes_single_messages() {
-            messages.chunks(BATCH).map(chunk).collect()
-        } else {
-            messages
-                .chunk_by(|a, b| a.0.thread == b.0.thread)
-                .map(chunk)
-                .collect()
+        for group in planned
+            .groups
+            .iter_mut()
+            .filter(|group| !group.messages.is_empty())
+        {
+            label_changes
+                .create_missing(&mut labels, &mut group.edit)
+                .await?;
         }
     }
-
-    /// A chunk that fails does not stop the others, unless they would all fail alike.
-    async fn write_all(
-        &self,
-        reader: &Reader<'_>,
-        chunks: &[Chunk],
-    ) -> Vec<Result<(), WriteError>> {
-        // Where Google may ask a person about each one, a no has to stop the next from being asked.
-        let asks_each = !self.changes_single_messages()
-            && chunks
-                .iter()
-                .any(|chunk| chunk.change.add.iter().any(LabelId::is_bin));
-        let at_once = if asks_each { 1 } else { WRITES_AT_ONCE };
-        let writes = chunks
-            .iter()
-            .map(|chunk| self.write(reader, chunk))
-            .collect();
-        reader
-            .call()
-            .each_by(
-                "Sending changes",
-                at_once,
-                |failure: &WriteError| &failure.error,
-                writes,
-            )
-            .await
+    let mut mark = None;
+    if let Author::Rule(rule) = &plan.author
+        && has_mail
+    {
+        mark = Some(
+            label_changes
+                .ensure_hidden(&mut labels, &rule_mark(rule))
+                .await?
+                .id,
+        );
     }
-
-    async fn write(&self, reader: &Reader<'_>, chunk: &Chunk) -> Result<(), WriteError> {
-        let messages: Vec<_> = chunk
-            .messages
-            .iter()
-            .map(|(message, _)| message.clone())
-            .collect();
-        let target = chunk
-            .whole_thread
+    // This label comes before any other of the record, so whoever sees one of those sees this too.
+    if let Some(id) = &record_id
+        && !plan
+            .open_label
             .as_ref()
-            .map_or(Target::Messages(&messages), Target::Thread);
-        for (index, change) in in_turn(&chunk.change).iter().enumerate() {
-            self.writer
-                .relabel(reader.call(), target, change)
-                .await
-                .map_err(|failure| failure.after_progress(index > 0))?;
+            .is_some_and(|label| labels.has(&label.id))
+    {
+        plan.open_label = Some(
+            label_changes
+                .ensure_hidden(&mut labels, &record::open_name(id)?)
+                .await?,
+        );
+    }
+    let mut batches = Batches::of(plan, record_id.as_ref(), &labels, mark);
+    for name in batches.marker_names() {
+        let marker = label_changes.ensure_hidden(&mut labels, &name).await?;
+        batches.resolve_marker(&name, &marker.id);
+    }
+    Ok((batches, labels))
+}
+
+/// Notes on the receipt all that it does. An error means that it has done nothing.
+async fn write_all(
+    changes: &Changes,
+    reader: &Reader<'_>,
+    plan: &mut Plan,
+    batches: Batches,
+    receipt: &mut Receipt,
+) -> Result<Outcome> {
+    let writer = &*changes.writer;
+    let mut steps: Vec<_> = plan.steps.iter().map(|_| StepOutcome::default()).collect();
+    for (planned, outcome) in plan.steps.iter_mut().zip(&mut steps) {
+        let Some(filter) = planned.step.filter.clone() else {
+            continue;
+        };
+        let made = filters::create(
+            reader,
+            writer,
+            &filter.criteria,
+            planned.edit(),
+            &plan.recording,
+        )
+        .await;
+        match &made {
+            Ok(made) => {
+                planned.step.filter = None;
+                if made.is_new {
+                    receipt
+                        .filters
+                        .push(FilterUndo::Delete(made.filter.id.clone()));
+                }
+            }
+            Err(error) if filter.is_essential && receipt.filters.is_empty() => {
+                return Err(error.clone());
+            }
+            Err(_) => {}
         }
-        Ok(())
+        outcome.filter = Some(made);
+    }
+    let mut filter_deletion_error = None;
+    if plan
+        .steps
+        .iter()
+        .all(|planned| planned.step.filter.is_none())
+    {
+        let made: Vec<_> = steps
+            .iter()
+            .flat_map(|outcome| &outcome.filter)
+            .flatten()
+            .map(|made| made.filter.id.clone())
+            .collect();
+        // A filter that is to be replaced by an equal one stays.
+        plan.filters_to_delete
+            .retain(|filter| !made.contains(&filter.id));
+        filter_deletion_error =
+            filters::delete(reader, writer, &mut plan.filters_to_delete, receipt)
+                .await
+                .err();
+    }
+    write::send(reader.call(), writer, batches, plan, receipt, &mut steps).await;
+    if writer.granularity() == Granularity::Threads {
+        receipt.bystanders.extend(
+            plan.steps
+                .iter_mut()
+                .flat_map(|planned| planned.bystanders.drain(..)),
+        );
+    }
+    Ok(Outcome {
+        steps,
+        filter_deletion_error,
+    })
+}
+
+/// A record that cannot be closed closes by itself in time, and old ones are cleared by the next change or sweep.
+async fn close_record(
+    changes: &Changes,
+    reader: &Reader<'_>,
+    plan: &mut Plan,
+    labels: &LabelIndex,
+) {
+    let Some(writer) = changes.writer.rest() else {
+        return;
+    };
+    let is_finished = plan
+        .steps
+        .iter()
+        .all(|planned| planned.len() == 0 && planned.step.filter.is_none());
+    if is_finished
+        && let Some(label) = plan.open_label.take()
+        && let Err(error) = writer.delete_label(reader.call(), &label.id).await
+    {
+        tracing::debug!(code = ?error.code, "the record stays open");
+    }
+    if let Err(error) = record::erase_expired(reader.call(), &*changes.writer, labels).await {
+        tracing::debug!(code = ?error.code, "expired records stay");
     }
 }
 
-/// The step's messages, each with the index of the reversal that it needs.
-fn with_reversals(step: &Step, reversals: &mut Vec<Reversal>) -> Vec<(MessageRef, usize)> {
-    let mut by_labels: HashMap<&[LabelId], usize> = HashMap::new();
-    let mut messages = Vec::with_capacity(step.messages.len());
-    for state in &step.messages {
-        let index = by_labels.entry(&state.labels).or_insert_with(|| {
-            let needed = reversal_for(&step.edit, state);
-            reversals
-                .iter()
-                .position(|known| *known == needed)
-                .unwrap_or_else(|| {
-                    reversals.push(needed);
-                    reversals.len() - 1
-                })
-        });
-        messages.push((state.message.clone(), *index));
+fn log(reader: &Reader<'_>, plan: &Plan, outcome: &Outcome) {
+    let messages = outcome.changed().count();
+    let failed: usize = outcome.failed().map(|failed| failed.messages.len()).sum();
+    if messages > 0 || failed > 0 {
+        let undo_id = plan.undo_id().map(|id| id.as_str());
+        let threads = outcome.changed_threads().len();
+        tracing::info!(
+            tool = reader.call().name,
+            messages,
+            threads,
+            failed,
+            undoId = undo_id,
+            "changed"
+        );
     }
-    messages
-}
-
-fn reversal_for(edit: &Edit, before: &MessageState) -> Reversal {
-    let left_in = |bin: &LabelId| edit.adds(bin) || (before.has(bin) && !edit.removes(bin));
-    Reversal::new(
-        edit.inverse(before),
-        [LabelId::TRASH, LabelId::SPAM]
-            .into_iter()
-            .filter(left_in)
-            .collect(),
-    )
-}
-
-/// Gmail adds only one of TRASH, SPAM and INBOX in a request, and an undo may have to restore more. INBOX comes last,
-/// because the others take it off.
-fn in_turn(change: &LabelChange) -> Vec<LabelChange> {
-    let mut places: Vec<_> = [LabelId::TRASH, LabelId::SPAM, LabelId::INBOX]
-        .into_iter()
-        .filter(|place| change.add.contains(place))
-        .collect();
-    places.pop();
-    let rest = change.without(|label| places.contains(label));
-    places
-        .into_iter()
-        .map(|place| LabelChange {
-            add: vec![place],
-            remove: Vec::new(),
-        })
-        .chain([rest])
-        .collect()
 }

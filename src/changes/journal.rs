@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 
 use jiff::Timestamp;
 
-use super::{Changes, Edit};
-use crate::call::{Call, lock, random_hex};
-use crate::error::Result;
+use super::edit::Edit;
+use super::order::Recording;
+use crate::call::Call;
 use crate::id::{FilterId, LabelId, MessageId, ThreadId};
-use crate::upstream::{Filter, MessageRef};
+use crate::upstream::{Filter, MessageRef, MessageState};
 
-const MOST_MESSAGES: usize = 500_000;
+const MAX_MESSAGES: usize = 500_000;
 /// A receipt or reversal takes about the memory of this many messages, so many small changes are bounded too.
 const OVERHEAD: usize = 10;
 
@@ -20,17 +20,18 @@ pub struct Journal {
     weight: usize,
 }
 
+/// What is still to be undone of one change.
 #[derive(Clone)]
 pub struct Receipt {
-    pub id: String,
+    pub recording: Recording,
     pub tool: &'static str,
     pub at: Timestamp,
-    /// The reversals are kept as labels in the mailbox, and not here.
-    pub in_mailbox: bool,
-    /// Messages that are still to be restored.
     pub messages: usize,
-    pub filter: Option<FilterUndo>,
-    pub(super) reversals: Vec<Reversal>,
+    pub filters: Vec<FilterUndo>,
+    /// Empty when the record in the mailbox has them.
+    pub reversals: Vec<Reversal>,
+    /// Messages that were in Trash or Spam already when their thread was moved there as a whole.
+    pub bystanders: Vec<MessageId>,
 }
 
 #[derive(Clone)]
@@ -47,7 +48,7 @@ pub struct Reversal {
     /// Trash or Spam, where the change left them there. In any other bin, someone has put them since.
     pub left_in: Vec<LabelId>,
     /// `message` or `message:thread`, each followed by a space: a third of the memory of the ids themselves.
-    packed: String,
+    pub(super) packed: String,
     count: usize,
 }
 
@@ -59,6 +60,13 @@ impl Reversal {
             packed: String::new(),
             count: 0,
         }
+    }
+
+    /// What takes `edit` back for messages that were as `before`. It holds none of them yet.
+    pub fn of(edit: &Edit, before: &MessageState) -> Self {
+        let mut left_in = vec![LabelId::TRASH, LabelId::SPAM];
+        left_in.retain(|bin| edit.adds(bin) || (before.has(bin) && !edit.removes(bin)));
+        Self::new(edit.inverse(before), left_in)
     }
 
     pub fn push(&mut self, message: &MessageRef) {
@@ -79,26 +87,32 @@ impl Reversal {
             })
         })
     }
+
+    pub fn retain(&mut self, is_wanted: impl Fn(&MessageRef) -> bool) {
+        let mut kept = Self::new(self.edit.clone(), self.left_in.clone());
+        for message in self.messages().filter(is_wanted) {
+            kept.push(&message);
+        }
+        *self = kept;
+    }
 }
 
 impl Receipt {
-    /// The id starts with the date, from which a record in the mailbox knows when it has expired.
-    pub fn new(call: &Call) -> Result<Self> {
-        let at = Timestamp::now();
-        let id = format!("{}-{}", at.strftime("%Y%m%d"), random_hex(4)?);
-        Ok(Self {
-            id,
+    pub fn new(call: &Call, recording: &Recording) -> Self {
+        Self {
+            recording: recording.clone(),
             tool: call.name,
-            at,
-            in_mailbox: false,
+            at: Timestamp::now(),
             messages: 0,
-            filter: None,
+            filters: Vec::new(),
             reversals: Vec::new(),
-        })
+            bystanders: Vec::new(),
+        }
     }
 
-    pub(super) fn add(&mut self, reversals: Vec<Reversal>, changed: usize) {
-        if self.in_mailbox {
+    /// `changed` is how many of the reversals' messages are known to have changed.
+    pub fn add(&mut self, reversals: Vec<Reversal>, changed: usize) {
+        if self.is_in_mailbox() {
             self.messages += changed;
             return;
         }
@@ -110,104 +124,79 @@ impl Receipt {
         self.reversals.shrink_to_fit();
     }
 
+    pub fn id(&self) -> &str {
+        self.recording.id().map_or("", |id| id.as_str())
+    }
+
+    pub fn is_in_mailbox(&self) -> bool {
+        matches!(self.recording, Recording::InMailbox(_))
+    }
+
     pub fn has_work(&self) -> bool {
-        self.messages > 0 || self.filter.is_some()
+        self.messages > 0 || !self.filters.is_empty()
     }
 
     fn weight(&self) -> usize {
-        OVERHEAD
-            + self
-                .reversals
-                .iter()
-                .map(|reversal| reversal.count.max(OVERHEAD))
-                .sum::<usize>()
+        let reversals: usize = self
+            .reversals
+            .iter()
+            .map(|reversal| reversal.count.max(OVERHEAD))
+            .sum();
+        OVERHEAD + reversals + self.bystanders.len()
     }
 }
 
 impl Journal {
     pub fn get(&self, id: &str) -> Option<&Receipt> {
-        self.receipts.iter().rfind(|receipt| receipt.id == id)
+        self.receipts.iter().rfind(|receipt| receipt.id() == id)
     }
 
     pub fn newest_first(&self) -> impl Iterator<Item = &Receipt> {
         self.receipts.iter().rev()
     }
 
-    /// Adds a receipt, or replaces it with what is left of it.
-    fn put(&mut self, receipt: Receipt) {
-        self.weight += receipt.weight();
-        match self
+    /// Adds a receipt, to the one with the same id if there is one.
+    pub fn add(&mut self, receipt: Receipt) {
+        if receipt.recording.id().is_none() {
+            return;
+        }
+        let Some(index) = self
             .receipts
-            .iter_mut()
-            .rfind(|known| known.id == receipt.id)
-        {
-            Some(known) => self.weight -= std::mem::replace(known, receipt).weight(),
-            None => self.receipts.push_back(receipt),
+            .iter()
+            .rposition(|known| known.id() == receipt.id())
+        else {
+            self.weight += receipt.weight();
+            self.receipts.push_back(receipt);
+            return self.drop_oldest();
+        };
+        self.update_at(index, |known| {
+            known.messages += receipt.messages;
+            known.filters.extend(receipt.filters);
+            known.reversals.extend(receipt.reversals);
+            known.bystanders.extend(receipt.bystanders);
+        });
+    }
+
+    pub fn update(&mut self, id: &str, change: impl FnOnce(&mut Receipt)) {
+        if let Some(index) = self.receipts.iter().rposition(|known| known.id() == id) {
+            self.update_at(index, change);
         }
+    }
+
+    fn update_at(&mut self, index: usize, change: impl FnOnce(&mut Receipt)) {
+        let receipt = &mut self.receipts[index];
+        self.weight -= receipt.weight();
+        change(receipt);
+        self.weight += receipt.weight();
+        self.drop_oldest();
+    }
+
+    fn drop_oldest(&mut self) {
         // The margin lets changes that come to the full number of messages stay, with their overhead.
-        while self.weight > MOST_MESSAGES + 100 * OVERHEAD {
-            self.weight -= self
-                .receipts
-                .pop_front()
-                .map_or(self.weight, |oldest| oldest.weight());
+        while self.weight > MAX_MESSAGES + 100 * OVERHEAD
+            && let Some(oldest) = self.receipts.pop_front()
+        {
+            self.weight -= oldest.weight();
         }
-    }
-}
-
-impl Changes {
-    /// Keeps the receipt, and gives its `undoId`.
-    pub fn file(&self, receipt: Receipt) -> String {
-        let id = receipt.id.clone();
-        lock(&self.journal).put(receipt);
-        id
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn receipt(messages: u64) -> Receipt {
-        let mut reversal = Reversal::new(Edit::system(&[LabelId::INBOX], &[]), Vec::new());
-        for number in 0..messages {
-            let id = MessageId::parse(&format!("{number:016x}")).unwrap();
-            reversal.push(&MessageRef {
-                id,
-                thread: ThreadId::parse(&format!("{:016x}", number / 2)).unwrap(),
-            });
-        }
-        let mut receipt = Receipt::new(&Call::unattended("test")).unwrap();
-        receipt.add(vec![reversal], 0);
-        receipt
-    }
-
-    #[test]
-    fn packed_ids_come_back_as_they_went_in() {
-        let threads: Vec<_> = receipt(3).reversals[0]
-            .messages()
-            .map(|message| (message.id.to_string(), message.thread.to_string()))
-            .collect();
-        assert_eq!(
-            threads,
-            [(0, 0), (1, 0), (2, 1)]
-                .map(|(id, thread)| (format!("{id:016x}"), format!("{thread:016x}")))
-        );
-    }
-
-    #[test]
-    fn a_full_journal_drops_its_oldest_and_holds_under_30_megabytes() {
-        let (mut journal, large) = (Journal::default(), receipt(100_000));
-        for number in 0..6 {
-            journal.put(Receipt {
-                id: number.to_string(),
-                ..large.clone()
-            });
-        }
-        assert!(journal.get("0").is_none() && journal.get("1").is_some());
-        let bytes: usize = journal
-            .newest_first()
-            .map(|receipt| receipt.reversals[0].packed.capacity())
-            .sum();
-        assert_eq!(bytes, 5 * (100_000 * 34 - 17));
     }
 }

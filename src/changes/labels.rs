@@ -1,101 +1,112 @@
-//! Makes the labels that a change needs.
+//! Makes, renames and deletes labels themselves, as far as the owner's guards allow.
 
-use super::{Changes, record};
+use super::edit::Edit;
+use super::own_labels::{SNOOZE_ROOT, is_at_or_under, is_record_label};
+use super::owner::OwnerGuards;
+use super::record;
 use crate::error::{Code, Error, Result, quoted};
 use crate::id::LabelId;
-use crate::mail::invisible;
 use crate::mail::query::label_spelling;
-use crate::reader::{LabelIndex, Reader};
-use crate::upstream::{Label, Listing};
+use crate::reader::{LabelIndex, Reader, nested_under};
+use crate::upstream::{Label, LabelUpdate, Listing, RestWrites, WriteMail};
 
-const LONGEST_NAME: usize = 225;
-
-/// A name that Gmail will take, with the spaces around its slashes dropped.
-pub fn checked_name(name: &str) -> Result<String> {
-    let steps: Vec<_> = name.split('/').map(str::trim).collect();
-    let tidy = steps.join("/");
-    let fault = if steps.contains(&"") {
-        "has an empty part"
-    } else if tidy.chars().count() > LONGEST_NAME {
-        "is longer than 225 characters"
-    } else if tidy.contains(char::is_control) || invisible::clean(&tidy) != tidy {
-        "holds control or invisible characters"
-    } else if record::is_reserved(&tidy) {
-        "is kept for mailwarden's record of changes"
-    } else {
-        return Ok(tidy);
-    };
-    Err(Error::invalid(format!(
-        "The label name {} {fault}. Choose another.",
-        quoted(name)
-    )))
+pub struct LabelChanges<'a> {
+    reader: &'a Reader<'a>,
+    writer: &'a dyn WriteMail,
+    owner: &'a OwnerGuards,
 }
 
-impl Changes {
-    pub async fn is_unused(&self, reader: &Reader<'_>, label: &LabelId) -> Result<bool> {
-        let Some(rest) = reader.rest() else {
-            return Ok(false);
-        };
-        Ok(!rest.has_any(Listing::anywhere().with(label)).await?)
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Visibility {
+    Shown,
+    Hidden,
+}
+
+impl<'a> LabelChanges<'a> {
+    pub(super) fn new(
+        reader: &'a Reader<'a>,
+        writer: &'a dyn WriteMail,
+        owner: &'a OwnerGuards,
+    ) -> Self {
+        Self {
+            reader,
+            writer,
+            owner,
+        }
     }
 
-    /// The label of that name, made with its parents if need be. The leaf goes first: a bad name then makes nothing.
-    pub async fn ensure_label(
-        &self,
-        reader: &Reader<'_>,
-        labels_now: &mut LabelIndex,
-        name: &str,
-    ) -> Result<Label> {
-        let label = self.ensure_one(reader, labels_now, name, false).await?;
-        self.ensure_parents(reader, labels_now, &label.name).await?;
+    /// The label of that name, made with its parents if need be. The leaf goes first, so that a bad name makes nothing.
+    pub async fn ensure(&self, labels: &mut LabelIndex, name: &str) -> Result<Label> {
+        self.owner.allow_creation(labels, name)?;
+        let label = self.ensure_one(labels, name, Visibility::Shown).await?;
+        self.ensure_parents(labels, &label.name).await?;
         Ok(label)
     }
 
-    pub async fn ensure_parents(
-        &self,
-        reader: &Reader<'_>,
-        labels_now: &mut LabelIndex,
-        name: &str,
-    ) -> Result<()> {
-        let ends: Vec<_> = name.match_indices('/').map(|(end, _)| end).collect();
-        for end in ends {
-            match self
-                .ensure_one(reader, labels_now, &name[..end], false)
-                .await
+    pub async fn ensure_parents(&self, labels: &mut LabelIndex, name: &str) -> Result<()> {
+        let parents: Vec<_> = name
+            .match_indices('/')
+            .map(|(end, _)| &name[..end])
+            .collect();
+        for parent in parents {
+            self.owner.allow_creation(labels, parent)?;
+            // Gmail reserves names such as "Drafts", and shows their children without them.
+            if let Err(error) = self.ensure_one(labels, parent, Visibility::Shown).await
+                && error.code != Code::InvalidInput
             {
-                // Gmail reserves names such as "Drafts", and shows their children without them.
-                Err(error) if error.code != Code::InvalidInput => return Err(error),
-                _ => {}
+                return Err(error);
             }
         }
         Ok(())
     }
 
-    pub async fn ensure_one(
+    /// Makes the labels that the edit adds by name.
+    pub(super) async fn create_missing(
         &self,
-        reader: &Reader<'_>,
-        labels_now: &mut LabelIndex,
+        labels: &mut LabelIndex,
+        edit: &mut Edit,
+    ) -> Result<()> {
+        while let Some(name) = edit.create.first() {
+            let label = exactly(self.ensure(labels, name).await?, name)?;
+            edit.create.remove(0);
+            edit.add.push(label);
+        }
+        Ok(())
+    }
+
+    /// One of mailwarden's own, which needs no parents.
+    pub(super) async fn ensure_hidden(&self, labels: &mut LabelIndex, name: &str) -> Result<Label> {
+        exactly(
+            self.ensure_one(labels, name, Visibility::Hidden).await?,
+            name,
+        )
+    }
+
+    async fn ensure_one(
+        &self,
+        labels: &mut LabelIndex,
         name: &str,
-        hidden: bool,
+        visibility: Visibility,
     ) -> Result<Label> {
+        let call = self.reader.call();
         if let Some(label) = LabelId::system_named(name)
             .map(Label::system)
-            .or_else(|| labels_now.named(name).cloned())
+            .or_else(|| labels.named(name).cloned())
         {
             return Ok(label);
         }
         if let Some(label) = self
             .writer
-            .create_label(reader.call(), name, hidden)
+            .create_label(call, name, visibility == Visibility::Hidden)
             .await?
         {
-            tracing::info!(tool = reader.call().name, labels = 1, "created");
-            labels_now.insert(label.clone());
+            tracing::info!(tool = call.name, labels = 1, "created");
+            labels.insert(label.clone());
             return Ok(label);
         }
-        *labels_now = reader.labels().await?;
+        *labels = self.reader.labels().await?;
         let alike = || {
-            labels_now
+            labels
                 .iter()
                 .find(|label| label_spelling(&label.name) == label_spelling(name))
         };
@@ -105,10 +116,108 @@ impl Changes {
                 quoted(name)
             ))
         };
-        labels_now
-            .named(name)
-            .or_else(alike)
-            .cloned()
-            .ok_or_else(taken)
+        labels.named(name).or_else(alike).cloned().ok_or_else(taken)
     }
+
+    /// What [`Self::update`] checks, for a caller who has to know beforehand.
+    pub fn allow_rename(&self, labels: &LabelIndex, label: &Label, name: &str) -> Result<()> {
+        if is_record_label(&label.name) {
+            return Err(Error::invalid(
+                "Undo and the rules depend on the names of mailwarden's own labels, so they cannot be renamed.",
+            ));
+        }
+        // A sweep wakes mail that is left with the parent of the snooze labels and none under it.
+        if is_at_or_under(&label.name, SNOOZE_ROOT) && !is_at_or_under(name, SNOOZE_ROOT) {
+            self.owner.allow_waking_all()?;
+        }
+        self.owner.allow_rename(&label.name, name)?;
+        self.owner.allow_creation(labels, name)
+    }
+
+    pub async fn update(
+        &self,
+        labels: &LabelIndex,
+        label: &Label,
+        update: &LabelUpdate,
+    ) -> Result<()> {
+        if let Some(name) = &update.name {
+            self.allow_rename(labels, label, name)?;
+        }
+        self.writer
+            .update_label(self.reader.call(), &label.id, update)
+            .await
+    }
+
+    /// What [`Self::delete`] checks before it looks at mail and filters.
+    pub fn allow_deletion(&self, labels: &LabelIndex, label: &Label) -> Result<()> {
+        self.rest()?;
+        self.owner.allow_deletion(label)?;
+        if is_record_label(&label.name) || record::mentions(labels, &label.id) {
+            return Err(Error::invalid(format!(
+                "An undo record or a rule uses the label {}, so it stays. A record goes when it is undone, or after 30 days.",
+                quoted(&label.name)
+            )));
+        }
+        Ok(())
+    }
+
+    /// Deletes a label that nothing uses, since that cannot be undone.
+    pub async fn delete(&self, labels: &LabelIndex, label: &Label) -> Result<()> {
+        self.allow_deletion(labels, label)?;
+        let name = quoted(&label.name);
+        let filters = self.reader.filters().await?;
+        if let Some(filter) = filters.iter().find(|filter| {
+            filter.change.add.contains(&label.id) || filter.change.remove.contains(&label.id)
+        }) {
+            return Err(Error::invalid(format!(
+                "The filter {} uses the label {name}. Replace or delete that filter first.",
+                filter.id
+            )));
+        }
+        if !self.delete_if_unused(label).await? {
+            return Err(Error::invalid(format!(
+                "Mail carries the label {name}, perhaps in Trash or Spam, and deleting it could not be undone. Take it off \
+                 with bulk_modify (add in:anywhere to the query) first."
+            )));
+        }
+        tracing::info!(tool = self.reader.call().name, labels = 1, "changed");
+        Ok(())
+    }
+
+    /// Deletes a dated snooze label if no mail carries it.
+    pub async fn retire_snooze_label(&self, label: &Label) -> Result<()> {
+        if nested_under(&label.name, SNOOZE_ROOT).is_some() {
+            self.delete_if_unused(label).await?;
+        }
+        Ok(())
+    }
+
+    /// Returns whether it is gone.
+    async fn delete_if_unused(&self, label: &Label) -> Result<bool> {
+        let (writer, Some(rest)) = (self.rest()?, self.reader.rest()) else {
+            return Ok(false);
+        };
+        if rest.has_any(Listing::anywhere().with(&label.id)).await? {
+            return Ok(false);
+        }
+        writer.delete_label(self.reader.call(), &label.id).await?;
+        Ok(true)
+    }
+
+    fn rest(&self) -> Result<&dyn RestWrites> {
+        self.writer
+            .rest()
+            .ok_or_else(|| Error::forbidden("This upstream cannot delete labels. Do it in Gmail."))
+    }
+}
+
+/// Gmail takes some different names for the same. Mail may carry that other label already, which a plan does not know.
+fn exactly(label: Label, name: &str) -> Result<Label> {
+    if label.name.to_lowercase() == name.to_lowercase() {
+        return Ok(label);
+    }
+    let (name, other) = (quoted(name), quoted(&label.name));
+    Err(Error::invalid(format!(
+        "Gmail takes {name} for the existing label {other}. Use that name, or another."
+    )))
 }

@@ -1,184 +1,230 @@
-//! Plans an undo against the mailbox as it is now.
+//! Works out what an undo can still restore, from a receipt or a record and the mailbox as it is now.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::journal::Reversal;
-use super::{Changes, Edit, Step, Verdict};
+use super::edit::Edit;
+use super::journal::{Receipt, Reversal};
+use super::order::{Kind, Scope, Step};
+use super::record::Record;
 use crate::error::{Error, Result};
 use crate::id::{LabelId, MessageId, ThreadId};
-use crate::mail::query::Query;
-use crate::reader::{LabelIndex, Reader};
-use crate::upstream::{Label, Listing, Located, MessageState};
+use crate::reader::{LabelIndex, Reader, RestReader};
+use crate::upstream::{Granularity, Located, MessageRef, MessageState, Selected, WholeThreads};
 
 #[derive(Default)]
 pub struct Restoration {
     pub steps: Vec<Step>,
+    /// Steps that only take the record's markers off skipped messages.
+    pub releases: Vec<Step>,
+    /// Trashed, marked as spam or gone since the change.
     pub skipped: usize,
-    pub protected: usize,
-    /// Left for the next call, because of `stopped`.
-    pub unreached: HashSet<MessageId>,
+    /// The messages of a receipt that this undo deals with, one way or the other.
+    pub handled: HashSet<MessageId>,
+    /// Messages that are known to be left for the next call.
+    pub unreached: usize,
+    /// Why some are left for the next call.
     pub stopped: Option<Error>,
     pub notes: Vec<String>,
 }
 
-impl Changes {
-    pub(super) async fn plan_undo(
-        &self,
-        reader: &Reader<'_>,
-        labels_now: &LabelIndex,
-        reversals: &[Reversal],
-        from_record: bool,
-    ) -> Result<Restoration> {
-        let located = self.whereabouts(reader, reversals, from_record).await?;
-        let mut plan = Restoration::default();
-        if located.unchecked > 0 {
-            let count = located.unchecked;
-            plan.notes.push(format!(
-                "{count} old messages were not checked for having been deleted; any that were still count as restored."
-            ));
-        }
-        let mixed = if self.changes_single_messages() {
-            HashSet::new()
-        } else {
-            plan.weigh_threads(reversals, &located)
+impl Restoration {
+    /// Reads as much of the record as can be restored in this call.
+    pub async fn from_record(
+        rest: RestReader<'_>,
+        labels: &LabelIndex,
+        record: &Record,
+        threads: Option<&[ThreadId]>,
+    ) -> Result<Self> {
+        let found = match threads {
+            None => rest.members(&record.listings()).await?,
+            Some(threads) => {
+                let markers = record.markers.iter().map(|marker| marker.label.id.clone());
+                let wanted: Vec<_> = markers.chain([LabelId::TRASH, LabelId::SPAM]).collect();
+                rest.reader().select_threads(threads, &wanted).await?
+            }
         };
-        for reversal in reversals {
-            let edit = as_of_now(&reversal.edit, labels_now);
-            // The mail was not protected when it was binned, and what it has matched since must not keep it there.
-            let rescues = edit.touches_a_bin() && !edit.bins();
-            let mut step = if rescues {
-                Step::harmless(edit)
-            } else {
-                self.step(reader, edit, &Query::default()).await?
+        if let Some(error) = &found.stopped
+            && found.messages.is_empty()
+        {
+            return Err(error.clone());
+        }
+        let mut alike: HashMap<&[LabelId], Vec<&MessageState>> = HashMap::new();
+        for state in &found.messages {
+            alike.entry(&state.labels).or_default().push(state);
+        }
+        let mut restoration = Self {
+            stopped: found.stopped.clone(),
+            ..Self::default()
+        };
+        for states in alike.into_values() {
+            let Some(reversal) = record.reversal_of(labels, states[0]) else {
+                continue;
             };
-            // What the messages have now is not known, so they are taken to be as the change left them.
-            let labels: Arc<[LabelId]> = step.edit().change().remove.into();
-            let only_looks_gone =
-                reversal.left_in.contains(&LabelId::SPAM) && reader.rest().is_none();
+            let messages = states.iter().map(|state| state.message.clone()).collect();
+            let was_binned_since = states[0]
+                .labels
+                .iter()
+                .any(|label| label.is_bin() && !reversal.left_in.contains(label));
+            if was_binned_since {
+                restoration.skipped += states.len();
+                restoration
+                    .releases
+                    .push(step(record.release(states[0]), messages, &found.whole));
+            } else {
+                restoration
+                    .steps
+                    .push(step(reversal.edit, messages, &found.whole));
+            }
+        }
+        Ok(restoration)
+    }
+
+    pub async fn from_receipt(
+        reader: &Reader<'_>,
+        granularity: Granularity,
+        labels: &LabelIndex,
+        receipt: &Receipt,
+        threads: Option<&[ThreadId]>,
+    ) -> Result<Self> {
+        let is_chosen =
+            |message: &MessageRef| threads.is_none_or(|threads| threads.contains(&message.thread));
+        let messages: Vec<_> = receipt
+            .reversals
+            .iter()
+            .flat_map(Reversal::messages)
+            .filter(is_chosen)
+            .collect();
+        if messages.is_empty() {
+            return Ok(Self::default());
+        }
+        let located = reader.locate(&messages).await?;
+        if let Some(error) = &located.stopped
+            && located.unreached.len() == messages.len()
+        {
+            return Err(error.clone());
+        }
+        let mut restoration = Self {
+            unreached: located.unreached.len(),
+            stopped: located.stopped.clone(),
+            ..Self::default()
+        };
+        if located.unchecked > 0 {
+            restoration.notes.push(format!("{} old messages were not checked for having been deleted; any that were still count as restored.", located.unchecked));
+        }
+        let mut held_out_of_trash = HashSet::new();
+        if granularity == Granularity::Threads {
+            held_out_of_trash = restoration.allow_for_whole_threads(receipt, &located);
+        }
+        for reversal in &receipt.reversals {
+            let edit = reversal.edit.as_of(labels);
+            let mut restorable = Vec::new();
             for message in reversal
                 .messages()
-                .filter(|message| !located.unreached.contains(&message.id))
+                .filter(|message| is_chosen(message) && !located.unreached.contains(&message.id))
             {
-                let moved_to = |bin, those: &HashSet<MessageId>| {
-                    those.contains(&message.id) && !reversal.left_in.contains(&bin)
-                };
-                if (located.gone.contains(&message.id) && !only_looks_gone)
-                    || moved_to(LabelId::TRASH, &located.trashed)
-                    || moved_to(LabelId::SPAM, &located.spam)
-                    || (step.edit().bins() && mixed.contains(&message.thread))
+                // A message that was written twice goes back to how it was before the first time.
+                if !restoration.handled.insert(message.id.clone()) {
+                    continue;
+                }
+                if has_moved(reversal, &located, &message.id)
+                    || (edit.trashes_or_spams() && held_out_of_trash.contains(&message.thread))
                 {
-                    plan.skipped += 1;
-                } else if step.offer(&MessageState {
-                    message,
-                    labels: labels.clone(),
-                }) == Verdict::Protected
-                {
-                    plan.protected += 1;
+                    restoration.skipped += 1;
+                } else {
+                    restorable.push(message);
                 }
             }
-            plan.steps.push(step);
+            restoration
+                .steps
+                .push(step(edit, restorable, &located.whole));
         }
-        Ok(Restoration {
-            unreached: located.unreached,
-            stopped: located.stopped,
-            ..plan
-        })
+        Ok(restoration)
     }
 
-    async fn whereabouts(
-        &self,
-        reader: &Reader<'_>,
-        reversals: &[Reversal],
-        from_record: bool,
-    ) -> Result<Located> {
-        if reversals.is_empty() {
-            return Ok(Located::default());
-        }
-        if from_record && let Some(rest) = reader.rest() {
-            // Its messages have just been listed, so they exist, and Trash is where they are expected.
-            let spam = rest
-                .list_all(Listing::anywhere().with(&LabelId::SPAM))
-                .await?;
-            return Ok(Located {
-                spam: spam.into_iter().map(|message| message.id).collect(),
-                ..Located::default()
-            });
-        }
-        let messages: Vec<_> = reversals.iter().flat_map(Reversal::messages).collect();
-        match reader.locate(&messages).await? {
-            Located {
-                stopped: Some(error),
-                unreached,
-                ..
-            } if unreached.len() == messages.len() => Err(error),
-            located => Ok(located),
-        }
-    }
-}
-
-impl Restoration {
-    /// For an upstream that moves only whole threads in and out of Trash. Gives the threads that must not go back
-    /// there, because other messages would go with them, and notes what cannot be exact.
-    fn weigh_threads(&mut self, reversals: &[Reversal], located: &Located) -> HashSet<ThreadId> {
-        let bystanders = |entering: bool| -> Vec<&MessageState> {
-            let moves = |edit: &Edit| {
-                if entering {
-                    edit.adds(&LabelId::TRASH)
-                } else {
-                    edit.removes(&LabelId::TRASH)
-                }
-            };
-            let moving = reversals
+    /// For an upstream that moves only whole threads in and out of Trash. Restores the mail that arrived just in time to
+    /// be trashed with its thread, and notes what cannot be exact. Gives the threads that must not go back to Trash,
+    /// because other messages would go with them.
+    fn allow_for_whole_threads(
+        &mut self,
+        receipt: &Receipt,
+        located: &Located,
+    ) -> HashSet<ThreadId> {
+        let others = |moves: &dyn Fn(&Edit) -> bool| -> Vec<MessageState> {
+            let moving = receipt
+                .reversals
                 .iter()
                 .filter(|reversal| moves(&reversal.edit))
                 .flat_map(Reversal::messages);
             let (ids, threads): (HashSet<_>, HashSet<_>) =
                 moving.map(|message| (message.id, message.thread)).unzip();
-            let is_dragged = |state: &&MessageState| {
-                threads.contains(&state.message.thread)
-                    && !ids.contains(&state.message.id)
-                    && state.has(&LabelId::TRASH) != entering
-                    && !state.has(&LabelId::DRAFT)
-            };
-            located.whole_threads.iter().filter(is_dragged).collect()
+            let whole = threads.iter().filter_map(|id| located.whole.get(id));
+            whole
+                .flat_map(|known| known.thread.states())
+                .filter(|state| !ids.contains(&state.message.id))
+                .collect()
         };
-        let mixed: HashSet<_> = bystanders(true)
+
+        let mut dragged_out = others(&|edit| edit.removes(&LabelId::TRASH));
+        dragged_out.retain(|state| state.has(&LabelId::TRASH));
+        let is_late = |state: &mut MessageState| {
+            !receipt.bystanders.contains(&state.message.id)
+                && !state.has(&LabelId::SENT)
+                && !state.has(&LabelId::DRAFT)
+        };
+        let late: Vec<_> = dragged_out
+            .extract_if(.., is_late)
+            .map(|state| state.message)
+            .collect();
+        self.steps.push(step(
+            Edit::system(&[LabelId::INBOX], &[LabelId::TRASH]),
+            late,
+            &located.whole,
+        ));
+        if !dragged_out.is_empty() {
+            self.notes.push(format!("This upstream restores only whole conversations, so {} other messages leave Trash with them.", dragged_out.len()));
+        }
+
+        let mut dragged_in = others(&|edit| edit.adds(&LabelId::TRASH));
+        dragged_in.retain(|state| !state.has(&LabelId::TRASH) && !state.has(&LabelId::DRAFT));
+        let mixed: HashSet<_> = dragged_in
             .into_iter()
-            .map(|state| state.message.thread.clone())
+            .map(|state| state.message.thread)
             .collect();
         if !mixed.is_empty() {
-            let count = mixed.len();
-            self.notes.push(format!(
-                "This upstream trashes only whole conversations, so {count} that hold other mail too stay out of Trash."
-            ));
-        }
-        if let count @ 1.. = bystanders(false).len() {
-            self.notes.push(format!(
-                "This upstream restores only whole conversations, so {count} other messages leave Trash with them."
-            ));
+            self.notes.push(format!("This upstream trashes only whole conversations, so {} that hold other mail too stay out of Trash.", mixed.len()));
         }
         mixed
     }
 }
 
-/// A label may have been deleted since, as a sweep does, and made again under a new id.
-pub fn as_of_now(edit: &Edit, labels_now: &LabelIndex) -> Edit {
-    let current = |label: &Label| {
-        if labels_now.has(&label.id) {
-            Some(labels_now.label(&label.id))
-        } else {
-            labels_now.named(&label.name).cloned()
+/// Whether someone has trashed, spammed or deleted the message since the change.
+fn has_moved(reversal: &Reversal, located: &Located, id: &MessageId) -> bool {
+    let was_left_in = |bin| reversal.left_in.contains(&bin);
+    let is_in_spam = located.spam.contains(id) || located.unseen.contains(id);
+    located.gone.contains(id)
+        || (located.trashed.contains(id) && !was_left_in(LabelId::TRASH))
+        || (is_in_spam && !was_left_in(LabelId::SPAM))
+}
+
+fn step(edit: Edit, messages: Vec<MessageRef>, whole: &WholeThreads) -> Step {
+    // Their labels are taken to be as the change left them. Where they are not, the edit does no harm.
+    let labels: Arc<[LabelId]> = edit.change().remove.into();
+    let mut selected = Selected::default();
+    for message in messages {
+        if let Some(known) = whole.get(&message.thread) {
+            selected
+                .whole
+                .entry(message.thread.clone())
+                .or_insert_with(|| known.clone());
         }
-    };
-    Edit {
-        add: edit.add.iter().filter_map(current).collect(),
-        remove: edit.remove.iter().filter_map(current).collect(),
-        create: edit
-            .add
-            .iter()
-            .filter(|label| current(label).is_none())
-            .map(|label| label.name.clone())
-            .collect(),
+        selected.messages.push(MessageState {
+            message,
+            labels: labels.clone(),
+        });
+    }
+    Step {
+        kind: Kind::Undo,
+        ..Step::new(Scope::read(selected), edit)
     }
 }

@@ -1,310 +1,342 @@
-//! Takes a change back, message by message. Whatever is not yet restored stays on its receipt, so it is safe to repeat.
+//! Takes a change back, as a plan like any other. What is not yet restored stays in its record, so it is safe to repeat.
 
 use std::collections::HashSet;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_with::skip_serializing_none;
+use tokio::sync::MutexGuard;
 
-use super::journal::Reversal;
-use super::restoration::{Restoration, as_of_now};
-use super::{Changes, Edit, FilterUndo, Outcome, Receipt, record};
-use crate::call::lock;
-use crate::distinct::distinct;
+use super::journal::{FilterUndo, Receipt};
+use super::order::{NewFilter, Order, Origin, Recording, Scope, Step};
+use super::outcome::Outcome;
+use super::plan::Plan;
+use super::record::{self, Record};
+use super::restoration::Restoration;
+use super::{Changes, undoable};
 use crate::error::{Error, Result, cut_short, quoted};
-use crate::id::{LabelId, MessageId};
+use crate::id::{LabelId, MessageId, ThreadId};
 use crate::reader::{LabelIndex, Reader};
-use crate::tier::Tier;
+use crate::upstream::MessageState;
 
-const MOST_LISTED: usize = 20;
+const CALL_AGAIN: &str = "Call undo again with the same undoId to restore the rest.";
+const MAX_IDS_IN_AN_ERROR: usize = 20;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Request {
-    /// From the result of the change. Without it, nothing changes and you get the list of what can be undone.
-    undo_id: Option<String>,
-    #[serde(default)]
-    dry_run: bool,
+/// An undo that is planned, and has changed nothing yet.
+pub struct Undo<'a> {
+    changes: &'a Changes,
+    _turn: MutexGuard<'a, ()>,
+    id: String,
+    plan: Plan,
+    /// The plan's first steps restore mail. The others release skipped mail, or make filters again.
+    restoring_steps: usize,
+    handled: HashSet<MessageId>,
+    has_record: bool,
+    /// No other process can be adding to its record.
+    is_ours: bool,
+    /// Only some conversations are restored, and the filters stay.
+    is_partial: bool,
+    stopped: Option<Error>,
+    /// What applying it would give, if nothing fails.
+    pub expected: Undone,
 }
 
-#[skip_serializing_none]
-#[derive(Default, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Report {
-    dry_run: bool,
-    /// In a dry run, those that would be.
-    restored_messages: usize,
-    /// Trashed, marked as spam or gone since the change.
-    skipped_messages: usize,
-    /// Left as they are, because of `MAILWARDEN_PROTECT`.
-    #[serde(skip_serializing_if = "is_zero")]
-    protected_messages: usize,
-    /// Still to restore; call again with the same `undoId`.
-    #[serde(skip_serializing_if = "is_zero")]
-    failed_messages: usize,
-    /// What became of the filter, if the change was to one.
-    filter: Option<String>,
-    note: Option<String>,
-    incomplete: Option<String>,
-    /// Newest first, when no `undoId` was given.
-    undoable: Option<Vec<Undoable>>,
-    /// All that can be undone, of which `undoable` has the newest 20.
-    undoable_count: Option<usize>,
+#[derive(Clone, Default)]
+pub struct Undone {
+    pub restored: usize,
+    pub skipped: usize,
+    pub protected: usize,
+    /// Messages that are known to be left for another call.
+    pub left: usize,
+    pub filters: FiltersUndone,
+    pub notes: Vec<String>,
+    pub incomplete: Option<String>,
 }
 
-#[skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct Undoable {
-    undo_id: String,
-    tool: &'static str,
-    /// When, in UTC; only the date for a bulk trash by another process.
-    at: String,
-    /// How many it changed, where that is known.
-    messages: Option<usize>,
+#[derive(Clone, Copy, Default)]
+pub struct FiltersUndone {
+    pub deleted: usize,
+    pub recreated: usize,
+    /// Filters that the change made, and that this server cannot delete.
+    pub undeletable: usize,
+    /// Filters that the change deleted, and that forwarded mail.
+    pub forwarding: usize,
 }
 
-impl Changes {
-    pub async fn undo(&self, reader: &Reader<'_>, request: Request) -> Result<Report> {
-        let _turn = reader.call().unless_cancelled(self.undoing.lock()).await?;
-        let mut labels_now = reader.labels().await?;
-        let mut report = Report {
-            dry_run: request.dry_run,
-            ..Report::default()
-        };
-        let Some(id) = request.undo_id.as_deref().map(str::trim) else {
-            let mut undoable = self.undoable(&labels_now);
-            report.undoable_count = Some(undoable.len());
-            undoable.truncate(MOST_LISTED);
-            return Ok(Report {
-                undoable: Some(undoable),
-                ..report
-            });
-        };
-        let markers = self.records(&labels_now).remove(id).unwrap_or_default();
-        let remembered = lock(&self.journal).get(id).cloned();
-        let mut receipt = match remembered {
-            Some(receipt) => receipt,
-            None if markers.is_empty() => return Err(self.unknown_undo_id(id, &labels_now)),
-            None => {
-                let filter = record::filter_in(&markers).map(FilterUndo::Delete);
-                Receipt {
-                    id: id.to_owned(),
-                    tool: "bulk_modify",
-                    in_mailbox: true,
-                    filter,
-                    ..Receipt::new(reader.call())?
-                }
-            }
-        };
-        let reversals = if receipt.in_mailbox {
-            self.read_record(reader, &labels_now, &markers).await?
-        } else {
-            receipt.reversals.clone()
-        };
-        let Restoration {
-            steps,
-            skipped,
-            protected,
-            mut unreached,
-            stopped,
-            notes,
-        } = self
-            .plan_undo(reader, &labels_now, &reversals, receipt.in_mailbox)
+impl<'a> Undo<'a> {
+    pub(super) async fn plan(
+        changes: &'a Changes,
+        reader: &Reader<'_>,
+        id: &str,
+        threads: Option<&[ThreadId]>,
+    ) -> Result<Self> {
+        let turn = reader
+            .call()
+            .unless_cancelled(changes.undo_lock.lock())
             .await?;
-        (report.skipped_messages, report.protected_messages) = (skipped, protected);
-        report.note = (!notes.is_empty()).then(|| notes.join(" "));
-        let planned: usize = steps.iter().map(|step| step.messages().len()).sum();
-        if !markers.is_empty() {
-            // A message that is gone has taken its markers with it.
-            report.skipped_messages += receipt
-                .messages
-                .saturating_sub(planned + report.skipped_messages + report.protected_messages);
-        }
-        if reversals.is_empty() && receipt.filter.is_none() {
-            report.note =
-                Some("That change has been undone already, or changed nothing.".to_owned());
-        }
-        if request.dry_run {
-            report.filter = receipt
-                .filter
-                .as_ref()
-                .map(|filter| self.filter_undo_in_words(filter, "would be"));
-            let uncounted = format!("{} more messages are not counted.", unreached.len());
-            report.incomplete = stopped.map(|error| cut_short(&error, &uncounted));
-            return Ok(Report {
-                restored_messages: planned,
-                ..report
-            });
-        }
-
-        let recreated = match &receipt.filter {
-            Some(FilterUndo::Recreate(filter, edit)) if filter.forward.is_none() => {
-                Some(as_of_now(edit, &labels_now))
+        changes.wait_for_writes(reader.call()).await?;
+        let labels = reader.labels().await?;
+        let record = reader.rest().and(record::find(&labels, id));
+        let receipt = changes.journal().get(id).cloned();
+        let mut restoration = match (reader.rest(), &record, &receipt) {
+            (Some(rest), Some(record), _) => {
+                Restoration::from_record(rest, &labels, record, threads).await?
             }
-            _ => None,
+            (_, _, Some(receipt)) => {
+                Restoration::from_receipt(
+                    reader,
+                    changes.writer.granularity(),
+                    &labels,
+                    receipt,
+                    threads,
+                )
+                .await?
+            }
+            _ => return Err(unknown_id(changes, reader, &labels, id).await?),
         };
-        let plan = self.approve(reader, steps, recreated.as_ref()).await?;
-        if let Some(filter) = receipt.filter.take() {
-            self.undo_filter(reader, &mut labels_now, &filter, recreated)
-                .await?;
-            report.filter = Some(self.filter_undo_in_words(&filter, "was"));
-            self.file(receipt.clone());
+
+        let restoring_steps = restoration.steps.len();
+        let mut order = Order::new(std::mem::take(&mut restoration.steps), Recording::Nowhere);
+        order.steps.append(&mut restoration.releases);
+        let mut filters = FiltersUndone::default();
+        if threads.is_none() {
+            filters = add_filters(
+                changes,
+                reader,
+                &labels,
+                filter_undos(record.as_ref(), receipt.as_ref()),
+                &mut order,
+            )
+            .await?;
         }
-        let outcome = self.apply(reader, plan, None).await?;
-        unreached.extend(
-            outcome
-                .failed
+        let is_empty = order.steps.is_empty()
+            && order.filters_to_delete.is_empty()
+            && filters.undeletable + filters.forwarding == 0;
+        let plan = changes.plan(reader, order).await?;
+
+        let restoring = &plan.steps()[..restoring_steps];
+        let mut expected = Undone {
+            restored: restoring.iter().map(|planned| planned.len()).sum(),
+            skipped: restoration.skipped,
+            protected: restoring
                 .iter()
-                .flat_map(|failed| &failed.messages)
-                .map(|message| message.id.clone()),
-        );
-        report.conclude(&outcome, unreached.len(), stopped.as_ref());
-        (receipt.messages, receipt.reversals) = (0, Vec::new());
-        receipt.add(still_to_do(reversals, &unreached), report.failed_messages);
-        self.file(receipt);
-        if unreached.is_empty()
-            && let Err(error) = self.erase_record(reader, &markers).await
+                .map(|planned| planned.tally.held_back())
+                .sum(),
+            left: restoration.unreached,
+            filters,
+            notes: restoration.notes,
+            incomplete: restoration.stopped.as_ref().map(|error| {
+                cut_short(
+                    error,
+                    "Only a part is counted, which is what one call would restore.",
+                )
+            }),
+        };
+        if let (Some(_), Some(receipt), None, None) =
+            (&record, &receipt, threads, &restoration.stopped)
         {
-            report.incomplete = Some(format!(
-                "{} The mail is restored; call again to remove the record's labels.",
-                error.message
+            // A message that is gone has taken its markers with it.
+            expected.skipped += receipt
+                .messages
+                .saturating_sub(expected.restored + expected.skipped + expected.protected);
+        }
+        if is_empty {
+            let note = if threads.is_some() {
+                "That change has nothing to undo in those threads."
+            } else {
+                "That change has been undone already, or changed nothing."
+            };
+            expected.notes.push(note.to_owned());
+        }
+        Ok(Self {
+            changes,
+            _turn: turn,
+            id: id.to_owned(),
+            plan,
+            restoring_steps,
+            handled: restoration.handled,
+            has_record: record.is_some(),
+            is_ours: receipt.is_some()
+                && record.is_none_or(|record| record.id.origin() != Origin::Rules),
+            is_partial: threads.is_some(),
+            stopped: restoration.stopped,
+            expected,
+        })
+    }
+
+    /// The messages that it would restore.
+    pub fn messages(&self) -> impl Iterator<Item = &MessageState> {
+        self.plan.steps()[..self.restoring_steps]
+            .iter()
+            .flat_map(|planned| planned.messages())
+    }
+
+    pub async fn apply(mut self, reader: &Reader<'_>) -> Result<Undone> {
+        let outcome = self.changes.apply(reader, &mut self.plan).await?;
+        let mut undone = self.expected.clone();
+        undone.restored = outcome.steps[..self.restoring_steps]
+            .iter()
+            .map(|step| step.changed.len())
+            .sum();
+        undone.left += self.messages().count();
+
+        let filter_error = outcome.filter_error();
+        if filter_error.is_some() {
+            undone.filters = FiltersUndone::default();
+        }
+        let filters_are_done = !self.is_partial && filter_error.is_none();
+        self.update_receipt(&outcome, &undone, filters_are_done);
+        let cause = outcome.error().or(filter_error).or(self.stopped.as_ref());
+        undone.incomplete = cause.map(|cause| cut_short(cause, CALL_AGAIN));
+        if self.has_record
+            && cause.is_none()
+            && let Err(error) = self.erase_record(reader, &mut undone).await
+        {
+            undone.incomplete = Some(cut_short(
+                &error,
+                "Call undo again with the same undoId, to make sure that nothing is left and remove its record.",
             ));
         }
-        Ok(report)
+        Ok(undone)
     }
 
-    async fn undo_filter(
-        &self,
-        reader: &Reader<'_>,
-        labels_now: &mut LabelIndex,
-        undo: &FilterUndo,
-        recreated: Option<Edit>,
-    ) -> Result<()> {
-        match (undo, recreated) {
-            (FilterUndo::Delete(id), _) if self.deletes_filters() => {
-                self.remove_filter(reader, id).await
-            }
-            (FilterUndo::Recreate(filter, _), Some(mut edit)) => {
-                self.create_labels(reader, labels_now, &mut edit).await?;
-                self.ensure_filter(reader, &filter.criteria, &edit.change())
-                    .await
-                    .map(drop)
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn deletes_filters(&self) -> bool {
-        self.can_delete() && self.tiers.has(Tier::Filters)
-    }
-
-    fn filter_undo_in_words(&self, undo: &FilterUndo, tense: &str) -> String {
-        match undo {
-            FilterUndo::Delete(_) if self.deletes_filters() => format!("The filter {tense} deleted."),
-            FilterUndo::Delete(_) => {
-                "The filter stays: this server cannot delete filters. Delete it in Gmail's settings.".to_owned()
-            }
-            FilterUndo::Recreate(filter, _) if filter.forward.is_none() => {
-                format!("The filter {tense} made again, with a new id.")
-            }
-            FilterUndo::Recreate(..) => {
-                "The filter forwarded mail, so it cannot be made again here. Do that in Gmail's settings.".to_owned()
-            }
-        }
-    }
-
-    /// Reading a record takes the message index.
-    fn records(
-        &self,
-        labels_now: &LabelIndex,
-    ) -> std::collections::BTreeMap<String, Vec<record::Marker>> {
-        if self.can_delete() {
-            record::records(labels_now)
-        } else {
-            Default::default()
-        }
-    }
-
-    fn undoable(&self, labels_now: &LabelIndex) -> Vec<Undoable> {
-        let mut records = self.records(labels_now);
-        let journal = lock(&self.journal);
-        let open = journal
-            .newest_first()
-            .filter(|receipt| records.remove(&receipt.id).is_some() || receipt.has_work());
-        let remembered = |receipt: &Receipt| Undoable {
-            undo_id: receipt.id.clone(),
-            tool: receipt.tool,
-            at: format!("{:.0}", receipt.at),
-            messages: Some(receipt.messages),
-        };
-        let mut undoable: Vec<_> = open.map(remembered).collect();
-        undoable.extend(records.into_keys().rev().map(|undo_id| {
-            let at = record::date_of(&undo_id)
-                .map(|date| date.to_string())
-                .unwrap_or_default();
-            Undoable {
-                undo_id,
-                tool: "bulk_modify",
-                at,
-                messages: None,
-            }
-        }));
-        undoable
-    }
-
-    fn unknown_undo_id(&self, id: &str, labels_now: &LabelIndex) -> Error {
-        let open: Vec<_> = self
-            .undoable(labels_now)
-            .iter()
-            .take(MOST_LISTED)
-            .map(|open| format!("{} ({}, {})", open.undo_id, open.tool, open.at))
+    fn update_receipt(&self, outcome: &Outcome, undone: &Undone, filters_are_done: bool) {
+        let failed: HashSet<_> = outcome
+            .failed()
+            .flat_map(|failed| &failed.messages)
+            .map(|message| &message.id)
             .collect();
-        let open = if open.is_empty() {
-            "nothing".to_owned()
-        } else {
-            open.join("; ")
-        };
-        Error::not_found(format!(
-            "The undoId {} is unknown, expired or undone already; only a bulk trash can be undone after a restart. What can be undone: {open}.",
-            quoted(id)
-        ))
-    }
-}
-
-impl Report {
-    fn conclude(&mut self, outcome: &Outcome, left: usize, stopped: Option<&Error>) {
-        (self.restored_messages, self.failed_messages) = (outcome.changed.len(), left);
-        let cause = outcome
-            .halted_by()
-            .or(outcome.failed.first().map(|failed| &failed.failure.error))
-            .or(stopped);
-        self.incomplete = cause.map(|cause| {
-            cut_short(
-                cause,
-                "Call undo again with the same undoId to restore the rest.",
-            )
+        self.changes.journal().update(&self.id, |receipt| {
+            if filters_are_done {
+                receipt.filters.clear();
+            }
+            if receipt.is_in_mailbox() {
+                receipt.messages = receipt
+                    .messages
+                    .saturating_sub(undone.restored + undone.skipped + undone.protected);
+                return;
+            }
+            let mut reversals = std::mem::take(&mut receipt.reversals);
+            for reversal in &mut reversals {
+                reversal.retain(|message| {
+                    !self.handled.contains(&message.id) || failed.contains(&message.id)
+                });
+                if !failed.is_empty() {
+                    // This attempt may have got as far as putting them back in a bin.
+                    reversal.left_in.extend(
+                        reversal
+                            .edit
+                            .change()
+                            .add
+                            .into_iter()
+                            .filter(LabelId::is_bin),
+                    );
+                }
+            }
+            receipt.messages = 0;
+            receipt.add(reversals, 0);
         });
     }
+
+    /// Deletes the record if that is proven safe, and otherwise says why it stays.
+    async fn erase_record(&self, reader: &Reader<'_>, undone: &mut Undone) -> Result<()> {
+        let (Some(rest), Some(writer)) = (reader.rest(), self.changes.writer.rest()) else {
+            return Ok(());
+        };
+        // Listed afresh, since the change may have added labels to it meanwhile.
+        let Some(record) = record::find(&reader.labels().await?, &self.id) else {
+            return Ok(());
+        };
+        if record.has_mail(rest).await? {
+            if !self.is_partial && undone.protected == 0 {
+                undone.incomplete = Some(format!(
+                    "Some of its mail was changing while it was read. {CALL_AGAIN}"
+                ));
+            }
+        } else if record.is_open && !self.is_ours {
+            undone.notes.push("Another process may still be making this change. If so, undo it again when that has ended.".to_owned());
+        } else if !reader.hides_mail() && (!self.is_partial || record.filters.is_empty()) {
+            // Hidden mail may carry it too, and whether it does must not show. Such a record stays until it expires.
+            record.erase(reader.call(), writer).await?;
+        }
+        Ok(())
+    }
 }
 
-fn still_to_do(reversals: Vec<Reversal>, failed: &HashSet<MessageId>) -> Vec<Reversal> {
-    let narrowed = |whole: Reversal| {
-        // This attempt may have got as far as putting them back in a bin.
-        let bins = whole.edit.change().add.into_iter().filter(LabelId::is_bin);
-        let mut left = Reversal::new(
-            whole.edit.clone(),
-            distinct(whole.left_in.iter().cloned().chain(bins)),
-        );
-        whole
-            .messages()
-            .filter(|message| failed.contains(&message.id))
-            .for_each(|message| left.push(&message));
-        left
+fn filter_undos(record: Option<&Record>, receipt: Option<&Receipt>) -> Vec<FilterUndo> {
+    let mut undos = receipt
+        .map(|receipt| receipt.filters.clone())
+        .unwrap_or_default();
+    for id in record.iter().flat_map(|record| &record.filters) {
+        if !undos
+            .iter()
+            .any(|undo| matches!(undo, FilterUndo::Delete(known) if known == id))
+        {
+            undos.push(FilterUndo::Delete(id.clone()));
+        }
+    }
+    undos
+}
+
+async fn add_filters(
+    changes: &Changes,
+    reader: &Reader<'_>,
+    labels: &LabelIndex,
+    undos: Vec<FilterUndo>,
+    order: &mut Order,
+) -> Result<FiltersUndone> {
+    let mut counts = FiltersUndone::default();
+    let mut to_delete = Vec::new();
+    for undo in undos {
+        match undo {
+            FilterUndo::Delete(id) if changes.can_delete_filters() => to_delete.push(id),
+            FilterUndo::Delete(_) => counts.undeletable += 1,
+            FilterUndo::Recreate(filter, _) if filter.forward.is_some() => counts.forwarding += 1,
+            FilterUndo::Recreate(filter, edit) => {
+                let filter = Some(NewFilter {
+                    criteria: filter.criteria,
+                    is_essential: true,
+                });
+                order.steps.push(Step {
+                    filter,
+                    ..Step::new(Scope::nothing(), edit.as_of(labels))
+                });
+                counts.recreated += 1;
+            }
+        }
+    }
+    if !to_delete.is_empty() {
+        order.filters_to_delete = reader.filters().await?;
+        order
+            .filters_to_delete
+            .retain(|filter| to_delete.contains(&filter.id));
+        counts.deleted = order.filters_to_delete.len();
+    }
+    Ok(counts)
+}
+
+async fn unknown_id(
+    changes: &Changes,
+    reader: &Reader<'_>,
+    labels: &LabelIndex,
+    id: &str,
+) -> Result<Error> {
+    let mut known = Vec::new();
+    for change in undoable::list(&changes.journal, reader, labels)
+        .await?
+        .iter()
+        .take(MAX_IDS_IN_AN_ERROR)
+    {
+        known.push(format!(
+            "{} ({}, {})",
+            change.undo_id, change.tool, change.at
+        ));
+    }
+    let known = if known.is_empty() {
+        "nothing".to_owned()
+    } else {
+        known.join("; ")
     };
-    reversals.into_iter().map(narrowed).collect()
-}
-
-fn is_zero(count: &usize) -> bool {
-    *count == 0
+    Ok(Error::not_found(format!(
+        "The undoId {} is unknown, expired or undone already; only a bulk trash, a plan and the rules can be undone after \
+         a restart. What can be undone: {known}.",
+        quoted(id)
+    )))
 }

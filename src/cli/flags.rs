@@ -30,6 +30,7 @@ const MODES: &[&str] = &[
     "install",
     "check",
     "call",
+    "rules",
     "sweep",
     "schedule",
     "logout",
@@ -76,7 +77,10 @@ pub struct Flags {
     /// Call one tool, and print its result as JSON
     #[arg(long, num_args = 1..=2, value_names = ["TOOL", "JSON"], action = clap::ArgAction::Set, help_heading = "Modes")]
     pub call: Option<Vec<String>>,
-    /// Wake the snoozes that are due, and exit
+    /// Show what each rule of config.toml would change, and change nothing
+    #[arg(long, help_heading = "Modes")]
+    pub rules: bool,
+    /// Wake the snoozes that are due, run the rules, and exit
     #[arg(long, help_heading = "Modes")]
     pub sweep: bool,
     /// Have the system run --sweep every 15 minutes, stop that, or see how it last went

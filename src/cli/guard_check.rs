@@ -1,11 +1,12 @@
 //! The part of `--check` that says which guards are in force, and tries their queries.
 
+use futures::FutureExt;
+
 use crate::call::Call;
 use crate::config::{Asking, Config, GuardSetting};
 use crate::error::{Code, Result};
-use crate::reader::{Purpose, Reader};
+use crate::reader::Purpose;
 use crate::tools::Toolbox;
-use crate::upstream;
 
 #[derive(Debug, PartialEq)]
 pub enum Line {
@@ -24,7 +25,7 @@ pub async fn describe(config: &Config, toolbox: Option<&Toolbox>) -> Vec<Line> {
         for setting in settings {
             let guard = format!("{kind}: {} (from {})", setting.query, setting.source);
             lines.push(match toolbox {
-                Some(toolbox) => with_count(&guard, count(config, toolbox, setting).await),
+                Some(toolbox) => with_count(&guard, count(toolbox, setting).await),
                 None => Line::Note(format!("{guard} was not tried")),
             });
         }
@@ -40,14 +41,18 @@ pub async fn describe(config: &Config, toolbox: Option<&Toolbox>) -> Vec<Line> {
 }
 
 /// This is for the owner, so the reader hides nothing.
-async fn count(config: &Config, toolbox: &Toolbox, setting: &GuardSetting) -> Result<usize> {
-    let source = upstream::connect(config, toolbox.session().clone()).source;
+async fn count(toolbox: &Toolbox, setting: &GuardSetting) -> Result<usize> {
     let call = Call::unattended("check");
-    let reader = Reader::new(&*source, &call);
-    let query = reader
-        .query(&setting.query, "this guard", Purpose::Guard)
-        .await?;
-    Ok(reader.threads_matching(&query).await?.len())
+    let text = setting.query.clone();
+    let counting = toolbox.with_context(&call, |with| {
+        async move {
+            let reader = with.reader.including_hidden();
+            let query = reader.query(&text, "this guard", Purpose::Guard).await?;
+            Ok(reader.threads_matching(&query).await?.len())
+        }
+        .boxed()
+    });
+    counting.await
 }
 
 fn with_count(guard: &str, count: Result<usize>) -> Line {

@@ -12,6 +12,7 @@ mod logging;
 mod logout;
 mod masking;
 mod one_call;
+mod rules;
 mod schedule;
 mod sign_in;
 mod sweep;
@@ -137,6 +138,9 @@ async fn run_mode(flags: &Flags, config: &Config, env: &Environment) -> Result<E
     if let Some(action) = flags.schedule {
         return schedule::run(action, config, env).await;
     }
+    if flags.rules {
+        return Ok(rules::preview(config, &*toolbox(flags, config)?).await);
+    }
     if let Some(words) = &flags.call {
         return one_call::run(&toolbox(flags, config)?, words).await;
     }
@@ -171,17 +175,17 @@ async fn serve(flags: &Flags, config: &Config) -> Result<()> {
     if !flags.demo {
         toolbox.warn_of_wide_token();
     }
-    let server = Server::new(toolbox);
     if config.auto_sweep && config.tiers.has(Tier::Manage) {
         let lock = if flags.demo {
             SweepLock::NONE
         } else {
             SweepLock::of(config)
         };
-        tokio::spawn(server.clone().keep_sweeping(lock));
+        tokio::spawn(server::keep_sweeping(toolbox.clone(), lock));
     } else if config.auto_sweep {
         tracing::warn!("MAILWARDEN_AUTO_SWEEP has no effect without the manage tier.");
     }
+    let server = Server::new(toolbox);
     if flags.http {
         return server::http::serve(server, &config.http.clone()?).await;
     }

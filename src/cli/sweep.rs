@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::Map;
 
 use super::one_call::call_with_progress;
+use super::rules;
 use super::terminal::{complain, say};
 use crate::error::Result;
 use crate::server::{SweepGuard, SweepLock};
@@ -20,11 +21,22 @@ pub async fn run(toolbox: &Arc<Toolbox>, lock: &SweepLock) -> Result<ExitCode> {
         say("Another sweep of this account is still running, so this one did nothing.");
         return Ok(ExitCode::SUCCESS);
     };
+    let snoozes_woke = wake_snoozes(toolbox).await;
+    let rules_ran = rules::run(toolbox).await;
+    Ok(if snoozes_woke && rules_ran {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
+}
+
+/// Returns whether all that were due woke.
+async fn wake_snoozes(toolbox: &Arc<Toolbox>) -> bool {
     let reply = call_with_progress(toolbox, "sweep_snoozed", Map::new()).await;
     let report = reply.json();
     if let Some(message) = report["error"]["message"].as_str() {
         complain(message);
-        return Ok(ExitCode::FAILURE);
+        return false;
     }
     say(&format!(
         "Due: {}. Woken: {}. Failed: {}.",
@@ -34,11 +46,7 @@ pub async fn run(toolbox: &Arc<Toolbox>, lock: &SweepLock) -> Result<ExitCode> {
     for error in &errors {
         complain(error.as_str().unwrap_or_default());
     }
-    if errors.is_empty() && report["failedCount"] == 0 {
-        Ok(ExitCode::SUCCESS)
-    } else {
-        Ok(ExitCode::FAILURE)
-    }
+    errors.is_empty() && report["failedCount"] == 0
 }
 
 async fn wait_for(lock: &SweepLock) -> SweepGuard {

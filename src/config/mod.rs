@@ -62,8 +62,6 @@ pub struct Config {
     pub upstream: UpstreamKind,
     pub proxy: Proxy,
     pub no_color: bool,
-    /// `TZ` is set, so a zone that cannot be found is a mistake in it.
-    pub zone_is_named: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -187,7 +185,6 @@ impl Config {
             upstream,
             proxy: Proxy::read(env)?,
             no_color: env.is_set("NO_COLOR") || env.text("TERM") == Ok(Some("dumb")),
-            zone_is_named: env.is_set("TZ"),
             home,
             dir,
         })

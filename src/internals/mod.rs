@@ -66,6 +66,19 @@ impl Harness {
         lines.iter().map(|line| format!("{line:?}")).collect()
     }
 
+    /// Runs the rules as a sweep does. Gives each rule's name, with how many messages it changed and its undoId, or its fault.
+    pub async fn run_rules(&self) -> Vec<(String, Result<(usize, Option<String>), String>)> {
+        let runs = self.toolbox.run_rules().await.into_iter();
+        runs.map(|(rule, run)| {
+            let outcome = run.and_then(|run| match run.error {
+                Some(error) => Err(error),
+                None => Ok((run.messages, run.undo_id.map(|id| id.to_string()))),
+            });
+            (rule.name, outcome.map_err(|error| error.message))
+        })
+        .collect()
+    }
+
     /// The tools on offer, as `tools/list` gives them, each with its tier.
     pub fn tools(&self) -> Vec<(&'static str, rmcp::model::Tool)> {
         self.toolbox

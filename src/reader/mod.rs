@@ -1,11 +1,16 @@
-//! The one way in which jobs read a mailbox. It checks their queries.
+//! The one way in which jobs read a mailbox. It checks their queries, and keeps hidden mail from them.
 
+mod hidden;
+mod hiding;
 mod labels;
 mod masking;
 mod queries;
+mod steady;
 
 use std::collections::HashSet;
 
+pub use self::hidden::Hide;
+use self::hiding::Hiding;
 pub use self::labels::{LabelIndex, nested_under};
 use self::masking::{masked_found, masked_message, masked_thread};
 pub use self::queries::Purpose;
@@ -13,16 +18,18 @@ use self::queries::QueryChecker;
 use crate::call::Call;
 use crate::config::Mask;
 use crate::error::Result;
-use crate::id::{AttachmentId, LabelId, MessageId, ThreadId};
+use crate::id::{AttachmentId, MessageId, ThreadId};
 use crate::mail::query::Query;
 use crate::upstream::{
     AttachmentData, Detail, Filter, Found, History, Label, Listing, Located, Message, MessageRef,
-    Pager, Profile, ReadMail, RestReads, Search, Selected, Selection, Thread,
+    Pager, Profile, ReadMail, RestReads, Search, Selected, Thread, WholeThreads,
 };
 
 /// The mailbox as one call sees it. Nothing that it learns outlives the call.
 pub struct Reader<'a> {
-    source: &'a dyn ReadMail,
+    /// Used only through [`Self::source`].
+    unfiltered: &'a dyn ReadMail,
+    hiding: Option<Hiding<'a>>,
     call: &'a Call,
     queries: QueryChecker,
     mask: Mask,
@@ -36,13 +43,53 @@ pub struct RestReader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(source: &'a dyn ReadMail, call: &'a Call, mask: Mask) -> Self {
+    pub fn new(
+        source: &'a dyn ReadMail,
+        hide: Option<&'a Hide>,
+        mask: Mask,
+        call: &'a Call,
+    ) -> Self {
         Self {
-            source,
+            unfiltered: source,
+            hiding: hide.map(|hide| Hiding::new(hide, source)),
             call,
             queries: QueryChecker::default(),
             mask,
         }
+    }
+
+    /// For the sweep, which wakes hidden snoozes too, and for `--check`. Nothing read through it may reach a result.
+    pub fn including_hidden(&self) -> Self {
+        Self::new(self.unfiltered, None, self.mask, self.call)
+    }
+
+    fn source(&self) -> &dyn ReadMail {
+        match &self.hiding {
+            Some(hiding) => hiding,
+            None => self.unfiltered,
+        }
+    }
+
+    pub fn hides_mail(&self) -> bool {
+        self.hiding.is_some()
+    }
+
+    /// Fails if hidden mail arrived during this call, in time to be read as any other.
+    pub async fn confirm_nothing_hidden_was_read(&self) -> Result<()> {
+        match &self.hiding {
+            Some(hiding) => hiding.hidden.confirm(self.call).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Those of the threads that are not hidden, for ids that an earlier call found.
+    pub async fn visible_among(&self, threads: &[ThreadId]) -> Result<HashSet<ThreadId>> {
+        let mut visible: HashSet<_> = threads.iter().cloned().collect();
+        if let Some(hiding) = &self.hiding {
+            let hidden = hiding.hidden.after_reading(self.call).await?;
+            visible.retain(|id| !hidden.contains(id));
+        }
+        Ok(visible)
     }
 
     pub fn call(&self) -> &'a Call {
@@ -56,7 +103,7 @@ impl<'a> Reader<'a> {
 
     /// `None` over Google's MCP server.
     pub fn rest(&self) -> Option<RestReader<'_>> {
-        let source = self.source.rest()?;
+        let source = self.source().rest()?;
         Some(RestReader {
             reader: self,
             source,
@@ -66,7 +113,7 @@ impl<'a> Reader<'a> {
     /// Turns the text of a query into one that can be sent. `name` is what an error calls it.
     pub async fn query(&self, text: &str, name: &str, purpose: Purpose) -> Result<Query> {
         self.queries
-            .check(self.source, self.call, text, name, purpose)
+            .check(self.source(), self.call, text, name, purpose)
             .await
     }
 
@@ -76,17 +123,17 @@ impl<'a> Reader<'a> {
     }
 
     pub async fn profile(&self) -> Result<Profile> {
-        self.source.profile(self.call).await
+        self.source().profile(self.call).await
     }
 
     /// Makes a live request, and fails if the upstream is not as this program expects it.
     pub async fn probe(&self) -> Result<Profile> {
-        self.source.probe(self.call).await
+        self.source().probe(self.call).await
     }
 
     /// Fails if it was stopped before it had anything to show.
     pub async fn search(&self, search: Search<'_>) -> Result<Found> {
-        let found = self.source.search(self.call, &search).await?;
+        let found = self.source().search(self.call, &search).await?;
         match found.stopped {
             Some(error) if found.outlines.is_empty() && !found.advanced => Err(error),
             _ => Ok(masked_found(self.mask, found)),
@@ -95,50 +142,47 @@ impl<'a> Reader<'a> {
 
     /// Every thread with a message that matches, in Spam and Trash too. It fails rather than give some of them.
     pub async fn threads_matching(&self, query: &Query) -> Result<HashSet<ThreadId>> {
-        self.source.threads_matching(self.call, query).await
+        self.source().threads_matching(self.call, query).await
+    }
+
+    /// Those of `threads` that a search might leave out although they match it.
+    pub async fn unsearchable(
+        &self,
+        threads: &HashSet<ThreadId>,
+        whole: &WholeThreads,
+    ) -> Result<HashSet<ThreadId>> {
+        self.source().unsearchable(self.call, threads, whole).await
     }
 
     pub async fn thread(&self, id: &ThreadId, detail: Detail) -> Result<Thread> {
-        let thread = self.source.thread(self.call, id, detail).await?;
+        let thread = self.source().thread(self.call, id, detail).await?;
         Ok(masked_thread(self.mask, thread))
     }
 
     pub async fn message(&self, id: &MessageId, detail: Detail) -> Result<Message> {
-        let message = self.source.message(self.call, id, detail).await?;
+        let message = self.source().message(self.call, id, detail).await?;
         Ok(masked_message(self.mask, message))
     }
 
-    pub async fn select(&self, selection: &Selection<'_>) -> Result<Selected> {
-        self.source.select(self.call, selection).await
-    }
-
-    pub async fn select_threads(
-        &self,
-        threads: &[ThreadId],
-        labels: &[LabelId],
-    ) -> Result<Selected> {
-        self.source.select_threads(self.call, threads, labels).await
-    }
-
     pub async fn carrying(&self, labels: &[Label]) -> Result<Selected> {
-        self.source.carrying(self.call, labels).await
+        self.source().carrying(self.call, labels).await
     }
 
     pub async fn locate(&self, messages: &[MessageRef]) -> Result<Located> {
-        self.source.locate(self.call, messages).await
+        self.source().locate(self.call, messages).await
     }
 
     /// The labels as they are now.
     pub async fn labels(&self) -> Result<LabelIndex> {
-        Ok(LabelIndex::new(self.source.labels(self.call).await?))
+        Ok(LabelIndex::new(self.source().labels(self.call).await?))
     }
 
     pub async fn filters(&self) -> Result<Vec<Filter>> {
-        self.source.filters(self.call).await
+        self.source().filters(self.call).await
     }
 
     pub fn filter_caveat(&self) -> Option<&'static str> {
-        self.source.filter_caveat()
+        self.source().filter_caveat()
     }
 }
 

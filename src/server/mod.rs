@@ -1,5 +1,6 @@
 //! MCP, over either transport.
 
+mod auto_sweep;
 mod elicitation;
 pub mod http;
 mod lines;
@@ -8,9 +9,7 @@ mod request_filter;
 mod sweep_lock;
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use futures::FutureExt;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
     GetPromptResult, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
@@ -20,15 +19,13 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
 
+pub use self::auto_sweep::keep_sweeping;
 use self::elicitation::ParkedCalls;
 pub use self::sweep_lock::{SweepGuard, SweepLock};
-use crate::call::{Call, Event};
+use crate::call::Event;
 use crate::error::{Error, Result, quoted};
-use crate::jobs::change::sweep;
 use crate::output::{self, Reply};
 use crate::tools::{Running, Toolbox, Update};
-
-const SWEEP_INTERVAL: Duration = Duration::from_secs(5 * 60);
 
 #[derive(Clone)]
 pub struct Server {
@@ -71,30 +68,6 @@ impl Server {
         let (input, output) = tokio::io::split(server_end);
         tokio::spawn(self.serve_lines(Box::new(input), Box::new(output)));
         client_end
-    }
-
-    /// Sweeps now, and every five minutes from then on.
-    pub async fn keep_sweeping(self, lock: SweepLock) {
-        let mut ticks = tokio::time::interval(SWEEP_INTERVAL);
-        ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        loop {
-            ticks.tick().await;
-            let Some(_guard) = lock.try_acquire() else {
-                continue;
-            };
-            let call = Call::unattended("sweep_snoozed");
-            let sweeping = self.toolbox.with_context(&call, |with| {
-                let request = sweep::Request::default();
-                sweep::sweep_snoozed(&with.reader, with.changes, with.snoozing, request).boxed()
-            });
-            let errors = match sweeping.await {
-                Ok(report) => report.errors,
-                Err(error) => vec![error.message],
-            };
-            for error in errors {
-                tracing::warn!("The automatic sweep failed: {}", output::line(&error));
-            }
-        }
     }
 
     /// Passes on the call's progress and questions until it is done, or has to wait for the client to come back.

@@ -4,20 +4,22 @@ use std::sync::{Arc, Mutex};
 
 use crate::call::{Call, lock};
 use crate::changes::Changes;
-use crate::config::Config;
+use crate::config::{Config, Rule};
 use crate::download::Folder;
 use crate::error::{Error, Result};
 use crate::extractor::Extractor;
+use crate::jobs::change::plans::Plans;
 use crate::jobs::read::census;
 use crate::jobs::snoozes::Snoozing;
 use crate::optout::OptOut;
-use crate::reader::{Reader, RestReader};
+use crate::reader::{Hide, Reader, RestReader};
 use crate::upstream::{Connection, ReadMail};
 
 /// The parts that last as long as the process.
 pub struct Services {
     config: Config,
     source: Arc<dyn ReadMail>,
+    hide: Option<Hide>,
     opt_out: OptOut,
     downloads: Folder,
     extractor: Extractor,
@@ -30,6 +32,7 @@ pub struct Memory {
     owner: u64,
     changes: Changes,
     censuses: Mutex<census::Unfinished>,
+    plans: Plans,
     snoozing: Snoozing,
 }
 
@@ -38,6 +41,7 @@ pub struct Context<'a> {
     pub reader: Reader<'a>,
     pub changes: &'a Changes,
     pub censuses: &'a Mutex<census::Unfinished>,
+    pub plans: &'a Plans,
     pub snoozing: &'a Snoozing,
     pub config: &'a Config,
     pub opt_out: &'a OptOut,
@@ -56,11 +60,16 @@ impl Services {
         Ok(Self {
             config: config.clone(),
             source: upstream.source,
+            hide: Hide::of(&config.hide),
             opt_out,
             downloads: Folder::new(&config.download_dir, &config.dir),
             extractor: extractor.masking(config.mask),
             memory: Mutex::new(Memory::new(config, 0, changes)),
         })
+    }
+
+    pub fn rules(&self) -> &[Rule] {
+        &self.config.rules
     }
 
     pub fn is_over_rest(&self) -> bool {
@@ -74,14 +83,16 @@ impl Services {
             *memory = Memory::new(&self.config, owner, memory.changes.for_another_account());
         }
         lock(&memory.censuses).forget_old();
+        memory.plans.forget_old();
         memory.clone()
     }
 
     pub fn context<'a>(&'a self, memory: &'a Memory, call: &'a Call) -> Context<'a> {
         Context {
-            reader: Reader::new(&*self.source, call, self.config.mask),
+            reader: Reader::new(&*self.source, self.hide.as_ref(), self.config.mask, call),
             changes: &memory.changes,
             censuses: &memory.censuses,
+            plans: &memory.plans,
             snoozing: &memory.snoozing,
             config: &self.config,
             opt_out: &self.opt_out,
@@ -97,6 +108,7 @@ impl Memory {
             owner,
             changes,
             censuses: Mutex::default(),
+            plans: Plans::default(),
             snoozing: Snoozing::new(config),
         })
     }

@@ -5,6 +5,7 @@ mod catalog;
 mod context;
 mod instructions;
 pub mod prompts;
+mod rules;
 mod schema;
 mod tool;
 
@@ -75,6 +76,10 @@ impl Toolbox {
         let memory = self.services.memory_for(generation);
         let context = self.services.context(&memory, call);
         work(&context).await
+    }
+
+    pub fn is_over_rest(&self) -> bool {
+        self.services.is_over_rest()
     }
 
     pub fn session(&self) -> &Arc<Session> {

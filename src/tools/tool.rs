@@ -38,11 +38,14 @@ pub struct Tool {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     Reads,
+    /// Changes nothing, but prepares a change, so its arguments are held to the same standard.
+    Plans,
     Changes,
     /// Can trash mail or remove something.
     Removes,
     /// Reaches someone other than Google.
     Contacts,
+    RemovesAndContacts,
 }
 
 /// Made on demand, since a call needs only one tool's input schema.
@@ -99,12 +102,18 @@ impl Tool {
 
     pub fn to_mcp(&self) -> rmcp::model::Tool {
         let annotations = ToolAnnotations::new()
-            .read_only(self.effect == Effect::Reads)
-            .open_world(self.effect == Effect::Contacts);
+            .read_only(matches!(self.effect, Effect::Reads | Effect::Plans))
+            .open_world(matches!(
+                self.effect,
+                Effect::Contacts | Effect::RemovesAndContacts
+            ));
         let annotations = match self.effect {
-            Effect::Reads => annotations,
+            Effect::Reads | Effect::Plans => annotations,
             effect => annotations
-                .destructive(effect == Effect::Removes)
+                .destructive(matches!(
+                    effect,
+                    Effect::Removes | Effect::RemovesAndContacts
+                ))
                 .idempotent(self.repeatable),
         };
         rmcp::model::Tool::new(self.name, self.description, self.input_schema())
@@ -119,10 +128,13 @@ impl Tool {
     ) -> Result<Reply> {
         let (arguments, ignored) =
             arguments::fit(&self.input_schema(), given, self.effect != Effect::Reads)?;
+        let output = (self.handler)(context, arguments.into()).await;
+        // An error can tell of mail too.
+        context.reader.confirm_nothing_hidden_was_read().await?;
         let Output {
             mut report,
             picture,
-        } = (self.handler)(context, arguments.into()).await?;
+        } = output?;
         mask_result(context.config.mask, &mut report);
         // The notes go first, where a client that cuts long results still shows them.
         let notes = context.reader.query_notes();

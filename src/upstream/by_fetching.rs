@@ -3,19 +3,25 @@
 use std::collections::{HashMap, HashSet};
 
 use super::allowance::{Allowance, Share};
+use super::model::{Detail, Located, MessageRef, Selected, WholeThread};
 use super::prices::Price;
-use super::{Detail, Located, MessageRef, ReadMail, Selected};
+use super::reading::ReadMail;
 use crate::call::Call;
+use crate::distinct::distinct;
 use crate::error::{Code, Result};
 use crate::id::ThreadId;
 
+/// Up to this many threads are fetched outright, which is exact and about as cheap as the first lists.
+pub const FEW_THREADS: usize = 2;
 /// Fetched whatever has been spent, so that every call gets somewhere.
 const ALWAYS_FETCHED: usize = 5;
 
-pub async fn fetch_states(
-    upstream: &dyn ReadMail,
+/// Adds each thread to `selected`, or names it there as missing or unreached.
+pub async fn fetch_threads(
+    source: &dyn ReadMail,
     call: &Call,
-    (allowance, price): (Allowance, Price),
+    allowance: Allowance,
+    price: Price,
     threads: &[ThreadId],
     selected: &mut Selected,
 ) {
@@ -24,12 +30,12 @@ pub async fn fetch_states(
     let mut fetches = Vec::new();
     for (index, id) in threads.iter().enumerate() {
         fetches.push(async move {
-            if index >= ALWAYS_FETCHED
-                && (index as u64 >= affordable || !allowance.covers(call, Share::Fetching))
-            {
+            let is_affordable =
+                (index as u64) < affordable && allowance.covers(call, Share::Fetching);
+            if index >= ALWAYS_FETCHED && !is_affordable {
                 return Err(Allowance::spent());
             }
-            upstream.thread(call, id, Detail::Labels).await
+            source.thread(call, id, Detail::Labels).await
         });
     }
     for (id, result) in threads
@@ -37,7 +43,10 @@ pub async fn fetch_states(
         .zip(call.each("Reading labels", fetches).await)
     {
         match result {
-            Ok(thread) => selected.messages.extend(thread.states()),
+            Ok(thread) => selected.add_thread(WholeThread {
+                thread,
+                was_listed: false,
+            }),
             Err(error) if matches!(error.code, Code::NotFound | Code::InvalidInput) => {
                 selected.missing_threads.push(id.clone())
             }
@@ -51,18 +60,12 @@ pub async fn fetch_states(
 }
 
 pub async fn locate_by_threads(
-    upstream: &dyn ReadMail,
+    source: &dyn ReadMail,
     call: &Call,
     messages: &[MessageRef],
 ) -> Result<Located> {
-    let mut known = HashSet::new();
-    let threads: Vec<_> = messages
-        .iter()
-        .map(|message| &message.thread)
-        .filter(|id| known.insert(*id))
-        .cloned()
-        .collect();
-    let selected = upstream.select_threads(call, &threads, &[]).await?;
+    let threads = distinct(messages.iter().map(|message| message.thread.clone()));
+    let selected = source.select_threads(call, &threads, &[]).await?;
     let unreached: HashSet<_> = selected.unreached_threads.iter().collect();
     let labels: HashMap<_, _> = selected
         .messages
@@ -79,7 +82,7 @@ pub async fn locate_by_threads(
     }
     Ok(Located {
         stopped: selected.stopped,
-        whole_threads: selected.messages,
+        whole: selected.whole,
         ..located
     })
 }

@@ -114,12 +114,11 @@ impl Governor {
 impl State {
     /// Gives the halvings so far, and the moment at which the price was entered.
     fn admit(&mut self, call: &Call, price: Price) -> Result<Result<(u32, Instant), Wait>> {
-        if self
-            .day
-            .as_ref()
-            .is_some_and(|day| call.requests() + price.requests > day.limit / CALLS_A_DAY)
-        {
-            let message = "This call has used its share, a fifth, of the requests that Google allows in a day.";
+        if self.day.as_ref().is_some_and(|day| {
+            call.requests() + price.requests > call.max_requests.min(day.limit / CALLS_A_DAY)
+        }) {
+            let message =
+                "This call has used its share of the requests that Google allows in a day.";
             return Err(Error::rate_limited(message, Duration::from_secs(1)));
         }
         let now = Instant::now();

@@ -38,7 +38,6 @@ pub mod rest {
     pub const LIST_THREADS: Price = units(10);
     pub const BATCH_MODIFY: Price = units(50);
     pub const MODIFY_MESSAGE: Price = units(5);
-    pub const MODIFY_THREAD: Price = units(10);
     pub const TRASH_THREAD: Price = units(20);
     pub const UNTRASH_THREAD: Price = units(10);
     pub const HISTORY: Price = units(2);

@@ -26,12 +26,20 @@ pub trait ReadMail: Send + Sync {
     /// Every thread with a message that matches, in Spam and Trash too. It fails rather than give some of them.
     async fn threads_matching(&self, call: &Call, query: &Query) -> Result<HashSet<ThreadId>>;
 
+    /// Those of `threads` that a search might leave out although they match it.
+    async fn unsearchable(
+        &self,
+        call: &Call,
+        threads: &HashSet<ThreadId>,
+        whole: &WholeThreads,
+    ) -> Result<HashSet<ThreadId>>;
+
     async fn thread(&self, call: &Call, id: &ThreadId, detail: Detail) -> Result<Thread>;
 
     async fn message(&self, call: &Call, id: &MessageId, detail: Detail) -> Result<Message>;
 
-    /// The messages that a change is about, newest first.
-    async fn select(&self, call: &Call, selection: &Selection<'_>) -> Result<Selected>;
+    /// The messages of each selection, newest first. A fault is in the `stopped` of those that it cut short.
+    async fn select(&self, call: &Call, selections: &[Selection<'_>]) -> Vec<Selected>;
 
     /// All messages of these threads, each with at least those of `labels` that it has.
     async fn select_threads(
@@ -64,6 +72,10 @@ pub trait RestReads: Send + Sync {
         listing: &Listing,
         page: Option<&str>,
     ) -> Result<Page>;
+
+    /// The newest messages that are in any of the listings, each with the labels that stand for those that it is in.
+    /// It stops in time for them to be changed in the same call.
+    async fn members(&self, call: &Call, listings: &[(LabelId, Listing)]) -> Result<Selected>;
 
     /// Summaries of chosen threads.
     async fn outline(&self, call: &Call, threads: &[ThreadId]) -> Result<Found>;

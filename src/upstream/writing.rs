@@ -25,10 +25,11 @@ pub trait WriteMail: Send + Sync {
     /// The most messages that one call may change.
     fn max_messages(&self) -> usize;
 
+    /// Changes these messages and no others, but for what [`Granularity::Threads`] says of Spam and Trash.
     async fn relabel(
         &self,
         call: &Call,
-        target: Target<'_>,
+        messages: &[MessageRef],
         change: &LabelChange,
     ) -> Result<(), WriteError>;
 

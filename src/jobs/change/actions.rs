@@ -3,13 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::changes::{Changes, Edit, Guard, Receipt, Verdict, edit_from};
+use crate::changes::{Changes, Edit, Order, Recording, Scope, Step};
 use crate::error::{Error, Result};
 use crate::id::{LabelId, ThreadId};
 use crate::jobs::{OneThread, is_zero};
-use crate::mail::query::Query;
 use crate::reader::Reader;
-use crate::upstream::{Detail, Thread, span_of};
+use crate::upstream::{Detail, Selected, Thread};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -40,7 +39,7 @@ pub struct Report {
 pub(super) struct Done {
     /// 0 when the thread was that way already.
     modified_messages: usize,
-    /// Drafts take no labels, and are left as they are.
+    /// Drafts, which are never put in Trash or Spam.
     #[serde(skip_serializing_if = "is_zero")]
     skipped_drafts: usize,
     pub undo_id: String,
@@ -109,17 +108,18 @@ pub async fn modify_labels(
     changes: &Changes,
     request: ModifyRequest,
 ) -> Result<Report> {
-    let (edit, unknown_labels) = edit_from(reader, &request.add, &request.remove).await?;
+    let (edit, unknown_labels) = Edit::requested(reader, &request.add, &request.remove).await?;
+    let report = act(reader, changes, &request.thread_id, edit).await?;
     Ok(Report {
         unknown_labels,
-        ..act(reader, changes, &request.thread_id, edit).await?
+        ..report
     })
 }
 
 async fn act(reader: &Reader<'_>, changes: &Changes, id: &ThreadId, edit: Edit) -> Result<Report> {
     let thread = reader.thread(id, Detail::Labels).await?;
     let created = edit.create.clone();
-    let done = change_thread(reader, changes, &thread, edit).await?;
+    let done = change_thread(reader, changes, thread, edit).await?;
     let created_labels = if done.modified_messages > 0 {
         created
     } else {
@@ -137,60 +137,50 @@ async fn act(reader: &Reader<'_>, changes: &Changes, id: &ThreadId, edit: Edit) 
 pub(super) async fn change_thread(
     reader: &Reader<'_>,
     changes: &Changes,
-    thread: &Thread,
+    thread: Thread,
     edit: Edit,
 ) -> Result<Done> {
-    let skipped_drafts = thread
-        .messages
-        .iter()
-        .filter(|message| message.has(&LabelId::DRAFT))
-        .count();
-    if skipped_drafts == thread.messages.len() {
+    if edit.trashes_or_spams()
+        && thread
+            .messages
+            .iter()
+            .all(|message| message.has(&LabelId::DRAFT))
+    {
         return Err(Error::invalid(
-            "That thread is only a draft, and drafts are never changed. Do it in Gmail.",
+            "That thread is only a draft, and drafts are never put in Trash or Spam. Do it in Gmail.",
         ));
     }
-    // A message that could not be read may lie outside the others' span.
-    let span = if thread.damaged == 0 {
-        span_of(&thread.messages)
-    } else {
-        Query::default()
-    };
-    let mut step = changes.step(reader, edit, &span).await?;
-    if thread
-        .states()
-        .any(|state| step.offer(&state) == Verdict::Protected)
-    {
-        return Err(Guard::refusal());
+    let step = Step::new(Scope::read(Selected::of_thread(thread)), edit);
+    let mut plan = changes
+        .plan(reader, Order::new(vec![step], Recording::in_memory()?))
+        .await?;
+    let tally = &plan.steps()[0].tally;
+    if !tally.protected.is_empty() {
+        return Err(Error::forbidden(
+            "The owner has protected this conversation from that change (protect, or MAILWARDEN_PROTECT). Leave it as it is.",
+        ));
     }
-    if skipped_drafts == 0 {
-        step.covers_thread(&thread.id);
+    if tally.unproven > 0 {
+        return Err(Error::forbidden(
+            "Google does not show all of this conversation, so it cannot be shown that the change is safe for it. Do it in Gmail.",
+        ));
     }
-    let plan = changes.approve(reader, vec![step], None).await?;
-    let mut receipt = Receipt::new(reader.call())?;
-    let outcome = changes.apply(reader, plan, Some(&mut receipt)).await?;
-    let undo_id = changes.file(receipt);
-    match outcome
-        .failed
-        .into_iter()
-        .next()
-        .map(|failed| failed.failure)
-    {
-        None => Ok(Done {
-            modified_messages: outcome.changed.len(),
+    let skipped_drafts = tally.drafts;
+    let undo_id = plan.undo_id().map(ToString::to_string).unwrap_or_default();
+    let outcome = changes.apply(reader, &mut plan).await?;
+    let Some(error) = outcome.error().cloned() else {
+        return Ok(Done {
+            modified_messages: outcome.changed().count(),
             skipped_drafts,
             undo_id,
-        }),
-        Some(failure) if failure.maybe_applied => {
-            let message = format!(
-                "{} The change may have been made even so; its undoId is {undo_id}.",
-                failure.error.message
-            );
-            Err(Error {
-                message,
-                ..failure.error
-            })
-        }
-        Some(failure) => Err(failure.error),
+        });
+    };
+    if outcome.surely_changed_no_mail() {
+        return Err(error);
     }
+    let message = format!(
+        "{} The change may have been made even so; its undoId is {undo_id}.",
+        error.message
+    );
+    Err(Error { message, ..error })
 }

@@ -1,19 +1,20 @@
-//! Filters, with label actions only.
+//! Makes and deletes filters, with label actions only.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::bulk::{Counts, Order, Scope, bulk_receipt, plan_bulk};
-use crate::changes::{Changes, Edit, FilterUndo, Receipt, edit_from};
-use crate::error::{Code, Error, Result, quoted};
+use super::counts::{Counts, FailedChunk};
+use super::preview::{self, Sample};
+use crate::changes::{Changes, Edit, NewFilter, Order, Plan, Recording, Scope, Step};
+use crate::error::{Code, Error, Result, cut_short, quoted};
 use crate::id::{FilterId, LabelId};
 use crate::jobs::filters::{Row, query_for};
-use crate::jobs::number;
+use crate::jobs::{is_false, number};
 use crate::mail::query::Query;
-use crate::reader::Reader;
+use crate::reader::{Purpose, Reader};
 use crate::tier::Tier;
-use crate::upstream::Criteria;
+use crate::upstream::{Criteria, Filter};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -33,6 +34,11 @@ pub struct CreateRequest {
     #[serde(default = "number::<1000>")]
     #[schemars(range(min = 1, max = 100_000))]
     max_messages: usize,
+    /// The id of a filter to delete once this one stands.
+    replaces: Option<FilterId>,
+    /// Make nothing; show what it would match.
+    #[serde(default)]
+    dry_run: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -44,22 +50,28 @@ pub struct DeleteRequest {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Created {
+    #[serde(skip_serializing_if = "is_false")]
+    dry_run: bool,
+    undo_id: Option<String>,
     #[serde(flatten)]
     filter: Row,
     already_existed: bool,
-    /// Null without `applyToExisting`.
-    #[serialize_always]
-    applied: Option<Applied>,
+    /// In a dry run, the messages that match now.
+    would_match: Option<usize>,
     /// Names in `removeLabels` that are no label, and were ignored.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unknown_labels: Vec<String>,
     /// Given where forwarding cannot be seen.
     note: Option<&'static str>,
-    undo_id: Option<String>,
+    incomplete: Option<String>,
+    samples: Option<Vec<Sample>>,
+    /// Null without `applyToExisting`.
+    #[serialize_always]
+    applied: Option<Applied>,
 }
 
 #[skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 struct Applied {
     /// The criteria, as the search that was run.
     query: String,
@@ -67,6 +79,8 @@ struct Applied {
     counts: Counts,
     /// Why existing mail was not changed. The filter stands even so.
     error: Option<String>,
+    /// Parts of the change that failed; each error says whether its messages are unchanged or in doubt.
+    failed: Vec<FailedChunk>,
 }
 
 #[skip_serializing_none]
@@ -77,67 +91,129 @@ pub struct Deleted {
     undo_id: Option<String>,
 }
 
+/// A request to make a filter, once it has been checked.
+struct Wanted {
+    criteria: Criteria,
+    query: Query,
+    edit: Edit,
+    replaced: Vec<Filter>,
+    max_messages: usize,
+}
+
 pub async fn create_filter(
     reader: &Reader<'_>,
     changes: &Changes,
     request: CreateRequest,
 ) -> Result<Created> {
-    let query = query_for(&request.criteria)?;
-    let (mut edit, unknown_labels) =
-        edit_from(reader, &request.add_labels, &request.remove_labels).await?;
-    check_filter(changes, &request, &query, &edit)?;
-    let mut applied = Applied {
-        query: query.as_str().to_owned(),
-        counts: Counts::default(),
-        error: None,
-    };
-    // Planned before the filter is made, so that one question covers both and a no leaves nothing behind.
-    let (scope, mut steps) = (Scope::Matching(query), Vec::new());
-    if request.apply_to_existing {
-        let order = Order {
-            scope: &scope,
-            except: None,
-            edit: edit.clone(),
-            max_messages: request.max_messages,
-            dry_run: false,
-        };
-        match plan_bulk(reader, changes, order).await {
-            Ok(planned) => (steps, applied.counts) = (vec![planned.step], planned.counts),
-            Err(error) => applied.error = Some(error.message),
-        }
-    }
-    let mut receipt = bulk_receipt(reader, changes, &edit)?;
-    let leaves_record = receipt.in_mailbox && steps.iter().any(|step| !step.messages().is_empty());
-    let plan = changes.approve(reader, steps, Some(&edit)).await?;
-    if !edit.create.is_empty() {
-        changes
-            .create_labels(reader, &mut reader.labels().await?, &mut edit)
-            .await?;
-    }
-    let (filter, already_existed) = changes
-        .ensure_filter(reader, &request.criteria, &edit.change())
-        .await?;
-    receipt.filter = (!already_existed).then(|| FilterUndo::Delete(filter.id.clone()));
-    let applying = async {
-        if leaves_record && !already_existed {
-            changes
-                .record_filter(reader, &receipt.id, &filter.id)
-                .await?;
-        }
-        changes.apply(reader, plan, Some(&mut receipt)).await
-    };
-    match applying.await {
-        Ok(outcome) => drop(applied.counts.conclude(&outcome)),
-        Err(error) => applied.error = Some(error.message),
-    }
-    Ok(Created {
-        filter: Row::of(filter),
-        already_existed,
-        applied: request.apply_to_existing.then_some(applied),
+    let (edit, unknown_labels) =
+        Edit::requested(reader, &request.add_labels, &request.remove_labels).await?;
+    let wanted = Wanted::check(reader, changes, &request, edit).await?;
+    let mut report = Created {
+        dry_run: request.dry_run,
+        undo_id: None,
+        filter: Row::planned(&wanted.criteria, &wanted.edit),
+        already_existed: false,
+        would_match: None,
         unknown_labels,
         note: reader.filter_caveat(),
-        undo_id: file_if_undoable(changes, receipt),
-    })
+        incomplete: None,
+        samples: None,
+        applied: None,
+    };
+    if request.dry_run {
+        preview(reader, changes, &wanted, &mut report).await?;
+        return Ok(report);
+    }
+
+    let mut applied = Applied {
+        query: wanted.query.as_str().to_owned(),
+        ..Applied::default()
+    };
+    let mut plan = if request.apply_to_existing {
+        plan_with_existing_mail(reader, changes, &wanted, &mut applied).await?
+    } else {
+        changes
+            .plan(
+                reader,
+                wanted.order(Scope::nothing(), in_memory_if_undoable(changes)?),
+            )
+            .await?
+    };
+    let mut outcome = changes.apply(reader, &mut plan).await?;
+    applied.failed = applied.counts.conclude(&outcome);
+    report.applied = request.apply_to_existing.then_some(applied);
+    report.undo_id = plan.undo_id().map(ToString::to_string);
+    if let Some(Ok(made)) = outcome.steps[0].filter.take() {
+        report.already_existed = !made.is_new;
+        report.filter.identify(made.filter);
+    }
+    if let Some(error) = &outcome.filter_deletion_error {
+        report.incomplete = Some(cut_short(
+            error,
+            "The new filter stands, and the one that it replaces may too. Repeat the call.",
+        ));
+    }
+    Ok(report)
+}
+
+/// One plan for both, so that one question covers them and a no leaves nothing behind.
+async fn plan_with_existing_mail(
+    reader: &Reader<'_>,
+    changes: &Changes,
+    wanted: &Wanted,
+    applied: &mut Applied,
+) -> Result<Plan> {
+    let order = wanted.order(
+        Scope::Matching(wanted.query.clone()),
+        Recording::for_bulk(&wanted.edit)?,
+    );
+    match changes.plan(reader, order).await {
+        Ok(plan) => {
+            applied.counts = Counts::of(&plan.steps()[0].tally);
+            Ok(plan)
+        }
+        Err(error) => {
+            // If it was the filter that was refused, this fails too.
+            applied.error = Some(error.message);
+            changes
+                .plan(
+                    reader,
+                    wanted.order(Scope::nothing(), Recording::in_memory()?),
+                )
+                .await
+        }
+    }
+}
+
+async fn preview(
+    reader: &Reader<'_>,
+    changes: &Changes,
+    wanted: &Wanted,
+    report: &mut Created,
+) -> Result<()> {
+    let mut order = wanted.order(Scope::Matching(wanted.query.clone()), Recording::Nowhere);
+    order.preview_labels = vec![LabelId::STARRED];
+    let (plan, filters) = tokio::try_join!(changes.plan(reader, order), reader.filters())?;
+    let tally = &plan.steps()[0].tally;
+    let (samples, fault) = preview::samples(
+        reader,
+        &tally.matched.iter().collect::<Vec<_>>(),
+        preview::SAMPLES,
+    )
+    .await;
+    let change = wanted.edit.change();
+    report.already_existed = wanted.edit.create.is_empty()
+        && filters
+            .iter()
+            .any(|filter| filter.is(&wanted.criteria, &change));
+    report.would_match = Some(tally.matched.len());
+    report.samples = Some(samples);
+    if tally.has_more_matches {
+        report.incomplete = Some("More mail matches than one call can count.".to_owned());
+    } else if let Some(error) = fault {
+        report.incomplete = Some(cut_short(&error, "Some samples are left out."));
+    }
+    Ok(())
 }
 
 pub async fn delete_filter(
@@ -145,49 +221,57 @@ pub async fn delete_filter(
     changes: &Changes,
     request: DeleteRequest,
 ) -> Result<Deleted> {
-    let (filters, labels_now) = tokio::try_join!(reader.filters(), reader.labels())?;
-    let unknown = || {
-        Error::not_found(format!(
-            "There is no filter {}. list_filters shows them all.",
-            quoted(request.id.as_str())
-        ))
-    };
-    let filter = filters
-        .into_iter()
-        .find(|filter| filter.id == request.id)
-        .ok_or_else(unknown)?;
-    let labels = |ids: &[LabelId]| {
-        ids.iter()
-            .filter(|id| labels_now.has(id))
-            .map(|id| labels_now.label(id))
-            .collect()
-    };
-    let edit = Edit {
-        add: labels(&filter.change.add),
-        remove: labels(&filter.change.remove),
-        create: Vec::new(),
-    };
-    let mut receipt = Receipt::new(reader.call())?;
-    receipt.filter = Some(FilterUndo::Recreate(Box::new(filter), edit));
-    // Filed first: if the reply is lost, the filter may be gone all the same.
-    let undo_id = file_if_undoable(changes, receipt);
-    changes.remove_filter(reader, &request.id).await?;
-    Ok(Deleted { ok: true, undo_id })
+    let mut order = Order::new(Vec::new(), in_memory_if_undoable(changes)?);
+    order
+        .filters_to_delete
+        .push(find(reader, &request.id).await?);
+    let mut plan = changes.plan(reader, order).await?;
+    match changes
+        .apply(reader, &mut plan)
+        .await?
+        .filter_deletion_error
+    {
+        Some(error) => Err(error),
+        None => Ok(Deleted {
+            ok: true,
+            undo_id: plan.undo_id().map(ToString::to_string),
+        }),
+    }
 }
 
-fn check_filter(
-    changes: &Changes,
-    request: &CreateRequest,
-    query: &Query,
-    edit: &Edit,
-) -> Result<()> {
-    if (request.apply_to_existing || !edit.create.is_empty()) && !changes.tiers().has(Tier::Manage)
-    {
-        let message = "applyToExisting and new labels need the manage tier, which MAILWARDEN_TOOLS leaves out. Do without them.";
-        return Err(Error::new(Code::ForbiddenOperation, message));
+async fn find(reader: &Reader<'_>, id: &FilterId) -> Result<Filter> {
+    let found = reader
+        .filters()
+        .await?
+        .into_iter()
+        .find(|filter| filter.id == *id);
+    found.ok_or_else(|| {
+        Error::not_found(format!(
+            "There is no filter {}. list_filters shows them all.",
+            quoted(id.as_str())
+        ))
+    })
+}
+
+/// `undo` belongs to the manage tier.
+fn in_memory_if_undoable(changes: &Changes) -> Result<Recording> {
+    if changes.has_tier(Tier::Manage) {
+        Recording::in_memory()
+    } else {
+        Ok(Recording::Nowhere)
+    }
+}
+
+/// Refuses an edit that Gmail lets no filter make.
+pub(super) fn check_action(edit: &Edit) -> Result<()> {
+    if let Some(label) = edit.remove.iter().find(|label| label.is_user_label()) {
+        return Err(Error::invalid(format!(
+            "Gmail lets a filter remove only its own labels, such as INBOX, and not {}. Use bulk_modify.",
+            quoted(&label.name)
+        )));
     }
     let fault = if edit.is_empty() {
-        "None of removeLabels is a label, which leaves the filter nothing to do."
+        "That leaves the filter nothing to do. Give it a label to add or remove."
     } else if edit.adds(&LabelId::SPAM) {
         "Gmail lets no filter add SPAM. Use TRASH, or remove INBOX."
     } else if edit.create.len()
@@ -199,18 +283,84 @@ fn check_filter(
         > 1
     {
         "Gmail lets a filter add only one of the user's own labels. Make a filter for each."
-    } else if request.apply_to_existing && !query.narrows() {
-        "These criteria only rule mail out, so applyToExisting would change nearly all of it. Add from, to, subject or a search term."
     } else {
         return Ok(());
     };
     Err(Error::invalid(fault))
 }
 
-/// `undo` belongs to the manage tier.
-fn file_if_undoable(changes: &Changes, receipt: Receipt) -> Option<String> {
-    changes
-        .tiers()
-        .has(Tier::Manage)
-        .then(|| changes.file(receipt))
+impl Wanted {
+    async fn check(
+        reader: &Reader<'_>,
+        changes: &Changes,
+        request: &CreateRequest,
+        edit: Edit,
+    ) -> Result<Self> {
+        let query = reader
+            .query(
+                query_for(&request.criteria)?.as_str(),
+                "the criteria",
+                Purpose::Change,
+            )
+            .await?;
+        if (request.apply_to_existing || !edit.create.is_empty()) && !changes.has_tier(Tier::Manage)
+        {
+            let message = "applyToExisting and new labels need the manage tier, which MAILWARDEN_TOOLS leaves out. Do without them.";
+            return Err(Error::new(Code::ForbiddenOperation, message));
+        }
+        check_action(&edit)?;
+        if request.apply_to_existing && !query.narrows() {
+            return Err(Error::invalid(
+                "These criteria only rule mail out, so applyToExisting would change nearly all of it. Add from, to, subject or a search term.",
+            ));
+        }
+        let mut replaced = Vec::new();
+        if let Some(id) = &request.replaces {
+            if !changes.can_delete_filters() {
+                return Err(Error::forbidden(
+                    "This upstream cannot delete filters, so none can be replaced. Do it in Gmail's settings.",
+                ));
+            }
+            let old = find(reader, id).await?;
+            if old.forward.is_some() {
+                return Err(Error::invalid(
+                    "That filter forwards mail, which no filter made here can. Delete it with delete_filter if that is to stop.",
+                ));
+            }
+            replaced.push(old);
+        }
+        // Gmail stores the text, so a label's id or a date in it has to be spelt as in a search.
+        let mut criteria = request.criteria.clone();
+        for (name, text) in [
+            ("query", &mut criteria.query),
+            ("negatedQuery", &mut criteria.negated_query),
+        ] {
+            if let Some(text) = text {
+                *text = reader
+                    .query(text, name, Purpose::Read)
+                    .await?
+                    .as_str()
+                    .to_owned();
+            }
+        }
+        Ok(Self {
+            criteria,
+            query,
+            edit,
+            replaced,
+            max_messages: request.max_messages,
+        })
+    }
+
+    fn order(&self, scope: Scope, recording: Recording) -> Order {
+        let mut step = Step::new(scope, self.edit.clone());
+        step.max_messages = self.max_messages;
+        step.filter = Some(NewFilter {
+            criteria: self.criteria.clone(),
+            is_essential: true,
+        });
+        let mut order = Order::new(vec![step], recording);
+        order.filters_to_delete = self.replaced.clone();
+        order
+    }
 }

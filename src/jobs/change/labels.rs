@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::changes::{Changes, checked_name, record};
+use super::merge::{Merged, merge};
+use crate::changes::{Changes, checked_name};
 use crate::error::{Error, Result, quoted};
 use crate::id::LabelId;
 use crate::jobs::snoozes;
@@ -19,6 +20,7 @@ pub struct CreateRequest {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct UpdateRequest {
     /// Its name or id.
     label: String,
@@ -26,6 +28,8 @@ pub struct UpdateRequest {
     #[schemars(length(min = 1))]
     name: Option<String>,
     color: Option<Color>,
+    /// Move its mail and filters to this label, and delete it.
+    merge_into: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -49,6 +53,8 @@ pub struct Updated {
     previous_name: String,
     color: Option<Color>,
     renamed_children: usize,
+    #[serde(flatten)]
+    merged: Option<Merged>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -64,9 +70,8 @@ pub async fn create_label(
     request: CreateRequest,
 ) -> Result<Named> {
     let name = checked_name(&request.name)?;
-    let label = changes
-        .ensure_label(reader, &mut reader.labels().await?, &name)
-        .await?;
+    let mut labels = reader.labels().await?;
+    let label = changes.labels(reader).ensure(&mut labels, &name).await?;
     Ok(Named {
         id: label.id,
         name: label.name,
@@ -78,103 +83,113 @@ pub async fn update_label(
     changes: &Changes,
     request: UpdateRequest,
 ) -> Result<Updated> {
-    if request.name.is_none() && request.color.is_none() {
+    let renames_or_colours = request.name.is_some() || request.color.is_some();
+    if renames_or_colours == request.merge_into.is_some() {
         return Err(Error::invalid(
-            "Nothing to change. Give name, color or both.",
+            "Give name, color or both; or else mergeInto.",
         ));
     }
-    let mut labels_now = reader.labels().await?;
-    let label = labels_now.user_label(&request.label)?;
+    let mut labels = reader.labels().await?;
+    let label = labels.user_label(&request.label)?;
+    let mut updated = Updated {
+        id: label.id.clone(),
+        name: label.name.clone(),
+        previous_name: label.name.clone(),
+        color: request.color,
+        renamed_children: 0,
+        merged: None,
+    };
+    if let Some(target) = &request.merge_into {
+        let target = labels.user_label(target)?;
+        updated.merged = Some(merge(reader, changes, &labels, &label, &target).await?);
+        return Ok(Updated {
+            id: target.id,
+            name: target.name,
+            ..updated
+        });
+    }
+
     let name = request
         .name
         .as_deref()
         .map(checked_name)
         .transpose()?
         .filter(|name| *name != label.name);
-    let children = name.as_ref().map_or(Ok(Vec::new()), |name| {
-        plan_rename(changes, &labels_now, &label, name)
-    })?;
+    let mut children = Vec::new();
+    if let Some(name) = &name {
+        children = plan_rename(reader, changes, &labels, &label, name)?;
+        updated.name = name.clone();
+    }
+    let label_changes = changes.labels(reader);
     // Children go first, so that the same call, repeated after a fault, finishes the job.
-    for (done, (child, name)) in children.iter().enumerate() {
+    for (child, name) in children {
         let update = LabelUpdate {
-            name: Some(name.clone()),
+            name: Some(name),
             ..LabelUpdate::default()
         };
-        changes
-            .update_label(reader, child, &update)
+        label_changes
+            .update(&labels, &child, &update)
             .await
-            .map_err(|error| part_renamed(error, done))?;
+            .map_err(|error| part_renamed(error, updated.renamed_children))?;
+        updated.renamed_children += 1;
     }
-    let update = LabelUpdate {
-        name: name.clone(),
-        color: request.color,
-        hide: false,
-    };
-    if update.name.is_some() || update.color.is_some() {
-        changes
-            .update_label(reader, &label.id, &update)
+    if name.is_some() || request.color.is_some() {
+        let update = LabelUpdate {
+            name,
+            color: request.color,
+            hide: false,
+        };
+        label_changes
+            .update(&labels, &label, &update)
             .await
-            .map_err(|error| part_renamed(error, children.len()))?;
+            .map_err(|error| part_renamed(error, updated.renamed_children))?;
     }
     tracing::info!(
         tool = reader.call().name,
-        labels = children.len() + 1,
+        labels = updated.renamed_children + 1,
         "changed"
     );
-    let name = name.unwrap_or_else(|| label.name.clone());
-    changes
-        .ensure_parents(reader, &mut labels_now, &name)
+    label_changes
+        .ensure_parents(&mut labels, &updated.name)
         .await?;
-    Ok(Updated {
-        id: label.id,
-        name,
-        previous_name: label.name,
-        color: request.color,
-        renamed_children: children.len(),
-    })
+    Ok(updated)
 }
 
-/// The children's new names, once it is sure that every label involved can take its own.
+/// The children with their new names, once it is sure that every label involved can take its own.
 fn plan_rename(
+    reader: &Reader<'_>,
     changes: &Changes,
-    labels_now: &LabelIndex,
+    labels: &LabelIndex,
     label: &Label,
     name: &str,
-) -> Result<Vec<(LabelId, String)>> {
+) -> Result<Vec<(Label, String)>> {
     if nested_under(name, &label.name).is_some() {
         return Err(Error::invalid(
             "A label cannot be moved under itself. Choose another name.",
         ));
     }
-    let children = labels_now
+    let children: Vec<_> = labels
         .under(&label.name)
-        .map(|(child, rest)| (child, format!("{name}/{rest}")));
-    let renames: Vec<_> = children.chain([(label, name.to_owned())]).collect();
-    for (label, name) in &renames {
-        if [&label.name, name]
-            .into_iter()
-            .any(|name| record::is_reserved(name) || snoozes::is_reserved(name))
-        {
+        .map(|(child, rest)| (child.clone(), format!("{name}/{rest}")))
+        .collect();
+    for (label, name) in children.iter().chain([&(label.clone(), name.to_owned())]) {
+        if snoozes::is_reserved(&label.name) || snoozes::is_reserved(name) {
             return Err(Error::invalid(
-                "Snoozes and undo depend on the names of mailwarden's own labels, so they cannot be renamed.",
+                "Snoozes depend on the names of mailwarden's own labels, so they cannot be renamed.",
             ));
         }
-        if labels_now
+        if labels
             .find(&checked_name(name)?)
             .is_some_and(|other| other.id != label.id)
         {
             return Err(Error::invalid(format!(
-                "The label {} exists already. Choose another name.",
+                "The label {} exists already. Choose another name, or use mergeInto.",
                 quoted(name)
             )));
         }
-        changes.allow_rename(&label.name, name)?;
+        changes.labels(reader).allow_rename(labels, label, name)?;
     }
-    Ok(renames
-        .into_iter()
-        .filter(|(other, _)| other.id != label.id)
-        .map(|(child, name)| (child.id.clone(), name))
-        .collect())
+    Ok(children)
 }
 
 pub async fn delete_label(
@@ -182,16 +197,9 @@ pub async fn delete_label(
     changes: &Changes,
     request: DeleteRequest,
 ) -> Result<Deleted> {
-    let label = reader.labels().await?.user_label(&request.label)?;
-    if !changes.is_unused(reader, &label.id).await? {
-        return Err(Error::invalid(format!(
-            "Mail carries the label {}, perhaps in Trash or Spam, and deleting it could not be undone. Take it off \
-             with bulk_modify (add in:anywhere to the query) first.",
-            quoted(&label.name)
-        )));
-    }
-    changes.delete_label(reader, &label.id).await?;
-    tracing::info!(tool = reader.call().name, labels = 1, "changed");
+    let labels = reader.labels().await?;
+    let label = labels.user_label(&request.label)?;
+    changes.labels(reader).delete(&labels, &label).await?;
     Ok(Deleted {
         ok: true,
         label: Named {

@@ -2,8 +2,13 @@
 
 pub mod actions;
 pub mod bulk;
+mod counts;
 pub mod filters;
 pub mod labels;
+mod merge;
+pub mod plans;
+mod preview;
+pub mod rules;
 pub mod save;
 pub mod snooze;
 pub mod sweep;

@@ -1,4 +1,4 @@
-//! Snooze, kept in the mailbox itself as the labels `MCP/Snoozed` and `MCP/Snoozed/<date>`.
+//! Snoozes one thread, or brings it back.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::id::{LabelId, ThreadId};
 use crate::jobs::OneThread;
 use crate::jobs::snoozes::when::Until;
-use crate::jobs::snoozes::{ROOT, Snoozes, Snoozing};
+use crate::jobs::snoozes::{SnoozeLabels, Snoozing, local_now};
 use crate::reader::Reader;
 use crate::upstream::Detail;
 
@@ -18,7 +18,7 @@ use crate::upstream::Detail;
 #[serde(rename_all = "camelCase")]
 pub struct Request {
     thread_id: ThreadId,
-    /// Local time: YYYY-MM-DD, today, tomorrow, weekend, next week, a weekday, in N days or weeks, each with an optional time (9am, 17:00); or tonight, in N hours.
+    /// Local time: YYYY-MM-DD, Jan 4, tomorrow, weekend, a weekday, next week or month, in N days, weeks or months, each with an optional time (9am, 17:00); or tonight, in N hours or minutes.
     #[schemars(length(min = 1))]
     until: String,
 }
@@ -51,9 +51,9 @@ pub async fn snooze(
     snoozing: &Snoozing,
     request: Request,
 ) -> Result<Snoozed> {
-    let until = Until::parse(&request.until, &snoozing.now()?)?;
+    let until = Until::parse(&request.until, &local_now()?)?;
     let _turn = reader.call().unless_cancelled(snoozing.turn.lock()).await?;
-    let (labels_now, thread) = tokio::try_join!(
+    let (labels, thread) = tokio::try_join!(
         reader.labels(),
         reader.thread(&request.thread_id, Detail::Labels)
     )?;
@@ -66,17 +66,8 @@ pub async fn snooze(
             "That thread is in Trash or Spam, from where no snooze would wake it. Take it out first.",
         ));
     }
-    // One edit, so that the thread leaves the inbox and is snoozed in the same request.
-    let mut edit = Edit::system(&[], &[LabelId::INBOX]);
-    edit.add_named(&labels_now, ROOT);
-    edit.add_named(&labels_now, &format!("{ROOT}/{}", until.key()));
-    let earlier: Vec<_> = Snoozes::of(&labels_now)
-        .dated_on(&thread)
-        .into_iter()
-        .filter(|label| !edit.adds(&label.id))
-        .collect();
-    edit.remove.extend(earlier);
-    let undo_id = change_thread(reader, changes, &thread, edit).await?.undo_id;
+    let edit = SnoozeLabels::edit_to_snooze(&labels, until, std::slice::from_ref(&thread));
+    let undo_id = change_thread(reader, changes, thread, edit).await?.undo_id;
     let hint = "It comes back only when something runs the sweep: sweep_snoozed, `mailwarden --schedule on`, or MAILWARDEN_AUTO_SWEEP=1.";
     Ok(Snoozed {
         thread_id: request.thread_id,
@@ -93,26 +84,18 @@ pub async fn unsnooze(
     request: OneThread,
 ) -> Result<Unsnoozed> {
     let _turn = reader.call().unless_cancelled(snoozing.turn.lock()).await?;
-    let (labels_now, thread) = tokio::try_join!(
+    let (labels, thread) = tokio::try_join!(
         reader.labels(),
         reader.thread(&request.thread_id, Detail::Labels)
     )?;
-    let snoozes = Snoozes::of(&labels_now);
-    let mut remove = snoozes.dated_on(&thread);
-    let filed_by_user =
-        remove.is_empty() && snoozes.others.iter().any(|label| thread.has(&label.id));
-    remove.extend(
-        snoozes
-            .root
-            .filter(|root| thread.has(&root.id) && !filed_by_user),
-    );
+    let remove = SnoozeLabels::of(&labels).to_remove_from(&thread);
     let mut undo_id = None;
     if !remove.is_empty() {
         let edit = Edit {
             remove,
             ..Edit::system(&[LabelId::INBOX], &[])
         };
-        undo_id = Some(change_thread(reader, changes, &thread, edit).await?.undo_id);
+        undo_id = Some(change_thread(reader, changes, thread, edit).await?.undo_id);
     }
     Ok(Unsnoozed {
         thread_id: request.thread_id,

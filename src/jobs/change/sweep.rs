@@ -1,22 +1,23 @@
-//! Wakes the snoozes that are due.
+//! Wakes the snoozes that are due, and clears away the labels that are no longer needed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::call::lock;
-use crate::changes::{Changes, Edit, Guard, Receipt, Verdict};
+use crate::changes::{Changes, Order, Recording, Step};
 use crate::distinct::distinct;
 use crate::error::Result;
 use crate::id::{LabelId, ThreadId};
 use crate::jobs::capped;
-use crate::jobs::snoozes::{self, Due, Snoozing, is_todays};
-use crate::mail::query::Query;
-use crate::reader::Reader;
-use crate::upstream::{Label, LabelUpdate, MessageState, Selected};
+use crate::jobs::snoozes::{Due, Replies, Snoozing, is_todays, local_now};
+use crate::reader::{LabelIndex, Reader};
+use crate::upstream::{Label, LabelUpdate, Selected};
+
+/// A due label that woke nothing may be on trashed mail for a month, so only a few such are looked at in each sweep.
+const MAX_IDLE_LABELS_TRIED: usize = 3;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -32,24 +33,35 @@ pub struct Report {
     /// Today, in local time.
     date: String,
     dry_run: bool,
+    undo_id: Option<String>,
+    /// Those whose time has come, and those that a person has answered.
+    due_thread_count: usize,
+    woken_count: usize,
+    /// Due threads that are still snoozed. The next sweep tries them again.
+    failed_count: usize,
+    pub errors: Vec<String>,
     /// The dated snooze labels whose time has come.
     due_labels: Vec<String>,
-    due_thread_count: usize,
     due_threads: Vec<ThreadId>,
-    pub woken_count: usize,
     /// Thread ids, at most 500, as in `dueThreads`.
     woken: Vec<ThreadId>,
-    /// Due threads that are still snoozed. The next sweep tries them again.
-    pub failed_count: usize,
-    pub errors: Vec<String>,
-    undo_id: Option<String>,
 }
 
+/// What came of waking once.
 #[derive(Default)]
 struct Pass {
     woken: Vec<ThreadId>,
     failed: HashSet<ThreadId>,
     errors: Vec<String>,
+}
+
+struct Sweep<'a> {
+    reader: &'a Reader<'a>,
+    changes: &'a Changes,
+    snoozing: &'a Snoozing,
+    now: &'a ZonedDateTime,
+    recording: Recording,
+    replies: Replies,
 }
 
 pub async fn sweep_snoozed(
@@ -58,18 +70,77 @@ pub async fn sweep_snoozed(
     snoozing: &Snoozing,
     request: Request,
 ) -> Result<Report> {
-    let now = snoozing.now()?;
+    sweep(reader, changes, snoozing, request, Replies::Always).await
+}
+
+pub async fn sweep(
+    reader: &Reader<'_>,
+    changes: &Changes,
+    snoozing: &Snoozing,
+    request: Request,
+    replies: Replies,
+) -> Result<Report> {
+    let now = local_now()?;
     let _turn = reader.call().unless_cancelled(snoozing.turn.lock()).await?;
-    let labels_now = reader.labels().await?;
-    let due = snoozes::due(reader, snoozing, &labels_now, &now).await?;
-    let mut due_threads: Vec<_> = due.threads.iter().map(|(id, _)| id.clone()).collect();
-    let (mut pass, mut undo_id) = (Pass::default(), None);
-    if !request.dry_run {
-        let mut receipt = Receipt::new(reader.call())?;
-        pass = sweep_once(reader, changes, snoozing, &due, &now, &mut receipt).await;
+    let labels = reader.labels().await?;
+    let due = snoozing.due(reader, &labels, &now, replies).await?;
+    let sweep = Sweep {
+        reader,
+        changes,
+        snoozing,
+        now: &now,
+        recording: Recording::in_memory()?,
+        replies,
+    };
+    let mut pass = Pass::default();
+    if !request.dry_run && reader.hides_mail() {
+        pass = sweep.wake(&due).await;
+        // A due snooze wakes even if it is hidden, but no result or record may show that. So a second sweep, which sees
+        // all mail and tells nobody, wakes the rest and clears the labels away.
+        let unreported = Sweep {
+            reader: &reader.including_hidden(),
+            recording: Recording::Nowhere,
+            changes,
+            snoozing,
+            now: &now,
+            replies,
+        };
+        unreported.run_unreported(&labels).await;
+    } else if !request.dry_run {
+        pass = sweep.run(&labels, &due).await;
+    }
+
+    let due_threads = distinct(
+        due.threads
+            .iter()
+            .map(|(id, _)| id)
+            .chain(&pass.woken)
+            .cloned(),
+    );
+    Ok(Report {
+        date: now.date().to_string(),
+        dry_run: request.dry_run,
+        undo_id: sweep
+            .recording
+            .id()
+            .filter(|id| changes.has_work_for(id))
+            .map(ToString::to_string),
+        due_thread_count: due_threads.len(),
+        woken_count: pass.woken.len(),
+        failed_count: pass.failed.len(),
+        errors: distinct(pass.errors),
+        due_labels: due.labels.into_iter().map(|label| label.name).collect(),
+        due_threads: capped(due_threads),
+        woken: capped(pass.woken),
+    })
+}
+
+impl Sweep<'_> {
+    async fn run(&self, labels: &LabelIndex, due: &Due) -> Pass {
+        let mut pass = self.wake_and_retire(due).await;
         // Another process may have snoozed to a label just as it was deleted, or have deleted one first.
-        if !due.labels.is_empty() && changes.can_delete() {
-            match sweep_again(reader, changes, snoozing, &due, &now, &mut receipt).await {
+        if !due.labels.is_empty() && self.reader.rest().is_some() {
+            match self.sweep_again(due).await {
                 Ok(Some(again)) => {
                     pass = Pass {
                         woken: distinct([pass.woken, again.woken].concat()),
@@ -80,198 +151,192 @@ pub async fn sweep_snoozed(
                 Err(error) => pass.errors.push(error.message),
             }
         }
-        if changes.can_delete() {
-            pass.errors.extend(
-                changes
-                    .erase_expired_records(reader, &labels_now)
-                    .await
-                    .err()
-                    .map(|error| error.message),
-            );
+        if let Err(error) = self
+            .changes
+            .erase_expired_records(self.reader, labels)
+            .await
+        {
+            pass.errors.push(error.message);
         }
-        due_threads = distinct([due_threads, pass.woken.clone()].concat());
-        undo_id = receipt.has_work().then(|| changes.file(receipt));
+        pass
     }
-    Ok(Report {
-        date: now.date().to_string(),
-        dry_run: request.dry_run,
-        due_labels: due.labels.into_iter().map(|label| label.name).collect(),
-        due_thread_count: due_threads.len(),
-        due_threads: capped(due_threads),
-        woken_count: pass.woken.len(),
-        woken: capped(pass.woken),
-        failed_count: pass.failed.len(),
-        errors: distinct(pass.errors),
-        undo_id,
-    })
-}
 
-/// `None` when no label has gone, so that a second pass would find nothing new.
-async fn sweep_again(
-    reader: &Reader<'_>,
-    changes: &Changes,
-    snoozing: &Snoozing,
-    first: &Due,
-    now: &ZonedDateTime,
-    receipt: &mut Receipt,
-) -> Result<Option<Pass>> {
-    let labels_now = reader.labels().await?;
-    if first.labels.iter().all(|label| labels_now.has(&label.id)) {
-        return Ok(None);
+    async fn run_unreported(&self, labels: &LabelIndex) {
+        let errors = match self
+            .snoozing
+            .due(self.reader, labels, self.now, self.replies)
+            .await
+        {
+            Ok(due) => self.run(labels, &due).await.errors,
+            Err(error) => vec![error.message],
+        };
+        if !errors.is_empty() {
+            tracing::warn!("A part of the sweep failed. The next one tries it again.");
+        }
     }
-    let due = snoozes::due(reader, snoozing, &labels_now, now).await?;
-    Ok(Some(
-        sweep_once(reader, changes, snoozing, &due, now, receipt).await,
-    ))
-}
 
-async fn sweep_once(
-    reader: &Reader<'_>,
-    changes: &Changes,
-    snoozing: &Snoozing,
-    due: &Due,
-    now: &ZonedDateTime,
-    receipt: &mut Receipt,
-) -> Pass {
-    let mut pass = wake(reader, changes, due, receipt)
-        .await
-        .unwrap_or_else(|error| Pass {
-            woken: Vec::new(),
-            failed: due.threads.iter().map(|(id, _)| id.clone()).collect(),
-            errors: vec![error.message],
-        });
-    if due.is_cut_short {
-        pass.errors.push(
-            "There are more snoozes than one call can list, so some may still be due.".to_owned(),
+    /// `None` when no label has gone, so that a second pass would find nothing new.
+    async fn sweep_again(&self, first: &Due) -> Result<Option<Pass>> {
+        let labels = self.reader.labels().await?;
+        if first.labels.iter().all(|label| labels.has(&label.id)) {
+            return Ok(None);
+        }
+        let due = self
+            .snoozing
+            .due(self.reader, &labels, self.now, self.replies)
+            .await?;
+        Ok(Some(self.wake_and_retire(&due).await))
+    }
+
+    async fn wake_and_retire(&self, due: &Due) -> Pass {
+        let mut pass = self.wake(due).await;
+        if due.is_partial {
+            return pass;
+        }
+        let labels_of = |is_wanted: &dyn Fn(&ThreadId) -> bool| -> HashSet<&Label> {
+            due.threads
+                .iter()
+                .filter(|(id, _)| is_wanted(id))
+                .flat_map(|(_, labels)| labels)
+                .collect()
+        };
+        let (stuck, used) = (
+            labels_of(&|id| pass.failed.contains(id)),
+            labels_of(&|_| true),
         );
-    }
-    let mut stuck = due
-        .threads
-        .iter()
-        .filter(|(id, _)| pass.failed.contains(id))
-        .flat_map(|(_, labels)| labels)
-        .collect::<HashSet<_>>();
-    stuck.extend(due.labels.iter().filter(|_| due.is_partial));
-    for label in due.labels.iter().filter(|label| !stuck.contains(label)) {
-        pass.errors.extend(
-            retire(reader, changes, snoozing, label, now)
-                .await
-                .err()
-                .map(|error| error.message),
-        );
-    }
-    pass
-}
-
-async fn wake(
-    reader: &Reader<'_>,
-    changes: &Changes,
-    due: &Due,
-    receipt: &mut Receipt,
-) -> Result<Pass> {
-    let mut pass = Pass::default();
-    let edit_for = |remove: &[Label]| Edit {
-        remove: remove.to_vec(),
-        ..Edit::system(&[LabelId::INBOX, LabelId::UNREAD], &[])
-    };
-    let kinds = distinct(due.threads.iter().map(|(_, remove)| remove.as_slice()));
-    let labels = distinct(
-        kinds
+        let (mut to_retire, mut idle): (Vec<_>, Vec<_>) = due
+            .labels
             .iter()
-            .flat_map(|remove| edit_for(remove).depends_on()),
-    );
-    let ids: Vec<_> = due.threads.iter().map(|(id, _)| id.clone()).collect();
-    let live = match &due.known {
-        Some(known) => Selected {
-            messages: known.clone(),
-            ..Selected::default()
-        },
-        None => reader.select_threads(&ids, &labels).await?,
-    };
-    let mut by_thread: HashMap<&ThreadId, Vec<&MessageState>> = HashMap::new();
-    live.messages.iter().for_each(|state| {
-        by_thread
-            .entry(&state.message.thread)
-            .or_default()
-            .push(state)
-    });
-    if let Some(error) = live.stopped {
-        pass.failed.extend(live.unreached_threads);
-        pass.errors.push(error.message);
-    }
-    let mut steps = Vec::new();
-    for remove in kinds {
-        let mut step = changes
-            .step(reader, edit_for(remove), &Query::default())
-            .await?;
-        for (id, _) in due.threads.iter().filter(|(_, labels)| labels == remove) {
-            // The first label is the one that makes it due. Without it, the thread was woken or moved meanwhile.
-            let states = by_thread.get(id).filter(|states| {
-                states
-                    .iter()
-                    .any(|state| remove.first().is_some_and(|label| state.has(&label.id)))
-            });
-            let asleep = |state: &&&MessageState| {
-                remove.iter().any(|label| state.has(&label.id))
-                    && !state.labels.iter().any(LabelId::is_bin)
-            };
-            if states
-                .into_iter()
-                .flatten()
-                .filter(asleep)
-                .any(|state| step.offer(state) == Verdict::Protected)
-            {
-                pass.failed.insert(id.clone());
-                pass.errors.push(Guard::refusal().message);
-            }
+            .filter(|label| !stuck.contains(label))
+            .partition(|label| used.contains(label));
+        if self.reader.rest().is_some() && due.threads.is_empty() && !due.is_cut_short {
+            fastrand::shuffle(&mut idle);
+            idle.truncate(MAX_IDLE_LABELS_TRIED);
         }
-        steps.push(step);
+        to_retire.append(&mut idle);
+        let retirements = to_retire
+            .into_iter()
+            .map(|label| self.retire(label))
+            .collect();
+        for result in self
+            .reader
+            .call()
+            .each("Clearing labels", retirements)
+            .await
+        {
+            pass.errors.extend(result.err().map(|error| error.message));
+        }
+        pass
     }
-    let outcome = changes
-        .apply(
-            reader,
-            changes.approve(reader, steps, None).await?,
-            Some(receipt),
-        )
-        .await?;
-    for failed in &outcome.failed {
-        pass.failed
-            .extend(failed.messages.iter().map(|message| message.thread.clone()));
-        pass.errors.push(failed.failure.error.message.clone());
-    }
-    pass.woken = outcome
-        .changed_threads()
-        .into_iter()
-        .filter(|id| !pass.failed.contains(id))
-        .collect();
-    Ok(pass)
-}
 
-/// Deletes a due label once a list shows that nothing carries it, not even in Trash.
-async fn retire(
-    reader: &Reader<'_>,
-    changes: &Changes,
-    snoozing: &Snoozing,
-    label: &Label,
-    now: &ZonedDateTime,
-) -> Result<()> {
-    if changes.can_delete() {
-        if changes.is_unused(reader, &label.id).await? {
-            changes.delete_label(reader, &label.id).await?;
+    async fn wake(&self, due: &Due) -> Pass {
+        let mut pass = Pass::default();
+        if due.is_cut_short {
+            pass.errors.push("There are more snoozes than one call can list, so some may still be due. Sweep again.".to_owned());
         }
-    } else if !is_todays(label, now) {
-        // Today's label is left alone, because mail can still be snoozed to it.
-        changes
-            .update_label(
-                reader,
-                &label.id,
-                &LabelUpdate {
-                    hide: true,
-                    ..LabelUpdate::default()
-                },
-            )
-            .await?;
-        lock(&snoozing.spent).insert(label.id.clone());
+        if !due.threads.is_empty()
+            && let Err(error) = self.try_wake(due, &mut pass).await
+        {
+            pass.failed = due.threads.iter().map(|(id, _)| id.clone()).collect();
+            pass.errors.push(error.message);
+        }
+        pass
     }
-    Ok(())
+
+    async fn try_wake(&self, due: &Due, pass: &mut Pass) -> Result<()> {
+        let live = self.live_labels(due).await?;
+        pass.failed.extend(live.unreached_threads.iter().cloned());
+        pass.errors
+            .extend(live.stopped.as_ref().map(|error| error.message.clone()));
+
+        let mut steps = Vec::new();
+        for remove in distinct(due.threads.iter().map(|(_, remove)| remove)) {
+            let listed: HashSet<_> = due
+                .threads
+                .iter()
+                .filter(|(_, labels)| labels == remove)
+                .map(|(id, _)| id)
+                .collect();
+            // Without the label that makes it due, the thread was woken or snoozed again meanwhile.
+            let carriers = live
+                .messages
+                .iter()
+                .filter(|state| state.has(&remove[0].id))
+                .map(|state| &state.message.thread);
+            let still_due: HashSet<_> = carriers.filter(|id| listed.contains(id)).collect();
+            let mut asleep = Selected::default();
+            for state in live
+                .messages
+                .iter()
+                .filter(|state| still_due.contains(&state.message.thread))
+            {
+                if remove.iter().any(|label| state.has(&label.id)) {
+                    asleep.messages.push(state.clone());
+                }
+            }
+            steps.push(Step::wake(asleep, remove.clone()));
+        }
+        let mut plan = self
+            .changes
+            .plan(self.reader, Order::new(steps, self.recording.clone()))
+            .await?;
+        let outcome = self.changes.apply(self.reader, &mut plan).await?;
+        for failed in outcome.failed() {
+            pass.failed
+                .extend(failed.messages.iter().map(|message| message.thread.clone()));
+            pass.errors.push(failed.failure.error.message.clone());
+        }
+        pass.woken = outcome.changed_threads();
+        pass.woken.retain(|id| !pass.failed.contains(id));
+        Ok(())
+    }
+
+    /// The messages of the due threads, with every label that waking depends on.
+    async fn live_labels(&self, due: &Due) -> Result<Selected> {
+        if due
+            .threads
+            .iter()
+            .all(|(id, _)| due.listed.whole.contains_key(id))
+        {
+            return Ok(Selected {
+                messages: due.listed.messages.clone(),
+                ..Selected::default()
+            });
+        }
+        let threads: Vec<_> = due.threads.iter().map(|(id, _)| id.clone()).collect();
+        let snooze_labels = due
+            .threads
+            .iter()
+            .flat_map(|(_, labels)| labels)
+            .map(|label| label.id.clone());
+        let labels = distinct(snooze_labels.chain([
+            LabelId::INBOX,
+            LabelId::UNREAD,
+            LabelId::TRASH,
+            LabelId::SPAM,
+        ]));
+        self.reader.select_threads(&threads, &labels).await
+    }
+
+    /// Deletes a due label once a list shows that nothing carries it, or hides it where it cannot be deleted.
+    async fn retire(&self, label: &Label) -> Result<()> {
+        let label_changes = self.changes.labels(self.reader);
+        if self.reader.rest().is_some() {
+            return label_changes.retire_snooze_label(label).await;
+        }
+        if !is_todays(label, self.now) {
+            label_changes
+                .update(
+                    &LabelIndex::default(),
+                    label,
+                    &LabelUpdate {
+                        hide: true,
+                        ..LabelUpdate::default()
+                    },
+                )
+                .await?;
+            self.snoozing.note_spent_label(&label.id);
+        }
+        Ok(())
+    }
 }

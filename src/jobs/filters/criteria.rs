@@ -22,7 +22,9 @@ pub fn query_for(criteria: &Criteria) -> Result<Query> {
     if let Some(text) = &criteria.negated_query {
         parts.push(Query::parse_not_blank(text, "negatedQuery")?.negated());
     }
-    parts.extend((criteria.has_attachment == Some(true)).then(|| Query::term("has", "attachment")));
+    if criteria.has_attachment == Some(true) {
+        parts.push(Query::term("has", "attachment"));
+    }
     match (criteria.size, criteria.size_comparison) {
         (Some(size), Some(way)) if (1..=i32::MAX as u32).contains(&size) => {
             parts.push(Query::term(
@@ -46,9 +48,9 @@ pub fn query_for(criteria: &Criteria) -> Result<Query> {
             "A filter needs a criterion: from, to, subject, query, negatedQuery, hasAttachment or size.",
         ));
     }
-    parts.extend(
-        (criteria.exclude_chats == Some(true)).then(|| Query::term("in", "chats").negated()),
-    );
+    if criteria.exclude_chats == Some(true) {
+        parts.push(Query::term("in", "chats").negated());
+    }
     Ok(parts
         .iter()
         .fold(Query::default(), |all, part| all.and(part)))

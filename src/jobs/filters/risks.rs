@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::criteria::query_for;
 use crate::id::LabelId;
-use crate::upstream::{Criteria, Filter};
+use crate::upstream::{Criteria, LabelChange};
 
 /// Pieces of the words and senders of security mail, in the languages with the most Gmail users.
 const SECURITY_WORDS: &[&str] = &[
@@ -63,33 +63,25 @@ pub enum Risk {
     Forwards,
     HidesSecurityMail,
     TrashesBroadly,
+    MissingLabel,
 }
 
-pub fn of(filter: &Filter) -> Vec<Risk> {
-    let trashes = filter.change.add.iter().any(LabelId::is_bin);
+pub fn of(criteria: &Criteria, change: &LabelChange, forward: Option<&str>) -> Vec<Risk> {
+    let trashes = change.add.iter().any(LabelId::is_bin);
     let hides = trashes
-        || [LabelId::INBOX, LabelId::UNREAD]
-            .iter()
-            .any(|label| filter.change.remove.contains(label));
-    let risks = [
-        (
-            Risk::Forwards,
-            filter
-                .forward
-                .as_ref()
-                .is_some_and(|address| !address.is_empty()),
-        ),
-        (
-            Risk::HidesSecurityMail,
-            hides && names_security_mail(&filter.criteria),
-        ),
-        (Risk::TrashesBroadly, trashes && is_broad(&filter.criteria)),
-    ];
+        || change.remove.contains(&LabelId::INBOX)
+        || change.remove.contains(&LabelId::UNREAD);
+    let mut risks = Vec::new();
+    if forward.is_some_and(|address| !address.is_empty()) {
+        risks.push(Risk::Forwards);
+    }
+    if hides && names_security_mail(criteria) {
+        risks.push(Risk::HidesSecurityMail);
+    }
+    if trashes && is_broad(criteria) {
+        risks.push(Risk::TrashesBroadly);
+    }
     risks
-        .into_iter()
-        .filter(|(_, present)| *present)
-        .map(|(risk, _)| risk)
-        .collect()
 }
 
 fn names_security_mail(criteria: &Criteria) -> bool {

@@ -1,7 +1,6 @@
 use serde_json::json;
 
 use super::*;
-use crate::id::FilterId;
 use crate::upstream::LabelChange;
 
 #[test]
@@ -35,13 +34,8 @@ fn risks_follow_what_a_trashing_filter_selects() {
             add: vec![LabelId::TRASH],
             remove: Vec::new(),
         };
-        let filter = Filter {
-            id: FilterId::parse("f").unwrap(),
-            criteria: serde_json::from_value(criteria.clone()).unwrap(),
-            change,
-            forward: None,
-        };
-        assert_eq!(risks::of(&filter), risks, "{criteria}");
+        let parsed = serde_json::from_value(criteria.clone()).unwrap();
+        assert_eq!(risks::of(&parsed, &change, None), risks, "{criteria}");
     }
 }
 

@@ -1,25 +1,68 @@
 //! Lists the filters.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use crate::cursor;
 use crate::error::Result;
-use crate::jobs::NoArguments;
 use crate::jobs::filters::Row;
+use crate::jobs::row_pages::{hint_if_long, rows_that_fit};
 use crate::reader::Reader;
+
+/// For a caller who passes a cursor without the size that it was made for.
+const DEFAULT_PAGE_CHARS: usize = 20_000;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Request {
+    /// Only filters with this text in their criteria or labels.
+    contains: Option<String>,
+    #[schemars(range(min = 1))]
+    max_chars: Option<usize>,
+    cursor: Option<String>,
+}
 
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Listed {
-    filters: Vec<Row>,
+    /// Given when the list is long.
+    hint: Option<&'static str>,
+    next_cursor: Option<String>,
     /// Given where forwarding cannot be seen.
     note: Option<&'static str>,
+    filters: Vec<Row>,
 }
 
-pub async fn list_filters(reader: &Reader<'_>, _: NoArguments) -> Result<Listed> {
+pub async fn list_filters(reader: &Reader<'_>, request: Request) -> Result<Listed> {
+    let wanted = request.contains.unwrap_or_default();
+    let scope = format!("filters {wanted}");
+    let start: Option<String> = request
+        .cursor
+        .map(|token| cursor::decode(&scope, &token))
+        .transpose()?;
+    let max_chars = request
+        .max_chars
+        .or(start.as_ref().map(|_| DEFAULT_PAGE_CHARS));
+    let (filters, labels) = tokio::try_join!(reader.filters(), reader.labels())?;
+    let mut rows: Vec<_> = filters
+        .into_iter()
+        .map(|filter| Row::of(filter, &labels))
+        .collect();
+    if !wanted.is_empty() {
+        rows.retain(|row| row.contains(&wanted));
+    }
+    if max_chars.is_some() {
+        // By id, so that deleting the filters of one page skips none of the next.
+        rows.sort_by(|a, b| a.id().cmp(b.id()));
+        rows.retain(|row| start.as_deref().is_none_or(|start| row.id() >= start));
+    }
+    let rest = rows.split_off(rows_that_fit(&rows, max_chars));
     Ok(Listed {
-        filters: reader.filters().await?.into_iter().map(Row::of).collect(),
+        hint: hint_if_long(&rows, max_chars),
+        next_cursor: rest.first().map(|next| cursor::encode(&scope, &next.id())),
         note: reader.filter_caveat(),
+        filters: rows,
     })
 }

@@ -3,26 +3,50 @@
 use std::collections::HashMap;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use crate::cursor;
 use crate::error::{Result, cut_short};
 use crate::id::{MessageId, ThreadId};
+use crate::jobs::row_pages::{hint_if_long, rows_that_fit};
 use crate::jobs::snoozes::when::Until;
-use crate::jobs::snoozes::{Snoozes, snoozed_messages};
-use crate::jobs::{NoArguments, is_zero, summary};
+use crate::jobs::snoozes::{SnoozeLabels, carriers_of_dated};
+use crate::jobs::{is_zero, summary};
 use crate::reader::Reader;
-use crate::upstream::{Detail, Selected};
+use crate::upstream::{Detail, Label};
+
+const SCOPE: &str = "snoozed";
+/// For a caller who passes a cursor without the size that it was made for.
+const DEFAULT_PAGE_CHARS: usize = 10_000;
+/// About what a row takes, which decides how many are fetched for a page.
+const CHARS_A_ROW: usize = 100;
+/// A page takes a list for each date, so dates are listed a few at a time until it is full.
+const DATES_AT_ONCE: usize = 24;
+/// Subjects cost a fetch each. Past this many dates the lists have cost so much that only as many subjects are read.
+const MANY_DATES: usize = 100;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Request {
+    #[schemars(range(min = 1))]
+    max_chars: Option<usize>,
+    cursor: Option<String>,
+}
 
 #[skip_serializing_none]
 #[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Listed {
-    /// Soonest first.
-    snoozed: Vec<Row>,
+    /// Given when the list is long.
+    hint: Option<&'static str>,
+    next_cursor: Option<String>,
     /// Threads that Google says it left out.
     #[serde(skip_serializing_if = "is_zero")]
     withheld: usize,
     incomplete: Option<String>,
+    /// Soonest first.
+    snoozed: Vec<Row>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -34,57 +58,120 @@ struct Row {
     snoozed_until: String,
 }
 
-pub async fn list_snoozed(reader: &Reader<'_>, _: NoArguments) -> Result<Listed> {
-    let snoozes = Snoozes::of(&reader.labels().await?);
-    if snoozes.dated.is_empty() {
-        return Ok(Listed::default());
-    }
-    let Selected {
-        messages,
-        withheld,
-        more,
-        ..
-    } = snoozed_messages(reader, &snoozes).await?;
-    let mut threads: HashMap<ThreadId, (Until, MessageId)> = HashMap::new();
-    for state in messages {
-        let Some((_, until)) = snoozes.dated.iter().find(|(label, _)| state.has(&label.id)) else {
-            continue;
-        };
-        let (soonest, subject_from) = threads
-            .entry(state.message.thread.clone())
-            .or_insert((*until, state.message.id.clone()));
-        *soonest = *until.min(soonest);
-        if state.message.opens_thread() {
-            *subject_from = state.message.id;
-        }
-    }
-    let mut threads: Vec<_> = threads
-        .into_iter()
-        .map(|(id, (until, message))| (until, id, message))
-        .collect();
-    threads.sort();
-    let fetches = threads
+/// Its fields are in the order that the list is sorted by.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Snooze {
+    until: Until,
+    thread: ThreadId,
+    subject_from: MessageId,
+}
+
+pub async fn list_snoozed(reader: &Reader<'_>, request: Request) -> Result<Listed> {
+    let start: Option<(String, ThreadId)> = request
+        .cursor
+        .map(|token| cursor::decode(SCOPE, &token))
+        .transpose()?;
+    let start = start.and_then(|(key, thread)| Some((Until::from_key(&key)?, thread)));
+    let max_chars = request
+        .max_chars
+        .or(start.as_ref().map(|_| DEFAULT_PAGE_CHARS));
+    let labels = SnoozeLabels::of(&reader.labels().await?);
+    let wanted = max_chars.map_or(usize::MAX, |chars| chars / CHARS_A_ROW + 1);
+    let mut report = Listed::default();
+    let snoozes = find(reader, &labels, start, wanted, &mut report).await?;
+
+    let shown = &snoozes[..wanted.min(snoozes.len())];
+    let with_subject = if max_chars.is_none() && labels.dated.len() > MANY_DATES {
+        MANY_DATES
+    } else {
+        shown.len()
+    };
+    let fetches = shown
         .iter()
-        .map(|(_, _, message)| reader.message(message, Detail::Summary))
+        .take(with_subject)
+        .map(|snooze| reader.message(&snooze.subject_from, Detail::Summary))
         .collect();
     let fetched = reader.call().each("Reading subjects", fetches).await;
-    let fault = fetched.iter().find_map(|result| result.as_ref().err());
-    let incomplete = fault.map(|error| {
-        cut_short(
+    if let Some(error) = fetched.iter().find_map(|result| result.as_ref().err()) {
+        report.incomplete = Some(cut_short(
             error,
             "Every snooze is listed, but some lack their subject.",
-        )
-    });
-    let incomplete =
-        incomplete.or(more.then(|| "There are more snoozes than one call can list.".to_owned()));
-    let row = |((until, thread_id, _), message): ((Until, _, _), Result<_>)| Row {
-        thread_id,
-        subject: message.as_ref().map(summary::subject).unwrap_or_default(),
-        snoozed_until: until.to_string(),
+        ));
+    } else if with_subject < shown.len() {
+        report.incomplete = Some(format!(
+            "Only the first {with_subject} have their subject. Give maxChars to get all of them, in pages."
+        ));
+    }
+    for (index, snooze) in shown.iter().enumerate() {
+        let message = fetched.get(index).and_then(|result| result.as_ref().ok());
+        report.snoozed.push(Row {
+            thread_id: snooze.thread.clone(),
+            subject: message.map(summary::subject).unwrap_or_default(),
+            snoozed_until: snooze.until.to_string(),
+        });
+    }
+    report
+        .snoozed
+        .truncate(rows_that_fit(&report.snoozed, max_chars));
+    report.hint = hint_if_long(&report.snoozed, max_chars);
+    let next = snoozes.get(report.snoozed.len());
+    report.next_cursor = next.map(|next| cursor::encode(SCOPE, &(next.until.key(), &next.thread)));
+    Ok(report)
+}
+
+/// The snoozes from `start` on, soonest first: all of them, or more than `wanted`.
+async fn find(
+    reader: &Reader<'_>,
+    labels: &SnoozeLabels,
+    start: Option<(Until, ThreadId)>,
+    wanted: usize,
+    report: &mut Listed,
+) -> Result<Vec<Snooze>> {
+    let is_reached = |until: &Until| start.as_ref().is_none_or(|(first, _)| until >= first);
+    let dates: Vec<&(Label, Until)> = labels
+        .dated
+        .iter()
+        .filter(|(_, until)| is_reached(until))
+        .collect();
+    let at_once = if reader.rest().is_some() && wanted < usize::MAX {
+        DATES_AT_ONCE
+    } else {
+        usize::MAX
     };
-    Ok(Listed {
-        snoozed: threads.into_iter().zip(fetched).map(row).collect(),
-        withheld,
-        incomplete,
-    })
+    let mut by_thread: HashMap<ThreadId, Snooze> = HashMap::new();
+    for some in dates.chunks(at_once) {
+        let asked: Vec<_> = some.iter().map(|(label, _)| label.clone()).collect();
+        let listed = carriers_of_dated(reader, labels, &asked).await?;
+        report.withheld += listed.withheld;
+        if listed.more {
+            report.incomplete = Some("There are more snoozes than one call can list.".to_owned());
+        }
+        for state in listed.messages {
+            let Some((_, until)) = some.iter().find(|(label, _)| state.has(&label.id)) else {
+                continue;
+            };
+            let (thread, id) = (&state.message.thread, &state.message.id);
+            if start
+                .as_ref()
+                .is_some_and(|(first, first_thread)| until == first && thread < first_thread)
+            {
+                continue;
+            }
+            let snooze = by_thread.entry(thread.clone()).or_insert(Snooze {
+                until: *until,
+                thread: thread.clone(),
+                subject_from: id.clone(),
+            });
+            snooze.until = snooze.until.min(*until);
+            if state.message.opens_thread() {
+                snooze.subject_from = id.clone();
+            }
+        }
+        if by_thread.len() > wanted {
+            break;
+        }
+    }
+    let mut snoozes: Vec<_> = by_thread.into_values().collect();
+    snoozes.sort();
+    Ok(snoozes)
 }

@@ -42,7 +42,7 @@ async fn answer(call: &Call, tool: &str, request: &Value) -> Result<Value> {
     let wrapped = request.get("elicitRequest");
     let asked = wrapped.unwrap_or(&request["params"]);
     if !call.can_ask() {
-        return Err(cannot_ask(tool));
+        return Err(cannot_ask(call, tool));
     }
     let (Some(message), Some(form)) = (asked["message"].as_str(), form(&asked["requestedSchema"]))
     else {
@@ -97,7 +97,8 @@ fn is_a_no(content: &Value) -> bool {
     })
 }
 
-pub fn cannot_ask(tool: &str) -> Error {
+pub fn cannot_ask(call: &Call, tool: &str) -> Error {
+    call.note_lack_of_a_person();
     Error::forbidden(format!(
         "Google wants a person to approve {tool}, and this client cannot ask one. Use a client that supports MCP \
          elicitation, or do it in Gmail."

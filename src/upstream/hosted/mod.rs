@@ -136,8 +136,21 @@ impl ReadMail for Hosted {
         Ok(replies::message(&reply, None).ok_or_else(Failure::garbled)?)
     }
 
-    async fn select(&self, call: &Call, selection: &Selection<'_>) -> Result<Selected> {
-        select::by_query(self, call, selection).await
+    async fn select(&self, call: &Call, selections: &[Selection<'_>]) -> Vec<Selected> {
+        let mut all = Vec::new();
+        for selection in selections {
+            all.push(select::by_query(self, call, selection).await);
+        }
+        all
+    }
+
+    async fn unsearchable(
+        &self,
+        call: &Call,
+        threads: &HashSet<ThreadId>,
+        whole: &WholeThreads,
+    ) -> Result<HashSet<ThreadId>> {
+        select::unsearchable(self, call, threads, whole).await
     }
 
     async fn select_threads(
@@ -154,7 +167,9 @@ impl ReadMail for Hosted {
     }
 
     async fn locate(&self, call: &Call, messages: &[MessageRef]) -> Result<Located> {
-        locate_by_threads(self, call, messages).await
+        let mut located = locate_by_threads(self, call, messages).await?;
+        located.unseen = std::mem::take(&mut located.gone);
+        Ok(located)
     }
 
     async fn labels(&self, call: &Call) -> Result<Vec<Label>> {
@@ -195,18 +210,15 @@ impl WriteMail for Hosted {
     async fn relabel(
         &self,
         call: &Call,
-        target: Target<'_>,
+        messages: &[MessageRef],
         change: &LabelChange,
     ) -> Result<(), WriteError> {
-        for (index, (tool, arguments)) in relabel::calls(target, change).into_iter().enumerate() {
-            match self.rpc.call(call, tool, arguments).await {
-                // As over REST, a message that is gone needs no change.
-                Err(failure)
-                    if failure.error.code == Code::NotFound
-                        && matches!(target, Target::Messages(_)) => {}
-                made => drop(
-                    made.map_err(|failure| WriteError::from(failure).after_progress(index > 0))?,
-                ),
+        for (index, (tool, arguments)) in relabel::calls(messages, change).into_iter().enumerate() {
+            // As over REST, a message that is gone needs no change.
+            if let Err(failure) = self.rpc.call(call, tool, arguments).await
+                && failure.error.code != Code::NotFound
+            {
+                return Err(WriteError::from(failure).after_progress(index > 0));
             }
         }
         Ok(())

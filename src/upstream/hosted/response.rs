@@ -34,7 +34,7 @@ impl Exchange<'_> {
             return Err(self.unmarked_client().into());
         }
         if error["code"] == NEEDS_ELICITATION {
-            return Err(cannot_ask(self.name).into());
+            return Err(cannot_ask(self.call, self.name).into());
         }
         // With the API off, the list of tools comes under a 403. Only the call that follows is told the reason.
         if result["tools"].is_array() {

@@ -27,8 +27,6 @@ pub enum Tool {
     ListLabels,
     CreateLabel,
     UpdateLabel,
-    LabelThread,
-    UnlabelThread,
     UpdateMessageLabels,
     TrashThread,
     UntrashThread,
@@ -39,7 +37,7 @@ pub enum Tool {
 }
 
 /// Each with its name and the arguments that are sent to it.
-const TOOLS: [(Tool, &str, &[&str]); 15] = [
+const TOOLS: [(Tool, &str, &[&str]); 13] = [
     (
         Tool::SearchThreads,
         "search_threads",
@@ -61,12 +59,6 @@ const TOOLS: [(Tool, &str, &[&str]); 15] = [
         Tool::UpdateLabel,
         "update_label",
         &["labelId", "displayName", "colorPreset"],
-    ),
-    (Tool::LabelThread, "label_thread", &["threadId", "labelIds"]),
-    (
-        Tool::UnlabelThread,
-        "unlabel_thread",
-        &["threadId", "labelIds"],
     ),
     (
         Tool::UpdateMessageLabels,

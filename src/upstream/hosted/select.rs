@@ -5,80 +5,111 @@ use std::collections::HashSet;
 use super::Hosted;
 use super::search::{page, whole};
 use crate::call::Call;
-use crate::error::{Code, Result};
-use crate::id::ThreadId;
+use crate::distinct::distinct;
+use crate::error::Result;
+use crate::id::{LabelId, ThreadId};
+use crate::mail::address;
 use crate::mail::query::Query;
 use crate::upstream::allowance::Share;
-use crate::upstream::by_fetching::fetch_states;
+use crate::upstream::by_fetching::fetch_threads;
+use crate::upstream::model::{
+    Label, MessageState, Selected, Selection, Thread, WholeThread, WholeThreads, span_of,
+};
 use crate::upstream::prices::hosted as price;
-use crate::upstream::{Label, Selected, Selection, Thread};
 
-const MOST_PAGES: usize = 12;
+const MAX_PAGES: usize = 12;
 /// A page of a search pays for itself if it shows this many threads that would otherwise be fetched.
 const WORTH_A_PAGE: usize = price::SEARCH.units.div_ceil(price::THREAD.units) as usize;
 
-/// Google does not say which messages of a thread matched, so all that fit the query's label predicates are taken.
-/// Only whole threads can enter or leave Spam and Trash: there a thread is taken whole, unless the query rules out a part.
-pub async fn by_query(hosted: &Hosted, call: &Call, selection: &Selection<'_>) -> Result<Selected> {
-    let rule = selection.query.label_rule();
-    let taken = |thread: &Thread| -> Vec<_> {
-        let rule = rule.as_far_as_shown(thread.label_sets());
-        let whole = selection
-            .whole_threads
-            .then(|| rule.admits_thread(thread.label_sets()));
-        thread
-            .states()
-            .filter(|state| whole.unwrap_or_else(|| rule.admits(&state.labels)))
-            .collect()
+pub async fn by_query(hosted: &Hosted, call: &Call, selection: &Selection<'_>) -> Selected {
+    let mut selected = Selected {
+        more: true,
+        is_by_conversation: true,
+        ..Selected::default()
     };
-    let (mut selected, mut counted, mut token) = (Selected::default(), 0, None);
-    for pages in 1..=MOST_PAGES {
-        let page = match page(
+    if let Err(error) = read_pages(hosted, call, selection, &mut selected).await {
+        selected.stopped = Some(error);
+    }
+    selected
+}
+
+async fn read_pages(
+    hosted: &Hosted,
+    call: &Call,
+    selection: &Selection<'_>,
+    selected: &mut Selected,
+) -> Result<()> {
+    let in_trash_too = selection.query.label_rule().asks_for_spam_or_trash;
+    let (mut counted, mut token) = (0, None);
+    for pages in 1..=MAX_PAGES {
+        let page = page(
             hosted,
             call,
             selection.query,
-            rule.asks_for_spam_or_trash,
+            in_trash_too,
             "MINIMAL",
             token.as_deref(),
         )
-        .await
-        {
-            Err(error) if token.is_some() && error.code == Code::RateLimited => {
-                selected.stopped = Some(error);
-                break;
-            }
-            page => page?,
-        };
+        .await?;
+        selected.withheld += page.withheld;
         let fetches = page
             .hits
             .into_iter()
             .map(|hit| whole(hosted, call, hit))
             .collect();
         for thread in call.each("Reading labels", fetches).await {
-            match thread {
-                Ok(thread) => {
-                    for state in thread.iter().flat_map(taken) {
-                        counted += usize::from((selection.counts)(&state));
-                        selected.messages.push(state);
-                    }
-                }
-                Err(error) => selected.stopped = Some(error),
+            let Some(thread) = thread? else { continue };
+            // Mail that arrives between two pages can push a thread onto both.
+            if selected.whole.contains_key(&thread.id) {
+                continue;
             }
+            let states = matching_messages(&thread, selection);
+            counted += states
+                .iter()
+                .filter(|state| (selection.counts)(state, Some(&thread)))
+                .count();
+            selected.messages.extend(states);
+            selected.whole.insert(
+                thread.id.clone(),
+                WholeThread {
+                    thread,
+                    was_listed: true,
+                },
+            );
         }
-        selected.withheld += page.withheld;
         token = page.next;
-        if token.is_none() || counted > selection.enough || selected.stopped.is_some() {
+        selected.more = token.is_some();
+        if !selected.more || counted > selection.enough {
             break;
         }
-        let is_long = pages >= MOST_PAGES / 3 || !hosted.allowance.covers(call, Share::Trial);
+        let is_long = pages >= MAX_PAGES / 3 || !hosted.allowance.covers(call, Share::Trial);
         selected.gave_up =
             selection.may_give_up && is_long && counted * 2 < selected.messages.len();
         if selected.gave_up || !hosted.allowance.covers(call, Share::Listing) {
             break;
         }
     }
-    selected.more = token.is_some() || selected.stopped.is_some();
-    Ok(selected)
+    Ok(())
+}
+
+/// Google does not say which messages of a thread matched, so all that fit the query's label predicates are taken.
+/// A thread that can only move as a whole is taken whole, unless the query rules out a part of it.
+fn matching_messages(thread: &Thread, selection: &Selection<'_>) -> Vec<MessageState> {
+    let rule = selection
+        .query
+        .label_rule()
+        .as_far_as_shown(thread.label_sets());
+    if !selection.whole_threads {
+        return thread
+            .states()
+            .filter(|state| rule.admits(&state.labels))
+            .collect();
+    }
+    if rule.admits_thread(thread.label_sets()) {
+        thread.states().collect()
+    } else {
+        Vec::new()
+    }
 }
 
 /// Reads the mailbox from the top for as long as that is cheaper than fetching the threads not yet reached.
@@ -95,28 +126,26 @@ pub async fn by_threads(hosted: &Hosted, call: &Call, threads: &[ThreadId]) -> R
             token.as_deref(),
         )
         .await?;
-        let found: Vec<_> = page
-            .hits
-            .iter()
-            .filter(|hit| hit.is_whole && unreached.remove(&hit.thread.id))
-            .collect();
-        selected
-            .messages
-            .extend(found.iter().flat_map(|hit| hit.thread.states()));
+        let unreached_before = unreached.len();
+        for hit in page.hits.into_iter().filter(|hit| hit.is_whole) {
+            if unreached.remove(&hit.thread.id) {
+                selected.add_thread(WholeThread {
+                    thread: hit.thread,
+                    was_listed: true,
+                });
+            }
+        }
         token = page.next;
-        if token.is_none() || found.len() < WORTH_A_PAGE {
+        if token.is_none() || unreached_before - unreached.len() < WORTH_A_PAGE {
             break;
         }
     }
-    let unreached: Vec<_> = threads
-        .iter()
-        .filter(|id| unreached.remove(id))
-        .cloned()
-        .collect();
-    fetch_states(
+    let unreached = distinct(threads.iter().filter(|id| unreached.contains(id)).cloned());
+    fetch_threads(
         hosted,
         call,
-        (hosted.allowance, price::THREAD),
+        hosted.allowance,
+        price::THREAD,
         &unreached,
         &mut selected,
     )
@@ -135,12 +164,77 @@ pub async fn by_labels(hosted: &Hosted, call: &Call, labels: &[Label]) -> Result
         labels: &[],
         whole_threads: false,
         enough: usize::MAX,
-        counts: &|_| false,
+        counts: &|_, _| false,
         may_give_up: false,
     };
-    let mut selected = by_query(hosted, call, &all).await?;
+    let mut selected = by_query(hosted, call, &all).await;
+    if selected.whole.is_empty()
+        && let Some(error) = selected.stopped
+    {
+        return Err(error);
+    }
     selected
         .messages
         .retain(|state| labels.iter().any(|label| state.has(&label.id)));
     Ok(selected)
+}
+
+/// Google leaves Spam and mail that it finds suspicious out of every search, and does not always say so. So a thread's
+/// absence from one search proves something only if another search shows it, and none of it is in Spam or held back.
+pub async fn unsearchable(
+    hosted: &Hosted,
+    call: &Call,
+    threads: &HashSet<ThreadId>,
+    whole: &WholeThreads,
+) -> Result<HashSet<ThreadId>> {
+    const THREADS_A_SEARCH: usize = 20;
+    let mut unsearchable = HashSet::new();
+    let mut to_look_for = Vec::new();
+    for id in threads {
+        match whole.get(id) {
+            Some(known) if known.thread.damaged == 0 && !known.thread.has(&LabelId::SPAM) => {
+                if !known.was_listed {
+                    to_look_for.push(&known.thread);
+                }
+            }
+            _ => {
+                unsearchable.insert(id.clone());
+            }
+        }
+    }
+    to_look_for.sort_by_key(|thread| &thread.id);
+    for group in to_look_for.chunks(THREADS_A_SEARCH) {
+        unsearchable.extend(look_for(hosted, call, group).await?);
+    }
+    Ok(unsearchable)
+}
+
+/// Gives those of the threads that a search for their first messages does not show.
+async fn look_for(hosted: &Hosted, call: &Call, threads: &[&Thread]) -> Result<HashSet<ThreadId>> {
+    let mut alternatives = Vec::new();
+    for first in threads.iter().filter_map(|thread| thread.messages.first()) {
+        let sender = address::sender(first.headers()).email;
+        let from = if sender.is_empty() {
+            Query::default()
+        } else {
+            Query::term("from", &sender)
+        };
+        alternatives.push(from.and(&span_of([first])));
+    }
+    alternatives.retain(|query| !query.is_blank());
+    let query = Query::any_of(alternatives);
+    let mut unseen: HashSet<_> = threads.iter().map(|thread| thread.id.clone()).collect();
+    let mut token = None;
+    for _ in 0..MAX_PAGES / 2 {
+        // The view with ids alone may list threads that the others withhold.
+        let page = page(hosted, call, &query, true, "MINIMAL", token.as_deref()).await?;
+        for hit in &page.hits {
+            unseen.remove(&hit.thread.id);
+        }
+        token = page.next;
+        if token.is_none() || unseen.is_empty() {
+            break;
+        }
+    }
+    Ok(unseen)
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{MessageRef, MessageState, Thread};
+use super::{MessageRef, Thread};
 use crate::error::{Code, Error, Result};
-use crate::id::{LabelId, MessageId, ThreadId};
+use crate::id::{LabelId, ThreadId};
 use crate::mail::query::Query;
 
 /// A thread with what a row of results needs.
@@ -37,45 +37,6 @@ pub struct Found {
     pub advanced: bool,
     /// Why there is less than was asked for.
     pub stopped: Option<Error>,
-}
-
-pub struct Selection<'a> {
-    pub query: &'a Query,
-    /// The labels whose presence has to be known.
-    pub labels: &'a [LabelId],
-    /// The change can only be made to whole threads, so every message of a matching thread is wanted.
-    pub whole_threads: bool,
-    /// The listing may end once more than `enough` messages pass `counts`.
-    pub enough: usize,
-    pub counts: &'a (dyn Fn(&MessageState) -> bool + Sync),
-    /// A narrower query is at hand, so a long listing in which little counts may be given up.
-    pub may_give_up: bool,
-}
-
-#[derive(Default)]
-pub struct Selected {
-    pub messages: Vec<MessageState>,
-    /// The listing ended before the matches did.
-    pub more: bool,
-    pub gave_up: bool,
-    pub missing_threads: Vec<ThreadId>,
-    pub unreached_threads: Vec<ThreadId>,
-    pub withheld: usize,
-    pub stopped: Option<Error>,
-}
-
-#[derive(Default)]
-pub struct Located {
-    pub trashed: HashSet<MessageId>,
-    pub spam: HashSet<MessageId>,
-    pub gone: HashSet<MessageId>,
-    /// Messages that are in neither Spam nor Trash, and too far back to see cheaply whether they still exist.
-    pub unchecked: usize,
-    /// Messages of which nothing was learnt, because of `stopped`.
-    pub unreached: HashSet<MessageId>,
-    pub stopped: Option<Error>,
-    /// All messages of their threads, where those were fetched.
-    pub whole_threads: Vec<MessageState>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -128,21 +89,40 @@ impl Found {
     }
 }
 
-impl Located {
-    /// Notes where a message is, from its labels; one without any record is gone.
-    pub(in crate::upstream) fn note(&mut self, id: &MessageId, labels: Option<&[LabelId]>) {
-        let Some(labels) = labels else {
-            self.gone.insert(id.clone());
-            return;
-        };
-        self.trashed
-            .extend(labels.contains(&LabelId::TRASH).then(|| id.clone()));
-        self.spam
-            .extend(labels.contains(&LabelId::SPAM).then(|| id.clone()));
-    }
-}
-
 impl Listing {
+    /// A few listings that between them hold all of these, and perhaps more in Spam and Trash.
+    pub fn unions(listings: &[&Self]) -> Vec<Self> {
+        /// Gmail does not say how long a query may be. Its own filters are held to about this.
+        const MAX_QUERY_BYTES: usize = 1_500;
+        let mut groups: Vec<(usize, Vec<&Self>)> = Vec::new();
+        for &listing in listings {
+            let bytes = listing.query.as_str().len() + 3;
+            match groups.last_mut() {
+                Some((total, group)) if *total + bytes <= MAX_QUERY_BYTES => {
+                    *total += bytes;
+                    group.push(listing);
+                }
+                _ => groups.push((bytes, vec![listing])),
+            }
+        }
+        groups.iter().map(|(_, group)| Self::union(group)).collect()
+    }
+
+    fn union(listings: &[&Self]) -> Self {
+        if let [only] = listings {
+            return (*only).clone();
+        }
+        let mut union = Self {
+            spam_and_trash: listings.iter().any(|listing| listing.spam_and_trash),
+            ..Self::default()
+        };
+        // A blank query matches everything, and so does any union with it.
+        if !listings.iter().any(|listing| listing.query.is_blank()) {
+            union.query = Query::any_of(listings.iter().map(|listing| listing.query.clone()));
+        }
+        union
+    }
+
     /// The labels that the query asks for go along as ids too, which Gmail answers from live labels.
     pub fn of(query: &Query) -> Self {
         let rule = query.label_rule();

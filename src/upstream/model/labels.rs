@@ -3,20 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::MessageRef;
 use crate::error::Error;
-use crate::id::{LabelId, ThreadId};
+use crate::id::LabelId;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct LabelChange {
     pub add: Vec<LabelId>,
     pub remove: Vec<LabelId>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Target<'a> {
-    Thread(&'a ThreadId),
-    Messages(&'a [MessageRef]),
 }
 
 #[derive(Clone, Debug)]

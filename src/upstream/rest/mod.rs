@@ -1,13 +1,17 @@
 //! Gmail's REST API. Lists cost 5 units for 500 ids and a fetch 20 to 120, so whatever can be is answered by lists.
 
 pub mod assumptions;
+mod columns;
+mod locate;
 mod outline;
 mod payload;
 mod relabel;
 mod replies;
 mod request;
+mod scan;
 mod search;
 mod select;
+mod slices;
 #[cfg(test)]
 mod tests;
 
@@ -157,8 +161,17 @@ impl ReadMail for Rest {
             .await?)
     }
 
-    async fn select(&self, call: &Call, selection: &Selection<'_>) -> Result<Selected> {
-        select::by_query(self, call, selection).await
+    async fn select(&self, call: &Call, selections: &[Selection<'_>]) -> Vec<Selected> {
+        select::by_queries(self, call, selections).await
+    }
+
+    async fn unsearchable(
+        &self,
+        _: &Call,
+        _: &HashSet<ThreadId>,
+        _: &WholeThreads,
+    ) -> Result<HashSet<ThreadId>> {
+        Ok(HashSet::new())
     }
 
     async fn select_threads(
@@ -175,7 +188,7 @@ impl ReadMail for Rest {
     }
 
     async fn locate(&self, call: &Call, messages: &[MessageRef]) -> Result<Located> {
-        select::locate(self, call, messages).await
+        locate::locate(self, call, messages).await
     }
 
     async fn labels(&self, call: &Call) -> Result<Vec<Label>> {
@@ -208,6 +221,10 @@ impl RestReads for Rest {
                 replies::page(parse(body)?)
             })
             .await?)
+    }
+
+    async fn members(&self, call: &Call, listings: &[(LabelId, Listing)]) -> Result<Selected> {
+        select::members(self, call, listings).await
     }
 
     async fn outline(&self, call: &Call, threads: &[ThreadId]) -> Result<Found> {
@@ -257,13 +274,10 @@ impl WriteMail for Rest {
     async fn relabel(
         &self,
         call: &Call,
-        target: Target<'_>,
+        messages: &[MessageRef],
         change: &LabelChange,
     ) -> Result<(), WriteError> {
-        match target {
-            Target::Thread(id) => relabel::thread(self, call, id, change).await,
-            Target::Messages(messages) => relabel::messages(self, call, messages, change).await,
-        }
+        relabel::messages(self, call, messages, change).await
     }
 
     async fn create_label(&self, call: &Call, name: &str, hidden: bool) -> Result<Option<Label>> {

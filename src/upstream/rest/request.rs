@@ -31,7 +31,6 @@ pub enum Request<'a> {
     Attachment(&'a MessageId, &'a AttachmentId),
     ModifyMessage(&'a MessageId, &'a LabelChange),
     BatchModify(&'a [MessageRef], &'a LabelChange),
-    ModifyThread(&'a ThreadId, &'a LabelChange),
     TrashThread(&'a ThreadId),
     UntrashThread(&'a ThreadId),
     ListLabels,
@@ -59,7 +58,6 @@ impl Request<'_> {
             Self::Attachment(..) => price::ATTACHMENT,
             Self::ModifyMessage(..) => price::MODIFY_MESSAGE,
             Self::BatchModify(..) => price::BATCH_MODIFY,
-            Self::ModifyThread(..) => price::MODIFY_THREAD,
             Self::TrashThread(_) => price::TRASH_THREAD,
             Self::UntrashThread(_) => price::UNTRASH_THREAD,
             Self::CreateLabel(_)
@@ -108,7 +106,6 @@ impl Request<'_> {
             }
             Self::ModifyMessage(id, _) => (Method::POST, format!("messages/{id}/modify")),
             Self::BatchModify(..) => (Method::POST, "messages/batchModify".into()),
-            Self::ModifyThread(id, _) => (Method::POST, format!("threads/{id}/modify")),
             Self::TrashThread(id) => (Method::POST, format!("threads/{id}/trash")),
             Self::UntrashThread(id) => (Method::POST, format!("threads/{id}/untrash")),
             Self::ListLabels => (Method::GET, "labels".into()),
@@ -166,12 +163,10 @@ impl Request<'_> {
 
     fn body(&self) -> Option<Value> {
         Some(match self {
-            Self::ModifyMessage(_, change) | Self::ModifyThread(_, change) => {
-                json(api::ModifyMessageRequest {
-                    add_label_ids: ids(&change.add),
-                    remove_label_ids: ids(&change.remove),
-                })
-            }
+            Self::ModifyMessage(_, change) => json(api::ModifyMessageRequest {
+                add_label_ids: ids(&change.add),
+                remove_label_ids: ids(&change.remove),
+            }),
             Self::BatchModify(messages, change) => json(api::BatchModifyMessagesRequest {
                 ids: Some(
                     messages

@@ -40,6 +40,8 @@ struct Candidates<'a> {
     /// Everything before this index has been dealt with.
     next: usize,
     seen: HashSet<ThreadId>,
+    /// Their messages are not even listed, so that no page token can name one.
+    skip: &'a HashSet<ThreadId>,
 }
 
 pub async fn run(rest: &Rest, call: &Call, search: &Search<'_>) -> Result<Found> {
@@ -55,7 +57,8 @@ pub async fn run(rest: &Rest, call: &Call, search: &Search<'_>) -> Result<Found>
         pager,
         listed: Vec::new(),
         next: 0,
-        seen: search.skip.clone(),
+        seen: HashSet::new(),
+        skip: &search.skip,
     };
     let mut outliner = Outliner::new(rest, call);
     let ((), (), ruled_out) = tokio::try_join!(
@@ -140,8 +143,11 @@ async fn surely_ruled_out(rest: &Rest, call: &Call, query: &Query) -> Result<Vec
 
 impl Candidates<'_> {
     async fn list_more(&mut self) -> Result<()> {
-        self.listed
-            .extend(self.pager.next(self.rest, self.call).await?);
+        let page = self.pager.next(self.rest, self.call).await?;
+        self.listed.extend(
+            page.into_iter()
+                .filter(|message| !self.skip.contains(&message.thread)),
+        );
         Ok(())
     }
 

@@ -1,192 +1,107 @@
 //! Finds the messages that a change is about, and the labels that they have, by intersecting lists.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 
 use futures::future::try_join_all;
 
 use super::Rest;
+use super::columns::{self, Column};
+use super::scan::Scan;
 use crate::call::Call;
+use crate::distinct::distinct;
 use crate::error::{Error, Result};
 use crate::id::{LabelId, MessageId, ThreadId};
 use crate::upstream::allowance::{Allowance, Share};
-use crate::upstream::by_fetching::{fetch_states, locate_by_threads};
+use crate::upstream::by_fetching::{FEW_THREADS, fetch_threads};
+use crate::upstream::model::{Label, Listing, MessageRef, MessageState, Selected, Selection};
+use crate::upstream::pager::Pager;
 use crate::upstream::prices::rest as price;
-use crate::upstream::{
-    Detail, Label, Listing, Located, MessageRef, MessageState, Pager, ReadMail, Selected,
-    Selection, unless_gone,
-};
+use crate::upstream::reading::ReadMail;
 
-/// Up to this many threads are fetched outright, which is exact and about as cheap as the first lists.
-const FEW_THREADS: usize = 2;
-/// A token for a further page does not prove that anything is left to change. After this many matches that all needed
-/// the change it is taken to, which saves a round trip; at worst the call is repeated once for nothing.
-const LONG_RUN: usize = 5_000;
-
-/// A listing read in step with one listing per label, which between them give each message's labels.
-struct Scan<'a> {
-    rest: &'a Rest,
-    call: &'a Call,
-    pager: Pager,
-    messages: Vec<MessageRef>,
-    places: HashSet<MessageId>,
-    columns: Vec<Column>,
-    /// Labels that the listing itself asks for.
-    given: Vec<LabelId>,
+/// How far one selection has got.
+#[derive(Clone, Default)]
+struct Progress {
+    judged: usize,
+    counted: usize,
+    gave_up: bool,
 }
 
-struct Column {
-    label: LabelId,
-    pager: Pager,
-    carriers: HashSet<MessageId>,
-    last: Option<MessageId>,
-}
+pub async fn by_queries(rest: &Rest, call: &Call, selections: &[Selection<'_>]) -> Vec<Selected> {
+    let listings: Vec<_> = selections
+        .iter()
+        .map(|selection| (Listing::of(selection.query), selection.labels))
+        .collect();
+    let mut scan = Scan::new(rest, call, &listings);
+    let mut progress = vec![Progress::default(); selections.len()];
+    let stopped = read_until_enough(rest, call, selections, &mut scan, &mut progress)
+        .await
+        .err();
 
-impl<'a> Scan<'a> {
-    fn new(rest: &'a Rest, call: &'a Call, listing: Listing, labels: &[LabelId]) -> Self {
-        let ruled_out = listing.query.label_rule().ruled_out;
-        let is_known = |label: &LabelId| {
-            listing.labels.contains(label)
-                || ruled_out.contains(label)
-                || (label.is_bin() && !listing.spam_and_trash)
+    let mut all = Vec::new();
+    for (index, (selection, progress)) in selections.iter().zip(progress).enumerate() {
+        let list = &scan.lists[index];
+        let mut selected = Selected {
+            more: !list.is_complete(),
+            gave_up: progress.gave_up,
+            ..Selected::default()
         };
-        let column = |label: &LabelId| Column {
-            label: label.clone(),
-            pager: Pager::new(listing.with(label)),
-            carriers: HashSet::new(),
-            last: None,
-        };
-        let columns = labels
-            .iter()
-            .filter(|label| !is_known(label))
-            .map(column)
-            .collect();
-        let given = listing.labels.clone();
-        Self {
-            rest,
-            call,
-            pager: Pager::new(listing),
-            messages: Vec::new(),
-            places: HashSet::new(),
-            columns,
-            given,
+        if selected.more && !progress.gave_up && progress.counted <= selection.enough {
+            selected.stopped = list.fault.clone().or(stopped.clone());
         }
+        selected.messages = scan.newest_first(index);
+        all.push(selected);
     }
-
-    /// Reads one more page. After an error, the messages are those whose labels were known before.
-    async fn advance(&mut self) -> Result<()> {
-        let (rest, call) = (self.rest, self.call);
-        let (page, _) = tokio::try_join!(
-            self.pager.next(rest, call),
-            read_lagging(rest, call, &mut self.columns, &self.places, false)
-        )?;
-        let page: Vec<_> = page
-            .into_iter()
-            .filter(|message| self.places.insert(message.id.clone()))
-            .collect();
-        while read_lagging(
-            rest,
-            call,
-            &mut self.columns,
-            &self.places,
-            self.pager.is_done(),
-        )
-        .await?
-        {}
-        self.messages.extend(page);
-        call.progress(|| format!("Listed {} messages", self.messages.len()));
-        Ok(())
-    }
-
-    fn states(&self, from: usize) -> impl Iterator<Item = MessageState> {
-        let mut sets: HashMap<Vec<bool>, Arc<[LabelId]>> = HashMap::new();
-        self.messages.iter().skip(from).map(move |message| {
-            let has = self
-                .columns
-                .iter()
-                .map(|column| column.carriers.contains(&message.id))
-                .collect();
-            let labels = sets.entry(has).or_insert_with_key(|has| {
-                let carried = self
-                    .columns
-                    .iter()
-                    .zip(has)
-                    .filter(|(_, has)| **has)
-                    .map(|(column, _)| &column.label);
-                self.given.iter().chain(carried).cloned().collect()
-            });
-            MessageState {
-                message: message.clone(),
-                labels: labels.clone(),
-            }
-        })
-    }
+    all
 }
 
-/// Reads a page of each column that has not yet gone past the listed messages. Returns whether any had to.
-async fn read_lagging(
+async fn read_until_enough(
     rest: &Rest,
     call: &Call,
-    columns: &mut [Column],
-    listed: &HashSet<MessageId>,
-    to_the_end: bool,
-) -> Result<bool> {
-    let mut reads = Vec::new();
-    for column in columns {
-        if !column.pager.is_done()
-            && (to_the_end
-                || column
-                    .last
-                    .as_ref()
-                    .is_none_or(|last| listed.contains(last)))
-        {
-            reads.push(async move {
-                let page = column.pager.next(rest, call).await?;
-                column.last = page
-                    .last()
-                    .map(|message| message.id.clone())
-                    .or(column.last.take());
-                column
-                    .carriers
-                    .extend(page.into_iter().map(|message| message.id));
-                Ok::<_, Error>(())
-            });
-        }
-    }
-    Ok(!try_join_all(reads).await?.is_empty())
-}
-
-pub async fn by_query(rest: &Rest, call: &Call, selection: &Selection<'_>) -> Result<Selected> {
-    let mut scan = Scan::new(rest, call, Listing::of(selection.query), selection.labels);
-    let (mut selected, mut counted) = (Selected::default(), 0);
+    selections: &[Selection<'_>],
+    scan: &mut Scan<'_>,
+    progress: &mut [Progress],
+) -> Result<()> {
     loop {
-        let read = scan.messages.len();
-        match scan.advance().await {
-            Err(error) if read == 0 => return Err(error),
-            advanced => selected.stopped = advanced.err(),
+        let may_list_more = rest.allowance.covers(call, Share::Listing);
+        for (index, (selection, progress)) in selections.iter().zip(&mut *progress).enumerate() {
+            let states = scan.states(index, progress.judged);
+            progress.judged += states.len();
+            progress.counted += states
+                .iter()
+                .filter(|state| (selection.counts)(state, None))
+                .count();
+
+            let list = &mut scan.lists[index];
+            let finds_little = progress.counted * 2 < progress.judged && !list.is_done();
+            if selection.may_give_up && finds_little && !rest.allowance.covers(call, Share::Trial) {
+                progress.gave_up = true;
+            }
+            // Messages whose labels are still to come are taken to count, so as not to list more than is needed.
+            let missing = selection
+                .enough
+                .checked_sub(progress.counted + list.unsettled.len());
+            let is_unread = progress.judged == 0 && list.unsettled.is_empty();
+            list.wanted = if progress.gave_up || !(may_list_more || is_unread) {
+                None
+            } else if list.has_gaps() || (selections.len() > 1 && missing.is_some()) {
+                // Slices that are begun are finished. Several listings run side by side already, and are not sliced.
+                Some(0)
+            } else {
+                missing
+            };
         }
-        counted += scan.states(read).filter(selection.counts).count();
-        let is_long_run = counted >= LONG_RUN && counted == scan.messages.len();
-        let has_enough = counted > selection.enough || counted == selection.enough && is_long_run;
-        if selected.stopped.is_some() || scan.pager.is_done() || has_enough {
-            break;
+        let has_some = progress.iter().any(|progress| progress.judged > 0);
+        if has_some && !rest.allowance.covers(call, Share::Fetching) {
+            return Err(Allowance::spent());
         }
-        if selection.may_give_up
-            && counted * 2 < scan.messages.len()
-            && !rest.allowance.covers(call, Share::Trial)
-        {
-            selected.gave_up = true;
-            break;
-        }
-        if !rest.allowance.covers(call, Share::Listing) {
-            selected.stopped = Some(Allowance::spent());
-            break;
+        if !scan.read_round().await? {
+            return if may_list_more {
+                Ok(())
+            } else {
+                Err(Allowance::spent())
+            };
         }
     }
-    // Read once more, because mail that changed meanwhile can make a column lag until the end.
-    selected.messages = scan.states(0).collect();
-    selected.more = !scan.pager.is_done() || selected.stopped.is_some();
-    Ok(selected)
 }
 
 /// Lists the mailbox from the top for as long as that is cheaper than fetching the threads not yet reached.
@@ -199,47 +114,56 @@ pub async fn by_threads(
     let mut unreached: HashSet<&ThreadId> = threads.iter().collect();
     let mut selected = Selected::default();
     if unreached.len() > FEW_THREADS {
-        let mut scan = Scan::new(rest, call, Listing::anywhere(), labels);
+        let mut scan = Scan::new(rest, call, &[(Listing::anywhere(), labels)]);
         let spent_before = call.units();
-        while !scan.pager.is_done()
-            && rest.allowance.covers(call, Share::Skimming)
-            && ((call.units() - spent_before) as usize)
-                < unreached.len() * price::THREAD_METADATA.units as usize / 2
-        {
-            let read = scan.messages.len();
-            scan.advance().await?;
-            for opener in scan
-                .messages
+        let is_worth_more = |unreached: usize| {
+            let cost_of_fetching = unreached * price::THREAD_METADATA.units as usize;
+            ((call.units() - spent_before) as usize) < cost_of_fetching / 2
+        };
+        let (mut settled, mut unopened) = (0, unreached.clone());
+        while rest.allowance.covers(call, Share::Skimming) && scan.read_round().await? {
+            let list = &mut scan.lists[0];
+            if let Some(error) = list.fault.take() {
+                return Err(error);
+            }
+            // With a thread's first message in the list, all its others are too.
+            for opener in list.settled[settled..]
                 .iter()
-                .skip(read)
                 .filter(|message| message.opens_thread())
             {
                 unreached.remove(&opener.thread);
+                unopened.remove(&opener.thread);
+            }
+            for opener in list
+                .unsettled
+                .iter()
+                .filter(|message| message.opens_thread())
+            {
+                unopened.remove(&opener.thread);
+            }
+            settled = list.settled.len();
+            if !is_worth_more(unopened.len()) {
+                list.wanted = None;
             }
         }
-        if scan.pager.is_done() {
-            scan.messages
-                .iter()
-                .for_each(|message| _ = unreached.remove(&message.thread));
+        if scan.lists[0].is_complete() {
+            for message in &scan.lists[0].settled {
+                unreached.remove(&message.thread);
+            }
         }
         let reached: HashSet<_> = threads
             .iter()
             .filter(|id| !unreached.contains(id))
             .collect();
-        selected.messages.extend(
-            scan.states(0)
-                .filter(|state| reached.contains(&state.message.thread)),
-        );
+        selected.messages = scan.newest_first(0);
+        selected.retain_threads(|id| reached.contains(id));
     }
-    let unreached: Vec<_> = threads
-        .iter()
-        .filter(|id| unreached.remove(id))
-        .cloned()
-        .collect();
-    fetch_states(
+    let unreached = distinct(threads.iter().filter(|id| unreached.contains(id)).cloned());
+    fetch_threads(
         rest,
         call,
-        (rest.allowance, price::THREAD_METADATA),
+        rest.allowance,
+        price::THREAD_METADATA,
         &unreached,
         &mut selected,
     )
@@ -248,122 +172,81 @@ pub async fn by_threads(
 }
 
 pub async fn by_labels(rest: &Rest, call: &Call, labels: &[Label]) -> Result<Selected> {
-    let lists = labels
-        .iter()
-        .map(|label| Pager::new(Listing::default().with(&label.id)).rest(rest, call))
-        .collect();
-    let (mut order, mut carried) = (Vec::new(), HashMap::<MessageId, Vec<LabelId>>::new());
-    for (label, listed) in labels.iter().zip(call.each("Listing labels", lists).await) {
+    let list = |label: &Label| Pager::new(Listing::default().with(&label.id)).rest(rest, call);
+    let lists = call
+        .each("Listing labels", labels.iter().map(list).collect())
+        .await;
+    let mut order = Vec::new();
+    let mut carried: HashMap<MessageId, Vec<LabelId>> = HashMap::new();
+    for (label, listed) in labels.iter().zip(lists) {
         let listed = match listed {
             Ok(listed) => listed,
             // Gmail calls a label that another process has just deleted an invalid argument.
-            Err(_)
-                if rest
-                    .labels(call)
-                    .await
-                    .is_ok_and(|now| now.iter().all(|other| other.id != label.id)) =>
-            {
-                continue;
-            }
+            Err(_) if is_deleted(rest, call, label).await => continue,
             Err(error) => return Err(error),
         };
         for message in listed {
             let labels = carried.entry(message.id.clone()).or_default();
             labels.push(label.id.clone());
-            order.extend((labels.len() == 1).then_some(message));
+            if labels.len() == 1 {
+                order.push(message);
+            }
         }
     }
-    let state = |message: MessageRef| MessageState {
-        labels: carried.remove(&message.id).unwrap_or_default().into(),
-        message,
-    };
-    Ok(Selected {
-        messages: order.into_iter().map(state).collect(),
-        ..Selected::default()
-    })
+    let mut selected = Selected::default();
+    for message in order {
+        let labels = carried.remove(&message.id).unwrap_or_default().into();
+        selected.messages.push(MessageState { message, labels });
+    }
+    Ok(selected)
 }
 
-pub async fn locate(rest: &Rest, call: &Call, messages: &[MessageRef]) -> Result<Located> {
-    const MOST_PAGES: usize = 80;
-    const MOST_FETCHES: usize = 50;
-    let threads: HashSet<_> = messages.iter().map(|message| &message.thread).collect();
-    if threads.len() <= FEW_THREADS {
-        return locate_by_threads(rest, call, messages).await;
-    }
-    let mut missing: HashSet<_> = messages.iter().map(|message| &message.id).collect();
-    let mut located = Located::default();
-    let ((trashed, all_trash), (spam, all_spam)) = tokio::try_join!(
-        among(rest, call, LabelId::TRASH, &missing),
-        among(rest, call, LabelId::SPAM, &missing)
-    )?;
-    (located.trashed, located.spam) = (trashed, spam);
-    let knows_the_bins = all_trash && all_spam;
-    missing.retain(|id| !located.trashed.contains(id) && !located.spam.contains(id));
-
-    let mut pager = Pager::new(Listing::default());
-    let pages_a_fetch = (price::MESSAGE_METADATA.units / price::LIST_MESSAGES.units) as usize;
-    while !pager.is_done()
-        && pager.pages < MOST_PAGES.min(missing.len() * pages_a_fetch)
-        && rest.allowance.covers(call, Share::Skimming)
-    {
-        pager
-            .next(rest, call)
-            .await?
-            .iter()
-            .for_each(|message| _ = missing.remove(&message.id));
-        call.progress(|| format!("Looking for {} messages", missing.len()));
-    }
-    if !knows_the_bins && missing.len() > MOST_FETCHES {
-        located.unreached = missing
-            .iter()
-            .skip(MOST_FETCHES)
-            .map(|id| (*id).clone())
-            .collect();
-        located.stopped = Some(Allowance::spent());
-        missing.retain(|id| !located.unreached.contains(id));
-    }
-    if missing.len() <= MOST_FETCHES {
-        let fetches = missing
-            .iter()
-            .map(|id| rest.message(call, id, Detail::Labels))
-            .collect();
-        for (id, found) in missing
-            .iter()
-            .zip(call.each("Checking messages", fetches).await)
-        {
-            located.note(
-                id,
-                unless_gone(found)?
-                    .as_ref()
-                    .map(|message| message.labels.as_slice()),
-            );
-        }
-    } else if pager.is_done() {
-        located.gone.extend(missing.into_iter().cloned());
-    } else {
-        located.unchecked = missing.len();
-    }
-    Ok(located)
+async fn is_deleted(rest: &Rest, call: &Call, label: &Label) -> bool {
+    let now = rest.labels(call).await;
+    now.is_ok_and(|now| now.iter().all(|other| other.id != label.id))
 }
 
-/// Those of `wanted` that are in the bin, and whether that is sure to be all of them.
-async fn among(
+pub async fn members(
     rest: &Rest,
     call: &Call,
-    bin: LabelId,
-    wanted: &HashSet<&MessageId>,
-) -> Result<(HashSet<MessageId>, bool)> {
-    let (mut pager, mut found) = (Pager::new(Listing::anywhere().with(&bin)), HashSet::new());
-    loop {
-        let page = pager.next(rest, call).await?;
-        found.extend(
-            page.into_iter()
-                .map(|message| message.id)
-                .filter(|id| wanted.contains(id)),
-        );
-        let is_all = pager.is_done() || found.len() == wanted.len();
-        if is_all || !rest.allowance.covers(call, Share::Trial) {
-            return Ok((found, is_all));
+    listings: &[(LabelId, Listing)],
+) -> Result<Selected> {
+    let mut columns: Vec<_> = listings
+        .iter()
+        .map(|(label, listing)| Column::new(label, listing.clone()))
+        .collect();
+    let mut stopped: Option<Error> = None;
+    while stopped.is_none() && !columns.iter().all(Column::is_done) {
+        let reads = columns
+            .iter_mut()
+            .filter(|column| !column.is_done())
+            .map(|column| column.read_page(rest, call));
+        stopped = try_join_all(reads.collect::<Vec<_>>()).await.err();
+        let has_some = columns
+            .iter()
+            .all(|column| column.is_done() || column.last.is_some());
+        if has_some && !rest.allowance.covers(call, Share::Trial) {
+            stopped.get_or_insert_with(Allowance::spent);
         }
     }
+    let mut messages = Vec::new();
+    for (id, thread) in columns.iter().flat_map(|column| &column.members) {
+        if columns.iter().all(|column| column.has_reached(id)) {
+            messages.push(MessageRef {
+                id: id.clone(),
+                thread: thread.clone(),
+            });
+        }
+    }
+    messages.sort_by(|a, b| b.id.in_time_order().cmp(&a.id.in_time_order()));
+    messages.dedup();
+    let mut selected = Selected {
+        messages: columns::states(&messages, &[], &columns),
+        ..Selected::default()
+    };
+    if !columns.iter().all(Column::is_done) {
+        selected.more = true;
+        selected.stopped = stopped;
+    }
+    Ok(selected)
 }

@@ -57,53 +57,51 @@ fn the_schemas_are_pinned() {
     insta::assert_snapshot!("schemas", lines.join("\n"));
 }
 
+/// Only a plan's steps are objects, since several clients reject what is more than plain.
+fn assert_is_plain(name: &str, schema: &Value) {
+    let keywords =
+        "type description default enum items minimum maximum minLength minItems maxItems";
+    if schema["type"] == "object" {
+        assert_eq!(name, "steps");
+        for (name, member) in properties(schema) {
+            assert_is_plain(name, member);
+        }
+        return;
+    }
+    assert!(
+        ["string", "integer", "boolean", "array"].contains(&text(&schema["type"])),
+        "{name}: {schema}"
+    );
+    for key in schema.as_object().unwrap().keys() {
+        assert!(
+            keywords.split(' ').any(|keyword| keyword == key),
+            "{name}: {schema}"
+        );
+    }
+    if let Some(items) = schema.get("items") {
+        assert_is_plain(name, items);
+    }
+}
+
 #[test]
 fn input_schemas_are_flat_and_output_schemas_have_no_reference() {
-    let plain = [
-        "type",
-        "description",
-        "default",
-        "enum",
-        "items",
-        "minimum",
-        "maximum",
-        "minLength",
-        "minItems",
-        "maxItems",
-    ];
     for tool in tools() {
         assert_eq!(
             [&tool["inputSchema"]["type"], &tool["outputSchema"]["type"]],
             ["object"; 2]
         );
         for (name, argument) in properties(&tool["inputSchema"]) {
-            for schema in [Some(argument), argument.get("items")]
-                .into_iter()
-                .flatten()
-            {
-                assert!(
-                    ["string", "integer", "boolean", "array"].contains(&text(&schema["type"])),
-                    "{name}: {schema}"
-                );
-                assert!(
-                    schema
-                        .as_object()
-                        .unwrap()
-                        .keys()
-                        .all(|key| plain.contains(&key.as_str())),
-                    "{name}: {schema}"
-                );
-            }
+            assert_is_plain(name, argument);
         }
         assert!(!tool.to_string().contains("$ref"), "{}", tool["name"]);
     }
 }
 
 #[test]
-fn what_a_model_is_shown_stays_under_23000_bytes() {
+fn what_a_model_is_shown_stays_under_20000_bytes() {
     let shown = |tool: &Value| json!({"name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"]});
     let bytes = tools().map(shown).collect::<Value>().to_string().len();
-    assert!(bytes < 23_000, "{bytes}");
+    assert!(bytes < 20_000, "{bytes}");
 }
 
 #[test]
@@ -144,7 +142,9 @@ fn every_tool_that_can_trash_or_remove_is_marked_destructive() {
             "trash",
             "modify_labels",
             "bulk_modify",
+            "apply_plan",
             "undo",
+            "update_label",
             "delete_label",
             "create_filter",
             "delete_filter"
@@ -154,5 +154,5 @@ fn every_tool_that_can_trash_or_remove_is_marked_destructive() {
         .iter()
         .filter(|(tier, _)| *tier == "read")
         .map(|(_, tool)| text(&tool["name"]));
-    assert!(marked("readOnlyHint").eq(reading.chain(["list_filters"])));
+    assert!(marked("readOnlyHint").eq(reading.chain(["plan_changes", "list_filters"])));
 }

@@ -86,26 +86,40 @@ async fn a_bad_change_makes_no_label_and_moves_no_mail() {
 }
 
 #[tokio::test]
-async fn a_draft_is_left_as_it_is_and_counted() {
+async fn a_draft_takes_labels_but_is_kept_out_of_the_trash_and_counted() {
     for upstream in UPSTREAMS {
         let world = World::new(&[upstream]);
-        let thread = world.conversation(&[&["INBOX"], &["DRAFT"]]);
-        let result = world.call("archive", on(&thread)).await;
+        let thread = world.conversation(&[&["INBOX"], &["DRAFT", "INBOX"]]);
         assert_eq!(
-            (&result["modifiedMessages"], &result["skippedDrafts"]),
-            (&json!(1), &json!(1))
+            world.call("archive", on(&thread)).await["modifiedMessages"],
+            2
         );
+        assert_eq!(world.demo.thread_labels(&thread), ["DRAFT"]);
         world
             .refuses(INVALID, "trash", on(&world.conversation(&[&["DRAFT"]])))
             .await;
     }
+    let world = World::new(&[]);
+    let thread = world.conversation(&[&["INBOX"], &["DRAFT", "INBOX"]]);
+    let before = world.demo.snapshot();
+    let result = world.call("trash", on(&thread)).await;
+    assert_eq!(result["skippedDrafts"], 1);
+    assert_eq!(
+        (
+            world.demo.matching("in:trash").len(),
+            world.demo.matching("in:anywhere in:inbox").len()
+        ),
+        (1, 0)
+    );
+    world.take_back(&result).await;
+    assert_eq!(world.demo.snapshot(), before);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_lost_reply_is_retried_and_an_unknown_outcome_comes_with_its_undo_id() {
     for (upstream, write) in UPSTREAMS
         .into_iter()
-        .zip(["threads.modify", "mcp.unlabel_thread"])
+        .zip(["messages.modify", "mcp.update_message_labels"])
     {
         let world = World::new(&[upstream]);
         let threads = world.fill(2, &["INBOX"]);

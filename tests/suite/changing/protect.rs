@@ -95,7 +95,7 @@ async fn no_spelling_of_the_query_lets_a_label_change_end_the_protection() {
         (
             "label:tax-2026",
             "update_label",
-            json!({"label": "Tax", "name": "Other"}),
+            json!({"label": "Tax", "name": "Another"}),
         ),
         (
             "from:ann -label:junk",
@@ -106,9 +106,14 @@ async fn no_spelling_of_the_query_lets_a_label_change_end_the_protection() {
     for upstream in UPSTREAMS {
         for (query, tool, mut arguments) in cases.clone() {
             let world = protecting(upstream, query);
-            arguments["threadId"] = world
-                .conversation(&[&["INBOX", "UNREAD", "Tax", "Tax/2026"]])
-                .into();
+            world.demo.add_label("Other");
+            if tool == "modify_labels" {
+                world.demo.add_label("Junk");
+            }
+            let thread = world.conversation(&[&["INBOX", "UNREAD", "Tax", "Tax/2026"]]);
+            if tool != "update_label" {
+                arguments["threadId"] = thread.into();
+            }
             world.refuses(FORBIDDEN, tool, arguments).await;
         }
     }
@@ -163,21 +168,26 @@ async fn undo_is_no_way_round_protection() {
 
 #[tokio::test]
 async fn protection_never_keeps_mail_in_the_trash() {
-    for (upstream, query) in UPSTREAMS
-        .into_iter()
-        .flat_map(|upstream| [(upstream, "has:userlabels"), (upstream, "-in:inbox")])
-    {
-        let world = protecting(upstream, query);
+    for upstream in UPSTREAMS {
+        let world = protecting(upstream, "has:userlabels");
+        world.demo.add_label("Work");
         world.fill(3, &["INBOX"]);
         let before = world.demo.snapshot();
-        let change = world
-            .call(
-                "bulk_modify",
-                json!({"query": "in:inbox", "add": ["TRASH"]}),
-            )
-            .await;
+        let trash = json!({"query": "in:inbox", "add": ["TRASH"]});
+        let change = world.call("bulk_modify", trash.clone()).await;
         assert_eq!(world.take_back(&change).await["restoredMessages"], 3);
         assert_eq!(world.demo.snapshot(), before);
+
+        // Here the trash itself makes it protected, and the inbox would end that.
+        let world = protecting(upstream, "-in:inbox");
+        let threads = world.fill(3, &["INBOX", "UNREAD"]);
+        let change = world.call("bulk_modify", trash).await;
+        assert_eq!(world.take_back(&change).await["protectedMessages"], 3);
+        assert!(
+            threads
+                .iter()
+                .all(|thread| world.demo.thread_labels(thread) == ["UNREAD"])
+        );
     }
 }
 

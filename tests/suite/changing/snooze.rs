@@ -153,13 +153,18 @@ async fn dying_at_any_request_never_leaves_a_thread_out_of_the_inbox_and_not_sno
             world
                 .demo
                 .fail(Fault::disconnect("*").skip(served).always());
-            let _ = world.server.call(tool, until(&thread, "today")).await;
+            let arguments = match tool {
+                "snooze" => until(&thread, "today"),
+                "unsnooze" => json!({"threadId": thread}),
+                _ => json!({}),
+            };
+            let _ = world.server.call(tool, arguments.clone()).await;
             assert_not_lost(&world, &thread);
             let died = world.demo.log().iter().any(|request| request.status == 0);
 
             world.demo.clear_faults();
             let next = World::over(&world.demo, &[upstream]);
-            next.call(tool, until(&thread, "today")).await;
+            next.call(tool, arguments).await;
             next.call("sweep_snoozed", json!({})).await;
             let labels = world.demo.thread_labels(&thread);
             assert!(

@@ -1,15 +1,16 @@
 //! Takes a thread's way out of a mailing list, where RFC 8058 lets a program do so.
 
 mod report;
-pub mod way_out;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::report::Report;
+use crate::changes::Changes;
 use crate::error::{Error, Result};
 use crate::id::ThreadId;
 use crate::jobs::offers::{Located, locate_offer};
+use crate::mail::address;
 use crate::mail::unsubscribe::{Force, OneClick};
 use crate::optout::{OptOut, Outcome};
 use crate::reader::Reader;
@@ -52,6 +53,7 @@ pub struct BulkReport {
 
 pub async fn unsubscribe(
     reader: &Reader<'_>,
+    changes: &Changes,
     opt_out: &OptOut,
     request: Request,
 ) -> Result<Report> {
@@ -61,6 +63,9 @@ pub async fn unsubscribe(
     let located = locate_offer(reader, thread).await?;
     let outcome = match located.offer.target(force) {
         Ok(target) => {
+            let is_new = request.force || opt_out.earlier(&target).is_none();
+            let contacted = if is_new { vec![&located] } else { Vec::new() };
+            confirm(reader, changes, contacted).await?;
             call.may_continue()?;
             opt_out.request(&target, thread, force).await
         }
@@ -72,14 +77,39 @@ pub async fn unsubscribe(
     Ok(report)
 }
 
+/// An opt-out cannot be undone, so all that could stop it comes first.
+async fn confirm(reader: &Reader<'_>, changes: &Changes, offers: Vec<&Located>) -> Result<()> {
+    let senders = offers
+        .iter()
+        .map(|located| address::sender(located.shown.headers()).email)
+        .collect();
+    changes.confirm_opt_outs(reader.call(), senders).await?;
+    reader.confirm_nothing_hidden_was_read().await
+}
+
 pub async fn bulk_unsubscribe(
     reader: &Reader<'_>,
+    changes: &Changes,
     opt_out: &OptOut,
     request: BulkRequest,
 ) -> Result<BulkReport> {
     let call = reader.call();
     let threads = &request.thread_ids;
     let offers = locate_all(reader, threads).await?;
+
+    if !request.dry_run {
+        let mut rehearsal = DryRun::default();
+        let mut contacted = Vec::new();
+        for (thread, located) in threads.iter().zip(&offers) {
+            if let Ok(located) = located
+                && let Ok(target) = located.offer.target(Force::No)
+                && rehearsal.try_add(opt_out, &target, thread).is_ok()
+            {
+                contacted.push(located);
+            }
+        }
+        confirm(reader, changes, contacted).await?;
+    }
 
     let mut results = Vec::new();
     let mut skipped_out_of_time = 0;

@@ -1,0 +1,90 @@
+//! What the owner's rules did or would do, as `--sweep` and `--rules` print it.
+
+use std::process::ExitCode;
+
+use super::terminal::{complain, say};
+use crate::config::{Config, Rule, UpstreamKind};
+use crate::error::Result;
+use crate::jobs::change::rules::Run;
+use crate::output;
+use crate::tools::Toolbox;
+
+const OVER_HOSTED: &str = "Over Google's MCP server, the rules run once a day, spend at most a tenth of the day's requests, \
+                           skip what Google would ask a person about, and cannot be undone.";
+
+/// Changes nothing.
+pub async fn preview(config: &Config, toolbox: &Toolbox) -> ExitCode {
+    if config.rules.is_empty() {
+        say(&output::line(&format!(
+            "There is no [[rule]] in {}. docs/rules.md shows how to write one.",
+            config.owner_file_path(config.account.as_ref()).display()
+        )));
+    }
+    let mut all_work = true;
+    for (rule, run) in toolbox.preview_rules().await {
+        all_work &= report(&rule, &run, "would change");
+        for sample in run.iter().flat_map(|run| &run.samples) {
+            say(&format!(
+                "    {}",
+                output::line(&format!("{}: {}", sample.from, sample.subject))
+            ));
+        }
+    }
+    if config.rules.len() > 1 {
+        say("Each is counted as if it ran first. In a sweep they run in this order.");
+    }
+    if config.upstream == UpstreamKind::GoogleMcp {
+        say(OVER_HOSTED);
+    }
+    if all_work {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
+}
+
+/// Returns whether all of them worked.
+pub async fn run(toolbox: &Toolbox) -> bool {
+    let mut all_work = true;
+    for (rule, run) in toolbox.run_rules().await {
+        all_work &= report(&rule, &run, "changed");
+    }
+    all_work
+}
+
+/// Returns whether the rule worked.
+fn report(rule: &Rule, run: &Result<Run>, verb: &str) -> bool {
+    let error = match run {
+        Ok(run) => {
+            say(&format!(
+                "Rule {} {verb} {} messages.{}",
+                rule.name,
+                run.messages,
+                remarks(run)
+            ));
+            run.error.as_ref()
+        }
+        Err(error) => Some(error),
+    };
+    if let Some(error) = error {
+        complain(&format!("Rule {} failed. {}", rule.name, error.message));
+    }
+    error.is_none()
+}
+
+fn remarks(run: &Run) -> String {
+    let mut remarks = String::new();
+    if run.protected > 0 {
+        remarks += &format!(" {} are left alone as protected.", run.protected);
+    }
+    if run.is_capped {
+        remarks += " More are left for the next run.";
+    }
+    if run.needs_approval {
+        remarks += " The rest are skipped, since Google wants a person to approve them.";
+    }
+    if let Some(id) = &run.undo_id {
+        remarks += &format!(" The day's undoId is {id}.");
+    }
+    remarks
+}

@@ -1,0 +1,143 @@
+//! What a change to many messages reports: how many it found, changed and left alone, and why.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use crate::changes::{Outcome, Tally};
+use crate::error::cut_short;
+use crate::id::MessageId;
+use crate::jobs::{MAX_IDS, is_false, is_zero};
+
+#[skip_serializing_none]
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Counts {
+    /// Includes those that needed no change.
+    matched_messages: usize,
+    /// The listing stopped early, so more than `matchedMessages` match. A dry run lists on to the end.
+    #[serde(skip_serializing_if = "is_false")]
+    more_matches: bool,
+    modified_messages: usize,
+    modified_thread_count: usize,
+    /// Some messages are left to change; repeating the call goes on with them.
+    capped: bool,
+    /// Left out of the matches by `exceptThreadsMatching`.
+    #[serde(skip_serializing_if = "is_zero")]
+    spared_messages: usize,
+    /// Matched, and left as they are because the owner protects them.
+    protected_messages: usize,
+    /// Threads that Google says it left out.
+    #[serde(skip_serializing_if = "is_zero")]
+    withheld: usize,
+    /// What else was left alone or taken along, and why.
+    note: Option<String>,
+    pub incomplete: Option<String>,
+}
+
+/// A part of the change that failed. Its error says whether its messages are unchanged or in doubt.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct FailedChunk {
+    message_ids: Vec<MessageId>,
+    /// The true number of messages.
+    count: usize,
+    error: String,
+}
+
+impl Counts {
+    pub fn of(tally: &Tally) -> Self {
+        Self {
+            matched_messages: tally.matched.len(),
+            more_matches: tally.has_more_matches,
+            capped: tally.is_capped,
+            spared_messages: tally.spared,
+            protected_messages: tally.protected.len(),
+            withheld: tally.withheld,
+            note: note_on(tally),
+            incomplete: why_incomplete(tally),
+            ..Self::default()
+        }
+    }
+
+    /// Adds what was changed, and gives what was not.
+    pub fn conclude(&mut self, outcome: &Outcome) -> Vec<FailedChunk> {
+        self.modified_messages = outcome.changed().count();
+        self.modified_thread_count = outcome.changed_threads().len();
+        if let Some(error) = outcome.halted_by() {
+            self.incomplete = Some(cut_short(
+                error,
+                "The messages in failed are left; repeating the call goes on with them.",
+            ));
+        }
+        let mut chunks: Vec<FailedChunk> = Vec::new();
+        let mut room = MAX_IDS;
+        for failed in outcome.failed() {
+            let message_ids: Vec<_> = failed
+                .messages
+                .iter()
+                .take(room)
+                .map(|message| message.id.clone())
+                .collect();
+            room -= message_ids.len();
+            let (count, error) = (failed.messages.len(), failed.in_words());
+            // Once a job is halted, every later chunk has the same error. Past the last id, chunks differ in nothing else.
+            let is_repeat =
+                failed.failure.error.halts_the_job() || message_ids.is_empty() || count == 1;
+            match chunks.last_mut() {
+                Some(last) if last.error == error && is_repeat => {
+                    last.message_ids.extend(message_ids);
+                    last.count += count;
+                }
+                _ => chunks.push(FailedChunk {
+                    message_ids,
+                    count,
+                    error,
+                }),
+            }
+        }
+        chunks
+    }
+}
+
+/// What a step left alone that no count of its own shows.
+pub fn note_on(tally: &Tally) -> Option<String> {
+    let mut notes = Vec::new();
+    if tally.is_by_conversation {
+        notes.push(
+            "This upstream matches whole conversations, so their other messages are included."
+                .to_owned(),
+        );
+    }
+    if tally.unproven > 0 {
+        notes.push(format!(
+            "{} messages are left alone: Google does not show all of their conversations, so they cannot be shown to be outside the guards.",
+            tally.unproven
+        ));
+    }
+    if tally.drafts > 0 {
+        notes.push(format!(
+            "{} drafts only leave the inbox: none is put in Trash or Spam.",
+            tally.drafts
+        ));
+    }
+    (!notes.is_empty()).then(|| notes.join(" "))
+}
+
+fn why_incomplete(tally: &Tally) -> Option<String> {
+    match &tally.stopped {
+        Some(error) if tally.unreached_threads.is_empty() => Some(cut_short(
+            error,
+            "Only the matches listed so far are covered; repeat the call, or narrow the query.",
+        )),
+        Some(error) => Some(cut_short(
+            error,
+            "Call again with unreachedThreads as threadIds.",
+        )),
+        None if tally.moved_threads.is_empty() => None,
+        None => Some(format!(
+            "{} conversations changed in Gmail while they were being listed, and are left alone. Repeat the call to include them.",
+            tally.moved_threads.len()
+        )),
+    }
+}

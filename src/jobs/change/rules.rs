@@ -1,0 +1,238 @@
+//! The rules of the owner's file. Each is a plan of one step, which the sweep runs. No tool can run one.
+
+use std::collections::HashSet;
+
+use super::plans::{Action, edit_for};
+use super::preview::{self, Sample};
+use crate::changes::{
+    Author, Changes, Edit, Order, Plan, Recording, Scope, Step, UndoId, rule_mark,
+};
+use crate::config::{Rule, RuleAction};
+use crate::distinct::distinct;
+use crate::error::{Error, Result, quoted};
+use crate::id::ThreadId;
+use crate::mail::query::Query;
+use crate::reader::{LabelIndex, Purpose, Reader};
+use crate::upstream::{Listing, Selection};
+
+/// A rule that has more to do goes on at the next sweep.
+pub const MAX_MESSAGES: usize = 1_000;
+
+/// What one run of a rule did, or would do.
+#[derive(Default)]
+pub struct Run {
+    pub messages: usize,
+    pub protected: usize,
+    /// More mail is left for the next run.
+    pub is_capped: bool,
+    /// Google's MCP server wanted a person's approval, which nobody is there to give.
+    pub needs_approval: bool,
+    pub undo_id: Option<UndoId>,
+    pub samples: Vec<Sample>,
+    /// What kept some of the messages from being changed.
+    pub error: Option<Error>,
+}
+
+/// A rule whose queries and label have been checked against the mailbox.
+struct Checked<'a> {
+    rule: &'a Rule,
+    query: Query,
+    edit: Edit,
+    /// The matches that the rule has not changed before, and that need the change.
+    pending: Query,
+}
+
+/// Whether it is sure, from a few lists, that no rule is broken and none has anything to do.
+pub async fn are_all_idle(reader: &Reader<'_>, changes: &Changes, rules: &[Rule]) -> Result<bool> {
+    let Some(rest) = reader.rest() else {
+        return Ok(rules.is_empty());
+    };
+    let labels = reader.labels().await?;
+    let mut listings = Vec::new();
+    for rule in rules {
+        let checked = Checked::of(reader, &labels, rule).await?;
+        let listing = Listing::of(&checked.unguarded(reader, changes).await?);
+        if rule.keep_newest == 0 {
+            listings.push(listing);
+            continue;
+        }
+        let pending: HashSet<_> = rest
+            .list_all(listing)
+            .await?
+            .into_iter()
+            .map(|message| message.thread)
+            .collect();
+        if pending.len() > rule.keep_newest {
+            return Ok(false);
+        }
+        if !pending.is_empty() {
+            let matches = rest.list_all(Listing::of(&checked.query)).await?;
+            let newest = distinct(matches.into_iter().map(|message| message.thread));
+            if newest
+                .iter()
+                .skip(rule.keep_newest)
+                .any(|id| pending.contains(id))
+            {
+                return Ok(false);
+            }
+        }
+    }
+    for union in Listing::unions(&listings.iter().collect::<Vec<_>>()) {
+        if rest.has_any(union).await? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+pub async fn preview(reader: &Reader<'_>, changes: &Changes, rule: &Rule) -> Result<Run> {
+    let (plan, mut run) = plan(reader, changes, rule, MAX_MESSAGES).await?;
+    let messages: Vec<_> = plan
+        .steps()
+        .iter()
+        .flat_map(|planned| planned.messages())
+        .collect();
+    let (samples, error) = preview::samples(reader, &messages, preview::SAMPLES).await;
+    run.samples = samples;
+    run.error = run.error.or(error);
+    Ok(run)
+}
+
+pub async fn run(
+    reader: &Reader<'_>,
+    changes: &Changes,
+    rule: &Rule,
+    max_messages: usize,
+) -> Result<Run> {
+    let (mut plan, mut run) = plan(reader, changes, rule, max_messages).await?;
+    if run.messages == 0 {
+        return Ok(run);
+    }
+    let outcome = changes.apply(reader, &mut plan).await?;
+    run.messages = outcome.changed().count();
+    run.undo_id = plan.undo_id().cloned();
+    match outcome.error() {
+        Some(_) if reader.call().lacked_a_person() => run.needs_approval = true,
+        Some(error) => run.error = Some(error.clone()),
+        None => {}
+    }
+    Ok(run)
+}
+
+async fn plan(
+    reader: &Reader<'_>,
+    changes: &Changes,
+    rule: &Rule,
+    max_messages: usize,
+) -> Result<(Plan, Run)> {
+    let checked = Checked::of(reader, &reader.labels().await?, rule).await?;
+    // The newest are those of the rule's own query, whether or not they need the change.
+    let keep = Step::new(
+        Scope::KeepThreads(newest_threads(reader, &checked.query, rule.keep_newest).await?),
+        Edit::default(),
+    );
+    let mut step = Step::new(Scope::Matching(checked.pending), checked.edit);
+    step.max_messages = max_messages;
+    let mut order = Order::new(
+        vec![keep, step],
+        Recording::InMailbox(UndoId::for_todays_rules()),
+    );
+    order.except = rule.except_threads_matching.clone();
+    order.author = Author::Rule(rule.name.clone());
+    let plan = changes.plan(reader, order).await?;
+    let planned = &plan.steps()[1];
+    let run = Run {
+        messages: planned.len(),
+        protected: planned.tally.protected.len() + planned.tally.unproven,
+        is_capped: planned.tally.is_capped,
+        ..Run::default()
+    };
+    Ok((plan, run))
+}
+
+async fn newest_threads(reader: &Reader<'_>, query: &Query, count: usize) -> Result<Vec<ThreadId>> {
+    /// More than a conversation is likely to have.
+    const MESSAGES_A_THREAD: usize = 25;
+    if count == 0 {
+        return Ok(Vec::new());
+    }
+    let enough = count.saturating_mul(MESSAGES_A_THREAD);
+    let selection = Selection {
+        query,
+        labels: &[],
+        whole_threads: false,
+        enough,
+        counts: &|_, _| true,
+        may_give_up: false,
+    };
+    let selected = reader.select(&[selection]).await?.pop().unwrap_or_default();
+    let mut threads = distinct(selected.threads().cloned());
+    if selected.more && threads.len() < count {
+        return Err(selected.stopped.unwrap_or_else(|| {
+            Error::invalid("Its newest conversations could not all be listed. Lower keepNewest.")
+        }));
+    }
+    threads.truncate(count);
+    threads.extend(selected.moved);
+    Ok(threads)
+}
+
+impl<'a> Checked<'a> {
+    async fn of(reader: &Reader<'_>, labels: &LabelIndex, rule: &'a Rule) -> Result<Self> {
+        let query = reader.query(&rule.query, "query", Purpose::Change).await?;
+        let actions: Vec<_> = rule.actions.iter().copied().map(Action::from).collect();
+        let (edit, unknown) = edit_for(labels, &actions, rule.label.as_deref())?;
+        if let Some(name) = unknown.first() {
+            return Err(Error::invalid(format!(
+                "There is no label {} to take off.",
+                quoted(name)
+            )));
+        }
+        let mut pending = query.and(&edit.still_needed().unwrap_or_default());
+        if let Some(mark) = labels.named(&rule_mark(&rule.name)) {
+            pending = pending.and(&Query::term("label", &mark.name).negated());
+        }
+        Ok(Self {
+            rule,
+            query,
+            edit,
+            pending,
+        })
+    }
+
+    /// The pending mail, less what a guard is sure to spare. A guard may spare more, by other messages of a conversation.
+    async fn unguarded(&self, reader: &Reader<'_>, changes: &Changes) -> Result<Query> {
+        let mut guards: Vec<_> = self
+            .rule
+            .except_threads_matching
+            .as_deref()
+            .into_iter()
+            .collect();
+        if self.edit.trashes_or_spams() {
+            guards.extend(changes.protection());
+        }
+        let mut query = self.pending.clone();
+        for text in guards {
+            query = query.and(
+                &reader
+                    .query(text, "a guard", Purpose::Guard)
+                    .await?
+                    .negated(),
+            );
+        }
+        Ok(query)
+    }
+}
+
+impl From<RuleAction> for Action {
+    fn from(action: RuleAction) -> Self {
+        match action {
+            RuleAction::Archive => Self::Archive,
+            RuleAction::Read => Self::Read,
+            RuleAction::Star => Self::Star,
+            RuleAction::Trash => Self::Trash,
+            RuleAction::Label => Self::Label,
+            RuleAction::Unlabel => Self::Unlabel,
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Works out which snoozed threads are to be woken: those whose time has come, and those that a person has answered.
+
+use std::collections::HashSet;
+
+use jiff::ZonedDateTime;
+
+use super::asleep::Asleep;
+use super::labels::{SnoozeLabels, is_todays};
+use crate::distinct::distinct;
+use crate::error::Result;
+use crate::id::{LabelId, ThreadId};
+use crate::mail::{address, people};
+use crate::reader::Reader;
+use crate::upstream::{Detail, Label, Message, MessageRef, Selected, unless_gone};
+
+/// Each of these costs a request of its own, and the next sweep takes the rest.
+const MAX_DUE_LABELS: usize = 100;
+const MAX_FETCHES: usize = 25;
+
+/// When to look for replies. Over Google's MCP server that takes a search, of which a day has only 500.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Replies {
+    Always,
+    WhereCheap,
+}
+
+#[derive(Default)]
+pub struct Due {
+    pub labels: Vec<Label>,
+    /// Each with the snooze labels to take off it. The first is the one that makes it due.
+    pub threads: Vec<(ThreadId, Vec<Label>)>,
+    /// Due labels may still be on mail that could not be listed.
+    pub is_partial: bool,
+    /// More is due than one sweep takes.
+    pub is_cut_short: bool,
+    /// What was listed to find them.
+    pub listed: Selected,
+}
+
+impl Due {
+    pub(super) async fn find(
+        reader: &Reader<'_>,
+        labels: &SnoozeLabels,
+        spent: &HashSet<LabelId>,
+        now: &ZonedDateTime,
+        replies: Replies,
+    ) -> Result<Self> {
+        let keeps_labels = reader.rest().is_none();
+        let mut due = Self::default();
+        let mut has_later_dates = false;
+        for (label, until) in &labels.dated {
+            if !until.is_due(now) {
+                has_later_dates |= label.in_use != Some(false);
+            } else if !(keeps_labels && is_spent(label, spent, now)) {
+                due.labels.push(label.clone());
+            }
+        }
+        if keeps_labels && due.labels.is_empty() && !(has_later_dates && replies == Replies::Always)
+        {
+            return Ok(due);
+        }
+        if due.labels.len() > MAX_DUE_LABELS && !keeps_labels {
+            // The newest, since the oldest may be those that trashed mail keeps.
+            due.labels.drain(..due.labels.len() - MAX_DUE_LABELS);
+            due.is_cut_short = true;
+        }
+        let mut ripe = due.labels.clone();
+        if keeps_labels {
+            // One search shows them all, with mail that an undo has put back under a label that seemed spent.
+            ripe = labels
+                .dated
+                .iter()
+                .filter(|(_, until)| until.is_due(now))
+                .map(|(label, _)| label.clone())
+                .collect();
+        }
+        let asleep = Asleep::find(reader, labels, &ripe).await?;
+        due.is_partial = asleep.listed.more || asleep.listed.withheld > 0;
+        due.is_cut_short |= asleep.listed.more;
+
+        let mut strays = Vec::new();
+        for sleeper in &asleep.threads {
+            if !sleeper.ripe.is_empty() {
+                let mut remove = sleeper.ripe.clone();
+                if !sleeper.has_later_date {
+                    remove.extend(labels.root.clone());
+                }
+                due.threads.push((sleeper.id.clone(), remove));
+            } else if !sleeper.has_later_date && !sleeper.is_filed {
+                strays.push(sleeper.id.clone());
+            }
+        }
+        let answered = answered(reader, &asleep.later_messages).await?;
+        due.threads.retain(|(id, _)| !answered.contains(id));
+        due.threads
+            .extend(confirm(reader, &answered, &strays).await?);
+        due.listed = asleep.listed;
+        Ok(due)
+    }
+}
+
+/// For an upstream that cannot delete labels: whether a due one is known to be empty.
+fn is_spent(label: &Label, spent: &HashSet<LabelId>, now: &ZonedDateTime) -> bool {
+    let is_retired = label.hidden && label.in_use != Some(true);
+    // Today's label is never retired, and a search for it every five minutes would take half the day's requests.
+    let is_idle = label.in_use == Some(false) && is_todays(label, now);
+    is_retired || is_idle || spent.contains(&label.id)
+}
+
+/// The threads in which one of these messages is from another person.
+async fn answered(reader: &Reader<'_>, messages: &[MessageRef]) -> Result<Vec<ThreadId>> {
+    if messages.is_empty() {
+        return Ok(Vec::new());
+    }
+    let account = reader.profile().await?.email.unwrap_or_default();
+    let fetches = messages
+        .iter()
+        .take(MAX_FETCHES)
+        .map(|message| with_headers(reader, message))
+        .collect();
+    let mut threads = Vec::new();
+    for fetched in reader.call().each("Reading replies", fetches).await {
+        let Some(message) = unless_gone(fetched)? else {
+            continue;
+        };
+        let is_received = ![LabelId::SENT, LabelId::DRAFT, LabelId::SPAM, LabelId::TRASH]
+            .iter()
+            .any(|label| message.has(label));
+        let is_own = people::is_own_address(&address::sender(message.headers()).email, &account);
+        if is_received && !is_own && !people::is_automatic(message.headers()) {
+            threads.push(message.thread);
+        }
+    }
+    Ok(distinct(threads))
+}
+
+/// Google's MCP server refuses the headers of a message with attachments, which is then judged by its sender.
+async fn with_headers(reader: &Reader<'_>, message: &MessageRef) -> Result<Message> {
+    match reader.message(&message.id, Detail::Headers).await {
+        Err(error) if !error.retryable && !error.halts_the_job() => {
+            reader.message(&message.id, Detail::Summary).await
+        }
+        fetched => fetched,
+    }
+}
+
+/// Fetches the answered threads to learn their labels, and the strays to be sure of them.
+///
+/// A stray has the parent label and no date, so it would never come back. But a snooze made between two lists looks
+/// the same, which is why the labels are listed once more after the fetches.
+async fn confirm(
+    reader: &Reader<'_>,
+    answered: &[ThreadId],
+    strays: &[ThreadId],
+) -> Result<Vec<(ThreadId, Vec<Label>)>> {
+    if answered.is_empty() && strays.is_empty() {
+        return Ok(Vec::new());
+    }
+    let ids = answered.iter().chain(strays.iter().take(MAX_FETCHES));
+    let fetches = ids.map(|id| reader.thread(id, Detail::Labels)).collect();
+    let fetched = reader.call().each("Checking snoozes", fetches).await;
+    let labels = SnoozeLabels::of(&reader.labels().await?);
+    let mut confirmed = Vec::new();
+    for thread in fetched {
+        let Some(thread) = unless_gone(thread)? else {
+            continue;
+        };
+        let remove = labels.to_remove_from(&thread);
+        let is_stray = remove.len() == 1 && remove.first() == labels.root.as_ref();
+        if is_stray || (answered.contains(&thread.id) && !remove.is_empty()) {
+            confirmed.push((thread.id, remove));
+        }
+    }
+    Ok(confirmed)
+}
