@@ -4,6 +4,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::result_size::{Shorten, shorten};
 use super::unpack;
 use crate::error::{Code, Error, Result, quoted};
 use crate::extractor::Extractor;
@@ -12,7 +13,7 @@ use crate::mail::attachment::{self, Extracted, Hints};
 use crate::mail::part::{Content, Part};
 use crate::mail::{body, raw};
 use crate::output;
-use crate::reader::RestReader;
+use crate::reader::{Reservation, RestReader};
 use crate::upstream::{AttachmentData, Detail, Message};
 
 /// Gmail gives no id to a part that comes inline, or that lies within another, so it goes by its
@@ -71,6 +72,20 @@ impl Image {
             .into_iter()
             .map(listed)
             .collect()
+    }
+}
+
+impl Shorten for Attachment {
+    fn shorten(&mut self, max_chars: usize) {
+        shorten(&mut self.filename, max_chars);
+        shorten(&mut self.mime_type, max_chars);
+    }
+}
+
+impl Shorten for Image {
+    fn shorten(&mut self, max_chars: usize) {
+        shorten(&mut self.filename, max_chars);
+        shorten(&mut self.mime_type, max_chars);
     }
 }
 
@@ -171,6 +186,19 @@ fn names_and_places(parts: &[&Part]) -> String {
     named.join(", ")
 }
 
+/// Waits for the memory that fetching a part takes. It is to be kept for as long as the bytes are.
+pub async fn reserve(rest: RestReader<'_>, part: &Part) -> Result<Reservation> {
+    /// Assumed for a part that is known only by its id. Gmail sends no larger attachment, and few other servers do.
+    const USUAL_MAX_BYTES: u64 = 25_000_000;
+    let size = if part.size == 0 {
+        USUAL_MAX_BYTES
+    } else {
+        part.size
+    };
+    // It comes in base64, and is held so while it is decoded.
+    rest.reader().reserve(size.saturating_mul(7) / 3).await
+}
+
 pub async fn fetch(
     rest: RestReader<'_>,
     message: &MessageId,
@@ -243,6 +271,7 @@ pub async fn extract(
     part: &Part,
     entry: Option<&str>,
 ) -> Result<Extracted> {
+    let _memory = reserve(rest, part).await?;
     let bytes = fetch(rest, message, part).await?.into_bytes()?;
     let hints = Hints {
         entry: entry.map(str::to_owned),

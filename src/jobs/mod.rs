@@ -7,6 +7,7 @@ pub mod change;
 mod filters;
 mod offers;
 pub mod read;
+mod result_size;
 mod row_pages;
 pub mod snoozes;
 mod summary;

@@ -30,6 +30,6 @@ pub fn hint_if_long<Row: Serialize>(
     let is_long =
         max_chars.is_none() && rows.iter().map(chars_of).sum::<usize>() > LONG_RESULT_CHARS - 1_000;
     is_long.then_some(
-        "This list is long, and your client may cut it. Give maxChars to get it in pages.",
+        "This result is long, and your client may cut it. Give maxChars to get it in pages.",
     )
 }

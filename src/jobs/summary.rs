@@ -8,13 +8,15 @@ use serde::Serialize;
 use serde_with::skip_serializing_none;
 
 use super::is_zero;
+use super::result_size::{MAX_FIELD_CHARS, Shorten, shorten, shorten_labels};
 use crate::distinct::distinct;
-use crate::error::cut_short;
+use crate::error::{Result, cut_short};
 use crate::id::{LabelId, ThreadId};
-use crate::mail::address::{self, Address};
+use crate::mail::address;
 use crate::mail::signals::{self, Signal};
 use crate::mail::{invisible, words};
-use crate::upstream::{Found, Message, Outline, Thread};
+use crate::reader::Reader;
+use crate::upstream::{Detail, Found, Message, Outline, Thread};
 
 pub const NEXT_PAGE: &str = "These are the threads so far; nextPageToken goes on from here.";
 const SNIPPET_CHARS: usize = 100;
@@ -34,6 +36,9 @@ pub struct Summary {
     pub last_date: Option<String>,
     /// The labels on any of its messages.
     pub label_ids: Vec<LabelId>,
+    /// Labels that there was no room to list.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub omitted_labels: usize,
     /// The start of the newest message, as Gmail gives it.
     pub snippet: String,
     pub has_attachments: bool,
@@ -78,6 +83,7 @@ impl Summary {
             last_from: newest_reply.map(from),
             last_date: newest_reply.map(date),
             label_ids: labels_of(&outline.thread),
+            omitted_labels: 0,
             snippet: messages.last().map(snippet).unwrap_or_default(),
             has_attachments: outline.has_attachments,
             signals: signals_of(outline),
@@ -85,18 +91,61 @@ impl Summary {
     }
 }
 
+impl Shorten for Summary {
+    fn shorten(&mut self, max_chars: usize) {
+        let first = [
+            &mut self.from,
+            &mut self.subject,
+            &mut self.date,
+            &mut self.snippet,
+        ];
+        for text in first
+            .into_iter()
+            .chain(&mut self.last_from)
+            .chain(&mut self.last_date)
+        {
+            shorten(text, max_chars);
+        }
+        self.omitted_labels += shorten_labels(&mut self.label_ids, max_chars);
+    }
+}
+
 impl Gaps {
-    pub fn of(found: &Found, how_to_go_on: &str) -> Self {
-        Self {
-            unreadable: found.unreadable.clone(),
-            unverified_predicates: found.unverified.clone(),
-            withheld: found.withheld,
-            incomplete: found
-                .stopped
-                .as_ref()
-                .map(|error| cut_short(error, how_to_go_on)),
+    /// Adds a sentence to `incomplete`, unless it is there already.
+    pub fn note(&mut self, sentence: String) {
+        match &mut self.incomplete {
+            Some(known) if known.contains(&sentence) => {}
+            Some(known) => *known = format!("{known} {sentence}"),
+            None => self.incomplete = Some(sentence),
         }
     }
+
+    pub fn of(found: &Found, how_to_go_on: &str) -> Self {
+        let mut gaps = Self::default();
+        gaps.add(found, how_to_go_on);
+        gaps
+    }
+
+    /// For a result that is made of several searches.
+    pub fn add(&mut self, found: &Found, how_to_go_on: &str) {
+        self.unreadable.extend_from_slice(&found.unreadable);
+        self.unverified_predicates =
+            distinct([self.unverified_predicates.as_slice(), &found.unverified].concat());
+        self.withheld += found.withheld;
+        if let Some(error) = &found.stopped {
+            self.note(cut_short(error, how_to_go_on));
+        }
+    }
+}
+
+/// Fetches the headers that a summary over Google's MCP server lacks. Google refuses that for mail with attachments.
+pub async fn fetch_headers(reader: &Reader<'_>, message: &mut Message) -> Result<()> {
+    let fetched = reader.message(&message.id, Detail::Headers).await?;
+    if !fetched.headers_withheld {
+        message.root = fetched.root;
+        message.headers_withheld = false;
+    }
+    Ok(())
 }
 
 pub fn labels_of(thread: &Thread) -> Vec<LabelId> {
@@ -127,17 +176,10 @@ pub fn signals_of(outline: &Outline) -> BTreeSet<Signal> {
     found
 }
 
-/// Who began the thread.
-pub fn sender_of(thread: &Thread) -> Address {
-    thread
-        .messages
-        .first()
-        .map(|first| address::sender(first.headers()))
-        .unwrap_or_default()
-}
-
 pub fn from(message: &Message) -> String {
-    addresses(message, "From")
+    let mut from = addresses(message, "From");
+    shorten(&mut from, MAX_FIELD_CHARS);
+    from
 }
 
 pub fn addresses(message: &Message, header: &str) -> String {
@@ -150,7 +192,9 @@ pub fn addresses(message: &Message, header: &str) -> String {
 }
 
 pub fn subject(message: &Message) -> String {
-    words::decode(message.headers().get("Subject").unwrap_or_default())
+    let mut subject = words::decode(message.headers().get("Subject").unwrap_or_default());
+    shorten(&mut subject, MAX_FIELD_CHARS);
+    subject
 }
 
 /// The sender's `Date` header, or without one the time of arrival in the same form.

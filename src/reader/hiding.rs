@@ -15,9 +15,9 @@ use crate::error::{Code, Error, Result};
 use crate::id::{AttachmentId, LabelId, MessageId, ThreadId};
 use crate::mail::query::Query;
 use crate::upstream::{
-    AttachmentData, Detail, Filter, Found, History, Label, Listing, Located, Message, MessageRef,
-    Page, Profile, ReadMail, RestReads, Search, Selected, Selection, Thread, WholeThread,
-    WholeThreads,
+    AttachmentData, Detail, Filter, Found, History, Label, LabelCounts, Listing, Located, Message,
+    MessageRef, Page, Pager, Profile, ReadMail, RestReads, Search, Selected, Selection, Thread,
+    WholeThread, WholeThreads,
 };
 
 pub struct Hiding<'a> {
@@ -57,6 +57,19 @@ impl<'a> Hiding<'a> {
         withheld.extend(self.source.unsearchable(call, &threads, whole).await?);
         lock(&self.searchable).extend(threads.into_iter().filter(|id| !withheld.contains(id)));
         Ok(withheld)
+    }
+
+    /// The messages with that label that are not hidden.
+    async fn carriers(&self, call: &Call, label: &LabelId) -> Result<HashSet<MessageId>> {
+        if self.source.rest().is_none() {
+            return Err(Error::forbidden(
+                "Over Google's MCP server, labels are not counted while the owner hides mail.",
+            ));
+        }
+        let messages = Pager::new(Listing::anywhere().with(label))
+            .rest(self, call)
+            .await?;
+        Ok(messages.into_iter().map(|message| message.id).collect())
     }
 
     async fn without_hidden(&self, call: &Call, mut selected: Selected) -> Result<Selected> {
@@ -297,6 +310,26 @@ impl ReadMail for Hiding<'_> {
             label.in_use = None;
         }
         Ok(labels)
+    }
+
+    /// Gmail's own counts include hidden mail, so these come from lists.
+    async fn label_counts(&self, call: &Call, labels: &[LabelId]) -> Vec<Result<LabelCounts>> {
+        let unread = match self.carriers(call, &LabelId::UNREAD).await {
+            Ok(unread) => unread,
+            Err(error) => return vec![Err(error); labels.len()],
+        };
+        let unread = &unread;
+        let mut counts = Vec::new();
+        for label in labels {
+            counts.push(async move {
+                let carriers = self.carriers(call, label).await?;
+                Ok(LabelCounts {
+                    messages: carriers.len() as u64,
+                    unread: carriers.intersection(unread).count() as u64,
+                })
+            });
+        }
+        call.each("Counting labels", counts).await
     }
 
     async fn filters(&self, call: &Call) -> Result<Vec<Filter>> {

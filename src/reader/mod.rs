@@ -4,6 +4,7 @@ mod hidden;
 mod hiding;
 mod labels;
 mod masking;
+mod memory;
 mod queries;
 mod steady;
 
@@ -13,16 +14,17 @@ pub use self::hidden::Hide;
 use self::hiding::Hiding;
 pub use self::labels::{LabelIndex, nested_under};
 use self::masking::{masked_found, masked_message, masked_thread};
+pub use self::memory::{MemoryLimit, Reservation};
 pub use self::queries::Purpose;
 use self::queries::QueryChecker;
 use crate::call::Call;
 use crate::config::Mask;
 use crate::error::Result;
-use crate::id::{AttachmentId, MessageId, ThreadId};
+use crate::id::{AttachmentId, LabelId, MessageId, ThreadId};
 use crate::mail::query::Query;
 use crate::upstream::{
-    AttachmentData, Detail, Filter, Found, History, Label, Listing, Located, Message, MessageRef,
-    Pager, Profile, ReadMail, RestReads, Search, Selected, Thread, WholeThreads,
+    AttachmentData, Detail, Filter, Found, History, Label, LabelCounts, Listing, Located, Message,
+    MessageRef, Pager, Profile, ReadMail, RestReads, Search, Selected, Thread, WholeThreads,
 };
 
 /// The mailbox as one call sees it. Nothing that it learns outlives the call.
@@ -31,6 +33,7 @@ pub struct Reader<'a> {
     unfiltered: &'a dyn ReadMail,
     hiding: Option<Hiding<'a>>,
     call: &'a Call,
+    memory: &'a MemoryLimit,
     queries: QueryChecker,
     mask: Mask,
 }
@@ -47,12 +50,14 @@ impl<'a> Reader<'a> {
         source: &'a dyn ReadMail,
         hide: Option<&'a Hide>,
         mask: Mask,
+        memory: &'a MemoryLimit,
         call: &'a Call,
     ) -> Self {
         Self {
             unfiltered: source,
             hiding: hide.map(|hide| Hiding::new(hide, source)),
             call,
+            memory,
             queries: QueryChecker::default(),
             mask,
         }
@@ -60,7 +65,7 @@ impl<'a> Reader<'a> {
 
     /// For the sweep, which wakes hidden snoozes too, and for `--check`. Nothing read through it may reach a result.
     pub fn including_hidden(&self) -> Self {
-        Self::new(self.unfiltered, None, self.mask, self.call)
+        Self::new(self.unfiltered, None, self.mask, self.memory, self.call)
     }
 
     fn source(&self) -> &dyn ReadMail {
@@ -122,6 +127,11 @@ impl<'a> Reader<'a> {
         self.queries.notes()
     }
 
+    /// Waits until this call may hold that many bytes of mail. See [`MemoryLimit`] for the rule that goes with it.
+    pub async fn reserve(&self, bytes: u64) -> Result<Reservation> {
+        self.memory.reserve(self.call, bytes).await
+    }
+
     pub async fn profile(&self) -> Result<Profile> {
         self.source().profile(self.call).await
     }
@@ -175,6 +185,11 @@ impl<'a> Reader<'a> {
     /// The labels as they are now.
     pub async fn labels(&self) -> Result<LabelIndex> {
         Ok(LabelIndex::new(self.source().labels(self.call).await?))
+    }
+
+    /// One result for each of `labels`, in order.
+    pub async fn label_counts(&self, labels: &[LabelId]) -> Vec<Result<LabelCounts>> {
+        self.source().label_counts(self.call, labels).await
     }
 
     pub async fn filters(&self) -> Result<Vec<Filter>> {

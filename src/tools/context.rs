@@ -12,7 +12,7 @@ use crate::jobs::change::plans::Plans;
 use crate::jobs::read::census;
 use crate::jobs::snoozes::Snoozing;
 use crate::optout::OptOut;
-use crate::reader::{Hide, Reader, RestReader};
+use crate::reader::{Hide, MemoryLimit, Reader, RestReader};
 use crate::upstream::{Connection, ReadMail};
 
 /// The parts that last as long as the process.
@@ -23,6 +23,7 @@ pub struct Services {
     opt_out: OptOut,
     downloads: Folder,
     extractor: Extractor,
+    memory_limit: MemoryLimit,
     memory: Mutex<Arc<Memory>>,
 }
 
@@ -64,6 +65,7 @@ impl Services {
             opt_out,
             downloads: Folder::new(&config.download_dir, &config.dir),
             extractor: extractor.masking(config.mask),
+            memory_limit: MemoryLimit::default(),
             memory: Mutex::new(Memory::new(config, 0, changes)),
         })
     }
@@ -89,7 +91,13 @@ impl Services {
 
     pub fn context<'a>(&'a self, memory: &'a Memory, call: &'a Call) -> Context<'a> {
         Context {
-            reader: Reader::new(&*self.source, self.hide.as_ref(), self.config.mask, call),
+            reader: Reader::new(
+                &*self.source,
+                self.hide.as_ref(),
+                self.config.mask,
+                &self.memory_limit,
+                call,
+            ),
             changes: &memory.changes,
             censuses: &memory.censuses,
             plans: &memory.plans,

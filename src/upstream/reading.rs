@@ -57,6 +57,9 @@ pub trait ReadMail: Send + Sync {
 
     async fn labels(&self, call: &Call) -> Result<Vec<Label>>;
 
+    /// One result for each of `labels`, in order.
+    async fn label_counts(&self, call: &Call, labels: &[LabelId]) -> Vec<Result<LabelCounts>>;
+
     async fn filters(&self, call: &Call) -> Result<Vec<Filter>>;
 
     /// What to tell the user wherever filters are shown, if this upstream does not show them whole.

@@ -132,6 +132,7 @@ pub async fn download_attachment(
 ) -> Result<Downloaded> {
     let target = downloads.target(&request.dest_path)?;
     let part = attachments::find(rest, &request.which).await?;
+    let _memory = attachments::reserve(rest, &part).await?;
     let data = attachments::fetch(rest, &request.which.message_id, &part).await?;
     let Saved { path, size } = off_thread(move || target.save(data.reader())).await?;
     tracing::info!(tool = rest.call().name, files = 1, "saved");
@@ -255,6 +256,7 @@ impl Saving<'_> {
                 size: part.size,
             }));
         }
+        let _memory = attachments::reserve(self.rest, part).await?;
         let data = attachments::fetch(self.rest, &message.id, part).await?;
         off_thread(move || store(&target, data)).await
     }

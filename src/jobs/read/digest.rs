@@ -8,12 +8,14 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::ages::{Age, ByAge};
-use super::sample::{Sample, SampleSize, SenderThreads, by_sender, count_unread, sample};
+use super::sample::{Group, Sample, SampleSize, count_unread, group_by, sample};
 use crate::error::Result;
 use crate::id::LabelId;
+use crate::jobs::result_size::{self, Shorten, shorten};
 use crate::jobs::snoozes::Snoozing;
 use crate::jobs::summary::{Gaps, labels_of, signals_of};
 use crate::jobs::{inbox, number};
+use crate::mail::address;
 use crate::mail::signals::Signal;
 use crate::reader::{LabelIndex, Reader};
 use crate::upstream::Outline;
@@ -26,7 +28,6 @@ pub struct Request {
     query: String,
     #[serde(flatten)]
     size: SampleSize,
-    /// Senders and labels to list.
     #[serde(default = "number::<10>")]
     #[schemars(range(min = 1, max = 50))]
     top_n: usize,
@@ -45,13 +46,13 @@ pub struct Report {
     with_attachments: usize,
     by_age: ByAge,
     signals: SignalCounts,
-    top_senders: Vec<Sender>,
-    /// By name, without INBOX, UNREAD, SENT, DRAFT, TRASH, SPAM and CHAT.
-    top_labels: Vec<LabelCount>,
     /// Threads that `sweep_snoozed` would wake.
     overdue_snoozes: Option<usize>,
     #[serde(flatten)]
     gaps: Gaps,
+    top_senders: Vec<Sender>,
+    /// By name, without INBOX, UNREAD, SENT, DRAFT, TRASH, SPAM and CHAT.
+    top_labels: Vec<LabelCount>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -95,11 +96,19 @@ pub async fn triage_digest(
         outlines,
         has_more,
         mut gaps,
+        ..
     } = sample;
     if let Err(error) = &overdue {
-        gaps.incomplete
-            .get_or_insert(format!("{} overdueSnoozes is left out.", error.message));
+        gaps.note(format!("{} overdueSnoozes is left out.", error.message));
     }
+    // By address, never by display name, which anyone can copy.
+    let senders = group_by(&outlines, |headers| address::sender(headers).email);
+    let mut top_senders: Vec<_> = senders
+        .into_iter()
+        .take(request.top_n)
+        .map(Sender::of)
+        .collect();
+    result_size::fit(&mut top_senders, result_size::MAX_LIST_CHARS / 2);
     Ok(Report {
         query: request.query,
         sampled: outlines.len(),
@@ -111,11 +120,7 @@ pub async fn triage_digest(
             .count(),
         by_age: by_age(&outlines),
         signals: SignalCounts::of(&outlines),
-        top_senders: by_sender(&outlines)
-            .into_iter()
-            .take(request.top_n)
-            .map(Sender::of)
-            .collect(),
+        top_senders,
         top_labels: top_labels(&outlines, &labels, request.top_n),
         overdue_snoozes: overdue.ok(),
         gaps,
@@ -148,14 +153,25 @@ impl SignalCounts {
 }
 
 impl Sender {
-    fn of(SenderThreads { address, outlines }: SenderThreads) -> Self {
+    fn of(
+        Group {
+            sender, outlines, ..
+        }: Group<String>,
+    ) -> Self {
         Self {
-            sender: address.email,
-            name: address.name,
+            sender: sender.email,
+            name: sender.name,
             count: outlines.len(),
             unread: count_unread(outlines.iter().copied()),
             signals: outlines.into_iter().flat_map(signals_of).collect(),
         }
+    }
+}
+
+impl Shorten for Sender {
+    fn shorten(&mut self, max_chars: usize) {
+        shorten(&mut self.sender, max_chars);
+        shorten(&mut self.name, max_chars);
     }
 }
 

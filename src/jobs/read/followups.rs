@@ -1,49 +1,49 @@
 //! Conversations in which someone is waiting: for the user's reply, or the user for theirs.
 
 use std::collections::HashSet;
+use std::sync::Mutex;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::error::Result;
-use crate::id::{LabelId, ThreadId};
-use crate::jobs::number;
-use crate::jobs::summary::{self, Gaps, NEXT_PAGE, Summary};
-use crate::mail::address;
+use super::user::User;
+use super::waiting::{Followup, Judge, Kind, Verdict, machine_threads};
+use crate::call::lock;
+use crate::error::{Result, cut_short};
+use crate::id::ThreadId;
+use crate::jobs::summary::{Gaps, NEXT_PAGE};
+use crate::jobs::{number, result_size};
 use crate::mail::query::Query;
-use crate::mail::signals::{self, Signal};
 use crate::reader::{Purpose, Reader, RestReader};
-use crate::upstream::{Listing, Message, Outline, Search, Thread};
+use crate::upstream::{Found, Listing, Search, Thread};
 
-const MACHINE_CATEGORIES: [LabelId; 3] = [LabelId::PROMOTIONS, LabelId::UPDATES, LabelId::SOCIAL];
+/// Gmail may search by the sender's clock, so the search reaches this many days further back and arrival decides.
+/// Over Google's MCP server every further day costs searches, and over REST nothing.
+const SLOW_CLOCK_DAYS: usize = 7;
+const SLOW_CLOCK_DAYS_HOSTED: usize = 1;
+/// A closer look drops some of the threads that a search found. This many searches may go into filling one page.
+const MAX_SEARCHES: usize = 3;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Request {
-    /// needs_reply: in the inbox, and a person wrote last. awaiting_reply: the user wrote last.
+    /// awaiting_reply: the user wrote last.
     #[serde(default)]
     kind: Kind,
-    /// How far to look back.
     #[serde(default = "number::<14>")]
     #[schemars(range(min = 1, max = 3650))]
     days: usize,
-    /// Narrows the search, in Gmail syntax.
+    /// Narrows the search.
     query: Option<String>,
     #[serde(default = "number::<25>")]
     #[schemars(range(min = 1, max = 100))]
     max_results: usize,
-    /// nextPageToken of the page before.
     page_token: Option<String>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Kind {
-    #[default]
-    NeedsReply,
-    AwaitingReply,
+    /// Also mail to a list or to over 10 people.
+    #[serde(default)]
+    include_broadcasts: bool,
 }
 
 #[skip_serializing_none]
@@ -51,128 +51,136 @@ enum Kind {
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     kind: Kind,
-    threads: Vec<Followup>,
     next_page_token: Option<String>,
+    /// Threads left out of this page because a person wrote to many, or not to the user. includeBroadcasts lists them.
+    broadcasts: Option<usize>,
     #[serde(flatten)]
     gaps: Gaps,
+    threads: Vec<Followup>,
 }
 
-#[skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct Followup {
-    #[serde(flatten)]
-    summary: Summary,
-    /// Whole days since the last message.
-    waiting_days: Option<i64>,
-    /// Who has not answered, for `awaiting_reply`.
-    to: Option<String>,
+/// Decides which threads are listed, and counts the broadcasts that are not.
+struct Sieve<'a> {
+    judge: &'a Judge,
+    request: &'a Request,
+    broadcasts: Mutex<HashSet<ThreadId>>,
 }
 
 pub async fn list_followups(reader: &Reader<'_>, request: Request) -> Result<Report> {
     let kind = request.kind;
-    let recent = Query::term("newer_than", &format!("{}d", request.days));
-    let place = match kind {
-        Kind::NeedsReply => Query::term("in", "inbox"),
-        Kind::AwaitingReply => Query::term("in", "sent"),
-    };
     let narrowing = request.query.as_deref().unwrap_or_default();
     let narrowing = reader.query(narrowing, "query", Purpose::Read).await?;
-    let query = place.and(&recent).and(&narrowing);
-    let mut search = Search {
-        cursor: request.page_token.as_deref(),
-        accept: match kind {
-            Kind::NeedsReply => &needs_reply,
-            Kind::AwaitingReply => &awaits_reply,
-        },
-        ..Search::of(&query, request.max_results)
+    let margin = match reader.rest() {
+        Some(_) => SLOW_CLOCK_DAYS,
+        None => SLOW_CLOCK_DAYS_HOSTED,
     };
-    if kind == Kind::NeedsReply
-        && let Some(rest) = reader.rest()
-    {
-        search.skip = machine_threads(rest, &recent).await?;
+    let recent = Query::term("newer_than", &format!("{}d", request.days + margin));
+    let since = Timestamp::now() - SignedDuration::from_hours(24 * request.days as i64);
+    let mut judge = Judge::new(User::find(reader).await?.user, since);
+    let mut skip = HashSet::new();
+    if let Some(rest) = reader.rest() {
+        let invitations = Listing::of(&recent.and(&Query::term("filename", "ics")));
+        let (ruled_out, invitations) = tokio::try_join!(
+            ruled_out_by_lists(rest, kind, &recent, since),
+            rest.list_all(invitations)
+        )?;
+        skip = ruled_out;
+        judge.with_calendar = invitations.into_iter().map(|message| message.id).collect();
     }
-    let found = reader.search(search).await?;
-    Ok(Report {
+    let sieve = Sieve {
+        judge: &judge,
+        request: &request,
+        broadcasts: Mutex::default(),
+    };
+    let query = kind.place().and(&recent).and(&narrowing);
+    let mut report = Report {
         kind,
-        threads: found
-            .outlines
-            .iter()
-            .map(|outline| Followup::of(outline, kind))
-            .collect(),
-        gaps: Gaps::of(&found, NEXT_PAGE),
-        next_page_token: found.next,
-    })
-}
-
-/// Most of an inbox can be ruled out by lists alone: threads that a machine began in the period, with nothing sent.
-async fn machine_threads(rest: RestReader<'_>, recent: &Query) -> Result<HashSet<ThreadId>> {
-    let list = |listing| rest.list_all(listing);
-    let recent = Listing::of(recent);
-    let lists = MACHINE_CATEGORIES
-        .each_ref()
-        .map(|category| list(recent.with(&LabelId::INBOX).with(category)));
-    let (machines, sent) = tokio::try_join!(
-        futures::future::try_join_all(lists),
-        list(recent.with(&LabelId::SENT))
-    )?;
-    let answered: HashSet<_> = sent.into_iter().map(|message| message.thread).collect();
-    let openers = machines
-        .into_iter()
-        .flatten()
-        .filter(|message| message.opens_thread());
-    Ok(openers
-        .map(|message| message.thread)
-        .filter(|thread| !answered.contains(thread))
-        .collect())
-}
-
-impl Followup {
-    fn of(outline: &Outline, kind: Kind) -> Self {
-        let last = said(&outline.thread).next_back();
-        let waited = last
-            .and_then(|last| last.received)
-            .map(|received| Timestamp::now().duration_since(received));
-        Self {
-            summary: Summary::of(outline),
-            waiting_days: waited.map(|waited| (waited.as_hours() / 24).max(0)),
-            to: match kind {
-                Kind::NeedsReply => None,
-                Kind::AwaitingReply => last.map(|last| summary::addresses(last, "To")),
-            },
+        next_page_token: request.page_token.clone(),
+        broadcasts: None,
+        gaps: Gaps::default(),
+        threads: Vec::new(),
+    };
+    for round in 0..MAX_SEARCHES {
+        let search = Search {
+            cursor: report.next_page_token.as_deref(),
+            skip: skip.clone(),
+            accept: &|thread| sieve.admit(thread) || judge.may_change(thread),
+            ..Search::of(&query, request.max_results - report.threads.len())
+        };
+        match reader.search(search).await {
+            Ok(found) => report.add(reader, &sieve, found).await,
+            Err(error) if round == 0 => return Err(error),
+            Err(error) => report.gaps.note(cut_short(&error, NEXT_PAGE)),
+        }
+        let is_full = report.threads.len() + report.gaps.unreadable.len() >= request.max_results;
+        if is_full || report.next_page_token.is_none() || report.gaps.incomplete.is_some() {
+            break;
         }
     }
+    if kind == Kind::NeedsReply {
+        report.broadcasts = Some(lock(&sieve.broadcasts).len());
+    }
+    result_size::fit(
+        &mut report.threads,
+        result_size::room_for(request.max_results),
+    );
+    Ok(report)
 }
 
-/// A draft has not been said, and spam was not said to the user. A reply that was trashed still was.
-fn said(thread: &Thread) -> impl DoubleEndedIterator<Item = &Message> {
-    thread
-        .messages
+/// Most threads need no fetch to be dropped: those with no mail since `since`, and for needs_reply a machine's.
+async fn ruled_out_by_lists(
+    rest: RestReader<'_>,
+    kind: Kind,
+    recent: &Query,
+    since: Timestamp,
+) -> Result<HashSet<ThreadId>> {
+    let listed = rest
+        .list_all(Listing::of(&kind.place().and(recent)))
+        .await?;
+    let mut threads: HashSet<_> = listed
         .iter()
-        .filter(|message| !message.has(&LabelId::DRAFT) && !message.has(&LabelId::SPAM))
+        .map(|message| message.thread.clone())
+        .collect();
+    for message in &listed {
+        if message.id.arrival().is_none_or(|arrival| arrival >= since) {
+            threads.remove(&message.thread);
+        }
+    }
+    if kind == Kind::NeedsReply {
+        threads.extend(machine_threads(rest, recent).await?);
+    }
+    Ok(threads)
 }
 
-fn needs_reply(thread: &Thread) -> bool {
-    let from_a_machine = |message: &Message| {
-        MACHINE_CATEGORIES
-            .iter()
-            .any(|category| message.has(category))
-            || signals::of(message.headers())
-                .iter()
-                .any(|signal| matches!(signal, Signal::Newsletter | Signal::Automated))
-    };
-    said(thread)
-        .rfind(|message| !message.has(&LabelId::TRASH))
-        .is_some_and(|last| !last.has(&LabelId::SENT))
-        && (thread.has(&LabelId::SENT) || !said(thread).any(from_a_machine))
+impl Sieve<'_> {
+    /// Lets a thread through, or else notes it if it is a broadcast.
+    fn admit(&self, thread: &Thread) -> bool {
+        let verdict = self.judge.verdict(thread, self.request.kind);
+        let mut broadcasts = lock(&self.broadcasts);
+        if verdict == Verdict::Broadcast && !self.request.include_broadcasts {
+            broadcasts.insert(thread.id.clone());
+            return false;
+        }
+        // A closer look may have shown that it is no broadcast after all.
+        broadcasts.remove(&thread.id);
+        verdict != Verdict::NotWaiting
+    }
 }
 
-fn awaits_reply(thread: &Thread) -> bool {
-    said(thread).next_back().is_some_and(|last| {
-        let recipients = address::parse_list(last.headers().get("To").unwrap_or_default());
-        let user = address::sender(last.headers()).email;
-        let note_to_self =
-            last.has(&LabelId::INBOX) && recipients.iter().all(|recipient| recipient.email == user);
-        last.has(&LabelId::SENT) && !last.has(&LabelId::TRASH) && !note_to_self
-    })
+impl Report {
+    async fn add(&mut self, reader: &Reader<'_>, sieve: &Sieve<'_>, mut found: Found) {
+        self.gaps.add(&found, NEXT_PAGE);
+        self.next_page_token = found.next;
+        let threads = found.outlines.iter_mut().map(|outline| &mut outline.thread);
+        sieve
+            .judge
+            .look_closer(reader, threads.collect(), &mut self.gaps)
+            .await;
+        for outline in &found.outlines {
+            if sieve.admit(&outline.thread) {
+                self.threads
+                    .push(Followup::of(outline, self.kind, sieve.judge));
+            }
+        }
+    }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::distinct::distinct;
 use crate::error::{Code, Error, Result, quoted};
 use crate::id::{LabelId, ThreadId};
+use crate::jobs::result_size::{self, MAX_LIST_CHARS};
 use crate::jobs::summary::{Gaps, Summary};
 use crate::jobs::{capped, is_false, is_zero};
 use crate::reader::RestReader;
@@ -18,18 +19,13 @@ const MAX_PAGES: usize = 40;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Request {
-    /// The cursor that the last call returned. Without one, you get a cursor for now.
     cursor: Option<String>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
-    /// Threads with new mail, newest first.
-    threads: Vec<Summary>,
-    /// Other threads whose labels changed.
-    relabelled_threads: Vec<ThreadId>,
-    /// The true count; the list stops at 500.
+    /// The true count; `relabelledThreads` stops at 500.
     relabelled_thread_count: usize,
     /// New messages that went straight to Spam or Trash, and so are not in `threads`.
     #[serde(skip_serializing_if = "is_zero")]
@@ -44,6 +40,10 @@ pub struct Report {
     expired: bool,
     #[serde(flatten)]
     gaps: Gaps,
+    /// Threads with new mail, newest first.
+    threads: Vec<Summary>,
+    /// Other threads whose labels changed.
+    relabelled_threads: Vec<ThreadId>,
 }
 
 /// What the history holds from one position to another.
@@ -87,18 +87,31 @@ pub async fn list_changes(rest: RestReader<'_>, request: Request) -> Result<Repo
             .rev()
             .filter(|id| !shown.contains(id)),
     );
+    let relabelled_thread_count = relabelled.len();
+    let relabelled_threads = capped(relabelled);
+    let mut threads: Vec<_> = found.outlines.iter().map(Summary::of).collect();
+    let room = MAX_LIST_CHARS.saturating_sub(result_size::chars(&relabelled_threads));
+    let mut gaps = Gaps::of(
+        &found,
+        "The cursor has not moved, so the next call gives all of these changes.",
+    );
+    let left_out = result_size::fit_or_drop(&mut threads, room);
+    if !left_out.is_empty() {
+        let ids: Vec<_> = left_out.iter().map(|row| row.thread_id.as_str()).collect();
+        gaps.note(format!(
+            "There was no room for these threads with new mail: {}.",
+            ids.join(" ")
+        ));
+    }
     Ok(Report {
-        threads: found.outlines.iter().map(Summary::of).collect(),
-        relabelled_thread_count: relabelled.len(),
-        relabelled_threads: capped(relabelled),
+        threads,
+        relabelled_thread_count,
+        relabelled_threads,
         new_in_spam_or_trash: log.new_in_spam_or_trash,
         cursor: position.to_string(),
         has_more: log.has_more || found.stopped.is_some(),
         expired: false,
-        gaps: Gaps::of(
-            &found,
-            "The cursor has not moved, so the next call gives all of these changes.",
-        ),
+        gaps,
     })
 }
 

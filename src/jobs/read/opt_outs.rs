@@ -7,7 +7,7 @@ use serde_with::skip_serializing_none;
 use crate::error::Result;
 use crate::id::ThreadId;
 use crate::jobs::offers::{HEADERS_WITHHELD, Located, Offer, locate_offer};
-use crate::jobs::{OneThread, summary};
+use crate::jobs::{OneThread, is_zero, result_size, summary};
 use crate::mail::unsubscribe::Options;
 use crate::reader::Reader;
 
@@ -21,15 +21,20 @@ pub struct Report {
     from: String,
     subject: String,
     has_unsubscribe: bool,
-    #[serde(flatten)]
-    options: Options,
     /// Given when the headers could not be seen, so that `hasUnsubscribe` proves nothing.
     reason: Option<String>,
+    /// Ways out that were too many or too long to list.
+    #[serde(skip_serializing_if = "is_zero")]
+    omitted_options: usize,
+    #[serde(flatten)]
+    options: Options,
 }
 
 pub async fn list_unsubscribe(reader: &Reader<'_>, request: OneThread) -> Result<Report> {
     let Located { offer, shown } = locate_offer(reader, &request.thread_id).await?;
-    let options = offer.options();
+    let mut options = offer.options();
+    let has_unsubscribe = !options.https_urls.is_empty() || !options.mailtos.is_empty();
+    let omitted_options = limit_options(&mut options, result_size::MAX_LIST_CHARS / 2);
     let reason = match offer {
         Offer::Unknown => Some(HEADERS_WITHHELD.to_owned()),
         Offer::In(_) | Offer::None => None,
@@ -39,8 +44,26 @@ pub async fn list_unsubscribe(reader: &Reader<'_>, request: OneThread) -> Result
         message_id: shown.id.to_string(),
         from: summary::from(&shown),
         subject: summary::subject(&shown),
-        has_unsubscribe: !options.https_urls.is_empty() || !options.mailtos.is_empty(),
+        has_unsubscribe,
+        omitted_options,
         options,
         reason,
     })
+}
+
+/// Keeps the ways out that fit in `room` characters, and counts the rest. A URL is never cut, as it would not work.
+pub(super) fn limit_options(options: &mut Options, mut room: usize) -> usize {
+    let mut omitted = 0;
+    for targets in [&mut options.https_urls, &mut options.mailtos] {
+        for target in std::mem::take(targets) {
+            match room.checked_sub(result_size::chars(&target) + 1) {
+                Some(left) => {
+                    room = left;
+                    targets.push(target);
+                }
+                None => omitted += 1,
+            }
+        }
+    }
+    omitted
 }

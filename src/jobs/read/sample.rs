@@ -8,14 +8,16 @@ use serde::Deserialize;
 use crate::error::Result;
 use crate::id::LabelId;
 use crate::jobs::number;
-use crate::jobs::summary::{Gaps, sender_of};
-use crate::mail::address::Address;
+use crate::jobs::summary::Gaps;
+use crate::mail::address::{self, Address};
+use crate::mail::part::Headers;
+use crate::mail::query::Query;
 use crate::reader::{Purpose, Reader};
 use crate::upstream::{Outline, Search};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct SampleSize {
-    /// Threads to look at, newest first.
+    /// Threads to look at.
     #[serde(default = "number::<100>")]
     #[schemars(range(min = 1, max = 100))]
     max: usize,
@@ -23,9 +25,17 @@ pub struct SampleSize {
 
 /// The newest threads of a query.
 pub struct Sample {
+    pub query: Query,
     pub outlines: Vec<Outline>,
     pub has_more: bool,
     pub gaps: Gaps,
+}
+
+pub struct Group<'a, Key> {
+    pub key: Key,
+    /// Who began the newest of its threads.
+    pub sender: Address,
+    pub outlines: Vec<&'a Outline>,
 }
 
 pub async fn sample(
@@ -44,6 +54,7 @@ pub async fn sample(
     );
     let gaps = Gaps::of(&found, &go_on);
     Ok(Sample {
+        query,
         outlines: found.outlines,
         has_more,
         gaps,
@@ -57,30 +68,28 @@ pub fn count_unread<'a>(outlines: impl IntoIterator<Item = &'a Outline>) -> usiz
         .count()
 }
 
-/// The threads that one address began, newest first.
-pub struct SenderThreads<'a> {
-    pub address: Address,
-    pub outlines: Vec<&'a Outline>,
-}
-
-/// Groups by address, never by display name, which anyone can copy. The sender with most threads comes first.
-pub fn by_sender(outlines: &[Outline]) -> Vec<SenderThreads<'_>> {
+/// Groups threads by something that their first messages share. The largest group is first, and within each the newest.
+pub fn group_by<Key: PartialEq>(
+    outlines: &[Outline],
+    key_of: impl Fn(&Headers) -> Key,
+) -> Vec<Group<'_, Key>> {
     let mut newest_first: Vec<_> = outlines.iter().collect();
     newest_first.sort_by_key(|outline| Reverse(outline.thread.received()));
-    let mut senders: Vec<SenderThreads> = Vec::new();
+    let mut groups: Vec<Group<Key>> = Vec::new();
     for outline in newest_first {
-        let address = sender_of(&outline.thread);
-        match senders
-            .iter_mut()
-            .find(|known| known.address.email == address.email)
-        {
-            Some(known) => known.outlines.push(outline),
-            None => senders.push(SenderThreads {
-                address,
+        let Some(first) = outline.thread.messages.first() else {
+            continue;
+        };
+        let key = key_of(first.headers());
+        match groups.iter_mut().find(|group| group.key == key) {
+            Some(group) => group.outlines.push(outline),
+            None => groups.push(Group {
+                key,
+                sender: address::sender(first.headers()),
                 outlines: vec![outline],
             }),
         }
     }
-    senders.sort_by_key(|sender| Reverse(sender.outlines.len()));
-    senders
+    groups.sort_by_key(|group| Reverse(group.outlines.len()));
+    groups
 }

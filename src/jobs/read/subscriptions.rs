@@ -1,17 +1,22 @@
-//! Who sends the bulk mail, and the way out that each offers. It contacts nobody.
+//! The lists that bulk mail comes from, and the way out that each offers. It contacts nobody.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::sample::{Sample, SampleSize, SenderThreads, by_sender, count_unread, sample};
-use crate::error::{Result, cut_short};
+use super::opt_outs::limit_options;
+use super::sample::{Group, Sample, SampleSize, count_unread, group_by, sample};
+use crate::error::{Error, Result, cut_short};
 use crate::id::ThreadId;
-use crate::jobs::number;
 use crate::jobs::offers::{Offer, offer_among};
-use crate::jobs::summary::{Gaps, iso_date};
+use crate::jobs::result_size::{self, MAX_LIST_CHARS, Shorten, shorten};
+use crate::jobs::summary::{Gaps, fetch_headers, iso_date};
+use crate::jobs::{is_zero, number};
+use crate::mail::list::ListIdentity;
+use crate::mail::query::Query;
 use crate::mail::unsubscribe::{Kind, Options};
 use crate::reader::Reader;
+use crate::upstream::{Message, Outline};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -21,7 +26,6 @@ pub struct Request {
     query: String,
     #[serde(flatten)]
     size: SampleSize,
-    /// Senders to list.
     #[serde(default = "number::<10>")]
     #[schemars(range(min = 1, max = 25))]
     top_n: usize,
@@ -35,20 +39,22 @@ pub struct Report {
     sampled: usize,
     /// More threads match than were sampled.
     has_more: bool,
-    /// Including those beyond `topN`.
+    /// Lists, including those beyond `topN`.
     senders_found: usize,
-    subscriptions: Vec<Subscription>,
     #[serde(flatten)]
     gaps: Gaps,
+    subscriptions: Vec<Subscription>,
 }
 
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Subscription {
-    /// The address.
+    /// The address of its newest thread.
     sender: String,
     name: String,
+    /// Where the list has a worded id. Any other goes by its address.
+    list_id: Option<String>,
     threads: usize,
     /// Threads.
     unread: usize,
@@ -61,6 +67,11 @@ struct Subscription {
     /// The thread to unsubscribe from, where the newest offers no way out and an earlier one does.
     opt_out_thread_id: Option<ThreadId>,
     options: Options,
+    /// Ways out that were too many or too long to list.
+    #[serde(skip_serializing_if = "is_zero")]
+    omitted_options: usize,
+    /// Selects just this mail.
+    query: Option<String>,
 }
 
 fn promotions() -> String {
@@ -69,16 +80,23 @@ fn promotions() -> String {
 
 pub async fn list_subscriptions(reader: &Reader<'_>, request: Request) -> Result<Report> {
     let Sample {
-        outlines,
+        query,
+        mut outlines,
         has_more,
         mut gaps,
     } = sample(reader, &request.query, request.size).await?;
-    let mut senders = by_sender(&outlines);
-    let senders_found = senders.len();
-    senders.truncate(request.top_n);
+    if let Err(error) = fetch_list_headers(reader, &mut outlines).await {
+        gaps.note(cut_short(
+            &error,
+            "Some mail is grouped by address, not by list; call again.",
+        ));
+    }
+    let mut lists = group_by(&outlines, ListIdentity::of);
+    let senders_found = lists.len();
+    lists.truncate(request.top_n);
     let mut lookups = Vec::new();
-    for sender in &senders {
-        let newest_first = sender
+    for list in &lists {
+        let newest_first = list
             .outlines
             .iter()
             .flat_map(|outline| outline.thread.messages.iter().rev());
@@ -86,14 +104,31 @@ pub async fn list_subscriptions(reader: &Reader<'_>, request: Request) -> Result
     }
     let offers = reader.call().each("Reading opt-outs", lookups).await;
     let mut subscriptions = Vec::new();
-    for (sender, offer) in senders.into_iter().zip(offers) {
+    for (list, offer) in lists.into_iter().zip(offers) {
         if let Err(error) = &offer {
-            gaps.incomplete.get_or_insert(cut_short(
+            gaps.note(cut_short(
                 error,
                 "Some senders' optOut is unknown; call again for it.",
             ));
         }
-        subscriptions.extend(row(sender, offer.unwrap_or(Offer::Unknown)));
+        let seen = outlines
+            .iter()
+            .filter_map(|outline| outline.thread.messages.first());
+        let selecting = list
+            .key
+            .as_ref()
+            .map(|identity| query.and(&identity.query(seen.map(Message::headers))));
+        subscriptions.extend(Subscription::of(
+            list,
+            offer.unwrap_or(Offer::Unknown),
+            selecting,
+        ));
+    }
+    let left_out = result_size::fit_or_drop(&mut subscriptions, MAX_LIST_CHARS).len();
+    if left_out > 0 {
+        gaps.note(format!(
+            "There was no room for the last {left_out} lists; a narrower query shows them."
+        ));
     }
     Ok(Report {
         query: request.query,
@@ -105,27 +140,65 @@ pub async fn list_subscriptions(reader: &Reader<'_>, request: Request) -> Result
     })
 }
 
-fn row(SenderThreads { address, outlines }: SenderThreads, offer: Offer) -> Option<Subscription> {
-    let newest = &outlines.first()?.thread;
-    let oldest = &outlines.last()?.thread;
-    let options = offer.options();
-    Some(Subscription {
-        sender: address.email,
-        name: address.name,
-        threads: outlines.len(),
-        unread: count_unread(outlines.iter().copied()),
-        newest_thread_id: newest.id.clone(),
-        newest_date: iso_date(newest.received()),
-        oldest_date: iso_date(oldest.received()),
-        opt_out: if matches!(offer, Offer::Unknown) {
-            Kind::Unknown
-        } else {
-            options.kind()
-        },
-        opt_out_thread_id: offer
-            .message()
-            .map(|message| message.thread.clone())
-            .filter(|id| *id != newest.id),
-        options,
-    })
+/// A search over Google's MCP server shows no `List-Id`, so each thread's first message is fetched for it. Where
+/// Google refuses that, as it does for mail with attachments, the thread goes by its address.
+async fn fetch_list_headers(reader: &Reader<'_>, outlines: &mut [Outline]) -> Result<()> {
+    let mut fetches = Vec::new();
+    for outline in outlines {
+        if let Some(first) = outline.thread.messages.first_mut()
+            && first.headers_withheld
+            && !outline.has_attachments
+        {
+            fetches.push(fetch_headers(reader, first));
+        }
+    }
+    let outcomes = reader.call().each("Reading list headers", fetches).await;
+    match outcomes
+        .into_iter()
+        .filter_map(Result::err)
+        .find(Error::halts_the_job)
+    {
+        Some(error) => Err(error),
+        None => Ok(()),
+    }
+}
+
+impl Subscription {
+    fn of(list: Group<Option<ListIdentity>>, offer: Offer, query: Option<Query>) -> Option<Self> {
+        let newest = &list.outlines.first()?.thread;
+        let oldest = &list.outlines.last()?.thread;
+        let options = offer.options();
+        let offering_thread = offer.message().map(|message| message.thread.clone());
+        Some(Self {
+            sender: list.sender.email,
+            name: list.sender.name,
+            list_id: match list.key {
+                Some(ListIdentity::ListId(id)) => Some(id),
+                Some(ListIdentity::Sender(_)) | None => None,
+            },
+            threads: list.outlines.len(),
+            unread: count_unread(list.outlines.iter().copied()),
+            newest_thread_id: newest.id.clone(),
+            newest_date: iso_date(newest.received()),
+            oldest_date: iso_date(oldest.received()),
+            opt_out: match offer {
+                Offer::Unknown => Kind::Unknown,
+                Offer::In(_) | Offer::None => options.kind(),
+            },
+            opt_out_thread_id: offering_thread.filter(|id| *id != newest.id),
+            options,
+            omitted_options: 0,
+            query: query.map(|query| query.as_str().to_owned()),
+        })
+    }
+}
+
+impl Shorten for Subscription {
+    fn shorten(&mut self, max_chars: usize) {
+        /// Honest URLs are longer than any name, and useless when cut.
+        const NAMES_PER_URL: usize = 8;
+        shorten(&mut self.sender, max_chars);
+        shorten(&mut self.name, max_chars);
+        self.omitted_options += limit_options(&mut self.options, NAMES_PER_URL * max_chars);
+    }
 }

@@ -5,11 +5,15 @@ mod tests;
 
 use crate::mail::address::{self, Address};
 use crate::mail::params::{self, main_value};
-use crate::mail::part::Headers;
+use crate::mail::part::{Content, Headers, Part};
+use crate::mail::signals;
 
-/// The headers that [`is_automatic`] reads, besides those of the signals.
+/// The headers that are read here, besides those of the signals.
 pub const HEADERS: &[&str] = &[
+    "List-Post",
     "X-Autoreply",
+    "X-Google-Group-Id",
+    "X-Original-Sender",
     "X-MS-Exchange-Inbox-Rules-Loop",
     "X-MS-Exchange-Generated-Message-Source",
 ];
@@ -46,6 +50,67 @@ pub fn is_automatic(headers: &Headers) -> bool {
 pub fn is_own_address(address: &str, account: &str) -> bool {
     let address = without_tag(address);
     address.is_some() && address == without_tag(account)
+}
+
+/// Whether a person wrote this to a group or discussion list, whose headers are otherwise a newsletter's.
+pub fn is_through_group(headers: &Headers) -> bool {
+    let takes_posts = |value: &str| value.to_ascii_lowercase().contains("mailto:");
+    let is_group = headers.get("X-Google-Group-Id").is_some()
+        || headers.get("List-Post").is_some_and(takes_posts);
+    let authors = address::parse_list(headers.get("X-Original-Sender").unwrap_or_default());
+    is_group && !authors.iter().any(signals::is_a_machine)
+}
+
+/// Whether a bare address says that nobody reads what is sent to it.
+pub fn is_no_reply(address: &str) -> bool {
+    const NAMES: [&str; 5] = [
+        "noreply",
+        "noreplies",
+        "donotreply",
+        "dontreply",
+        "mailerdaemon",
+    ];
+    let mailbox = address
+        .split(['@', '+'])
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
+    let words: Vec<_> = mailbox.split(|c: char| !c.is_alphabetic()).collect();
+    // A name has to begin where a word does, or `bruno.reply` would hold one.
+    (0..words.len()).any(|start| {
+        let phrase = words[start..words.len().min(start + 3)].concat();
+        NAMES.iter().any(|name| phrase.starts_with(name))
+    })
+}
+
+/// The invitations and answers to them in a message that was fetched with its parts.
+pub fn calendar_parts(root: &Part) -> Vec<&Part> {
+    let mut found = Vec::new();
+    let mut pending = vec![root];
+    while let Some(part) = pending.pop() {
+        if matches!(part.mime_type.as_str(), "text/calendar" | "application/ics") {
+            found.push(part);
+        } else if part.mime_type.starts_with("multipart/") {
+            pending.extend(&part.children);
+        }
+    }
+    found
+}
+
+/// Whether a calendar part answers an invitation, by its type or by its text, where that is at hand.
+pub fn is_calendar_reply(part: &Part) -> bool {
+    if part
+        .headers
+        .get("Content-Type")
+        .is_some_and(is_report_or_calendar_reply)
+    {
+        return true;
+    }
+    let (Content::Inline(bytes) | Content::Original(bytes)) = &part.content else {
+        return false;
+    };
+    let mut lines = bytes.split(|byte| *byte == b'\n');
+    lines.any(|line| line.trim_ascii_end().eq_ignore_ascii_case(b"METHOD:REPLY"))
 }
 
 fn without_tag(address: &str) -> Option<String> {

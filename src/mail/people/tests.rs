@@ -45,3 +45,33 @@ fn an_address_is_the_users_in_any_case_and_with_any_tag() {
     }
     assert!(!is_own_address("", ""));
 }
+
+#[test]
+fn a_group_is_told_from_a_newsletter() {
+    let through_group =
+        |fields: &[(&str, &str)]| is_through_group(&fields.iter().copied().collect());
+    assert!(through_group(&[("X-Google-Group-Id", "48")]));
+    assert!(through_group(&[(
+        "List-Post",
+        "<MAILTO:team@firm.example>"
+    )]));
+    assert!(!through_group(&[(
+        "List-Post",
+        "<https://letters.example/p/1>"
+    )]));
+    assert!(!through_group(&[("List-Post", "NO")]));
+    assert!(!through_group(&[
+        ("X-Google-Group-Id", "48"),
+        ("X-Original-Sender", "alerts@bank.example")
+    ]));
+}
+
+#[test]
+fn a_no_reply_address_is_told_by_whole_words() {
+    for local in ["No-Reply", "do_not_reply", "shop.noreply2", "noreply+7"] {
+        assert!(is_no_reply(&format!("{local}@a.example")), "{local}");
+    }
+    for local in ["bruno.reply", "ada+noreply", "postmaster", "reply"] {
+        assert!(!is_no_reply(&format!("{local}@noreply.example")), "{local}");
+    }
+}

@@ -68,14 +68,24 @@ pub fn of(headers: &Headers) -> BTreeSet<Signal> {
 
 fn is_newsletter(headers: &Headers) -> bool {
     let has = |name| headers.all(name).any(|value| !value.trim().is_empty());
-    has("List-Id") || has("List-Unsubscribe") || says(headers, "Precedence", &["bulk", "list"])
+    has("List-Id")
+        || has("List-Unsubscribe")
+        || says(headers, "Precedence", &["bulk", "list", "junk"])
 }
 
 fn is_automated(headers: &Headers) -> bool {
     says_other_than(headers, "Auto-Submitted", "no")
         || says(headers, "Precedence", &["auto_reply"])
-        || says_other_than(headers, "X-Auto-Response-Suppress", "none")
+        || suppresses_all_replies(headers)
         || is_a_machine(&address::sender(headers))
+}
+
+/// Exchange's distribution lists add the narrower values to people's mail.
+fn suppresses_all_replies(headers: &Headers) -> bool {
+    let mut values = headers
+        .all("X-Auto-Response-Suppress")
+        .flat_map(|header| header.split(','));
+    values.any(|value| main_value(value) == "all")
 }
 
 fn says(headers: &Headers, name: &str, words: &[&str]) -> bool {
@@ -104,7 +114,7 @@ pub fn reply_to_mismatch(headers: &Headers) -> bool {
             .any(elsewhere)
 }
 
-fn is_a_machine(sender: &Address) -> bool {
+pub fn is_a_machine(sender: &Address) -> bool {
     // A bounce may have a name and no address.
     let mailbox = if sender.email.is_empty() {
         sender.name.to_lowercase()

@@ -10,7 +10,9 @@ fn each_header_gives_its_signal() {
         ("Precedence", "first-class", None),
         ("Auto-Submitted", "auto-generated; by=x", Some(Automated)),
         ("Auto-Submitted", "No (a person)", None),
-        ("X-Auto-Response-Suppress", "OOF, DR", Some(Automated)),
+        ("X-Auto-Response-Suppress", "All", Some(Automated)),
+        ("X-Auto-Response-Suppress", "OOF, DR", None),
+        ("Precedence", "junk", Some(Newsletter)),
         ("X-Auto-Response-Suppress", "None", None),
         (
             "Content-Type",

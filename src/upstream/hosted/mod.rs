@@ -177,6 +177,26 @@ impl ReadMail for Hosted {
         Ok(replies::labels(&reply).ok_or_else(Failure::garbled)?)
     }
 
+    async fn label_counts(&self, call: &Call, labels: &[LabelId]) -> Vec<Result<LabelCounts>> {
+        let reply = match self.rpc.call(call, Tool::ListLabels, json!({})).await {
+            Ok(reply) => reply,
+            Err(failure) => return vec![Err(failure.error); labels.len()],
+        };
+        let counts_of = |id: &LabelId| {
+            let listed = replies::rows(&reply, "labels")
+                .unwrap_or_default()
+                .iter()
+                .find(|label| label["labelId"] == id.as_str());
+            listed.and_then(replies::label_counts).ok_or_else(|| {
+                Error::new(
+                    Code::UpstreamUnavailable,
+                    "Google's MCP server did not give a count for every label.",
+                )
+            })
+        };
+        labels.iter().map(counts_of).collect()
+    }
+
     async fn filters(&self, call: &Call) -> Result<Vec<Filter>> {
         let (mut filters, mut token) = (Vec::new(), None);
         loop {

@@ -12,7 +12,9 @@ use crate::mail::part::{Content, Headers, Part};
 use crate::mail::raw;
 use crate::upstream::failure::Failure;
 use crate::upstream::model::BASE64URL;
-use crate::upstream::{Criteria, Filter, Label, LabelChange, Message, SizeComparison, Thread};
+use crate::upstream::{
+    Criteria, Filter, Label, LabelChange, LabelCounts, Message, SizeComparison, Thread,
+};
 
 /// A thread as far as a reply shows it.
 pub struct Hit {
@@ -109,6 +111,7 @@ pub fn message(value: &Value, thread: Option<&ThreadId>) -> Option<Message> {
         labels: list(value, "labelIds"),
         snippet: html_escape::decode_html_entities(value["snippet"].as_str().unwrap_or_default())
             .into_owned(),
+        size: None,
         headers_withheld: source.is_none(),
         root: source.map_or_else(|| assemble(value), |source| raw::parse(&source)),
     })
@@ -218,6 +221,14 @@ pub fn label(value: &Value) -> Option<Label> {
 
 pub fn filters(page: &Value) -> Option<Vec<Filter>> {
     rows(page, "filters")?.iter().map(filter).collect()
+}
+
+/// `None` where Google gives no total. It leaves out a count of 0 beside one that it gives.
+pub fn label_counts(value: &Value) -> Option<LabelCounts> {
+    Some(LabelCounts {
+        messages: number(&value["messagesTotal"])?,
+        unread: number(&value["messagesUnread"]).unwrap_or(0),
+    })
 }
 
 pub fn filter(value: &Value) -> Option<Filter> {

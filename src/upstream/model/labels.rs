@@ -30,6 +30,13 @@ pub struct Label {
     pub in_use: Option<bool>,
 }
 
+/// How many messages carry a label.
+#[derive(Clone, Copy)]
+pub struct LabelCounts {
+    pub messages: u64,
+    pub unread: u64,
+}
+
 #[derive(Default)]
 pub struct LabelUpdate {
     pub name: Option<String>,

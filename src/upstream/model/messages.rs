@@ -36,6 +36,8 @@ pub struct Message {
     /// Gmail's `internalDate`, which in recorded replies is the sender's clock.
     pub dated: Option<Timestamp>,
     pub snippet: String,
+    /// Bytes, by Gmail's estimate. Google's MCP server does not say.
+    pub size: Option<u64>,
     pub root: Part,
     /// Only sender, recipients, subject and date are there, so a missing header proves nothing.
     pub headers_withheld: bool,

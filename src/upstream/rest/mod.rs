@@ -199,6 +199,15 @@ impl ReadMail for Rest {
             .await?)
     }
 
+    async fn label_counts(&self, call: &Call, labels: &[LabelId]) -> Vec<Result<LabelCounts>> {
+        let mut fetches = Vec::new();
+        for id in labels {
+            let read = |body: &Bytes| replies::label_counts(parse(body)?);
+            fetches.push(async move { Ok(self.send(call, Request::Label(id), read).await?) });
+        }
+        call.each("Counting labels", fetches).await
+    }
+
     async fn filters(&self, call: &Call) -> Result<Vec<Filter>> {
         Ok(self
             .send(call, Request::ListFilters, |body| {

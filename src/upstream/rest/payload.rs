@@ -105,6 +105,7 @@ fn read_message(message: &Object, thread: Option<&ThreadId>, detail: Detail) -> 
         )
         .into_owned(),
         root,
+        size: message.get("sizeEstimate"),
         headers_withheld: false,
     })
 }

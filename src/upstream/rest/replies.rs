@@ -8,8 +8,8 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::id::{FilterId, LabelId, MessageId, ThreadId};
 use crate::upstream::{
-    Criteria, Filter, History, HistoryRecord, Label, LabelChange, MessageRef, MessageState, Page,
-    Profile, SizeComparison,
+    Criteria, Filter, History, HistoryRecord, Label, LabelChange, LabelCounts, MessageRef,
+    MessageState, Page, Profile, SizeComparison,
 };
 
 #[derive(Deserialize)]
@@ -97,6 +97,16 @@ pub fn history(history: api::ListHistoryResponse) -> Option<History> {
 
 pub fn labels(labels: api::ListLabelsResponse) -> Option<Vec<Label>> {
     labels.labels.into_iter().flatten().map(label).collect()
+}
+
+pub fn label_counts(label: api::Label) -> Option<LabelCounts> {
+    let count = |count: Option<i32>| u64::try_from(count.unwrap_or_default()).ok();
+    // An empty reply parses too, and must not pass for an empty label.
+    label.id?;
+    Some(LabelCounts {
+        messages: count(label.messages_total)?,
+        unread: count(label.messages_unread)?,
+    })
 }
 
 pub fn label(label: api::Label) -> Option<Label> {

@@ -34,6 +34,7 @@ pub enum Request<'a> {
     TrashThread(&'a ThreadId),
     UntrashThread(&'a ThreadId),
     ListLabels,
+    Label(&'a LabelId),
     CreateLabel(&'a LabelUpdate),
     UpdateLabel(&'a LabelId, &'a LabelUpdate),
     DeleteLabel(&'a LabelId),
@@ -45,7 +46,9 @@ pub enum Request<'a> {
 impl Request<'_> {
     pub fn price(&self) -> Price {
         match self {
-            Self::Profile | Self::ListLabels | Self::ListFilters => price::READ_SETTINGS,
+            Self::Profile | Self::ListLabels | Self::Label(_) | Self::ListFilters => {
+                price::READ_SETTINGS
+            }
             Self::ListMessages(..) => price::LIST_MESSAGES,
             Self::ListThreads(..) => price::LIST_THREADS,
             Self::History(..) => price::HISTORY,
@@ -109,6 +112,7 @@ impl Request<'_> {
             Self::TrashThread(id) => (Method::POST, format!("threads/{id}/trash")),
             Self::UntrashThread(id) => (Method::POST, format!("threads/{id}/untrash")),
             Self::ListLabels => (Method::GET, "labels".into()),
+            Self::Label(id) => (Method::GET, format!("labels/{id}")),
             Self::CreateLabel(_) => (Method::POST, "labels".into()),
             Self::UpdateLabel(id, _) => (Method::PATCH, format!("labels/{id}")),
             Self::DeleteLabel(id) => (Method::DELETE, format!("labels/{id}")),

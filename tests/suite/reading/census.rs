@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mailwarden::internals::{Demo, Fault};
+use mailwarden::internals::{Demo, Fault, OpenPoint};
 use serde_json::{Value, json};
 
 use super::{ANN, BOB, note};
@@ -139,4 +139,109 @@ async fn an_empty_mailbox_is_counted_in_one_call() {
         ),
         (&json!(0), &json!([]), None)
     );
+}
+
+fn add_small_senders(world: &World) {
+    for number in 0..200 {
+        world
+            .demo
+            .add(note(&format!("sender{number}@many.example")));
+    }
+}
+
+#[tokio::test]
+async fn a_cursor_counts_again_when_mail_has_changed() {
+    let world = World::new(&[]);
+    let archived = world.fill(100, &["INBOX"]);
+    for _ in 0..50 {
+        world.demo.add(note(BOB));
+    }
+    add_small_senders(&world);
+    let first = world.call("mailbox_census", json!({})).await;
+    for thread in archived {
+        world.demo.relabel_thread(&thread, &[], &["INBOX"]);
+    }
+    world.demo.add(note(BOB));
+    let second = world
+        .call("mailbox_census", json!({"cursor": first["nextCursor"]}))
+        .await;
+    assert_eq!(
+        [&second["messages"], &second["senders"][0]["messages"]],
+        [251, 51]
+    );
+    assert_eq!(second.get("incomplete"), None);
+    assert_exact(&world.demo, &second);
+}
+
+#[tokio::test]
+async fn counts_that_are_too_dear_to_repeat_are_said_to_be_old() {
+    let world = World::new(&[]);
+    world.demo.shorten_pages(1);
+    let threads = world.fill(100, &["INBOX", "UNREAD"]);
+    add_small_senders(&world);
+    let first = world.call("mailbox_census", json!({})).await;
+    world.demo.relabel_thread(&threads[0], &[], &["INBOX"]);
+    let second = world
+        .call("mailbox_census", json!({"cursor": first["nextCursor"]}))
+        .await;
+    assert!(
+        text(&second["incomplete"]).contains("out of date"),
+        "{second}"
+    );
+}
+
+#[tokio::test]
+async fn a_call_leaves_a_third_of_a_small_quota() {
+    let world = World::new(&[("MAILWARDEN_QUOTA", "900")]);
+    add_small_senders(&world);
+    let census = world.call("mailbox_census", json!({})).await;
+    assert!(
+        (500..=600).contains(&world.demo.units()),
+        "{}",
+        world.demo.units()
+    );
+    assert_eq!(census.get("incomplete"), None);
+}
+
+#[tokio::test]
+async fn ages_go_by_arrival_although_gmail_searches_by_the_senders_clock() {
+    let world = World::new(&[]);
+    world.demo.assume(OpenPoint::SearchesByInternalDate);
+    world.demo.add(note(ANN).lag(10 * 86_400));
+    let census = world.call("mailbox_census", json!({})).await;
+    assert_eq!(census["byAge"]["last24h"], 1);
+}
+
+#[tokio::test]
+async fn by_size_the_sender_of_a_few_large_files_comes_first() {
+    let world = World::new(&[]);
+    add_small_senders(&world);
+    world.fill(50, &["INBOX"]);
+    for _ in 0..3 {
+        world
+            .demo
+            .add(note(BOB).attach("scan.bin", "application/octet-stream", vec![0; 500_000]));
+    }
+    let census = world
+        .call("mailbox_census", json!({"sortBy": "size"}))
+        .await;
+    assert_eq!(
+        column(&census["senders"], "sender")[..2],
+        ["bob@roy.example", "ann@lee.example"]
+    );
+    for (row, query) in [
+        (&census["senders"][0], "from:bob"),
+        (&census["senders"][1], "from:ann"),
+    ] {
+        let page = world
+            .call("search", json!({"query": query, "maxResults": 100}))
+            .await;
+        let bytes: f64 = items(&page["threads"])
+            .iter()
+            .map(|row| row["size"].as_f64().unwrap())
+            .sum();
+        let ratio = row["megabytes"].as_f64().unwrap() * 1e6 / bytes;
+        assert!((0.65..=1.35).contains(&ratio), "{row} for {bytes} bytes");
+    }
+    assert_exact(&world.demo, &census);
 }

@@ -148,3 +148,42 @@ async fn a_hundred_threads_cost_under_2600_units() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_subscription_is_a_list_and_its_query_selects_just_that_mail() {
+    for upstream in UPSTREAMS {
+        let world = World::new(&[upstream]);
+        let issue = |from: &str, list: &str| {
+            world
+                .demo
+                .add(
+                    note(from)
+                        .header("List-Id", list)
+                        .labels(&["CATEGORY_PROMOTIONS"]),
+                )
+                .thread
+        };
+        let mut morning = vec![
+            issue("news@herald.example", "<morning.herald.example>"),
+            issue("news+2@herald.example", "Morning <Morning.Herald.example>"),
+            issue("news@herald.example", "<morning.herald.example>"),
+        ];
+        let mut offers = vec![
+            issue("news@herald.example", "<4815162342.mailer.example>"),
+            issue("news@herald.example", "<4815162343.mailer.example>"),
+        ];
+        morning.reverse();
+        offers.reverse();
+        let rows = &world.call("list_subscriptions", json!({})).await["subscriptions"];
+        assert_eq!(
+            [rows[0].get("listId"), rows[1].get("listId")],
+            [Some(&json!("morning.herald.example")), None],
+            "{upstream:?}"
+        );
+        let queries = column(rows, "query");
+        assert_eq!(
+            [world.find(&queries[0]).await, world.find(&queries[1]).await],
+            [morning, offers]
+        );
+    }
+}

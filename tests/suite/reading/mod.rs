@@ -1,6 +1,7 @@
 //! The jobs that read mail, and how they spend quota and meet faults.
 
 mod attachments;
+mod brief;
 mod census;
 mod changes;
 mod clocks;
@@ -8,10 +9,13 @@ mod digest;
 mod faults;
 mod followups;
 mod formats;
+mod labels;
+mod many_threads;
 mod masking;
 mod paging;
 mod quota;
 mod search;
+mod sizes;
 mod thread;
 
 use mailwarden::internals::Mail;
@@ -24,6 +28,12 @@ const BOB: &str = "Bob Roy <bob@roy.example>";
 
 fn note(from: &str) -> Mail {
     Mail::new(from, "Plans").text("Lunch?")
+}
+
+fn out_of_office(from: &str) -> Mail {
+    Mail::new(from, "Away")
+        .text("Back on Monday.")
+        .header("Auto-Submitted", "auto-replied")
 }
 
 fn reply() -> Mail {

@@ -223,3 +223,55 @@ async fn a_page_costs_under_700_units_whatever_the_size_of_the_mailbox() {
         );
     }
 }
+
+#[tokio::test]
+async fn the_count_is_what_paging_would_give() {
+    for upstream in UPSTREAMS {
+        let world = World::new(&[upstream]);
+        let threads = world.fill(60, &["INBOX"]);
+        world.demo.add(note(ANN).thread(&threads[3]));
+        world
+            .demo
+            .add(note(ANN).labels(&["STARRED"]).thread(&threads[4]));
+        world.fill(2, &["TRASH"]);
+        for (query, totals) in [
+            ("in:inbox", [60, 61]),
+            ("in:inbox -is:starred", [59, 60]),
+            ("subject:nothing", [0, 0]),
+        ] {
+            let page = world
+                .call(
+                    "search",
+                    json!({"query": query, "maxResults": 2, "count": true}),
+                )
+                .await;
+            assert_eq!(
+                [&page["totalThreads"], &page["totalMessages"]],
+                totals,
+                "{upstream:?} {query}"
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_row_names_the_users_labels_and_whom_they_wrote_to() {
+    for upstream in UPSTREAMS {
+        let world = World::new(&[upstream]);
+        world
+            .demo
+            .add(note(BOB).labels(&["INBOX", "Clients/Acme", "MCP/Snoozed"]));
+        world.demo.add(super::reply());
+        let page = world.call("search", json!({"query": "in:anywhere"})).await;
+        let [sent, received] = [&page["threads"][0], &page["threads"][1]];
+        assert_eq!(
+            (&sent["to"], sent.get("labels")),
+            (&json!(ANN), None),
+            "{upstream:?}"
+        );
+        assert_eq!(
+            (received.get("to"), &received["labels"]),
+            (None, &json!(["Clients/Acme"]))
+        );
+    }
+}

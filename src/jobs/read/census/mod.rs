@@ -3,6 +3,7 @@
 mod allowance;
 mod report;
 mod senders;
+mod sizes;
 mod totals;
 mod unfinished;
 
@@ -11,6 +12,7 @@ use std::sync::Mutex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use self::allowance::Allowance;
 use self::report::Report;
 use self::senders::Senders;
 use self::totals::Totals;
@@ -27,37 +29,59 @@ pub struct Request {
     #[serde(default = "inbox")]
     #[schemars(length(min = 1))]
     query: String,
-    /// Senders to list.
     #[serde(default = "number::<25>")]
     #[schemars(range(min = 1, max = 200))]
     top_n: usize,
-    /// nextCursor of the call before, to find more senders.
+    /// size: by storage. Query in:anywhere for all of it.
+    sort_by: Option<SortBy>,
+    /// Finds more senders.
     cursor: Option<String>,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum SortBy {
+    Messages,
+    Size,
 }
 
 struct Census {
     cursor: String,
     query: Query,
     totals: Totals,
+    /// Where the mailbox's history stood when the totals were begun.
+    history_position: Option<u64>,
+    /// What the totals have cost, and so about what they would cost again.
+    units_to_count: u32,
+    /// Mail has changed since the totals were begun, or may have.
+    is_stale: bool,
     senders: Senders,
 }
 
+/// `quota` is in units a minute.
 pub async fn mailbox_census(
     rest: RestReader<'_>,
     unfinished: &Mutex<Unfinished>,
+    quota: u32,
     request: Request,
 ) -> Result<Report> {
+    let allowance = Allowance::within(quota);
     let mut census = match &request.cursor {
         Some(cursor) => lock(unfinished).take(cursor.trim())?,
-        None => Census::new(
-            rest.reader()
-                .query(&request.query, "query", Purpose::Read)
-                .await?,
-        )?,
+        None => Census::begin(rest, &request.query).await?,
     };
-    let fault = census.advance(rest).await.err();
+    let mut outcome = Ok(());
+    if request.cursor.is_some() {
+        outcome = census.refresh(rest, allowance).await;
+    }
+    if request.sort_by == Some(SortBy::Size) && !census.totals.has_sizes() {
+        census.totals.add_sizes();
+    }
+    if outcome.is_ok() {
+        outcome = census.advance(rest, allowance).await;
+    }
     let has_nothing = request.cursor.is_none() && census.totals.messages().next().is_none();
-    if has_nothing && let Some(error) = fault {
+    if has_nothing && let Err(error) = outcome {
         return Err(error);
     }
     let mut report = Report::new(
@@ -66,7 +90,9 @@ pub async fn mailbox_census(
         census.senders.found(),
         request.top_n,
     );
-    report.incomplete = census.why_incomplete(fault);
+    for sentence in census.shortcomings(outcome.err()) {
+        report.note(&sentence);
+    }
     if !census.totals.is_complete() || census.senders.can_find_more(&census.totals) {
         report.next_cursor = Some(census.cursor.clone());
         lock(unfinished).keep(census);
@@ -75,37 +101,88 @@ pub async fn mailbox_census(
 }
 
 impl Census {
-    fn new(query: Query) -> Result<Self> {
+    async fn begin(rest: RestReader<'_>, query: &str) -> Result<Self> {
+        let query = rest.reader().query(query, "query", Purpose::Read).await?;
         Ok(Self {
             cursor: random_hex(6)?,
+            history_position: rest.reader().profile().await?.history_position,
             totals: Totals::new(&query),
+            units_to_count: 0,
+            is_stale: false,
             senders: Senders::default(),
             query,
         })
     }
 
-    /// Counts, and then finds senders, for as long as the call's allowance lasts. An error loses nothing.
-    async fn advance(&mut self, rest: RestReader<'_>) -> Result<()> {
-        self.totals.read_lists(rest).await?;
-        if self.totals.is_complete() {
-            self.senders.find(rest, &mut self.totals).await?;
+    /// Counts again if mail has changed, which is usual: a census is for cleaning up by. Senders stay known.
+    async fn refresh(&mut self, rest: RestReader<'_>, allowance: Allowance) -> Result<()> {
+        // This holds if any request below fails.
+        self.is_stale = true;
+        if !self.has_mail_changed(rest).await? {
+            self.is_stale = false;
+            return Ok(());
+        }
+        // New mail comes all the time, so a census that spent most of each call on counting again would never end.
+        if !self.totals.is_complete() || self.units_to_count > allowance.units / 2 {
+            return Ok(());
+        }
+        let position = rest.reader().profile().await?.history_position;
+        let mut totals = Totals::new(&self.query);
+        if self.totals.has_sizes() {
+            totals.add_sizes();
+        }
+        totals.read_lists(rest, allowance).await?;
+        if totals.is_complete() {
+            totals.keep_owners(&self.totals);
+            self.totals = totals;
+            self.history_position = position;
+            self.is_stale = false;
         }
         Ok(())
     }
 
-    fn why_incomplete(&self, fault: Option<Error>) -> Option<String> {
+    async fn has_mail_changed(&self, rest: RestReader<'_>) -> Result<bool> {
+        let Some(since) = self.history_position else {
+            return Ok(true);
+        };
+        Ok(match rest.history(since, None).await? {
+            Some(history) => !history.records.is_empty() || history.next.is_some(),
+            None => true,
+        })
+    }
+
+    /// Counts, and then finds senders, for as long as the call's allowance lasts. An error loses nothing.
+    async fn advance(&mut self, rest: RestReader<'_>, allowance: Allowance) -> Result<()> {
+        let units_before = rest.call().units();
+        let counted = self.totals.read_lists(rest, allowance).await;
+        self.units_to_count += rest.call().units().saturating_sub(units_before);
+        counted?;
         if self.totals.is_complete() {
-            return Some(cut_short(
-                &fault?,
-                "The totals are exact; nextCursor finds more senders.",
+            self.senders.find(rest, allowance, &mut self.totals).await?;
+        }
+        Ok(())
+    }
+
+    /// A sentence for each way in which the counts fall short.
+    fn shortcomings(&self, fault: Option<Error>) -> Vec<String> {
+        let mut sentences = Vec::new();
+        if !self.totals.is_complete() {
+            let cause = match &fault {
+                Some(error) => &error.message,
+                None => "This much mail takes more than one call to count.",
+            };
+            sentences.push(format!("{cause} Every count is only of the mail listed so far; call again with nextCursor to finish."));
+        } else if let Some(error) = &fault {
+            sentences.push(cut_short(
+                error,
+                "The totals are whole; nextCursor finds more senders.",
             ));
         }
-        let cause = match &fault {
-            Some(error) => &error.message,
-            None => "This much mail takes more than one call to count.",
-        };
-        Some(format!(
-            "{cause} Every count is only of the mail listed so far; call again with nextCursor to finish."
-        ))
+        if self.is_stale {
+            sentences.push("These counts may be out of date, as they miss what changed after the census began. Call without the cursor for current ones.".to_owned());
+        } else if self.senders.lacks_late_mail(&self.totals) {
+            sentences.push("Some mail that came after the census began is not in its sender's row yet; nextCursor adds it.".to_owned());
+        }
+        sentences
     }
 }

@@ -8,9 +8,11 @@ use serde::Serialize;
 use serde_with::skip_serializing_none;
 
 use super::senders::Sender;
+use super::sizes::megabytes;
 use super::totals::{Entry, Mark, Totals};
 use crate::id::{MessageId, ThreadId};
 use crate::jobs::read::ages::ByAge;
+use crate::jobs::result_size::{self, Shorten, shorten};
 use crate::mail::query::Query;
 use crate::mail::unsubscribe::Kind;
 
@@ -23,17 +25,19 @@ pub struct Report {
     messages: usize,
     threads: usize,
     unread: usize,
+    /// An estimate, with sortBy size.
+    megabytes: Option<f64>,
     by_age: ByAge,
     by_category: ByCategory,
-    /// The largest of all found so far, by this call and those before it.
-    senders: Vec<Row>,
     /// Including those beyond `topN`.
     senders_found: usize,
     /// Messages of no sender found yet.
     unattributed: usize,
     /// Works in this process, for 30 minutes.
     pub(super) next_cursor: Option<String>,
-    pub(super) incomplete: Option<String>,
+    incomplete: Option<String>,
+    /// The largest of all found so far, by this call and those before it.
+    senders: Vec<Row>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -47,6 +51,7 @@ struct ByCategory {
     none: usize,
 }
 
+#[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Row {
@@ -54,6 +59,9 @@ struct Row {
     sender: String,
     name: String,
     messages: usize,
+    megabytes: Option<f64>,
+    #[serde(skip)]
+    bytes: u64,
     unread: usize,
     starred: usize,
     with_attachments: usize,
@@ -70,8 +78,10 @@ impl Report {
         let mut by_age = ByAge::default();
         let mut threads = HashSet::new();
         let mut unattributed = 0;
+        let mut bytes = 0;
         for (id, entry) in totals.messages() {
             by_age.add(entry.age);
+            bytes += entry.size.bytes();
             threads.insert(&entry.thread);
             match entry.owner.and_then(|owner| owned.get_mut(owner as usize)) {
                 Some(theirs) => theirs.push((id, entry)),
@@ -83,9 +93,17 @@ impl Report {
             rows.extend(Row::new(sender, &theirs, query));
         }
         let senders_found = rows.len();
-        rows.sort_by_key(|row| Reverse(row.messages));
+        // Without the lists by size every message counts the same, so this is the order by messages.
+        rows.sort_by_key(|row| Reverse(row.bytes));
         rows.truncate(top_n);
-        Self {
+        if totals.has_sizes() {
+            for row in &mut rows {
+                row.megabytes = Some(megabytes(row.bytes));
+            }
+        }
+        let left_out = result_size::fit_or_drop(&mut rows, result_size::room_for(top_n)).len();
+        let mut report = Self {
+            megabytes: totals.has_sizes().then(|| megabytes(bytes)),
             query: query.as_str().to_owned(),
             messages: totals.messages().count(),
             threads: threads.len(),
@@ -97,7 +115,21 @@ impl Report {
             unattributed,
             next_cursor: None,
             incomplete: None,
+        };
+        if left_out > 0 {
+            report.note(&format!(
+                "There was no room for the last {left_out} senders; a larger topN has more."
+            ));
         }
+        report
+    }
+
+    /// Adds a sentence to `incomplete`.
+    pub(super) fn note(&mut self, sentence: &str) {
+        self.incomplete = Some(match &self.incomplete {
+            Some(earlier) => format!("{earlier} {sentence}"),
+            None => sentence.to_owned(),
+        });
     }
 }
 
@@ -118,6 +150,12 @@ impl ByCategory {
     }
 }
 
+impl Shorten for Row {
+    fn shorten(&mut self, max_chars: usize) {
+        shorten(&mut self.name, max_chars);
+    }
+}
+
 impl Row {
     /// `None` for a sender who has no mail.
     fn new(sender: &Sender, theirs: &[(&MessageId, &Entry)], within: &Query) -> Option<Self> {
@@ -127,6 +165,8 @@ impl Row {
             sender: sender.address.email.clone(),
             name: sender.address.name.clone(),
             messages: theirs.len(),
+            megabytes: None,
+            bytes: theirs.iter().map(|(_, entry)| entry.size.bytes()).sum(),
             unread: count(Mark::Unread),
             starred: count(Mark::Starred),
             with_attachments: count(Mark::Attachment),

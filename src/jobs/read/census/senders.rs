@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::allowance::units_left;
+use super::allowance::Allowance;
 use super::totals::{Entry, Totals};
 use crate::distinct::distinct;
 use crate::error::{Code, Result};
@@ -23,6 +23,8 @@ const MAX_WAVE: usize = 24;
 /// Gmail's `from:` also matches a longer address, or a display name that holds this one. With quota to spare, this many
 /// messages that already have an owner are fetched to see whether they are really another sender's.
 const MAX_SPOT_CHECKS: usize = 24;
+/// RFC 5321 allows no more. Mail from a longer address stays unattributed.
+const MAX_ADDRESS_BYTES: usize = 320;
 
 #[derive(Default)]
 pub struct Senders {
@@ -55,6 +57,16 @@ struct PendingSender {
 enum Pool {
     Unattributed,
     Attributed,
+}
+
+/// The order in which messages are sampled. Late mail is first. The rest goes by a fixed hash of the id, which is as
+/// good as random and gives the same answer for the same mailbox. Where sizes are known, a message is as much more
+/// likely to be picked as it is larger.
+fn rank(id: &MessageId, entry: &Entry) -> u64 {
+    if entry.is_late {
+        return 0;
+    }
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(id.as_str()) / entry.size.bytes()
 }
 
 impl Pool {
@@ -105,12 +117,17 @@ impl Senders {
         !self.pending.is_empty() || !self.pick(totals, Pool::Unattributed, 1).is_empty()
     }
 
-    pub async fn find(&mut self, rest: RestReader<'_>, totals: &mut Totals) -> Result<()> {
+    pub async fn find(
+        &mut self,
+        rest: RestReader<'_>,
+        allowance: Allowance,
+        totals: &mut Totals,
+    ) -> Result<()> {
         self.list_pending(rest, totals).await?;
         loop {
             let size = (FIRST_WAVE + self.found.len())
                 .min(MAX_WAVE)
-                .min((units_left(rest.call()) / UNITS_PER_SENDER) as usize);
+                .min((allowance.units_left(rest.call()) / UNITS_PER_SENDER) as usize);
             let mut picks = self.pick(totals, Pool::Unattributed, size);
             if picks.is_empty() {
                 picks = self.pick(
@@ -132,15 +149,19 @@ impl Senders {
         }
     }
 
-    /// By a fixed hash of the id: as good as random, and the same mailbox gives the same answer.
+    /// Whether some mail has come that may be missing from a known sender's counts.
+    pub fn lacks_late_mail(&self, totals: &Totals) -> bool {
+        let is_unchecked = |id, entry: &Entry| {
+            entry.is_late && entry.owner.is_none() && !self.fetched.contains(id)
+        };
+        totals.messages().any(|(id, entry)| is_unchecked(id, entry))
+    }
+
     fn pick(&self, totals: &Totals, pool: Pool, count: usize) -> Vec<MessageId> {
-        let hasher = BuildHasherDefault::<DefaultHasher>::default();
         let open = totals.entries.iter().filter(|(id, entry)| {
             entry.age.is_some() && Pool::of(entry) == pool && !self.fetched.contains(id)
         });
-        let mut ranked: Vec<_> = open
-            .map(|(id, _)| (hasher.hash_one(id.as_str()), id))
-            .collect();
+        let mut ranked: Vec<_> = open.map(|(id, entry)| (rank(id, entry), id)).collect();
         if count < ranked.len() {
             ranked.select_nth_unstable(count);
             ranked.truncate(count);
@@ -153,7 +174,7 @@ impl Senders {
     async fn sample(
         &mut self,
         rest: RestReader<'_>,
-        totals: &Totals,
+        totals: &mut Totals,
         picks: &[MessageId],
     ) -> Result<()> {
         let mut fault = None;
@@ -168,6 +189,11 @@ impl Senders {
                     let sender = PendingSender::of(&message, totals);
                     if self.is_new(&sender.address) {
                         self.pending.push(sender);
+                    } else if let Some(entry) = totals.entries.get_mut(id)
+                        && entry.is_late
+                        && let Some(index) = self.index_of(&sender.address)
+                    {
+                        entry.owner = Some(index as u32);
                     }
                 }
                 Err(error) if error.halts_the_job() => {
@@ -202,11 +228,19 @@ impl Senders {
         fault.map_or(Ok(()), Err)
     }
 
+    fn index_of(&self, address: &Address) -> Option<usize> {
+        self.found
+            .iter()
+            .position(|sender| sender.address.email == address.email)
+    }
+
     fn is_new(&self, address: &Address) -> bool {
-        let is_same = |other: &Address| other.email == address.email;
-        !address.email.is_empty()
-            && !self.found.iter().any(|sender| is_same(&sender.address))
-            && !self.pending.iter().any(|sender| is_same(&sender.address))
+        (1..=MAX_ADDRESS_BYTES).contains(&address.email.len())
+            && self.index_of(address).is_none()
+            && !self
+                .pending
+                .iter()
+                .any(|sender| sender.address.email == address.email)
     }
 
     /// Gives a sender the mail that was listed for it, but for what other senders are known to own.

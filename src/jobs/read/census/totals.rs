@@ -6,7 +6,8 @@ use std::sync::Mutex;
 use futures::future::join_all;
 use jiff::{SignedDuration, Timestamp};
 
-use super::allowance::units_left;
+use super::allowance::Allowance;
+use super::sizes::SizeBand;
 use crate::call::lock;
 use crate::error::Result;
 use crate::id::{LabelId, MessageId, ThreadId};
@@ -33,6 +34,7 @@ pub enum Mark {
 enum Fact {
     Age(Age),
     Mark(Mark),
+    Size(SizeBand),
 }
 
 /// One message. There may be hundreds of thousands, so it is kept small.
@@ -42,12 +44,16 @@ pub struct Entry {
     pub age: Option<Age>,
     /// One bit for each [`Mark`].
     marks: u8,
+    pub size: SizeBand,
+    /// It came to match after senders were listed, so it may be a known sender's.
+    pub is_late: bool,
     /// The index of its sender, once that is found.
     pub owner: Option<u32>,
 }
 
 pub struct Totals {
     pub listing: Listing,
+    began: Timestamp,
     lists: Vec<(Fact, Pager)>,
     pub entries: HashMap<MessageId, Entry>,
 }
@@ -81,6 +87,8 @@ impl Entry {
             thread,
             age: None,
             marks: 0,
+            size: SizeBand::default(),
+            is_late: false,
             owner: None,
         }
     }
@@ -93,6 +101,7 @@ impl Entry {
         match fact {
             Fact::Age(age) => self.age = Some(self.age.map_or(age, |known| known.min(age))),
             Fact::Mark(mark) => self.marks |= 1 << mark as u8,
+            Fact::Size(band) => self.size = self.size.max(band),
         }
     }
 }
@@ -121,8 +130,37 @@ impl Totals {
         }
         Self {
             listing,
+            began: now,
             lists,
             entries: HashMap::new(),
+        }
+    }
+
+    pub fn has_sizes(&self) -> bool {
+        self.lists
+            .iter()
+            .any(|(fact, _)| matches!(fact, Fact::Size(_)))
+    }
+
+    pub fn add_sizes(&mut self) {
+        for band in SizeBand::listed() {
+            self.lists.push((
+                Fact::Size(band),
+                Pager::new(self.listing.and(&band.query())),
+            ));
+        }
+    }
+
+    /// Takes over whose each message is from an earlier count of the same mail.
+    pub fn keep_owners(&mut self, earlier: &Self) {
+        for (id, entry) in &mut self.entries {
+            match earlier.entries.get(id) {
+                Some(known) => {
+                    entry.owner = known.owner;
+                    entry.is_late = known.is_late;
+                }
+                None => entry.is_late = true,
+            }
         }
     }
 
@@ -139,11 +177,13 @@ impl Totals {
     }
 
     /// Reads on until the lists end or the call's allowance does.
-    pub async fn read_lists(&mut self, rest: RestReader<'_>) -> Result<()> {
+    pub async fn read_lists(&mut self, rest: RestReader<'_>, allowance: Allowance) -> Result<()> {
         let entries = Mutex::new(&mut self.entries);
         let mut reads = Vec::new();
         for (fact, pager) in &mut self.lists {
-            reads.push(read_list(rest, *fact, pager, &entries));
+            reads.push(read_list(
+                rest, allowance, self.began, *fact, pager, &entries,
+            ));
         }
         join_all(reads).await.into_iter().collect()
     }
@@ -151,14 +191,21 @@ impl Totals {
 
 async fn read_list(
     rest: RestReader<'_>,
+    allowance: Allowance,
+    began: Timestamp,
     fact: Fact,
     pager: &mut Pager,
     entries: &Mutex<&mut HashMap<MessageId, Entry>>,
 ) -> Result<()> {
-    while !pager.is_done() && units_left(rest.call()) > 0 {
+    while !pager.is_done() && allowance.units_left(rest.call()) > 0 {
         let page = rest.next_page(pager).await?;
         let mut entries = lock(entries);
         for message in page {
+            // Gmail may slice by the sender's clock, while an age goes by arrival.
+            let fact = match (fact, message.id.arrival()) {
+                (Fact::Age(_), Some(arrival)) => Fact::Age(Age::of(began.duration_since(arrival))),
+                _ => fact,
+            };
             entries
                 .entry(message.id)
                 .or_insert(Entry::new(message.thread))

@@ -2,24 +2,28 @@
 
 mod page;
 mod row;
-mod section;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use self::page::Position;
+use self::page::{Budget, Position};
 use self::row::MessageRow;
 use super::bodies::read_bodies;
+use super::section;
 use crate::config::BodyFormat;
 use crate::cursor;
 use crate::error::Result;
 use crate::id::ThreadId;
 use crate::jobs::text_pages::DEFAULT_CHARS;
-use crate::jobs::{is_zero, yes};
+use crate::jobs::{is_zero, row_pages, yes};
 use crate::mail::html::Links;
 use crate::reader::Reader;
 use crate::upstream::{Detail, Thread};
+
+const NO_ATTACHMENTS: &str = "Attachments were not looked for. full:true lists them.";
+const TOO_LARGE: &str =
+    "This thread is more than one result can hold. nextCursor reaches the rest.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -28,14 +32,13 @@ pub struct Request {
     /// false gives headers only.
     #[serde(default = "yes")]
     full: bool,
-    /// reader (the usual default): what a person sees, as Markdown. original: the plain and HTML parts as sent, hidden text included.
+    /// original: the parts as sent, hidden text included.
     format: Option<BodyFormat>,
-    /// hosts (default) shortens each link to its host; full keeps the URLs.
+    /// full keeps whole URLs.
     links: Option<Links>,
-    /// Characters of body text, spent on the newest messages first. Default 20000 for reader.
+    /// Of text, newest first. Default 20000 for reader.
     #[schemars(range(min = 1))]
     max_chars: Option<usize>,
-    /// nextCursor of the call before, for the rest.
     cursor: Option<String>,
 }
 
@@ -43,18 +46,21 @@ pub struct Request {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
+    hint: Option<&'static str>,
+    /// Why a result that is otherwise whole is not.
+    incomplete: Option<&'static str>,
     thread_id: ThreadId,
     /// Opens the thread in Gmail.
     url: Option<String>,
     /// In the whole thread.
     message_count: usize,
-    /// Oldest first.
-    messages: Vec<MessageRow>,
     /// Reaches the rest of a message that was split, and then the older ones.
     next_cursor: Option<String>,
     /// Messages that Google sent too damaged to show.
     #[serde(skip_serializing_if = "is_zero")]
     unreadable_messages: usize,
+    /// Oldest first.
+    messages: Vec<MessageRow>,
 }
 
 pub async fn get_thread(
@@ -88,36 +94,45 @@ pub async fn get_thread(
         url,
     } = reader.thread(&request.thread_id, detail).await?;
     let message_count = messages.len() + damaged;
-    if let Some(Position(id, _)) = &start {
-        section::end_at(&mut messages, id)?;
+    if let Some(start) = &start {
+        section::end_at(&mut messages, &start.message)?;
     }
-    let older = if format == Some(BodyFormat::Reader) {
-        section::keep_newest(&mut messages)
-    } else {
-        None
+    let older = section::keep_newest(&mut messages);
+    let _memory = section::reserve(reader, &messages).await?;
+    let budget = match (format, request.max_chars) {
+        (Some(BodyFormat::Original), None) => Budget::WHOLE,
+        (_, max_chars) => Budget::of(max_chars.unwrap_or(DEFAULT_CHARS)),
     };
     let mut rows = Vec::new();
     match format {
         Some(format) => {
             for (message, body) in read_bodies(reader, messages, format, links).await? {
-                rows.push(MessageRow::with_body(&message, body));
+                rows.push(budget.row_of(&message).with_body(&message, body));
             }
         }
-        None => rows.extend(messages.iter().map(MessageRow::headers_of)),
+        None => rows.extend(messages.iter().map(|message| budget.row_of(message))),
     }
-    let budget = match format {
-        Some(BodyFormat::Reader) => request.max_chars.unwrap_or(DEFAULT_CHARS),
-        Some(BodyFormat::Original) => request.max_chars.unwrap_or(usize::MAX),
-        None => usize::MAX,
-    };
-    let from = start.map_or(0, |Position(_, offset)| offset);
-    let next = page::keep_newest(&mut rows, budget, from)?.or(older.map(|id| Position(id, 0)));
-    Ok(Report {
+    let next = budget
+        .keep_newest(&mut rows, start)?
+        .or(older.map(Position::start_of));
+    let mut report = Report {
+        hint: None,
+        incomplete: None,
         thread_id,
         url,
         message_count,
-        messages: rows,
         next_cursor: next.map(|position| cursor::encode(&scope, &position)),
         unreadable_messages: damaged,
-    })
+        messages: rows,
+    };
+    if format.is_none() {
+        report.hint = Some(NO_ATTACHMENTS);
+    }
+    if budget == Budget::WHOLE {
+        report.hint = row_pages::hint_if_long(&report.messages, None);
+        if report.next_cursor.is_some() {
+            report.incomplete = Some(TOO_LARGE);
+        }
+    }
+    Ok(report)
 }

@@ -3,10 +3,23 @@
 use crate::error::{Error, Result};
 use crate::id::MessageId;
 use crate::mail::body;
+use crate::reader::{Reader, Reservation};
 use crate::upstream::Message;
 
 /// Bytes of body text, as it was sent.
 const MAX_SECTION_BYTES: u64 = 32 << 20;
+
+/// Waits for the memory that reading these messages takes.
+pub async fn reserve(reader: &Reader<'_>, messages: &[Message]) -> Result<Reservation> {
+    /// A body is held as it came, as a tree, as text, and in the copies that make a result.
+    const COPIES: u64 = 8;
+    let sizes = messages
+        .iter()
+        .map(|message| body::text_size(&message.root));
+    reader
+        .reserve(sizes.fold(0, u64::saturating_add).saturating_mul(COPIES))
+        .await
+}
 
 /// Drops the messages that are newer than the one that a cursor points to.
 pub fn end_at(messages: &mut Vec<Message>, last: &MessageId) -> Result<()> {
