@@ -1,9 +1,12 @@
 //! Settings. The environment and the owner's file are read here, once, and nowhere else.
 
+mod account;
 mod confirm;
+mod encryption;
 mod environment;
 mod guard;
 mod mask;
+mod network;
 mod owner_file;
 mod rule;
 #[cfg(test)]
@@ -14,13 +17,15 @@ mod zone;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use secrecy::SecretString;
 use serde::Deserialize;
 
+pub use self::account::Account;
 pub use self::confirm::{Asking, Confirm};
+pub use self::encryption::{Keystore, Passphrase};
 pub use self::environment::{Environment, PREFIX};
 pub use self::guard::GuardSetting;
 pub use self::mask::Mask;
+pub use self::network::{Http, Proxy};
 use self::owner_file::OwnerFile;
 pub use self::rule::{Rule, RuleAction};
 pub use self::warnings::warnings;
@@ -64,53 +69,15 @@ pub struct Config {
     pub no_color: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Account(String);
-
 /// Whether the system runs the sweep, which may change while a server runs.
 #[derive(Clone, Debug)]
 pub struct Schedule(Option<PathBuf>);
-
-#[derive(Clone, Debug)]
-pub enum Passphrase {
-    Given(SecretString),
-    /// A shell command that prints it. The command line itself may hold a secret.
-    Command(SecretString),
-}
-
-#[derive(Clone, Debug)]
-pub struct Http {
-    pub host: String,
-    pub port: u16,
-    pub token: Option<SecretString>,
-    pub allow_no_token: bool,
-    pub allowed_hosts: Vec<String>,
-    pub allowed_origins: Vec<String>,
-}
-
-/// `HTTPS_PROXY`, which may hold a password, and `NO_PROXY`, as typed.
-#[derive(Clone, Debug, Default)]
-pub struct Proxy {
-    pub https: Option<SecretString>,
-    pub except: String,
-    /// `SSL_CERT_FILE`, for a proxy that inspects TLS.
-    pub roots: Option<PathBuf>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum BodyFormat {
     Reader,
     Original,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Keystore {
-    Off,
-    /// `--auth` keeps the token's key in the system's keystore where there is one.
-    Auto,
-    /// `--auth` refuses to go on where there is none.
-    Require,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -226,29 +193,6 @@ impl Config {
     }
 }
 
-impl Account {
-    /// An empty name is the default account.
-    pub fn parse(name: &str) -> Result<Option<Self>> {
-        let name = name.trim().to_lowercase();
-        let Some(first) = name.chars().next() else {
-            return Ok(None);
-        };
-        let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-');
-        if first.is_ascii_alphanumeric() && name.chars().all(allowed) {
-            return Ok(Some(Self(name)));
-        }
-        Err(Error::invalid(format!(
-            "{} is not a valid name for --account or MAILWARDEN_ACCOUNT. Start with a letter or digit, and use only \
-             letters, digits, dots, hyphens and underscores.",
-            quoted(&name)
-        )))
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
-
 impl Schedule {
     pub fn is_on(&self) -> bool {
         self.0.as_deref().is_some_and(Path::exists)
@@ -259,24 +203,6 @@ impl BodyFormat {
     const WORDS: &[(&str, Self)] = &[("reader", Self::Reader), ("original", Self::Original)];
 }
 
-impl Keystore {
-    fn read(env: &Environment) -> Result<Self> {
-        const VARIABLE: &str = "MAILWARDEN_KEYSTORE";
-        match env.switch(VARIABLE) {
-            Ok(true) => Ok(Self::Auto),
-            Ok(false) => Ok(Self::Off),
-            Err(_) => {
-                let words = [
-                    ("off", Self::Off),
-                    ("auto", Self::Auto),
-                    ("require", Self::Require),
-                ];
-                Ok(env.choice(VARIABLE, &words)?.unwrap_or(Self::Off))
-            }
-        }
-    }
-}
-
 impl UpstreamKind {
     const WORDS: &[(&str, Self)] = &[("rest", Self::Rest), ("google-mcp", Self::GoogleMcp)];
 
@@ -285,57 +211,6 @@ impl UpstreamKind {
             Self::Rest => 6_000,
             Self::GoogleMcp => 15_000,
         }
-    }
-}
-
-impl Passphrase {
-    fn read(env: &Environment) -> Result<Option<Self>> {
-        // It is not trimmed, since spaces are part of a passphrase.
-        let given = env
-            .exact("MAILWARDEN_TOKEN_PASSPHRASE")?
-            .filter(|text| !text.is_empty());
-        match (given, env.text("MAILWARDEN_TOKEN_PASSPHRASE_COMMAND")?) {
-            (Some(_), Some(_)) => Err(Error::invalid(
-                "MAILWARDEN_TOKEN_PASSPHRASE and MAILWARDEN_TOKEN_PASSPHRASE_COMMAND are both set. Unset one of them.",
-            )),
-            (Some(text), None) => Ok(Some(Self::Given(text.into()))),
-            (None, command) => Ok(command.map(|text| Self::Command(text.into()))),
-        }
-    }
-}
-
-impl Http {
-    fn read(env: &Environment) -> Result<Self> {
-        let port = env.text("PORT")?.unwrap_or("8787");
-        let port = port.parse().map_err(|_| {
-            Error::invalid(format!(
-                "PORT is {}. Use a number from 0 to 65535.",
-                quoted(port)
-            ))
-        })?;
-        Ok(Self {
-            host: env
-                .text("MAILWARDEN_HOST")?
-                .unwrap_or("127.0.0.1")
-                .to_owned(),
-            port,
-            token: env.text("MAILWARDEN_TOKEN")?.map(SecretString::from),
-            allow_no_token: env.exact("MAILWARDEN_ALLOW_NO_TOKEN")? == Some("1"),
-            allowed_hosts: env.list("MAILWARDEN_ALLOWED_HOSTS")?,
-            allowed_origins: env.list("MAILWARDEN_ALLOWED_ORIGINS")?,
-        })
-    }
-}
-
-impl Proxy {
-    fn read(env: &Environment) -> Result<Self> {
-        let https = env.text("HTTPS_PROXY")?.or(env.text("https_proxy")?);
-        let except = env.text("NO_PROXY")?.or(env.text("no_proxy")?);
-        Ok(Self {
-            https: https.map(SecretString::from),
-            except: except.unwrap_or_default().to_owned(),
-            roots: env.path("SSL_CERT_FILE").ok().flatten(),
-        })
     }
 }
 

@@ -140,7 +140,11 @@ fn a_misspelt_variable_is_named_with_the_setting_that_it_resembles() {
 #[test]
 fn the_known_settings_are_those_that_are_read_and_documented() {
     for text in [
-        include_str!("mod.rs"),
+        concat!(
+            include_str!("mod.rs"),
+            include_str!("encryption.rs"),
+            include_str!("network.rs")
+        ),
         include_str!("../../docs/settings.md"),
     ] {
         let after_prefix = text.split("MAILWARDEN_").skip(1);
