@@ -126,8 +126,11 @@ impl Tool {
         context: &Context<'_>,
         given: Map<String, Value>,
     ) -> Result<Reply> {
-        let (arguments, ignored) =
-            arguments::fit(&self.input_schema(), given, self.effect != Effect::Reads)?;
+        let access = match self.effect {
+            Effect::Reads => arguments::Access::Reads,
+            _ => arguments::Access::Changes,
+        };
+        let (arguments, ignored) = arguments::fit(&self.input_schema(), given, access)?;
         let output = (self.handler)(context, arguments.into()).await;
         // An error can tell of mail too.
         context.reader.confirm_nothing_hidden_was_read().await?;

@@ -114,6 +114,10 @@ impl Machine {
             .join("\n"))
     }
 
+    async fn refusal(&self) -> String {
+        self.turn_on().await.unwrap_err().message
+    }
+
     fn status(&self) -> Status {
         status_on(&self.host, &self.config)
     }
@@ -240,13 +244,12 @@ async fn a_job_that_could_not_work_is_refused_and_nothing_is_written() {
             Some(token) => fs::write(machine.config.token_path(), token).unwrap(),
             None => fs::remove_file(machine.config.token_path()).unwrap(),
         }
-        let message = machine.turn_on().await.unwrap_err().message;
+        let message = machine.refusal().await;
         assert!(message.contains(naming), "{message}");
         assert!(machine.installed().is_empty() && !machine.config.schedule.is_on());
     }
 }
 
-#[cfg(unix)]
 #[tokio::test]
 async fn cron_is_refused_for_a_token_whose_key_is_in_the_keystore() {
     let machine = Machine::new(Kind::Cron, &[]);
@@ -258,6 +261,7 @@ async fn cron_is_refused_for_a_token_whose_key_is_in_the_keystore() {
     assert_eq!(machine.fake.borrow().crontab, None);
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn an_encrypted_token_needs_a_command_that_works_unattended_and_holds_no_secret() {
     use crate::auth::TokenFile;
@@ -274,10 +278,8 @@ async fn an_encrypted_token_needs_a_command_that_works_unattended_and_holds_no_s
         .unwrap();
     assert!(
         given
-            .turn_on()
+            .refusal()
             .await
-            .unwrap_err()
-            .message
             .contains("set MAILWARDEN_TOKEN_PASSPHRASE_COMMAND")
     );
 
@@ -316,14 +318,7 @@ async fn a_scheduler_that_refuses_leaves_things_as_they_were() {
     {
         let machine = Machine::new(kind, &[]);
         machine.answer(command, no("Access denied."));
-        assert!(
-            machine
-                .turn_on()
-                .await
-                .unwrap_err()
-                .message
-                .contains("Access denied")
-        );
+        assert!(machine.refusal().await.contains("Access denied"));
         assert!(machine.installed().is_empty() && !machine.config.schedule.is_on());
     }
     let mut machine = Machine::new(Kind::Systemd, &[]);
@@ -345,10 +340,8 @@ async fn a_unit_of_the_persons_own_is_neither_replaced_nor_removed() {
     files::replace(&path, b"[Timer]").unwrap();
     assert!(
         machine
-            .turn_on()
+            .refusal()
             .await
-            .unwrap_err()
-            .message
             .contains("not written by mailwarden")
     );
     turn_off(&machine.host).unwrap();
@@ -385,14 +378,7 @@ async fn a_crontab_that_cannot_be_read_or_understood_is_not_written() {
             .contains("do not pair up")
     );
     machine.answer("crontab -l", no("Input/output error"));
-    assert!(
-        machine
-            .turn_on()
-            .await
-            .unwrap_err()
-            .message
-            .contains("Input/output error")
-    );
+    assert!(machine.refusal().await.contains("Input/output error"));
     assert_eq!(machine.installed(), unpaired);
 }
 

@@ -17,6 +17,13 @@ const N8N_MARKER: &str = "toolCallId";
 
 type Object = Map<String, Value>;
 
+/// What the tool that takes the arguments may do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Reads,
+    Changes,
+}
+
 /// Which unknown arguments are refused, besides those that resemble a real one. The rest are
 /// ignored, since clients add arguments of their own.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,8 +35,8 @@ enum Refuse {
 }
 
 /// The arguments in the schema's own types, and the names of those that were ignored.
-pub fn fit(schema: &Object, given: Object, changes_things: bool) -> Result<(Object, Vec<String>)> {
-    let refuse = if !changes_things {
+pub fn fit(schema: &Object, given: Object, access: Access) -> Result<(Object, Vec<String>)> {
+    let refuse = if access == Access::Reads {
         Refuse::Nothing
     } else if given.get(N8N_MARKER).is_some_and(|id| !id.is_null()) {
         Refuse::Previews

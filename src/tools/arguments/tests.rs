@@ -6,7 +6,7 @@ use crate::tools::schema::into_object;
 
 fn fit_to(tool: &str, given: Value) -> Result<(Value, Vec<String>)> {
     let tool = CATALOG.iter().find(|row| row.name == tool).unwrap();
-    fit(&tool.input_schema(), into_object(given), true)
+    fit(&tool.input_schema(), into_object(given), Access::Changes)
         .map(|(fitted, ignored)| (fitted.into(), ignored))
 }
 
@@ -156,7 +156,10 @@ fn what_holds_nothing_back_is_ignored() {
 fn a_tool_that_only_reads_ignores_a_limit() {
     let schema = into_object(json!({"properties": {}}));
     let given = into_object(json!({"limit": 2, "preview": true}));
-    assert_eq!(fit(&schema, given, false).unwrap().1, ["limit", "preview"]);
+    assert_eq!(
+        fit(&schema, given, Access::Reads).unwrap().1,
+        ["limit", "preview"]
+    );
 }
 
 fn fit_steps(steps: Value) -> Result<Value> {
@@ -167,7 +170,7 @@ fn fit_steps(steps: Value) -> Result<Value> {
     }});
     let schema = json!({"properties": {"steps": {"type": "array", "minItems": 1, "maxItems": 3, "items": step}}});
     let given = json!({"steps": steps, "toolCallId": "c"});
-    let (mut fitted, _) = fit(&into_object(schema), into_object(given), false)?;
+    let (mut fitted, _) = fit(&into_object(schema), into_object(given), Access::Reads)?;
     Ok(fitted["steps"].take())
 }
 
