@@ -299,6 +299,12 @@ fn a_winmail_that_is_damaged_or_too_large_is_refused_by_name() {
     *stale.last_mut().unwrap() ^= 1;
     assert_eq!(read(&stale).text, "Hi");
     assert_noted(&read(&stale), "checksum");
+    let cut_list = (0x9005, &b"\x01\0\0\0"[..]);
+    assert_noted(
+        &read(tnef(&[ATTACH_START, (0x800F, b"a"), cut_list])),
+        "property",
+    );
+    assert_refused(tnef(&[ATTACH_START, cut_list]), "corrupt");
     assert_refused(tnef(&[ATTACH_START; 1001]), "1,000 entries");
     let bomb = properties(&[(0x102, 0x1009, b"\x0c\0\0\0\xff\xff\xff\xffLZFu\0\0\0\0")]);
     assert_refused(tnef(&[(MESSAGE_PROPERTIES, &bomb)]), "50 MB");

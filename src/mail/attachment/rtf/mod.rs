@@ -19,6 +19,15 @@ use super::page;
 use crate::error::Result;
 
 pub fn read(rtf: &[u8], findings: &mut Findings) -> Result<String> {
+    // RTF has no UTF-8, but templates that a program fills in, and files that an editor saves, do.
+    let escaped;
+    let rtf = match str::from_utf8(rtf) {
+        Ok(text) if !text.is_ascii() && !text.contains("\\bin") => {
+            escaped = escape(text);
+            &escaped
+        }
+        _ => rtf,
+    };
     let (text, ending) = if html::is_encapsulated(rtf) {
         let (source, ending) = html::recover(rtf, findings)?;
         (page::render(&source, findings), ending)
@@ -33,8 +42,8 @@ pub fn read(rtf: &[u8], findings: &mut Findings) -> Result<String> {
     Ok(text)
 }
 
-/// RTF that has been decoded as text, with its other characters as Unicode escapes.
-pub fn escape(text: &str) -> Vec<u8> {
+/// Writes each character outside ASCII as a Unicode escape.
+fn escape(text: &str) -> Vec<u8> {
     let mut rtf = String::with_capacity(text.len());
     for character in text.chars() {
         if character.is_ascii() {

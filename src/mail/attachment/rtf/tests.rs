@@ -25,6 +25,7 @@ fn text_is_decoded_by_its_font_its_code_page_or_its_escapes() {
         (r"\uc0\u-10179 \uc1\u-9139?", "👍"),
         (r"{\upr{?}{\*\ud{\u1044?}}}", "Д"),
         (r"{\listtext\f3\'b7\tab}One", "•\tOne"),
+        ("Grüße 👍", "Grüße 👍"),
         (r"\ansicpg1250 \'f8", "ř"),
         (r"10{\super 6} {\strike 500}", "10^6 ~~500~~"),
         (r"a{\pict\bin3 }}}}b", "ab"),

@@ -63,7 +63,7 @@ pub fn read(
         // An editor has saved it with a byte order mark, or in UTF-16.
         return Ok(Document::new(
             "rtf",
-            rtf::read(&rtf::escape(text.trim_start()), findings)?,
+            rtf::read(text.trim_start().as_bytes(), findings)?,
         ));
     }
     if head.starts_with("-----begin pgp message") && pgp::strip_armour(&text).is_some() {

@@ -43,7 +43,7 @@ struct Message<'a> {
     plain_body: &'a [u8],
     properties: Properties<'a>,
     files: Vec<File<'a>>,
-    has_wrong_checksum: bool,
+    has_flaw: bool,
 }
 
 #[derive(Default)]
@@ -62,8 +62,10 @@ pub fn read(
 ) -> Result<Document> {
     let depth = depth.within_archive()?;
     let message = Message::parse(bytes)?;
-    if message.has_wrong_checksum {
-        findings.note("A checksum in the winmail.dat is wrong, so some of it may be damaged.");
+    if message.has_flaw {
+        findings.note(
+            "A checksum or a property in the winmail.dat is wrong, so some of it may be damaged.",
+        );
     }
     let entry = |file: &File| Entry {
         name: file.name(message.code_page),
@@ -121,7 +123,7 @@ impl<'a> Message<'a> {
             match id {
                 BODY | ATTACH_DATA => return None,
                 // Sound files are met with a wrong checksum here.
-                MESSAGE_PROPERTIES | ATTACH_PROPERTIES => self.has_wrong_checksum = true,
+                MESSAGE_PROPERTIES | ATTACH_PROPERTIES => self.has_flaw = true,
                 _ => {}
             }
         }
@@ -133,7 +135,15 @@ impl<'a> Message<'a> {
             ATTACH_START => self.files.push(File::default()),
             ATTACH_TITLE => self.files.last_mut()?.title = data,
             ATTACH_DATA => self.files.last_mut()?.data = Some(data),
-            ATTACH_PROPERTIES => self.files.last_mut()?.properties.add(data)?,
+            ATTACH_PROPERTIES => {
+                // A file whose bytes have come already can do without the rest of its properties.
+                let file = self.files.last_mut()?;
+                let is_whole = file.properties.add(data).is_some();
+                if !is_whole && file.data.is_none() {
+                    return None;
+                }
+                self.has_flaw |= !is_whole;
+            }
             _ => {}
         }
         Some(())
