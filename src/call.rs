@@ -218,22 +218,19 @@ impl Call {
         jobs: Vec<impl Future<Output = Result<T, E>>>,
     ) -> Vec<Result<T, E>> {
         let total = jobs.len();
-        let halt = Mutex::new(None::<Error>);
+        let halt = std::sync::OnceLock::<Error>::new();
         let mut guarded = Vec::with_capacity(total);
         for (index, job) in jobs.into_iter().enumerate() {
             let halt = &halt;
             guarded.push(async move {
-                if let Some(error) = lock(halt).clone() {
-                    return (index, Err(error.into()));
+                if let Some(error) = halt.get() {
+                    return (index, Err(error.clone().into()));
                 }
                 let result = job.await;
-                if let Some(error) = result
-                    .as_ref()
-                    .err()
-                    .map(cause)
-                    .filter(|error| error.halts_the_job())
+                if let Err(failure) = &result
+                    && cause(failure).halts_the_job()
                 {
-                    lock(halt).get_or_insert_with(|| error.clone());
+                    halt.get_or_init(|| cause(failure).clone());
                 }
                 (index, result)
             });

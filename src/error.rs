@@ -109,13 +109,13 @@ impl std::error::Error for Error {}
 
 /// Outside text as an error message shows it: quoted, on one line, and short.
 pub fn quoted(text: &str) -> String {
-    const SHOWN: usize = 80;
+    const MAX_CHARS: usize = 80;
     let mut shown: String = text
         .chars()
-        .take(SHOWN)
+        .take(MAX_CHARS)
         .map(|c| if c.is_control() { ' ' } else { c })
         .collect();
-    if text.chars().nth(SHOWN).is_some() {
+    if text.chars().nth(MAX_CHARS).is_some() {
         shown.push('…');
     }
     format!("\"{shown}\"")

@@ -10,21 +10,21 @@ use smol_str::SmolStr;
 
 use crate::error::{Error, Result, quoted};
 
-fn is_well_formed(text: &str, longest: usize) -> bool {
-    (1..=longest).contains(&text.len())
+fn is_well_formed(text: &str, max_bytes: usize) -> bool {
+    (1..=max_bytes).contains(&text.len())
         && text
             .bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'='))
 }
 
 macro_rules! id {
-    ($name:ident, $what:literal, $source:literal, $longest:literal) => {
+    ($name:ident, $what:literal, $source:literal, $max_bytes:literal) => {
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $name(SmolStr);
 
         impl $name {
             pub fn parse(text: &str) -> Result<Self> {
-                if is_well_formed(text, $longest) {
+                if is_well_formed(text, $max_bytes) {
                     return Ok(Self(text.into()));
                 }
                 Err(Error::invalid(format!("{} is not {}. Use one that {} returned.", quoted(text), $what, $source)))

@@ -12,10 +12,10 @@ use crate::call::{Call, lock};
 use crate::error::{Error, Result};
 
 /// Google counts a request when it arrives, a little after it is counted here.
-const MINUTE: Duration = Duration::from_millis(60_500);
+pub const MINUTE: Duration = Duration::from_millis(60_500);
 const DAY: Duration = Duration::from_secs(24 * 3600);
-const FIRST_WIDTH: u32 = 12;
-const WIDEST: u32 = 24;
+pub const FIRST_CONCURRENCY: u32 = 12;
+const MAX_CONCURRENCY: u32 = 24;
 /// One call may use a fifth of the daily allowance.
 const CALLS_A_DAY: u32 = 5;
 
@@ -25,18 +25,19 @@ pub struct Governor {
 }
 
 struct State {
-    minute: Ledger,
-    day: Option<Ledger>,
+    minute: Window,
+    day: Option<Window>,
     paused_until: Option<Instant>,
     in_flight: u32,
-    width: u32,
-    /// How often the width was halved. Requests that were refused together halve it once.
+    /// How many requests may be in flight.
+    concurrency: u32,
+    /// How often `concurrency` was halved. Requests that were refused together halve it once.
     halvings: u32,
     clean_replies: u32,
 }
 
 /// A count of the recent past. A refilling bucket could spend double within one of Google's fixed windows.
-struct Ledger {
+struct Window {
     limit: u32,
     span: Duration,
     entries: VecDeque<(Instant, u32)>,
@@ -50,19 +51,27 @@ pub struct Permit<'a> {
     entry: (Instant, u32),
 }
 
-enum Wait {
-    ForSlot,
-    ForQuota(Duration, &'static str),
+enum Admission {
+    /// The request was counted at this moment, after that many halvings.
+    Granted {
+        at: Instant,
+        halvings: u32,
+    },
+    WaitForSlot,
+    WaitForQuota {
+        wait: Duration,
+        reason: &'static str,
+    },
 }
 
 impl Governor {
     pub fn new(units_a_minute: u32, requests_a_day: Option<u32>) -> Self {
         let state = State {
-            minute: Ledger::new(units_a_minute, MINUTE),
-            day: requests_a_day.map(|limit| Ledger::new(limit, DAY)),
+            minute: Window::new(units_a_minute, MINUTE),
+            day: requests_a_day.map(|limit| Window::new(limit, DAY)),
             paused_until: None,
             in_flight: 0,
-            width: FIRST_WIDTH,
+            concurrency: FIRST_CONCURRENCY,
             halvings: 0,
             clean_replies: 0,
         };
@@ -77,26 +86,26 @@ impl Governor {
         loop {
             call.may_continue()?;
             let slot_freed = self.slot_freed.notified();
-            let admitted = lock(&self.state).admit(call, price)?;
-            match admitted {
-                Ok((halvings, at)) => {
+            let admission = lock(&self.state).admit(call, price)?;
+            match admission {
+                Admission::Granted { at, halvings } => {
                     return Ok(Permit {
                         governor: self,
                         halvings,
                         entry: (at, price.units),
                     });
                 }
-                Err(Wait::ForSlot) => drop(
+                Admission::WaitForSlot => {
+                    // If the time runs out instead, the next round says so.
                     call.unless_cancelled(timeout(call.time_left(), slot_freed))
-                        .await?,
-                ),
-                Err(Wait::ForQuota(wait, reason)) if wait >= call.time_left() => {
-                    return Err(Error::rate_limited(
-                        format!("{reason} Try again in {}.", in_words(wait)),
-                        wait,
-                    ));
+                        .await?
+                        .ok();
                 }
-                Err(Wait::ForQuota(wait, _)) => {
+                Admission::WaitForQuota { wait, reason } if wait >= call.time_left() => {
+                    let message = format!("{reason} Try again in {}.", in_words(wait));
+                    return Err(Error::rate_limited(message, wait));
+                }
+                Admission::WaitForQuota { wait, .. } => {
                     call.progress(|| format!("Waiting {} for Gmail's quota", in_words(wait)));
                     call.unless_cancelled(sleep(wait)).await?;
                 }
@@ -112,44 +121,22 @@ impl Governor {
 }
 
 impl State {
-    /// Gives the halvings so far, and the moment at which the price was entered.
-    fn admit(&mut self, call: &Call, price: Price) -> Result<Result<(u32, Instant), Wait>> {
-        if self.day.as_ref().is_some_and(|day| {
-            call.requests() + price.requests > call.max_requests.min(day.limit / CALLS_A_DAY)
-        }) {
+    /// Counts the request if it may go now.
+    fn admit(&mut self, call: &Call, price: Price) -> Result<Admission> {
+        if let Some(day) = &self.day
+            && call.requests() + price.requests > call.max_requests.min(day.limit / CALLS_A_DAY)
+        {
             let message =
                 "This call has used its share of the requests that Google allows in a day.";
             return Err(Error::rate_limited(message, Duration::from_secs(1)));
         }
         let now = Instant::now();
-        // Only a tenth of a small quota is held back, or nothing could be fetched at all.
-        let needed = price.units + price.leaving.min(self.minute.limit / 10);
-        let waits = [
-            (
-                self.paused_until
-                    .map(|until| until.saturating_duration_since(now)),
-                "Google has asked for a pause.",
-            ),
-            (
-                Some(self.minute.wait_for(needed, now)),
-                "This minute's Gmail quota is spent.",
-            ),
-            (
-                self.day
-                    .as_mut()
-                    .map(|day| day.wait_for(price.requests, now)),
-                "Today's requests to Google are spent.",
-            ),
-        ];
-        if let Some((Some(wait), reason)) = waits
-            .into_iter()
-            .max()
-            .filter(|(wait, _)| *wait > Some(Duration::ZERO))
-        {
-            return Ok(Err(Wait::ForQuota(wait, reason)));
+        let (wait, reason) = self.longest_wait(price, now);
+        if !wait.is_zero() {
+            return Ok(Admission::WaitForQuota { wait, reason });
         }
-        if self.in_flight >= self.width {
-            return Ok(Err(Wait::ForSlot));
+        if self.in_flight >= self.concurrency {
+            return Ok(Admission::WaitForSlot);
         }
         self.in_flight += 1;
         self.minute.spend(price.units, now);
@@ -157,11 +144,31 @@ impl State {
             day.spend(price.requests, now);
         }
         call.charge(price.units, price.requests);
-        Ok(Ok((self.halvings, now)))
+        Ok(Admission::Granted {
+            at: now,
+            halvings: self.halvings,
+        })
+    }
+
+    /// How long it is until every limit allows the request, and which one takes longest.
+    fn longest_wait(&mut self, price: Price, now: Instant) -> (Duration, &'static str) {
+        // Only a tenth of a small quota is held back, or nothing could be fetched at all.
+        let units = price.units + price.leaving.min(self.minute.limit / 10);
+        let wait = self.minute.wait_for(units, now);
+        let mut longest = (wait, "This minute's Gmail quota is spent.");
+        if let Some(until) = self.paused_until {
+            let wait = until.saturating_duration_since(now);
+            longest = longest.max((wait, "Google has asked for a pause."));
+        }
+        if let Some(day) = &mut self.day {
+            let wait = day.wait_for(price.requests, now);
+            longest = longest.max((wait, "Today's requests to Google are spent."));
+        }
+        longest
     }
 }
 
-impl Ledger {
+impl Window {
     fn new(limit: u32, span: Duration) -> Self {
         Self {
             limit,
@@ -195,18 +202,18 @@ impl Ledger {
 }
 
 impl Permit<'_> {
-    /// Widens at once until Google first objects, and slowly from then on.
-    pub fn went_well(self) {
+    /// Allows more requests at once: quickly until Google first objects, and slowly from then on.
+    pub fn note_success(self) {
         let mut state = lock(&self.governor.state);
         state.clean_replies += 1;
-        if state.halvings == 0 || state.clean_replies >= 4 * state.width {
-            state.width = (state.width + 1).min(WIDEST);
+        if state.halvings == 0 || state.clean_replies >= 4 * state.concurrency {
+            state.concurrency = (state.concurrency + 1).min(MAX_CONCURRENCY);
             state.clean_replies = 0;
         }
     }
 
     /// Google does not count what it refuses for lack of quota, so probing for the next minute must not use that up.
-    pub fn was_over_quota(self) {
+    pub fn refund(self) {
         let minute = &mut lock(&self.governor.state).minute;
         if let Some(index) = minute
             .entries
@@ -218,10 +225,11 @@ impl Permit<'_> {
         }
     }
 
-    pub fn was_one_too_many(self) {
+    /// Google said that there were too many requests at once.
+    pub fn note_crowding(self) {
         let mut state = lock(&self.governor.state);
         if state.halvings == self.halvings {
-            state.width = (state.width / 2).max(1);
+            state.concurrency = (state.concurrency / 2).max(1);
             state.halvings += 1;
             state.clean_replies = 0;
         }
@@ -240,82 +248,5 @@ pub fn in_words(wait: Duration) -> String {
         seconds @ ..120 => format!("{seconds} s"),
         seconds @ ..7200 => format!("{} minutes", seconds.div_ceil(60)),
         seconds => format!("{} hours", seconds.div_ceil(3600)),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::error::Code;
-
-    const SIXTY: Price = Price {
-        units: 60,
-        requests: 1,
-        leaving: 0,
-    };
-
-    #[tokio::test(start_paused = true)]
-    async fn spent_quota_is_waited_for_only_within_the_time_limit() {
-        let governor = Governor::new(100, None);
-        let start = Instant::now();
-        drop(
-            governor
-                .admit(&Call::unattended("test"), SIXTY)
-                .await
-                .unwrap(),
-        );
-        let refused = governor
-            .admit(&Call::unattended("test"), SIXTY)
-            .await
-            .err()
-            .unwrap();
-        assert_eq!(
-            (refused.code, refused.retry_after),
-            (Code::RateLimited, Some(MINUTE))
-        );
-        sleep(Duration::from_secs(30)).await;
-        drop(
-            governor
-                .admit(&Call::unattended("test"), SIXTY)
-                .await
-                .unwrap(),
-        );
-        assert!(start.elapsed() >= MINUTE);
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn a_request_dearer_than_the_whole_quota_still_goes() {
-        assert!(
-            Governor::new(1, None)
-                .admit(&Call::unattended("test"), SIXTY)
-                .await
-                .is_ok()
-        );
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn requests_refused_together_halve_the_width_once() {
-        let (governor, call) = (Governor::new(6000, None), Call::unattended("test"));
-        let permits = [
-            governor.admit(&call, SIXTY).await.unwrap(),
-            governor.admit(&call, SIXTY).await.unwrap(),
-        ];
-        permits.into_iter().for_each(Permit::was_one_too_many);
-        assert_eq!(lock(&governor.state).width, FIRST_WIDTH / 2);
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn one_call_gets_a_fifth_of_the_day() {
-        let (governor, call) = (Governor::new(6000, Some(10)), Call::unattended("test"));
-        for _ in 0..2 {
-            drop(governor.admit(&call, SIXTY).await.unwrap());
-        }
-        assert!(governor.admit(&call, SIXTY).await.is_err());
-        assert!(
-            governor
-                .admit(&Call::unattended("test"), SIXTY)
-                .await
-                .is_ok()
-        );
     }
 }

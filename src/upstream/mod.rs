@@ -18,12 +18,10 @@ mod writing;
 
 use std::sync::Arc;
 
-use self::allowance::Allowance;
 pub use self::model::*;
 pub use self::pager::Pager;
 pub use self::reading::{ReadMail, RestReads};
 pub use self::rest::assumptions::{Finding, Verdict};
-use self::transport::Transport;
 pub use self::writing::{Granularity, RestWrites, WriteMail};
 use crate::auth::Session;
 use crate::call::Call;
@@ -36,23 +34,16 @@ pub struct Connection {
 }
 
 pub fn connect(config: &Config, session: Arc<Session>) -> Connection {
-    let allowance = Allowance {
-        units_a_minute: config.quota,
-    };
     match config.upstream {
         UpstreamKind::Rest => {
-            let rest = Arc::new(rest::Rest::new(
-                Transport::new(config, session, None),
-                allowance,
-            ));
+            let rest = Arc::new(rest::Rest::new(config, session));
             Connection {
                 source: rest.clone(),
                 writer: rest,
             }
         }
         UpstreamKind::GoogleMcp => {
-            let transport = Transport::new(config, session, Some(prices::hosted::REQUESTS_A_DAY));
-            let hosted = Arc::new(hosted::Hosted::new(transport, allowance));
+            let hosted = Arc::new(hosted::Hosted::new(config, session));
             Connection {
                 source: hosted.clone(),
                 writer: hosted,
@@ -63,9 +54,5 @@ pub fn connect(config: &Config, session: Arc<Session>) -> Connection {
 
 /// Tests what this program assumes about the REST API against the mailbox, by reading only.
 pub async fn test_assumptions(config: &Config, session: Arc<Session>, call: &Call) -> Vec<Finding> {
-    let allowance = Allowance {
-        units_a_minute: config.quota,
-    };
-    let rest = rest::Rest::new(Transport::new(config, session, None), allowance);
-    rest::assumptions::test_all(&rest, call).await
+    rest::assumptions::test_all(&rest::Rest::new(config, session), call).await
 }

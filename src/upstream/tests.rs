@@ -1,10 +1,15 @@
 use std::time::Duration;
 
+use futures::FutureExt;
 use jiff::Timestamp;
 use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
 
 use super::failure::{Failure, Kind};
+use super::governor::{FIRST_CONCURRENCY, Governor, MINUTE, Permit};
+use super::prices::Price;
 use super::refusal::{Refusal, Subject};
+use crate::call::Call;
 use crate::error::Code;
 
 fn failure(status: u16, reason: &str, message: &str) -> Failure {
@@ -81,4 +86,79 @@ fn a_lock_out_lasts_until_the_time_in_its_message() {
     let failure = failure(429, "rateLimitExceeded", &message);
     assert_eq!(failure.kind, Kind::LockedOut);
     assert!((800..=900).contains(&failure.error.retry_after_seconds().unwrap()));
+}
+
+const SIXTY: Price = Price {
+    units: 60,
+    requests: 1,
+    leaving: 0,
+};
+
+#[tokio::test(start_paused = true)]
+async fn spent_quota_is_waited_for_only_within_the_time_limit() {
+    let governor = Governor::new(100, None);
+    let start = Instant::now();
+    drop(
+        governor
+            .admit(&Call::unattended("test"), SIXTY)
+            .await
+            .unwrap(),
+    );
+    let refused = governor
+        .admit(&Call::unattended("test"), SIXTY)
+        .await
+        .err()
+        .unwrap();
+    assert_eq!(
+        (refused.code, refused.retry_after),
+        (Code::RateLimited, Some(MINUTE))
+    );
+    sleep(Duration::from_secs(30)).await;
+    drop(
+        governor
+            .admit(&Call::unattended("test"), SIXTY)
+            .await
+            .unwrap(),
+    );
+    assert!(start.elapsed() >= MINUTE);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_request_dearer_than_the_whole_quota_still_goes() {
+    assert!(
+        Governor::new(1, None)
+            .admit(&Call::unattended("test"), SIXTY)
+            .await
+            .is_ok()
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn requests_refused_together_halve_the_width_once() {
+    let (governor, call) = (Governor::new(6000, None), Call::unattended("test"));
+    let permits = [
+        governor.admit(&call, SIXTY).await.unwrap(),
+        governor.admit(&call, SIXTY).await.unwrap(),
+    ];
+    permits.into_iter().for_each(Permit::note_crowding);
+    let mut in_flight = Vec::new();
+    while let Some(permit) = governor.admit(&call, SIXTY).now_or_never() {
+        in_flight.push(permit.unwrap());
+    }
+    assert_eq!(in_flight.len(), FIRST_CONCURRENCY as usize / 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_call_gets_a_fifth_of_the_day() {
+    let (governor, call) = (Governor::new(6000, Some(10)), Call::unattended("test"));
+    for _ in 0..2 {
+        drop(governor.admit(&call, SIXTY).await.unwrap());
+    }
+    assert!(governor.admit(&call, SIXTY).await.is_err());
+    assert!(
+        governor
+            .admit(&Call::unattended("test"), SIXTY)
+            .await
+            .is_ok()
+    );
 }

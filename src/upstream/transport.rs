@@ -15,7 +15,9 @@ use crate::config::Config;
 use crate::error::{Code, Error};
 
 /// How often spent quota is probed for, in case Google's window turns sooner than it said.
-const LONGEST_BACKOFF: Duration = Duration::from_secs(5);
+const MAX_BACKOFF: Duration = Duration::from_secs(5);
+/// Kept in hand before a request is tried again over a failing network, where it may hang before it fails.
+const NETWORK_RESERVE: Duration = Duration::from_secs(5);
 
 pub struct Transport {
     pub session: Arc<Session>,
@@ -40,7 +42,8 @@ impl Transport {
         request: &Request<Bytes>,
         read: impl Fn(Response<Bytes>) -> Result<T, Failure> + Send + Sync,
     ) -> Result<T, Failure> {
-        let (mut attempts, mut maybe_applied) = (0, false);
+        let mut attempts = 0;
+        let mut maybe_applied = false;
         loop {
             let mut failure = match self.attempt(call, price, request, &read).await {
                 Ok(value) => return Ok(value),
@@ -50,7 +53,11 @@ impl Transport {
             maybe_applied |= failure.maybe_applied;
             failure.maybe_applied = maybe_applied;
             tracing::debug!(call = call.name, attempts, kind = ?failure.kind, code = ?failure.error.code, "request failed");
-            let Some(wait) = self.backoff(call, &failure, attempts) else {
+            if failure.kind == Kind::LockedOut {
+                self.governor
+                    .pause(failure.error.retry_after.unwrap_or_default());
+            }
+            let Some(wait) = backoff(call, &failure, attempts) else {
                 return Err(failure);
             };
             if let Err(error) = call.unless_cancelled(tokio::time::sleep(wait)).await {
@@ -69,47 +76,39 @@ impl Transport {
         let permit = self.governor.admit(call, price).await?;
         let response = self.session.send(call, request.clone()).await?;
         let result = read(response);
-        match &result {
-            Ok(_) => permit.went_well(),
-            Err(failure) if failure.kind == Kind::Crowded => permit.was_one_too_many(),
-            Err(Failure {
-                kind: Kind::MinuteSpent { .. },
-                ..
-            }) => permit.was_over_quota(),
+        match result.as_ref().map_err(|failure| failure.kind) {
+            Ok(_) => permit.note_success(),
+            Err(Kind::Crowded) => permit.note_crowding(),
+            Err(Kind::MinuteSpent { .. }) => permit.refund(),
             Err(_) => {}
         }
         result
     }
+}
 
-    /// How long to wait before the next attempt, if there is to be one.
-    fn backoff(&self, call: &Call, failure: &Failure, attempts: u32) -> Option<Duration> {
-        let told = failure.error.retry_after.unwrap_or_default();
-        let doubling = |first_millis: u64| {
-            let full =
-                Duration::from_millis(first_millis << (attempts - 1).min(10)).min(LONGEST_BACKOFF);
-            full.mul_f64(0.75 + fastrand::f64() / 4.0)
-        };
-        let wait = match failure.kind {
-            Kind::Passing if attempts < 6 => doubling(150),
-            Kind::Crowded if attempts < 9 => doubling(100),
-            Kind::MinuteSpent { reset_known: false } if attempts < 4 => doubling(1000),
-            Kind::MinuteSpent { reset_known: true } if told < call.time_left() => {
-                doubling(1000).min(told)
-            }
-            Kind::LockedOut => {
-                self.governor.pause(told);
-                told.max(doubling(1000))
-            }
-            _ => return None,
-        };
-        // A request that goes unanswered takes 15 s more to be given up.
-        let reserve = Duration::from_secs(if failure.error.code == Code::NetworkError {
-            5
-        } else {
-            0
-        });
-        (wait + reserve < call.time_left()).then_some(wait)
-    }
+/// How long to wait before the next attempt, if there is to be one.
+fn backoff(call: &Call, failure: &Failure, attempts: u32) -> Option<Duration> {
+    let told = failure.error.retry_after.unwrap_or_default();
+    // The jitter keeps requests that failed together from coming back together.
+    let doubling = |first_millis: u64| {
+        let full = Duration::from_millis(first_millis << (attempts - 1).min(10));
+        full.min(MAX_BACKOFF).mul_f64(0.75 + fastrand::f64() / 4.0)
+    };
+    let wait = match failure.kind {
+        Kind::Passing if attempts < 6 => doubling(150),
+        Kind::Crowded if attempts < 9 => doubling(100),
+        Kind::MinuteSpent { reset_known: false } if attempts < 4 => doubling(1000),
+        Kind::MinuteSpent { reset_known: true } if told < call.time_left() => {
+            doubling(1000).min(told)
+        }
+        Kind::LockedOut => told.max(doubling(1000)),
+        _ => return None,
+    };
+    let needed = match failure.error.code {
+        Code::NetworkError => wait + NETWORK_RESERVE,
+        _ => wait,
+    };
+    (needed < call.time_left()).then_some(wait)
 }
 
 pub fn unbuildable(cause: http::Error) -> Error {

@@ -1,6 +1,8 @@
 //! Google's hosted Gmail MCP server, written from its documentation. It makes no REST call.
 
 mod approval;
+mod attachments;
+mod listing;
 mod relabel;
 mod replies;
 mod response;
@@ -11,6 +13,7 @@ mod select;
 mod tests;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
@@ -21,15 +24,18 @@ use super::allowance::Allowance;
 use super::by_fetching::locate_by_threads;
 use super::failure::{Failure, unless_taken};
 use super::model::*;
+use super::prices::hosted::REQUESTS_A_DAY;
 use super::transport::Transport;
 use super::{Granularity, ReadMail, RestReads, RestWrites, WriteMail};
+use crate::auth::Session;
 use crate::call::Call;
+use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::id::{LabelId, MessageId, ThreadId};
 use crate::mail::query::Query;
 
 /// With the searches that find them, and the checks that undo makes, this stays within a call's 1,000 requests.
-const MOST_MESSAGES_A_CHANGE: usize = 400;
+const MAX_MESSAGES_A_CHANGE: usize = 400;
 
 pub struct Hosted {
     rpc: Rpc,
@@ -37,10 +43,12 @@ pub struct Hosted {
 }
 
 impl Hosted {
-    pub fn new(transport: Transport, allowance: Allowance) -> Self {
+    pub fn new(config: &Config, session: Arc<Session>) -> Self {
         Self {
-            rpc: Rpc::new(transport),
-            allowance,
+            rpc: Rpc::new(Transport::new(config, session, Some(REQUESTS_A_DAY))),
+            allowance: Allowance {
+                units_a_minute: config.quota,
+            },
         }
     }
 
@@ -64,8 +72,10 @@ impl Hosted {
 
     /// Google's guides do not list this argument, so it is sent only where the live tool list has it.
     async fn visibility(&self, call: &Call, tool: Tool, hide: bool) -> Result<Value> {
-        let can_hide = hide && self.rpc.accepts(call, tool, "labelListVisibility").await?;
-        Ok(json!(can_hide.then_some("LABEL_HIDE")))
+        if hide && self.rpc.accepts(call, tool, "labelListVisibility").await? {
+            return Ok("LABEL_HIDE".into());
+        }
+        Ok(Value::Null)
     }
 }
 
@@ -107,7 +117,7 @@ impl ReadMail for Hosted {
     }
 
     async fn threads_matching(&self, call: &Call, query: &Query) -> Result<HashSet<ThreadId>> {
-        search::all_matching(self, call, query).await
+        listing::all_matching(self, call, query).await
     }
 
     async fn thread(&self, call: &Call, id: &ThreadId, detail: Detail) -> Result<Thread> {
@@ -198,7 +208,8 @@ impl ReadMail for Hosted {
     }
 
     async fn filters(&self, call: &Call) -> Result<Vec<Filter>> {
-        let (mut filters, mut token) = (Vec::new(), None);
+        let mut filters = Vec::new();
+        let mut token = None;
         loop {
             let page = self
                 .rpc
@@ -224,7 +235,7 @@ impl WriteMail for Hosted {
     }
 
     fn max_messages(&self) -> usize {
-        MOST_MESSAGES_A_CHANGE
+        MAX_MESSAGES_A_CHANGE
     }
 
     async fn relabel(
@@ -262,7 +273,12 @@ impl WriteMail for Hosted {
             .visibility(call, Tool::UpdateLabel, update.hide)
             .await?;
         if update.name.is_some() || color.is_some() || !visibility.is_null() {
-            let arguments = json!({"labelId": id, "displayName": update.name, "colorPreset": color, "labelListVisibility": visibility});
+            let arguments = json!({
+                "labelId": id,
+                "displayName": update.name,
+                "colorPreset": color,
+                "labelListVisibility": visibility,
+            });
             self.rpc.call(call, Tool::UpdateLabel, arguments).await?;
         }
         Ok(())
@@ -274,45 +290,38 @@ impl WriteMail for Hosted {
         criteria: &Criteria,
         change: &LabelChange,
     ) -> Result<Option<Filter>> {
-        // This server has one free-form criterion, so the two that it lacks are written into it.
-        let mut query = Query::parse(criteria.query.as_deref().unwrap_or_default())?;
-        if let Some(negated) = &criteria.negated_query {
-            query = query.and(&Query::parse_not_blank(negated, "negatedQuery")?.negated());
-        }
-        if criteria.exclude_chats == Some(true) {
-            query = query.and(&Query::term("in", "chats").negated());
-        }
-        let query = (!query.is_blank()).then(|| query.as_str().to_owned());
-        let mut sent = json!(Criteria {
-            query,
-            negated_query: None,
-            exclude_chats: None,
-            ..criteria.clone()
-        });
+        let criteria = with_one_query(criteria)?;
+        let mut sent = json!(criteria);
         if let Some(way) = criteria.size_comparison {
             sent["sizeComparison"] = format!("{way:?}").to_ascii_uppercase().into();
         }
         let action = json!({"addLabelIds": change.add, "removeLabelIds": change.remove});
-        let made = self
-            .rpc
-            .call(
-                call,
-                Tool::CreateFilter,
-                json!({"criteria": sent, "action": action}),
-            )
-            .await;
-        match unless_taken(made)?.as_ref().and_then(replies::filter) {
-            Some(filter) => Ok(Some(filter)),
-            None => {
-                let stored = replies::filter(&json!({"id": "new", "criteria": sent}))
-                    .map(|filter| filter.criteria);
-                let filters = self.filters(call).await?;
-                Ok(filters.into_iter().find(|filter| {
-                    stored
-                        .as_ref()
-                        .is_some_and(|criteria| filter.is(criteria, change))
-                }))
-            }
+        let arguments = json!({"criteria": sent, "action": action});
+        let made = unless_taken(self.rpc.call(call, Tool::CreateFilter, arguments).await)?;
+        if let Some(filter) = made.as_ref().and_then(replies::filter) {
+            return Ok(Some(filter));
         }
+        // It existed, or the reply does not show it. Only here is it known what criteria to look for.
+        let filters = self.filters(call).await?;
+        Ok(filters
+            .into_iter()
+            .find(|filter| filter.is(&criteria, change)))
     }
+}
+
+/// This server has one free-form criterion, so the two that it lacks are written into that.
+fn with_one_query(criteria: &Criteria) -> Result<Criteria> {
+    let mut query = Query::parse(criteria.query.as_deref().unwrap_or_default())?;
+    if let Some(negated) = &criteria.negated_query {
+        query = query.and(&Query::parse_not_blank(negated, "negatedQuery")?.negated());
+    }
+    if criteria.exclude_chats == Some(true) {
+        query = query.and(&Query::term("in", "chats").negated());
+    }
+    Ok(Criteria {
+        query: (!query.is_blank()).then(|| query.as_str().to_owned()),
+        negated_query: None,
+        exclude_chats: None,
+        ..criteria.clone()
+    })
 }

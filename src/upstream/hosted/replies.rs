@@ -33,6 +33,7 @@ fn items<'a>(value: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + u
     value[key].as_array().into_iter().flatten()
 }
 
+/// The members of a list that can be read, for a field that nothing is decided by.
 fn list<T: DeserializeOwned>(value: &Value, key: &str) -> Vec<T> {
     items(value, key)
         .filter_map(|item| T::deserialize(item).ok())
@@ -108,7 +109,7 @@ pub fn message(value: &Value, thread: Option<&ThreadId>) -> Option<Message> {
         dated,
         id,
         thread: field(value, "threadId").or_else(|| thread.cloned())?,
-        labels: list(value, "labelIds"),
+        labels: label_ids(value, "labelIds").unwrap_or_default(),
         snippet: html_escape::decode_html_entities(value["snippet"].as_str().unwrap_or_default())
             .into_owned(),
         size: None,
@@ -157,43 +158,38 @@ fn assemble(value: &Value) -> Part {
     }
 }
 
-fn headers(value: &Value) -> Headers {
-    let named = |email: String| {
-        let entry = items(value, "addressDisplayNames").find(|entry| {
-            entry["emailAddress"]
-                .as_str()
-                .is_some_and(|other| other.eq_ignore_ascii_case(&email))
-        });
-        Address {
-            name: entry
-                .and_then(|entry| field(entry, "displayName"))
-                .unwrap_or_default(),
-            email,
+fn headers(message: &Value) -> Headers {
+    let mut fields = Vec::new();
+    if let Some(sender) = field(message, "sender") {
+        fields.push(("From", with_display_name(message, sender)));
+    }
+    for (name, key) in [("To", "toRecipients"), ("Cc", "ccRecipients")] {
+        let people: Vec<_> = list(message, key)
+            .into_iter()
+            .map(|email| with_display_name(message, email))
+            .collect();
+        if !people.is_empty() {
+            fields.push((name, people.join(", ")));
         }
-        .to_string()
+    }
+    for (name, key) in [("Subject", "subject"), ("Date", "date")] {
+        if let Some(text) = field(message, key) {
+            fields.push((name, text));
+        }
+    }
+    fields.into_iter().collect()
+}
+
+fn with_display_name(message: &Value, email: String) -> String {
+    let is_theirs = |entry: &&Value| {
+        let address = entry["emailAddress"].as_str();
+        address.is_some_and(|address| address.eq_ignore_ascii_case(&email))
     };
-    let people = |key| {
-        Some(
-            list(value, key)
-                .into_iter()
-                .map(named)
-                .collect::<Vec<_>>()
-                .join(", "),
-        )
-        .filter(|text| !text.is_empty())
-    };
-    let fields = [
-        ("From", field(value, "sender").map(named)),
-        ("To", people("toRecipients")),
-        ("Cc", people("ccRecipients")),
-        ("Bcc", people("bccRecipients")),
-        ("Subject", field(value, "subject")),
-        ("Date", field(value, "date")),
-    ];
-    fields
-        .into_iter()
-        .filter_map(|(name, value)| Some((name, value?)))
-        .collect()
+    let entry = items(message, "addressDisplayNames").find(is_theirs);
+    let name = entry
+        .and_then(|entry| field(entry, "displayName"))
+        .unwrap_or_default();
+    Address { name, email }.to_string()
 }
 
 pub fn labels(reply: &Value) -> Option<Vec<Label>> {
@@ -208,10 +204,11 @@ pub fn label(value: &Value) -> Option<Label> {
     Some(Label {
         id: field(value, "labelId")?,
         name: field(value, "name")?,
-        is_system: [("SYSTEM", true), ("USER", false)]
-            .into_iter()
-            .find(|(kind, _)| value["labelType"] == *kind)
-            .map(|(_, is)| is),
+        is_system: match value["labelType"].as_str() {
+            Some("SYSTEM") => Some(true),
+            Some("USER") => Some(false),
+            _ => None,
+        },
         in_use: number(&value["messagesTotal"]).map(|count| count > 0),
         hidden: value["labelListVisibility"]
             .as_str()
@@ -232,9 +229,11 @@ pub fn label_counts(value: &Value) -> Option<LabelCounts> {
 }
 
 pub fn filter(value: &Value) -> Option<Filter> {
-    let (found, action) = (&value["criteria"], &value["action"]);
+    let found = &value["criteria"];
+    let action = &value["action"];
     let words = |key, joiner| {
-        Some(list::<String>(found, key).join(joiner)).filter(|words| !words.is_empty())
+        let words = list::<String>(found, key).join(joiner);
+        (!words.is_empty()).then_some(words)
     };
     let criteria = Criteria {
         from: field(found, "from"),

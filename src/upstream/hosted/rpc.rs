@@ -8,7 +8,7 @@ use tokio::sync::OnceCell;
 use super::approval::{InputRequest, not_approved};
 use super::response::{Exchange, content, server_changed};
 use crate::call::Call;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::upstream::failure::Failure;
 use crate::upstream::prices::{Price, hosted as price};
 use crate::upstream::refusal::Subject;
@@ -16,7 +16,7 @@ use crate::upstream::transport::{Transport, unbuildable};
 
 const ENDPOINT: &str = "https://gmailmcp.googleapis.com/mcp/v1";
 const PROTOCOL: &str = "2026-07-28";
-const MOST_QUESTIONS: usize = 3;
+const MAX_QUESTIONS: usize = 3;
 
 /// The closed set of Google's tools that this program calls. Its sending and drafting tools are not in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +73,7 @@ const TOOLS: [(Tool, &str, &[&str]); 13] = [
     (Tool::CreateFilter, "create_filter", &["criteria", "action"]),
 ];
 
-// `Tool::row` finds a tool's row by its number.
+// A tool's row is found by its number, so the table has to be in the order of the enum.
 const _: () = {
     let mut index = 0;
     while index < TOOLS.len() {
@@ -82,16 +82,24 @@ const _: () = {
     }
 };
 
+/// Google's tools by name, each with the names of its arguments.
+struct OfferedTools(HashMap<String, Vec<String>>);
+
 pub struct Rpc {
     pub transport: Transport,
-    /// Google's tools and their arguments, read on first use.
-    offered: OnceCell<HashMap<String, Vec<String>>>,
+    /// Read on first use.
+    offered: OnceCell<OfferedTools>,
 }
 
 impl Tool {
-    fn row(self) -> (&'static str, &'static [&'static str]) {
-        let (_, name, arguments) = TOOLS[self as usize];
-        (name, arguments)
+    fn name(self) -> &'static str {
+        let (_, name, _) = TOOLS[self as usize];
+        name
+    }
+
+    fn arguments(self) -> &'static [&'static str] {
+        let (_, _, arguments) = TOOLS[self as usize];
+        arguments
     }
 
     fn writes(self) -> bool {
@@ -128,7 +136,7 @@ impl Rpc {
         let offered = self.offered(call).await?;
         let differing: Vec<_> = TOOLS
             .iter()
-            .filter_map(|(tool, ..)| difference(offered, *tool))
+            .filter_map(|(tool, ..)| offered.difference(*tool))
             .collect();
         if differing.is_empty() {
             Ok(())
@@ -139,11 +147,7 @@ impl Rpc {
 
     /// Whether Google's tool list names this argument, for those that its guides do not document.
     pub async fn accepts(&self, call: &Call, tool: Tool, argument: &str) -> Result<bool> {
-        Ok(self
-            .offered(call)
-            .await?
-            .get(tool.row().0)
-            .is_some_and(|known| known.iter().any(|name| name == argument)))
+        Ok(self.offered(call).await?.takes(tool, argument))
     }
 
     /// An approval that Google asks for is put to the person. After one no, the call starts no more writes.
@@ -153,18 +157,19 @@ impl Rpc {
         tool: Tool,
         mut arguments: Value,
     ) -> Result<Value, Failure> {
-        if let Some(difference) = difference(self.offered(call).await?, tool) {
+        if let Some(difference) = self.offered(call).await?.difference(tool) {
             return Err(server_changed(&difference).into());
         }
+        // Google's JSON leaves out what is unset or empty.
         if let Value::Object(members) = &mut arguments {
             members.retain(|_, value| !value.is_null() && *value != json!([]));
         }
-        let name = tool.row().0;
+        let name = tool.name();
         if tool.writes() && call.was_refused().await {
             return Err(not_approved("this change").into());
         }
         let mut params = json!({"name": name, "arguments": arguments});
-        for _ in 0..=MOST_QUESTIONS {
+        for _ in 0..=MAX_QUESTIONS {
             let result = self
                 .exchange(call, tool.price(), "tools/call", params.clone())
                 .await?;
@@ -177,33 +182,28 @@ impl Rpc {
         Err(server_changed(&format!("{name} keeps asking for approval")).into())
     }
 
-    async fn offered(&self, call: &Call) -> Result<&HashMap<String, Vec<String>>> {
-        let list = async || {
-            let (mut offered, mut params) = (HashMap::new(), json!({}));
-            loop {
-                let page = self
-                    .exchange(call, price::OTHER, "tools/list", params)
-                    .await?;
-                for tool in page["tools"].as_array().ok_or_else(Failure::garbled)? {
-                    let arguments = tool["inputSchema"]["properties"]
-                        .as_object()
-                        .into_iter()
-                        .flat_map(|map| map.keys());
-                    offered.insert(
-                        tool["name"].as_str().unwrap_or_default().to_owned(),
-                        arguments.cloned().collect(),
-                    );
-                }
-                match page["nextCursor"]
-                    .as_str()
-                    .filter(|cursor| !cursor.is_empty())
-                {
-                    Some(cursor) => params = json!({"cursor": cursor}),
-                    None => return Ok::<_, Error>(offered),
-                }
+    async fn offered(&self, call: &Call) -> Result<&OfferedTools> {
+        self.offered.get_or_try_init(|| self.list_tools(call)).await
+    }
+
+    async fn list_tools(&self, call: &Call) -> Result<OfferedTools> {
+        let mut offered = HashMap::new();
+        let mut params = json!({});
+        loop {
+            let page = self
+                .exchange(call, price::OTHER, "tools/list", params)
+                .await?;
+            for tool in page["tools"].as_array().ok_or_else(Failure::garbled)? {
+                let name = tool["name"].as_str().unwrap_or_default();
+                let properties = tool["inputSchema"]["properties"].as_object();
+                let arguments = properties.into_iter().flat_map(|map| map.keys().cloned());
+                offered.insert(name.to_owned(), arguments.collect());
             }
-        };
-        self.offered.get_or_try_init(list).await
+            match page["nextCursor"].as_str() {
+                None | Some("") => return Ok(OfferedTools(offered)),
+                Some(cursor) => params = json!({"cursor": cursor}),
+            }
+        }
     }
 
     async fn exchange(
@@ -213,10 +213,16 @@ impl Rpc {
         method: &str,
         mut params: Value,
     ) -> Result<Value, Failure> {
+        let capabilities = if call.can_ask() {
+            json!({"elicitation": {"form": {}}})
+        } else {
+            json!({})
+        };
+        let client = json!({"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")});
         params["_meta"] = json!({
             "io.modelcontextprotocol/protocolVersion": PROTOCOL,
-            "io.modelcontextprotocol/clientInfo": {"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")},
-            "io.modelcontextprotocol/clientCapabilities": if call.can_ask() { json!({"elicitation": {"form": {}}}) } else { json!({}) },
+            "io.modelcontextprotocol/clientInfo": client,
+            "io.modelcontextprotocol/clientCapabilities": capabilities,
         });
         let mut request = http::Request::post(ENDPOINT)
             .header("content-type", "application/json")
@@ -245,13 +251,22 @@ impl Rpc {
     }
 }
 
-fn difference(offered: &HashMap<String, Vec<String>>, tool: Tool) -> Option<String> {
-    let (name, needed) = tool.row();
-    let Some(known) = offered.get(name) else {
-        return Some(format!("{name} is gone"));
-    };
-    let lost = needed
-        .iter()
-        .find(|argument| !known.iter().any(|name| name == *argument))?;
-    Some(format!("{name} no longer takes {lost}"))
+impl OfferedTools {
+    fn takes(&self, tool: Tool, argument: &str) -> bool {
+        let mut known = self.0.get(tool.name()).into_iter().flatten();
+        known.any(|name| name == argument)
+    }
+
+    /// How the tool differs from what this program needs of it.
+    fn difference(&self, tool: Tool) -> Option<String> {
+        let name = tool.name();
+        if !self.0.contains_key(name) {
+            return Some(format!("{name} is gone"));
+        }
+        let lost = tool
+            .arguments()
+            .iter()
+            .find(|argument| !self.takes(tool, argument))?;
+        Some(format!("{name} no longer takes {lost}"))
+    }
 }

@@ -1,81 +1,52 @@
-//! Google's thread search, at 700 units a page of 50.
-
-use std::collections::{HashMap, HashSet};
+//! Pages of threads whose live labels fit the query, from the pages of Google's search.
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::Hosted;
-use super::replies::{self, Hit};
-use super::rpc::Tool;
+use super::listing::{page, whole};
+use super::replies::Hit;
+use super::{Hosted, attachments};
 use crate::call::Call;
 use crate::cursor;
 use crate::error::{Error, Result};
-use crate::id::{LabelId, ThreadId};
-use crate::mail::body;
-use crate::mail::query::Query;
-use crate::upstream::failure::Failure;
-use crate::upstream::prices::hosted as price;
-use crate::upstream::{Detail, Found, Outline, ReadMail, Search, Thread, span_of, unless_gone};
+use crate::id::ThreadId;
+use crate::upstream::model::{Found, Outline, Search, Thread};
 
-const PAGE_SIZE: usize = 50;
-
-pub struct Page {
-    pub hits: Vec<Hit>,
-    pub withheld: usize,
-    pub next: Option<String>,
-}
-
-/// Google's page token, and within that page the first thread still to come, with the second of its newest message.
+/// Google's page token, and within that page the first thread still to come.
 #[derive(Default, Serialize, Deserialize)]
-struct Position(Option<String>, Option<(ThreadId, Option<i64>)>);
+struct Position(Option<String>, Option<Anchor>);
 
-pub async fn page(
-    hosted: &Hosted,
-    call: &Call,
-    query: &Query,
-    trash: bool,
-    view: &str,
-    token: Option<&str>,
-) -> Result<Page> {
-    let view = format!("THREAD_VIEW_{view}");
-    let arguments = json!({"query": query.as_str(), "pageSize": PAGE_SIZE, "pageToken": token, "includeTrash": trash, "view": view});
-    let reply = hosted
-        .rpc
-        .call(call, Tool::SearchThreads, arguments)
-        .await?;
-    let rows = replies::rows(&reply, "threads").ok_or_else(Failure::garbled)?;
-    let hits: Vec<_> = rows.iter().filter_map(replies::hit).collect();
-    let nameless = rows.len() - hits.len();
-    Ok(Page {
-        hits,
-        withheld: replies::withheld(&reply).saturating_add(nameless),
-        next: replies::next_page(&reply)?,
-    })
-}
+/// A thread, and the second of its newest message, which tells its place should it stop matching.
+#[derive(Serialize, Deserialize)]
+struct Anchor(ThreadId, Option<i64>);
 
-/// `None` for a thread that Google listed and does not give: it is withheld, or has gone meanwhile.
-pub async fn whole(hosted: &Hosted, call: &Call, hit: Hit) -> Result<Option<Thread>> {
-    if hit.is_whole {
-        return Ok(Some(hit.thread));
-    }
-    unless_gone(hosted.thread(call, &hit.thread.id, Detail::Labels).await)
+/// What has come of the hits of one page, as far as they were needed.
+#[derive(Default)]
+struct Examined {
+    /// `None` for a thread that is not wanted.
+    threads: Vec<(ThreadId, Result<Option<Thread>>)>,
+    /// Threads that Google listed and then did not give.
+    withheld: usize,
+    /// Where each hit of the page is, examined or not.
+    anchors: Vec<Anchor>,
 }
 
 pub async fn run(hosted: &Hosted, call: &Call, search: &Search<'_>) -> Result<Found> {
     let scope = search.query.as_str();
-    let mut position = Some(search.cursor.map_or(Ok(Position::default()), |token| {
-        cursor::decode(scope, token)
-    })?);
-    let unverified = search.query.label_rule().unverifiable_without_categories();
+    let mut position = Some(match search.cursor {
+        Some(token) => cursor::decode(scope, token)?,
+        None => Position::default(),
+    });
     let mut found = Found {
-        unverified,
+        unverified: search.query.label_rule().unverifiable_without_categories(),
         ..Found::default()
     };
     while found.outlines.len() < search.want && found.stopped.is_none() {
         let Some(start) = &position else { break };
         match add_page(hosted, call, search, start, &mut found).await {
-            Ok(next) => (position, found.advanced) = (next, true),
+            Ok(next) => {
+                position = next;
+                found.advanced = true;
+            }
             Err(error) => found.stopped = Some(error),
         }
     }
@@ -88,185 +59,133 @@ async fn add_page(
     hosted: &Hosted,
     call: &Call,
     search: &Search<'_>,
-    start: &Position,
+    Position(token, anchor): &Position,
     found: &mut Found,
 ) -> Result<Option<Position>> {
+    let include_trash = search.query.label_rule().asks_for_spam_or_trash;
+    let mut page = page(
+        hosted,
+        call,
+        search.query,
+        include_trash,
+        "MINIMAL",
+        token.as_deref(),
+    )
+    .await?;
+    if let Some(anchor) = anchor {
+        page.hits.drain(..anchor.place_among(&page.hits));
+        // The result that began this page has counted them.
+        page.withheld = 0;
+    }
+    page.hits
+        .retain(|hit| !search.skip.contains(&hit.thread.id));
+
+    let wanted = search.want.saturating_sub(found.outlines.len());
+    let examined = examine(hosted, call, search, page.hits, wanted).await;
+    let handled = found.take(outline(hosted, call, search, examined.threads).await?);
+    if handled == 0
+        && let Some(error) = found.stopped.take()
+    {
+        return Err(error);
+    }
+    found.withheld += page.withheld + examined.withheld;
+    Ok(match examined.anchors.into_iter().nth(handled) {
+        Some(anchor) => Some(Position(token.clone(), Some(anchor))),
+        None => page.next.map(|token| Position(Some(token), None)),
+    })
+}
+
+/// Goes through the hits until `wanted` of them have passed, or a failure makes it useless to go on.
+async fn examine(
+    hosted: &Hosted,
+    call: &Call,
+    search: &Search<'_>,
+    hits: Vec<Hit>,
+    wanted: usize,
+) -> Examined {
     let rule = search.query.label_rule();
-    let trash = rule.asks_for_spam_or_trash;
-    let accept = |thread: &Thread| {
+    let is_wanted = |thread: &Thread| {
         // This server may leave a message's category out of its labels.
         let rule = rule.as_far_as_shown(thread.label_sets());
         rule.admits_thread(thread.label_sets()) && (search.accept)(thread)
     };
-    let Page {
-        hits,
-        withheld,
-        next,
-    } = page(
-        hosted,
-        call,
-        search.query,
-        trash,
-        "MINIMAL",
-        start.0.as_deref(),
-    )
-    .await?;
-    let second = |hit: &Hit| hit.thread.received().map(|moment| moment.as_second());
-    let passed = start.1.as_ref().map_or(0, |(anchor, at)| {
-        let by_time = || {
-            hits.iter()
-                .take_while(|hit| at.is_some() && second(hit) > *at)
-                .count()
-        };
-        hits.iter()
-            .position(|hit| hit.thread.id == *anchor)
-            .unwrap_or_else(by_time)
-    });
-    let hits: Vec<_> = hits
-        .into_iter()
-        .skip(passed)
-        .filter(|hit| !search.skip.contains(&hit.thread.id))
-        .collect();
-    let anchors: Vec<_> = hits
-        .iter()
-        .map(|hit| (hit.thread.id.clone(), second(hit)))
-        .collect();
-    let (mut fetched, mut missing) = (Vec::new(), search.want.saturating_sub(found.outlines.len()));
-    let mut not_given = 0;
+    let mut examined = Examined {
+        anchors: hits.iter().map(Anchor::at).collect(),
+        ..Examined::default()
+    };
+    let mut passed = 0;
     for hit in hits {
-        let thread = whole(hosted, call, hit).await;
-        not_given += usize::from(matches!(thread, Ok(None)));
-        let thread = thread.map(|thread| thread.filter(accept));
-        missing = missing.saturating_sub(usize::from(matches!(thread, Ok(Some(_)))));
-        let is_last = missing == 0 || thread.as_ref().is_err_and(Error::halts_the_job);
-        fetched.push(thread);
-        if is_last {
+        let id = hit.thread.id.clone();
+        let thread = match whole(hosted, call, hit).await {
+            Ok(Some(thread)) if is_wanted(&thread) => {
+                passed += 1;
+                Ok(Some(thread))
+            }
+            Ok(Some(_)) => Ok(None),
+            Ok(None) => {
+                examined.withheld += 1;
+                Ok(None)
+            }
+            Err(error) => Err(error),
+        };
+        let is_halted = thread.as_ref().is_err_and(Error::halts_the_job);
+        examined.threads.push((id, thread));
+        if passed >= wanted || is_halted {
             break;
         }
     }
-    let threads: Vec<&Thread> = fetched.iter().flatten().flatten().collect();
-    let with_files = with_attachments(hosted, call, search.query, trash, &threads).await?;
+    examined
+}
+
+async fn outline(
+    hosted: &Hosted,
+    call: &Call,
+    search: &Search<'_>,
+    threads: Vec<(ThreadId, Result<Option<Thread>>)>,
+) -> Result<Vec<(ThreadId, Result<Option<Outline>>)>> {
+    let mut wanted = Vec::new();
+    for (_, thread) in &threads {
+        if let Ok(Some(thread)) = thread {
+            wanted.push(thread);
+        }
+    }
+    let answers = attachments::find(hosted, call, search.query, &wanted).await?;
     let outline = |thread: Option<Thread>| {
         let Some(thread) = thread else {
             return Ok(None);
         };
-        let has_attachments = with_files.get(&thread.id).cloned().unwrap_or(Ok(false))?;
         Ok(Some(Outline {
-            has_attachments,
+            has_attachments: answers.get(&thread.id).cloned().unwrap_or(Ok(false))?,
             has_calendar: false,
             thread,
         }))
     };
-    let rows = anchors
-        .iter()
-        .zip(fetched)
-        .map(|((id, _), thread)| (id.clone(), thread.and_then(outline)));
-    let handled = found.take(rows.collect());
-    if let Some(error) = found.stopped.take_if(|_| handled == 0) {
-        return Err(error);
-    }
-    found.withheld += not_given + if start.1.is_none() { withheld } else { 0 };
-    Ok(match anchors.into_iter().nth(handled) {
-        Some(anchor) => Some(Position(start.0.clone(), Some(anchor))),
-        None => next.map(|token| Position(Some(token), None)),
-    })
-}
-
-/// A search shows no attachments. A second one settles threads of one message; in a longer thread the attachment may
-/// be on a message that the query does not match, so it is fetched. A thread that is left out has none.
-async fn with_attachments(
-    hosted: &Hosted,
-    call: &Call,
-    query: &Query,
-    trash: bool,
-    threads: &[&Thread],
-) -> Result<HashMap<ThreadId, Result<bool>>> {
-    let singles: Vec<_> = threads
-        .iter()
-        .filter(|thread| thread.messages.len() == 1)
-        .flat_map(|thread| &thread.messages)
-        .collect();
-    let by_search = singles.len() as u32 * price::THREAD.units > price::SEARCH.units;
-    let mut found = HashSet::new();
-    if by_search {
-        let narrowed = query
-            .and(&Query::term("has", "attachment"))
-            .and(&span_of(singles));
-        found = ids(hosted, call, &narrowed, trash, Withheld::Skip).await?;
-    }
-    let is_settled =
-        |thread: &Thread| found.contains(&thread.id) || by_search && thread.messages.len() == 1;
-    let open: Vec<_> = threads
-        .iter()
-        .filter(|thread| !is_settled(thread))
-        .map(|thread| thread.id.clone())
-        .collect();
-    let fetches = open
-        .iter()
-        .map(|id| hosted.fetch_thread(call, id, "PLAIN_TEXT"))
-        .collect();
-    let has_files = |hit: Hit| {
-        hit.thread
-            .messages
-            .iter()
-            .any(|message| !body::attachments(&message.root).is_empty())
-    };
-    let fetched = call
-        .each("Looking for attachments", fetches)
-        .await
+    Ok(threads
         .into_iter()
-        .map(|thread| thread.map(has_files));
-    Ok(found
-        .into_iter()
-        .map(|id| (id, Ok(true)))
-        .chain(open.into_iter().zip(fetched))
+        .map(|(id, thread)| (id, thread.and_then(outline)))
         .collect())
 }
 
-/// What a listing does when Google says that it has left threads out.
-#[derive(Clone, Copy, PartialEq)]
-enum Withheld {
-    Skip,
-    Fail,
+impl Anchor {
+    fn at(hit: &Hit) -> Self {
+        Self(hit.thread.id.clone(), newest_second(hit))
+    }
+
+    /// How many of the hits come before it.
+    fn place_among(&self, hits: &[Hit]) -> usize {
+        let Self(id, second) = self;
+        if let Some(place) = hits.iter().position(|hit| hit.thread.id == *id) {
+            return place;
+        }
+        if second.is_none() {
+            return 0;
+        }
+        hits.iter()
+            .take_while(|hit| newest_second(hit) > *second)
+            .count()
+    }
 }
 
-/// The guards rely on this, so it fails wherever it is known to give less than all.
-pub async fn all_matching(
-    hosted: &Hosted,
-    call: &Call,
-    query: &Query,
-) -> Result<HashSet<ThreadId>> {
-    if query.asks_for(&LabelId::SPAM) {
-        return Err(Error::forbidden(
-            "Google's MCP server cannot search Spam, so a query with in:spam cannot show which mail to spare. \
-             Take that term out, or do it in Gmail.",
-        ));
-    }
-    ids(hosted, call, query, true, Withheld::Fail).await
-}
-
-async fn ids(
-    hosted: &Hosted,
-    call: &Call,
-    query: &Query,
-    trash: bool,
-    withheld: Withheld,
-) -> Result<HashSet<ThreadId>> {
-    let mut found = HashSet::new();
-    let mut token = None;
-    loop {
-        let page = page(hosted, call, query, trash, "IDS_ONLY", token.as_deref()).await?;
-        // The number is not told, since the query may be one that hides mail.
-        if page.withheld > 0 && withheld == Withheld::Fail {
-            return Err(Error::forbidden(
-                "Google withholds some of the mail that is to be spared, so nothing shows which conversations \
-                 those are. Do it in Gmail.",
-            ));
-        }
-        found.extend(page.hits.into_iter().map(|hit| hit.thread.id));
-        token = page.next;
-        if token.is_none() {
-            return Ok(found);
-        }
-    }
+fn newest_second(hit: &Hit) -> Option<i64> {
+    Some(hit.thread.received()?.as_second())
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Hosted;
-use super::search::{page, whole};
+use super::listing::{page, whole};
 use crate::call::Call;
 use crate::distinct::distinct;
 use crate::error::Result;

@@ -149,9 +149,9 @@ impl Listing {
 
     pub fn with(&self, label: &LabelId) -> Self {
         let mut narrowed = self.clone();
-        narrowed
-            .labels
-            .extend((!self.labels.contains(label)).then(|| label.clone()));
+        if !narrowed.labels.contains(label) {
+            narrowed.labels.push(label.clone());
+        }
         narrowed
     }
 }

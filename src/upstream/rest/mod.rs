@@ -3,8 +3,10 @@
 pub mod assumptions;
 mod columns;
 mod locate;
+mod matching;
 mod outline;
 mod payload;
+mod recent;
 mod relabel;
 mod replies;
 mod request;
@@ -16,7 +18,7 @@ mod slices;
 mod tests;
 
 use std::collections::HashSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -31,7 +33,9 @@ use super::model::*;
 use super::refusal::Refusal;
 use super::transport::Transport;
 use super::{Granularity, Pager, ReadMail, RestReads, RestWrites, WriteMail};
+use crate::auth::Session;
 use crate::call::Call;
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::id::{AttachmentId, FilterId, LabelId, MessageId, ThreadId};
 use crate::mail::query::Query;
@@ -44,10 +48,12 @@ pub struct Rest {
 }
 
 impl Rest {
-    pub fn new(transport: Transport, allowance: Allowance) -> Self {
+    pub fn new(config: &Config, session: Arc<Session>) -> Self {
         Self {
-            transport,
-            allowance,
+            transport: Transport::new(config, session, None),
+            allowance: Allowance {
+                units_a_minute: config.quota,
+            },
             batch_honours_trash: OnceLock::new(),
         }
     }

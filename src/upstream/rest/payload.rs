@@ -14,7 +14,8 @@ use crate::mail::words;
 use crate::upstream::model::BASE64URL;
 use crate::upstream::{AttachmentData, Detail, Message, Thread};
 
-pub const DEEPEST: usize = 50;
+pub const MAX_DEPTH: usize = 50;
+const DAMAGED_PART: &str = "Gmail sent this part damaged";
 
 /// One JSON object whose members are not parsed until asked for, which also keeps deep nesting off the stack.
 #[derive(Default, Deserialize)]
@@ -111,33 +112,17 @@ fn read_message(message: &Object, thread: Option<&ThreadId>, detail: Detail) -> 
 }
 
 fn read_part(part: &Object, depth: usize) -> Part {
-    if depth > DEEPEST {
-        return unreadable(&format!("its parts nest more than {DEEPEST} deep"));
+    if depth > MAX_DEPTH {
+        return unreadable(&format!("its parts nest more than {MAX_DEPTH} deep"));
     }
     let body: Object = part.get("body").unwrap_or_default();
-    let content = match (
-        body.get("attachmentId"),
-        body.get::<String>("data").filter(|data| !data.is_empty()),
-    ) {
-        (_, Some(data)) => BASE64URL.decode(data).map_or_else(
-            |_| Content::Unreadable("Gmail sent this part damaged".to_owned()),
-            Content::Inline,
-        ),
-        (Some(id), None) => Content::Stored(id),
-        (None, None) => Content::Empty,
-    };
-    let header = |header: Object| {
-        Some((
-            header.get::<String>("name")?,
-            header.get::<String>("value")?,
-        ))
-    };
-    let child = |child: Option<Object>| {
-        child.map_or_else(
-            || unreadable("Gmail sent this part damaged"),
-            |child| read_part(&child, depth + 1),
-        )
-    };
+    let mut children = Vec::new();
+    for child in part.items::<Object>("parts") {
+        children.push(match child {
+            Some(child) => read_part(&child, depth + 1),
+            None => unreadable(DAMAGED_PART),
+        });
+    }
     Part {
         id: part.get("partId").unwrap_or_default(),
         mime_type: part
@@ -145,10 +130,31 @@ fn read_part(part: &Object, depth: usize) -> Part {
             .unwrap_or_else(|| "text/plain".to_owned())
             .to_ascii_lowercase(),
         filename: words::decode(&part.get::<String>("filename").unwrap_or_default()),
-        headers: part.items("headers").flatten().filter_map(header).collect(),
+        headers: part
+            .items("headers")
+            .flatten()
+            .filter_map(read_header)
+            .collect(),
         size: body.get("size").unwrap_or_default(),
-        content,
-        children: part.items("parts").map(child).collect(),
+        content: read_content(&body),
+        children,
+    }
+}
+
+fn read_header(header: Object) -> Option<(String, String)> {
+    Some((header.get("name")?, header.get("value")?))
+}
+
+fn read_content(body: &Object) -> Content {
+    let data: String = body.get("data").unwrap_or_default();
+    if data.is_empty() {
+        return body
+            .get("attachmentId")
+            .map_or(Content::Empty, Content::Stored);
+    }
+    match BASE64URL.decode(data) {
+        Ok(bytes) => Content::Inline(bytes),
+        Err(_) => Content::Unreadable(DAMAGED_PART.to_owned()),
     }
 }
 

@@ -63,7 +63,7 @@ pub async fn run(rest: &Rest, call: &Call, search: &Search<'_>) -> Result<Found>
     let mut outliner = Outliner::new(rest, call);
     let ((), (), ruled_out) = tokio::try_join!(
         candidates.start_at(start.as_ref()),
-        outliner.look_back(),
+        outliner.start(),
         surely_ruled_out(rest, call, search.query),
     )?;
     candidates.seen.extend(ruled_out);
@@ -80,17 +80,9 @@ pub async fn run(rest: &Rest, call: &Call, search: &Search<'_>) -> Result<Found>
             true
         }
     };
-    let first_page = || {
-        let newest = candidates.listed.first()?;
-        Some(Origin(Timestamp::now().as_second(), newest.id.clone()))
-    };
-    let origin = start
-        .map(|start| start.0)
-        .or_else(first_page)
-        .filter(|_| more);
-    found.next = origin
-        .and_then(|origin| candidates.position(origin))
-        .map(|position| cursor::encode(scope, &position));
+    if more && let Some(position) = candidates.position(start) {
+        found.next = Some(cursor::encode(scope, &position));
+    }
     Ok(found)
 }
 
@@ -125,20 +117,13 @@ async fn fill(
 /// Threads that one cheap list shows to have a label that is ruled out, so that they need no fetch to be dropped.
 async fn surely_ruled_out(rest: &Rest, call: &Call, query: &Query) -> Result<Vec<ThreadId>> {
     let rule = query.label_rule();
-    let lists = rule
-        .ruled_out
-        .iter()
-        .filter(|label| !label.is_bin())
-        .map(|label| Listing::default().with(label));
-    let pages: Vec<_> = lists
-        .map(|listing| async move { Pager::new(listing).next(rest, call).await })
-        .collect();
-    Ok(try_join_all(pages)
-        .await?
-        .into_iter()
-        .flatten()
-        .map(|message| message.thread)
-        .collect())
+    let mut lists = Vec::new();
+    for label in rule.ruled_out.iter().filter(|label| !label.is_bin()) {
+        let mut pager = Pager::new(Listing::default().with(label));
+        lists.push(async move { pager.next(rest, call).await });
+    }
+    let messages = try_join_all(lists).await?.into_iter().flatten();
+    Ok(messages.map(|message| message.thread).collect())
 }
 
 impl Candidates<'_> {
@@ -152,19 +137,26 @@ impl Candidates<'_> {
     }
 
     async fn start_at(&mut self, start: Option<&Position>) -> Result<()> {
-        let Some(Position(Origin(_, newest), index, anchor, beyond)) = start else {
+        let Some(position) = start else {
             return self.list_more().await;
         };
-        self.next = loop {
-            let searched = self.listed.len();
+        self.next = self.list_up_to(position).await?;
+        let Position(Origin(_, newest), ..) = position;
+        // A reply that has come since the first page does not show that its thread was on an earlier one.
+        let passed = self.listed[..self.next]
+            .iter()
+            .skip_while(|message| message.id.in_time_order() > newest.in_time_order());
+        self.seen
+            .extend(passed.map(|message| message.thread.clone()));
+        Ok(())
+    }
+
+    /// Lists until the position is found, and gives its index.
+    async fn list_up_to(&mut self, Position(_, index, anchor, beyond): &Position) -> Result<usize> {
+        loop {
             self.list_more().await?;
-            if let Some(at) = self
-                .listed
-                .iter()
-                .skip(searched)
-                .position(|message| message.id == *anchor)
-            {
-                break searched + at + beyond.min(&1);
+            if let Some(at) = self.listed.iter().position(|message| message.id == *anchor) {
+                return Ok(at + beyond.min(&1));
             }
             // If the anchor no longer matches, its id still tells its place.
             let is_older =
@@ -173,16 +165,9 @@ impl Candidates<'_> {
             let is_well_past =
                 first_older.is_some() && self.listed.len() > index.saturating_add(ANCHOR_SLACK);
             if is_well_past || self.pager.is_done() {
-                break first_older.unwrap_or(self.listed.len());
+                return Ok(first_older.unwrap_or(self.listed.len()));
             }
-        };
-        // A reply that has come since the first page does not show that its thread was on an earlier one.
-        let passed = self.listed.iter().take(self.next);
-        let passed =
-            passed.skip_while(|message| message.id.in_time_order() > newest.in_time_order());
-        self.seen
-            .extend(passed.map(|message| message.thread.clone()));
-        Ok(())
+        }
     }
 
     /// The next `count` threads that have not been seen, or all that are left.
@@ -193,10 +178,9 @@ impl Candidates<'_> {
         while threads.len() < count {
             match self.listed.get(index) {
                 Some(MessageRef { thread, .. }) => {
-                    threads.extend(
-                        (!self.seen.contains(thread) && !threads.contains(thread))
-                            .then(|| thread.clone()),
-                    );
+                    if !self.seen.contains(thread) && !threads.contains(thread) {
+                        threads.push(thread.clone());
+                    }
                     index += 1;
                 }
                 None if self.pager.is_done() => break,
@@ -217,7 +201,14 @@ impl Candidates<'_> {
     }
 
     /// Anchored, where possible, on a message that the caller has not seen and so has not changed.
-    fn position(&self, origin: Origin) -> Option<Position> {
+    fn position(&self, start: Option<Position>) -> Option<Position> {
+        let origin = match start {
+            Some(Position(origin, ..)) => origin,
+            None => Origin(
+                Timestamp::now().as_second(),
+                self.listed.first()?.id.clone(),
+            ),
+        };
         let index = self.next.min(self.listed.len().checked_sub(1)?);
         Some(Position(
             origin,

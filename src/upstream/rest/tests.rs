@@ -1,6 +1,6 @@
 use bytes::Bytes;
 
-use super::payload::{DEEPEST, attachment, thread};
+use super::payload::{MAX_DEPTH, attachment, thread};
 use super::replies::{self, parse};
 use crate::id::ThreadId;
 use crate::mail::part::Content;
@@ -36,8 +36,11 @@ fn parts_nested_without_end_are_cut_off_and_say_so() {
     let chain: Vec<_> =
         std::iter::successors(Some(&thread.messages[0].root), |part| part.children.first())
             .collect();
-    assert_eq!(chain.len(), DEEPEST + 2);
-    assert!(matches!(chain[DEEPEST + 1].content, Content::Unreadable(_)));
+    assert_eq!(chain.len(), MAX_DEPTH + 2);
+    assert!(matches!(
+        chain[MAX_DEPTH + 1].content,
+        Content::Unreadable(_)
+    ));
 }
 
 #[test]
