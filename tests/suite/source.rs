@@ -102,7 +102,7 @@ fn each_layer_imports_only_from_those_before_it() {
 #[test]
 fn jobs_know_neither_mcp_nor_their_upstream() {
     for file in rust_files("src/jobs") {
-        for name in ["rmcp", "google_gmail1", "UpstreamKind"] {
+        for name in ["rmcp", "UpstreamKind"] {
             assert!(
                 !file.text.contains(name),
                 "{} names {name}",

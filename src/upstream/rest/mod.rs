@@ -25,7 +25,6 @@ use bytes::Bytes;
 use http::StatusCode;
 use serde_json::Value;
 
-use self::replies::{ThreadList, parse};
 use self::request::Request;
 use super::allowance::Allowance;
 use super::failure::{Failure, unless_taken};
@@ -93,7 +92,9 @@ impl Rest {
         let mut token = None;
         for _ in 0..MAX_PAGES {
             let request = Request::ListThreads(listing, token.as_deref());
-            let page: ThreadList = self.send(call, request, |body| parse(body)).await?;
+            let page = self
+                .send(call, request, |body| replies::threads(body))
+                .await?;
             token = page.next_page_token;
             if !page.threads.is_empty() || token.is_none() {
                 return Ok(page.threads.into_iter().map(|thread| thread.id).collect());
@@ -126,9 +127,7 @@ impl ReadMail for Rest {
 
     async fn profile(&self, call: &Call) -> Result<Profile> {
         Ok(self
-            .send(call, Request::Profile, |body| {
-                replies::profile(parse(body)?)
-            })
+            .send(call, Request::Profile, |body| replies::profile(body))
             .await?)
     }
 
@@ -199,16 +198,14 @@ impl ReadMail for Rest {
 
     async fn labels(&self, call: &Call) -> Result<Vec<Label>> {
         Ok(self
-            .send(call, Request::ListLabels, |body| {
-                replies::labels(parse(body)?)
-            })
+            .send(call, Request::ListLabels, |body| replies::labels(body))
             .await?)
     }
 
     async fn label_counts(&self, call: &Call, labels: &[LabelId]) -> Vec<Result<LabelCounts>> {
         let mut fetches = Vec::new();
         for id in labels {
-            let read = |body: &Bytes| replies::label_counts(parse(body)?);
+            let read = |body: &Bytes| replies::label_counts(body);
             fetches.push(async move { Ok(self.send(call, Request::Label(id), read).await?) });
         }
         call.each("Counting labels", fetches).await
@@ -216,9 +213,7 @@ impl ReadMail for Rest {
 
     async fn filters(&self, call: &Call) -> Result<Vec<Filter>> {
         Ok(self
-            .send(call, Request::ListFilters, |body| {
-                replies::filters(parse(body)?)
-            })
+            .send(call, Request::ListFilters, |body| replies::filters(body))
             .await?)
     }
 }
@@ -233,7 +228,7 @@ impl RestReads for Rest {
     ) -> Result<Page> {
         Ok(self
             .send(call, Request::ListMessages(listing, page), |body| {
-                replies::page(parse(body)?)
+                replies::page(body)
             })
             .await?)
     }
@@ -254,7 +249,7 @@ impl RestReads for Rest {
     ) -> Result<Option<History>> {
         let history = self
             .send(call, Request::History(since, page), |body| {
-                replies::history(parse(body)?)
+                replies::history(body)
             })
             .await;
         unless_gone(history.map_err(Error::from))
@@ -303,7 +298,7 @@ impl WriteMail for Rest {
         };
         unless_taken(
             self.send(call, Request::CreateLabel(&label), |body| {
-                replies::label(parse(body)?)
+                replies::label(body)
             })
             .await,
         )
@@ -321,7 +316,7 @@ impl WriteMail for Rest {
     ) -> Result<Option<Filter>> {
         unless_taken(
             self.send(call, Request::CreateFilter(criteria, change), |body| {
-                replies::filter(parse(body)?)
+                replies::filter(body)
             })
             .await,
         )

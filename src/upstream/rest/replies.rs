@@ -1,21 +1,101 @@
-//! From the REST API's schema types to the mailbox's own. `None` means that a reply lacks what it must have.
+//! The REST API's replies other than mail, and the way from each to the mailbox's own types.
+//!
+//! They are read strictly: a row that is damaged fails the whole reply, since a shorter list would pass for a true one.
 
 use std::collections::HashMap;
 
-use google_gmail1::api;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::id::{FilterId, LabelId, MessageId, ThreadId};
-use crate::upstream::{
+use crate::upstream::model::{
     Criteria, Filter, History, HistoryRecord, Label, LabelChange, LabelCounts, MessageRef,
-    MessageState, Page, Profile, SizeComparison,
+    MessageState, Page, Profile,
 };
+
+/// Google leaves out an empty list, so anything but an object without an error would pass for an empty result.
+fn parse<T: DeserializeOwned>(body: &[u8]) -> Option<T> {
+    let members: HashMap<String, IgnoredAny> = serde_json::from_slice(body).ok()?;
+    if members.contains_key("error") {
+        return None;
+    }
+    serde_json::from_slice(body).ok()
+}
+
+/// Google writes a 64-bit number as a string.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct HistoryId(u64);
+
+impl TryFrom<String> for HistoryId {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse().map(Self)
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct ThreadList {
+struct ProfileReply {
+    email_address: String,
     #[serde(default)]
+    messages_total: u64,
+    #[serde(default)]
+    threads_total: u64,
+    history_id: Option<HistoryId>,
+}
+
+pub fn profile(body: &[u8]) -> Option<Profile> {
+    let reply: ProfileReply = parse(body)?;
+    Some(Profile {
+        email: Some(reply.email_address),
+        messages: Some(reply.messages_total),
+        threads: Some(reply.threads_total),
+        history_position: reply.history_id.map(|id| id.0),
+    })
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct MessageList {
+    messages: Vec<ListedMessage>,
+    next_page_token: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedMessage {
+    id: MessageId,
+    thread_id: ThreadId,
+    #[serde(default)]
+    label_ids: Vec<LabelId>,
+}
+
+pub fn page(body: &[u8]) -> Option<Page> {
+    let reply: MessageList = parse(body)?;
+    Some(Page {
+        messages: reply
+            .messages
+            .iter()
+            .map(ListedMessage::reference)
+            .collect(),
+        next: unless_empty(reply.next_page_token),
+    })
+}
+
+impl ListedMessage {
+    fn reference(&self) -> MessageRef {
+        MessageRef {
+            id: self.id.clone(),
+            thread: self.thread_id.clone(),
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ThreadList {
     pub threads: Vec<ListedThread>,
     pub next_page_token: Option<String>,
 }
@@ -25,154 +105,155 @@ pub struct ListedThread {
     pub id: ThreadId,
 }
 
-/// Every member of a reply is optional, so anything but an object without an error would pass for an empty result.
-pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Option<T> {
-    let members: HashMap<String, IgnoredAny> = serde_json::from_slice(body).ok()?;
-    if members.contains_key("error") {
-        return None;
-    }
-    serde_json::from_slice(body).ok()
+pub fn threads(body: &[u8]) -> Option<ThreadList> {
+    parse(body)
 }
 
-pub fn profile(profile: api::Profile) -> Option<Profile> {
-    let count = |count: Option<i32>| u64::try_from(count.unwrap_or_default()).ok();
-    Some(Profile {
-        email: Some(profile.email_address?),
-        messages: count(profile.messages_total),
-        threads: count(profile.threads_total),
-        history_position: profile.history_id,
-    })
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct HistoryList {
+    history: Vec<HistoryEntry>,
+    next_page_token: Option<String>,
+    history_id: Option<HistoryId>,
 }
 
-pub fn page(page: api::ListMessagesResponse) -> Option<Page> {
-    let messages = page
-        .messages
-        .iter()
-        .flatten()
-        .map(message_ref)
-        .collect::<Option<_>>()?;
-    Some(Page {
-        messages,
-        next: page.next_page_token.filter(|token| !token.is_empty()),
-    })
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct HistoryEntry {
+    id: HistoryId,
+    #[serde(default)]
+    messages_added: Vec<HistoryChange>,
+    #[serde(default)]
+    labels_added: Vec<HistoryChange>,
+    #[serde(default)]
+    labels_removed: Vec<HistoryChange>,
 }
 
-pub fn history(history: api::ListHistoryResponse) -> Option<History> {
-    let record = |record: api::History| {
-        let gained = record
-            .labels_added
-            .iter()
-            .flatten()
-            .map(|change| &change.message);
-        let lost = record
-            .labels_removed
-            .iter()
-            .flatten()
-            .map(|change| &change.message);
-        let added = record
-            .messages_added
-            .iter()
-            .flatten()
-            .map(|change| message_state(change.message.as_ref()?));
-        Some(HistoryRecord {
-            position: record.id?,
-            added: added.collect::<Option<_>>()?,
-            relabelled: gained
-                .chain(lost)
-                .map(|message| Some(message_ref(message.as_ref()?)?.thread))
-                .collect::<Option<_>>()?,
-        })
-    };
+#[derive(Deserialize)]
+struct HistoryChange {
+    message: ListedMessage,
+}
+
+pub fn history(body: &[u8]) -> Option<History> {
+    let reply: HistoryList = parse(body)?;
     Some(History {
-        records: history
-            .history
-            .into_iter()
-            .flatten()
-            .map(record)
-            .collect::<Option<_>>()?,
-        next: history.next_page_token.filter(|token| !token.is_empty()),
-        position: history.history_id,
+        records: reply.history.into_iter().map(history_record).collect(),
+        next: unless_empty(reply.next_page_token),
+        position: reply.history_id.map(|id| id.0),
     })
 }
 
-pub fn labels(labels: api::ListLabelsResponse) -> Option<Vec<Label>> {
-    labels.labels.into_iter().flatten().map(label).collect()
+fn history_record(entry: HistoryEntry) -> HistoryRecord {
+    let state = |change: HistoryChange| MessageState {
+        message: change.message.reference(),
+        labels: change.message.label_ids.into(),
+    };
+    let relabellings = entry.labels_added.into_iter().chain(entry.labels_removed);
+    HistoryRecord {
+        position: entry.id.0,
+        added: entry.messages_added.into_iter().map(state).collect(),
+        relabelled: relabellings
+            .map(|change| change.message.thread_id)
+            .collect(),
+    }
 }
 
-pub fn label_counts(label: api::Label) -> Option<LabelCounts> {
-    let count = |count: Option<i32>| u64::try_from(count.unwrap_or_default()).ok();
-    // An empty reply parses too, and must not pass for an empty label.
-    label.id?;
+#[derive(Deserialize)]
+struct LabelList {
+    #[serde(default)]
+    labels: Vec<LabelReply>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LabelReply {
+    id: LabelId,
+    name: String,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    label_list_visibility: Option<String>,
+    /// The counts come only when one label is fetched.
+    #[serde(default)]
+    messages_total: u64,
+    #[serde(default)]
+    messages_unread: u64,
+}
+
+pub fn labels(body: &[u8]) -> Option<Vec<Label>> {
+    let reply: LabelList = parse(body)?;
+    Some(reply.labels.into_iter().map(into_label).collect())
+}
+
+pub fn label(body: &[u8]) -> Option<Label> {
+    parse(body).map(into_label)
+}
+
+pub fn label_counts(body: &[u8]) -> Option<LabelCounts> {
+    let reply: LabelReply = parse(body)?;
     Some(LabelCounts {
-        messages: count(label.messages_total)?,
-        unread: count(label.messages_unread)?,
+        messages: reply.messages_total,
+        unread: reply.messages_unread,
     })
 }
 
-pub fn label(label: api::Label) -> Option<Label> {
-    Some(Label {
-        id: LabelId::parse(&label.id?).ok()?,
-        name: label.name?,
-        is_system: label.type_.map(|kind| kind == "system"),
-        hidden: label.label_list_visibility.as_deref() == Some("labelHide"),
+fn into_label(reply: LabelReply) -> Label {
+    Label {
+        id: reply.id,
+        name: reply.name,
+        is_system: reply.kind.map(|kind| kind == "system"),
+        hidden: reply.label_list_visibility.as_deref() == Some("labelHide"),
         in_use: None,
-    })
+    }
 }
 
-pub fn filters(filters: api::ListFiltersResponse) -> Option<Vec<Filter>> {
-    filters.filter.into_iter().flatten().map(filter).collect()
+#[derive(Deserialize)]
+struct FilterList {
+    #[serde(default)]
+    filter: Vec<FilterReply>,
 }
 
-pub fn filter(filter: api::Filter) -> Option<Filter> {
-    let (found, action) = (
-        filter.criteria.unwrap_or_default(),
-        filter.action.unwrap_or_default(),
-    );
-    let criteria = Criteria {
-        from: found.from,
-        to: found.to,
-        subject: found.subject,
-        query: found.query,
-        negated_query: found.negated_query,
-        has_attachment: found.has_attachment,
-        exclude_chats: found.exclude_chats,
-        size: found.size.and_then(|size| size.try_into().ok()),
-        size_comparison: match found.size_comparison.as_deref() {
-            Some("smaller") => Some(SizeComparison::Smaller),
-            Some("larger") => Some(SizeComparison::Larger),
-            _ => None,
-        },
-    };
-    let change = LabelChange {
-        add: label_ids(&action.add_label_ids)?,
-        remove: label_ids(&action.remove_label_ids)?,
-    };
+#[derive(Deserialize)]
+struct FilterReply {
+    id: FilterId,
+    #[serde(default)]
+    criteria: serde_json::Map<String, serde_json::Value>,
+    #[serde(default)]
+    action: FilterAction,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct FilterAction {
+    add_label_ids: Vec<LabelId>,
+    remove_label_ids: Vec<LabelId>,
+    forward: Option<String>,
+}
+
+pub fn filters(body: &[u8]) -> Option<Vec<Filter>> {
+    let reply: FilterList = parse(body)?;
+    reply.filter.into_iter().map(into_filter).collect()
+}
+
+pub fn filter(body: &[u8]) -> Option<Filter> {
+    into_filter(parse(body)?)
+}
+
+fn into_filter(mut reply: FilterReply) -> Option<Filter> {
+    // The criteria have the names that the tools use, and Gmail has one more word for "not set".
+    reply
+        .criteria
+        .retain(|name, value| name != "sizeComparison" || value != "unspecified");
     Some(Filter {
-        id: FilterId::parse(&filter.id?).ok()?,
-        criteria,
-        change,
-        forward: action.forward,
+        id: reply.id,
+        criteria: Criteria::deserialize(reply.criteria).ok()?,
+        change: LabelChange {
+            add: reply.action.add_label_ids,
+            remove: reply.action.remove_label_ids,
+        },
+        forward: reply.action.forward,
     })
 }
 
-fn label_ids(ids: &Option<Vec<String>>) -> Option<Vec<LabelId>> {
-    ids.iter()
-        .flatten()
-        .map(|id| LabelId::parse(id).ok())
-        .collect()
-}
-
-fn message_ref(message: &api::Message) -> Option<MessageRef> {
-    let id = MessageId::parse(message.id.as_deref()?).ok()?;
-    Some(MessageRef {
-        id,
-        thread: ThreadId::parse(message.thread_id.as_deref()?).ok()?,
-    })
-}
-
-fn message_state(message: &api::Message) -> Option<MessageState> {
-    Some(MessageState {
-        message: message_ref(message)?,
-        labels: label_ids(&message.label_ids)?.into(),
-    })
+fn unless_empty(token: Option<String>) -> Option<String> {
+    token.filter(|token| !token.is_empty())
 }

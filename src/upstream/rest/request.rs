@@ -1,10 +1,10 @@
 //! The closed set of REST calls. Nothing here sends, drafts, imports, forwards or deletes mail.
 
+use std::collections::BTreeSet;
+
 use bytes::Bytes;
-use google_gmail1::api;
 use http::Method;
-use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use url::form_urlencoded;
 
 use crate::error::Result;
@@ -13,9 +13,7 @@ use crate::mail::{people, signals, unsubscribe};
 use crate::upstream::prices::{Price, rest as price};
 use crate::upstream::refusal::Subject;
 use crate::upstream::transport::unbuildable;
-use crate::upstream::{
-    Color, Criteria, Detail, LabelChange, LabelUpdate, Listing, MessageRef, SizeComparison,
-};
+use crate::upstream::{Color, Criteria, Detail, LabelChange, LabelUpdate, Listing, MessageRef};
 
 const BASE: &str = "https://gmail.googleapis.com/gmail/v1/users/me";
 const PAGE_SIZE: &str = "500";
@@ -125,125 +123,106 @@ impl Request<'_> {
     fn parameters(&self) -> String {
         let mut pairs = form_urlencoded::Serializer::new(String::new());
         match self {
-            Self::ListMessages(listing, page) | Self::ListThreads(listing, page) => pairs
-                .append_pair("maxResults", PAGE_SIZE)
-                .extend_pairs((!listing.query.is_blank()).then(|| ("q", listing.query.as_str())))
-                .extend_pairs(
-                    listing
-                        .labels
-                        .iter()
-                        .map(|label| ("labelIds", label.as_str())),
-                )
-                .extend_pairs(
-                    listing
-                        .spam_and_trash
-                        .then_some(("includeSpamTrash", "true")),
-                )
-                .extend_pairs(page.map(|token| ("pageToken", token))),
-            Self::History(since, page) => pairs
-                .append_pair("maxResults", PAGE_SIZE)
-                .append_pair("startHistoryId", &since.to_string())
-                .extend_pairs(page.map(|token| ("pageToken", token))),
-            Self::Message(_, detail) | Self::Thread(_, detail) => match detail {
-                Detail::Labels => pairs.append_pair("format", "minimal"),
-                Detail::Summary => {
-                    let names = SUMMARY_HEADERS
-                        .iter()
-                        .chain(signals::HEADERS)
-                        .chain(people::HEADERS)
-                        .chain(unsubscribe::HEADERS);
-                    let names: std::collections::BTreeSet<_> = names.collect();
-                    pairs
-                        .append_pair("format", "metadata")
-                        .extend_pairs(names.iter().map(|name| ("metadataHeaders", name)))
+            Self::ListMessages(listing, _) | Self::ListThreads(listing, _) => {
+                pairs.append_pair("maxResults", PAGE_SIZE);
+                if !listing.query.is_blank() {
+                    pairs.append_pair("q", listing.query.as_str());
                 }
-                Detail::Headers => pairs.append_pair("format", "metadata"),
-                Detail::Full => pairs.append_pair("format", "full"),
-            },
-            _ => &mut pairs,
+                for label in &listing.labels {
+                    pairs.append_pair("labelIds", label.as_str());
+                }
+                if listing.spam_and_trash {
+                    pairs.append_pair("includeSpamTrash", "true");
+                }
+            }
+            Self::History(since, _) => {
+                pairs.append_pair("maxResults", PAGE_SIZE);
+                pairs.append_pair("startHistoryId", &since.to_string());
+            }
+            Self::Message(_, detail) | Self::Thread(_, detail) => {
+                pairs.append_pair("format", format_for(*detail));
+                if *detail == Detail::Summary {
+                    for name in summary_headers() {
+                        pairs.append_pair("metadataHeaders", name);
+                    }
+                }
+            }
+            _ => {}
         }
-        .finish()
+        if let Self::ListMessages(_, Some(token))
+        | Self::ListThreads(_, Some(token))
+        | Self::History(_, Some(token)) = self
+        {
+            pairs.append_pair("pageToken", token);
+        }
+        pairs.finish()
     }
 
     fn body(&self) -> Option<Value> {
         Some(match self {
-            Self::ModifyMessage(_, change) => json(api::ModifyMessageRequest {
-                add_label_ids: ids(&change.add),
-                remove_label_ids: ids(&change.remove),
-            }),
-            Self::BatchModify(messages, change) => json(api::BatchModifyMessagesRequest {
-                ids: Some(
-                    messages
-                        .iter()
-                        .map(|message| message.id.to_string())
-                        .collect(),
-                ),
-                add_label_ids: ids(&change.add),
-                remove_label_ids: ids(&change.remove),
-            }),
-            Self::CreateLabel(label) | Self::UpdateLabel(_, label) => json(api::Label {
-                name: label.name.clone(),
-                color: label.color.map(palette),
-                label_list_visibility: label.hide.then(|| "labelHide".to_owned()),
-                message_list_visibility: label.hide.then(|| "hide".to_owned()),
-                ..api::Label::default()
-            }),
-            Self::CreateFilter(criteria, change) => json(filter(criteria, change)),
+            Self::ModifyMessage(_, change) => change_body(change),
+            Self::BatchModify(messages, change) => {
+                let mut body = change_body(change);
+                body["ids"] = messages.iter().map(|message| message.id.as_str()).collect();
+                body
+            }
+            Self::CreateLabel(label) | Self::UpdateLabel(_, label) => label_body(label),
+            // A change of labels has no place for an address to forward to.
+            Self::CreateFilter(criteria, change) => {
+                json!({"criteria": criteria, "action": change_body(change)})
+            }
             _ => return None,
         })
     }
 }
 
-fn ids(labels: &[LabelId]) -> Option<Vec<String>> {
-    (!labels.is_empty()).then(|| labels.iter().map(LabelId::to_string).collect())
-}
-
-fn filter(criteria: &Criteria, change: &LabelChange) -> api::Filter {
-    let Criteria {
-        from,
-        to,
-        subject,
-        query,
-        negated_query,
-        has_attachment,
-        exclude_chats,
-        size,
-        size_comparison,
-    } = criteria.clone();
-    let size = size.and_then(|size| size.try_into().ok());
-    let size_comparison = size_comparison.map(|way| {
-        if way == SizeComparison::Larger {
-            "larger"
-        } else {
-            "smaller"
-        }
-        .to_owned()
-    });
-    let criteria = api::FilterCriteria {
-        from,
-        to,
-        subject,
-        query,
-        negated_query,
-        has_attachment,
-        exclude_chats,
-        size,
-        size_comparison,
-    };
-    let action = api::FilterAction {
-        add_label_ids: ids(&change.add),
-        remove_label_ids: ids(&change.remove),
-        forward: None,
-    };
-    api::Filter {
-        id: None,
-        criteria: Some(criteria),
-        action: Some(action),
+fn format_for(detail: Detail) -> &'static str {
+    match detail {
+        Detail::Labels => "minimal",
+        Detail::Summary | Detail::Headers => "metadata",
+        Detail::Full => "full",
     }
 }
 
+fn summary_headers() -> BTreeSet<&'static str> {
+    SUMMARY_HEADERS
+        .iter()
+        .chain(signals::HEADERS)
+        .chain(people::HEADERS)
+        .chain(unsubscribe::HEADERS)
+        .copied()
+        .collect()
+}
+
+fn change_body(change: &LabelChange) -> Value {
+    let mut body = json!({});
+    if !change.add.is_empty() {
+        body["addLabelIds"] = json!(change.add);
+    }
+    if !change.remove.is_empty() {
+        body["removeLabelIds"] = json!(change.remove);
+    }
+    body
+}
+
+/// What is to stay as it is has to be left out, since a `null` in a PATCH would clear it.
+fn label_body(label: &LabelUpdate) -> Value {
+    let mut body = json!({});
+    if let Some(name) = &label.name {
+        body["name"] = json!(name);
+    }
+    if let Some(color) = label.color {
+        body["color"] = palette(color);
+    }
+    if label.hide {
+        body["labelListVisibility"] = "labelHide".into();
+        body["messageListVisibility"] = "hide".into();
+    }
+    body
+}
+
 /// Gmail takes only the colours of its own palette.
-fn palette(color: Color) -> api::LabelColor {
+fn palette(color: Color) -> Value {
     let (background, text) = match color {
         Color::Red => ("#fb4c2f", "#ffffff"),
         Color::Orange => ("#ffad47", "#000000"),
@@ -257,21 +236,5 @@ fn palette(color: Color) -> api::LabelColor {
         Color::Black => ("#000000", "#ffffff"),
         Color::White => ("#ffffff", "#000000"),
     };
-    api::LabelColor {
-        background_color: Some(background.to_owned()),
-        text_color: Some(text.to_owned()),
-    }
-}
-
-/// The schema types write unset fields as `null`, which in a PATCH would clear them.
-fn json(body: impl Serialize) -> Value {
-    fn drop_nulls(value: &mut Value) {
-        if let Value::Object(members) = value {
-            members.retain(|_, member| !member.is_null());
-            members.values_mut().for_each(drop_nulls);
-        }
-    }
-    let mut value = serde_json::to_value(body).unwrap_or_default();
-    drop_nulls(&mut value);
-    value
+    json!({"backgroundColor": background, "textColor": text})
 }

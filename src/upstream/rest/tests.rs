@@ -1,7 +1,7 @@
 use bytes::Bytes;
 
 use super::payload::{MAX_DEPTH, attachment, thread};
-use super::replies::{self, parse};
+use super::replies;
 use crate::id::ThreadId;
 use crate::mail::part::Content;
 use crate::upstream::model::{Detail, Thread};
@@ -77,7 +77,7 @@ fn labels_that_cannot_be_read_do_not_pass_for_none() {
 
 #[test]
 fn a_reply_that_is_not_a_whole_list_does_not_pass_for_a_short_one() {
-    let page = |body: &str| parse(body.as_bytes()).and_then(replies::page);
+    let page = |body: &str| replies::page(body.as_bytes());
     assert!(
         page(r#"{"resultSizeEstimate":0}"#)
             .unwrap()
@@ -96,9 +96,9 @@ fn a_reply_that_is_not_a_whole_list_does_not_pass_for_a_short_one() {
         assert!(page(body).is_none(), "{body}");
     }
     let history = br#"{"history":[{"id":"1","messagesAdded":[{"message":{"id":"a"}}]}]}"#;
-    assert!(parse(history).and_then(replies::history).is_none());
+    assert!(replies::history(history).is_none());
     let filters = br#"{"filter":[{"id":"f","action":{"addLabelIds":["a b"]}}]}"#;
-    assert!(parse(filters).and_then(replies::filters).is_none());
+    assert!(replies::filters(filters).is_none());
 }
 
 #[test]
@@ -117,4 +117,15 @@ fn a_thread_is_in_the_order_of_arrival_and_keeps_both_clocks() {
         })
         .collect();
     assert_eq!(times, [[0x19b04c1e7a2, 2000], [0x19b04c1e7a3, 1000]]);
+}
+
+#[test]
+fn a_filter_is_read_with_what_gmail_writes_for_unset() {
+    let body = br#"{"id":"f","criteria":{"from":"a","sizeComparison":"unspecified","new":1},"action":{"forward":"b"}}"#;
+    let filter = replies::filter(body).unwrap();
+    assert_eq!(
+        serde_json::json!(filter.criteria).to_string(),
+        r#"{"from":"a"}"#
+    );
+    assert_eq!(filter.forward.as_deref(), Some("b"));
 }
