@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::own_labels::is_own_label;
 use crate::error::Result;
 use crate::id::{LabelId, ThreadId};
-use crate::mail::query::{Mention, Query, label_spelling};
+use crate::mail::query::{Mention, Query, is_own_label, label_spelling};
 use crate::reader::{LabelIndex, Purpose, Reader};
 use crate::upstream::{Message, Thread};
 

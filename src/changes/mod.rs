@@ -43,7 +43,7 @@ use self::journal::{Journal, Receipt};
 pub use self::labels::LabelChanges;
 pub use self::order::{Author, Messages, NewFilter, Order, Recording, Scope, Step, UndoId};
 pub use self::outcome::{Outcome, StepOutcome};
-pub use self::own_labels::{SNOOZE_ROOT, is_own_label, rule_mark};
+pub use self::own_labels::{SNOOZE_ROOT, rule_mark};
 use self::owner::OwnerGuards;
 pub use self::plan::Plan;
 pub use self::planned_step::{PlannedStep, Tally};

@@ -2,18 +2,12 @@
 
 use crate::reader::nested_under;
 
-const PARENT: &str = "MCP";
 pub const SNOOZE_ROOT: &str = "MCP/Snoozed";
 pub const UNDO_ROOT: &str = "MCP/Undo";
 const RULED_ROOT: &str = "MCP/Ruled";
 
 pub fn is_at_or_under(name: &str, parent: &str) -> bool {
     name.eq_ignore_ascii_case(parent) || nested_under(name, parent).is_some()
-}
-
-/// Such a label does not count as one of the user's in a guard.
-pub fn is_own_label(name: &str) -> bool {
-    is_at_or_under(name, PARENT)
 }
 
 /// A label that says what a change or a rule did. No caller may put one on mail or take one off.

@@ -1,11 +1,11 @@
 //! What the owner's guards say about an edit, a filter or a label's name, before any mail is looked at.
 
 use super::edit::Edit;
-use super::own_labels::{SNOOZE_ROOT, is_at_or_under, is_own_label};
+use super::own_labels::{SNOOZE_ROOT, is_at_or_under};
 use crate::config::{Config, GuardSetting};
 use crate::error::{Error, Result, quoted};
 use crate::id::LabelId;
-use crate::mail::query::{Mention, Query, label_spelling};
+use crate::mail::query::{Mention, Query, is_own_label, label_spelling};
 use crate::reader::LabelIndex;
 use crate::upstream::Label;
 

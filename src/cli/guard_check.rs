@@ -30,6 +30,15 @@ pub async fn describe(config: &Config, toolbox: Option<&Toolbox>) -> Vec<Line> {
             });
         }
     }
+    // Guards that are sound one by one may together hide more than the upstream can list in every call.
+    let has_faults = lines.iter().any(|line| matches!(line, Line::Fault(_)));
+    if let Some(toolbox) = toolbox
+        && !has_faults
+        && let Err(error) = try_hiding(toolbox).await
+        && error.code != Code::RateLimited
+    {
+        lines.push(Line::Fault(error.message));
+    }
     if config.mask.is_empty() {
         lines.push(Line::Note("Mask: not set".to_owned()));
     } else {
@@ -53,6 +62,14 @@ async fn count(toolbox: &Toolbox, setting: &GuardSetting) -> Result<usize> {
         .boxed()
     });
     counting.await
+}
+
+async fn try_hiding(toolbox: &Toolbox) -> Result<()> {
+    let call = Call::unattended("check");
+    toolbox
+        .with_context(&call, |with| with.reader.visible_among(&[]).boxed())
+        .await?;
+    Ok(())
 }
 
 fn with_count(guard: &str, count: Result<usize>) -> Line {

@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::count::count_matches;
-use crate::changes::is_own_label;
 use crate::error::{Result, cut_short};
 use crate::id::LabelId;
 use crate::jobs::number;
 use crate::jobs::result_size::{self, Shorten, shorten, shorten_list};
 use crate::jobs::summary::{self, Gaps, NEXT_PAGE, Summary};
 use crate::mail::query::Query;
+use crate::mail::query::is_own_label;
 use crate::reader::{LabelIndex, Purpose, Reader};
 use crate::upstream::{Listing, Outline, Search};
 

@@ -142,7 +142,7 @@ impl KnownLabel {
 }
 
 /// Whether mailwarden keeps a snooze, an undo record or a rule's mark in a label of this name.
-fn is_own_label(name: &str) -> bool {
+pub fn is_own_label(name: &str) -> bool {
     let name = name.to_lowercase();
     let parts: Vec<_> = name.split('/').collect();
     match parts[..] {

@@ -13,7 +13,7 @@ mod vocabulary;
 
 use jiff::Timestamp;
 
-pub use self::check::{KnownLabel, LabelSyntax, Mailbox, OwnLabels};
+pub use self::check::{KnownLabel, LabelSyntax, Mailbox, OwnLabels, is_own_label};
 use self::tree::{Node, Polarity, Term};
 pub use self::vocabulary::{Mention, label_spelling};
 use self::vocabulary::{Operator, Tie};

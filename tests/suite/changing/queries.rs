@@ -103,7 +103,7 @@ async fn a_snooze_label_is_not_one_of_the_users_in_a_guard() {
     for upstream in UPSTREAMS {
         for (guard, spares_the_filed) in [("has:userlabels", true), ("has:nouserlabels", false)] {
             let world = World::new(&[upstream]);
-            let filed = world.fill(1, &["INBOX", "Tax"]);
+            let filed = world.fill(1, &["INBOX", "MCP/Notes"]);
             let snoozed = world.fill(1, &["INBOX", "MCP/Snoozed"]);
             let request =
                 json!({"query": "in:inbox", "exceptThreadsMatching": guard, "remove": ["INBOX"]});

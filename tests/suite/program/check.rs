@@ -192,6 +192,29 @@ async fn each_guard_is_counted_and_a_doubtful_one_is_a_fault() {
 }
 
 #[tokio::test]
+async fn hiding_more_than_googles_server_can_list_is_a_fault() {
+    let world = World::new(&[HOSTED, ("MAILWARDEN_HIDE", "from:ann")]);
+    world.fill(251, &["INBOX"]);
+    assert_says(&world.server.guard_check().await, "Fault", "at most 250");
+}
+
+#[tokio::test]
+async fn a_wrong_zone_fails_only_a_query_with_a_date() {
+    let home = Home::new();
+    let search = async |query: &str| {
+        let arguments = json!({"query": query}).to_string();
+        home.run(
+            &["--demo", "--call", "search", &arguments],
+            &[("TZ", "Europe/Atlantis")],
+        )
+        .await
+    };
+    assert_eq!(search("from:nobody newer_than:1d").await.code, Some(0));
+    let refused = search("after:2026/01/01").await;
+    assert!(refused.code == Some(1) && refused.stdout.contains("TZ names no known time zone"));
+}
+
+#[tokio::test]
 async fn check_says_where_each_guard_comes_from() {
     let home = Home::new();
     home.write(
