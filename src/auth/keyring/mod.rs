@@ -174,9 +174,8 @@ fn system_store() -> keyring_core::Result<Arc<CredentialStore>> {
     Ok(windows_native_keyring_store::Store::new()?)
 }
 
+/// It is never the kernel's keyring, which a restart empties.
 #[cfg(not(any(target_os = "macos", windows)))]
 fn system_store() -> keyring_core::Result<Arc<CredentialStore>> {
-    Err(keyring_core::Error::NotSupportedByStore(
-        "mailwarden knows no keystore on this system".into(),
-    ))
+    Ok(zbus_secret_service_keyring_store::Store::new()?)
 }
