@@ -13,6 +13,10 @@ const HANDLE_ENDINGS: &[&str] = &[
     "id", "ids", "cursor", "token", "query", "path", "label", "labels",
 ];
 
+/// These were masked whole. A page of one lacks the words round it, and rules for text would take a colour in HTML
+/// for a code.
+const BODY_FIELDS: &[&str] = &["plaintextBody", "htmlBody"];
+
 /// Adds `masked` to the result if anything in it is masked.
 pub fn mask_result(mask: Mask, result: &mut Value) {
     let masker = Masker::new(mask, "");
@@ -53,8 +57,7 @@ fn mask_value(mask: Mask, masker: &Masker, value: &mut Value) -> usize {
             };
             let mut count = 0;
             for (name, field) in fields {
-                if name == "htmlBody" {
-                    // The rules for text would take a colour or a width for a code.
+                if BODY_FIELDS.contains(&name.as_str()) {
                     count += count_markers(field.as_str().unwrap_or_default());
                 } else if !is_handle(name) {
                     count += mask_value(mask, masker, field);

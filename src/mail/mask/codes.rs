@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::CODE_MARKER;
 use super::cues::Cue;
 use super::prose::{Layout, Prose, Topic};
-use super::token::{Shape, Token, is_slogan, is_year, tokens};
+use super::token::{MIN_CODE_CHARS, Shape, Token, is_slogan, is_year, tokens};
 
 /// How far a token may stand from the word for "code" in its sentence, in characters.
 const SENTENCE_REACH: usize = 140;
@@ -44,6 +45,11 @@ pub fn find(prose: &Prose, topic: Topic) -> Vec<Range<usize>> {
         words: code_words(prose, topic),
     };
     let mut codes = Vec::new();
+    for label in &finder.words {
+        if let Some(code) = word_after_colon(label, prose) {
+            codes.push(code);
+        }
+    }
     let mut lone_words = Vec::new();
     for token in tokens(&prose.text) {
         if finder.is_ordinary(&token) {
@@ -61,7 +67,7 @@ pub fn find(prose: &Prose, topic: Topic) -> Vec<Range<usize>> {
         }
     }
     // Beside a plainer code, a word in capitals on its own line is a heading or a brand.
-    if codes.is_empty() && !prose.text.contains(super::CODE_MARKER) {
+    if codes.is_empty() && !prose.text.contains(CODE_MARKER) {
         lone_words
     } else {
         codes
@@ -72,6 +78,10 @@ fn code_words(prose: &Prose, topic: Topic) -> Vec<CodeWord> {
     let mut words = Vec::new();
     for cue in [Cue::Code, Cue::OneTimeCode] {
         for range in prose.cues.all(cue) {
+            // The marker of a code that is masked already announces no other.
+            if is_marker(&prose.text, range) {
+                continue;
+            }
             words.push(CodeWord {
                 range: range.clone(),
                 meaning: meaning_of(range, prose, topic),
@@ -90,6 +100,25 @@ fn code_words(prose: &Prose, topic: Topic) -> Vec<CodeWord> {
     words
 }
 
+fn is_marker(text: &str, word: &Range<usize>) -> bool {
+    let start = word.start - usize::from(text[..word.start].ends_with('['));
+    text[start..].starts_with(CODE_MARKER)
+}
+
+/// A code of small letters looks like any word, so it is known only in "Login code: xkqzvb".
+fn word_after_colon(label: &CodeWord, prose: &Prose) -> Option<Range<usize>> {
+    let rest = prose.text[label.range.end..]
+        .trim_start_matches(" is")
+        .strip_prefix(':')?
+        .trim_start();
+    let start = prose.text.len() - rest.len();
+    let length = rest.bytes().take_while(u8::is_ascii_lowercase).count();
+    let is_code = label.meaning == Meaning::OneTime
+        && length > MIN_CODE_CHARS
+        && prose.ends_line(start + length);
+    is_code.then_some(start..start + length)
+}
+
 fn meaning_of(word: &Range<usize>, prose: &Prose, topic: Topic) -> Meaning {
     let cues = &prose.cues;
     if cues.any_in(&[Cue::OneTimeCode], word) {
@@ -99,7 +128,9 @@ fn meaning_of(word: &Range<usize>, prose: &Prose, topic: Topic) -> Meaning {
     if cues.any_in(ORDINARY, word) {
         return Meaning::Ordinary;
     }
-    if prose.is_qualified_by(word, SIGN_IN) && !is_discount(word, prose) {
+    if prose.is_qualified_by(word, &[Cue::SignIn, Cue::Security, Cue::Temporary])
+        && !is_discount(word, prose)
+    {
         return Meaning::OneTime;
     }
     if prose.is_qualified_by(word, ORDINARY) {
@@ -130,6 +161,7 @@ fn meaning_of(word: &Range<usize>, prose: &Prose, topic: Topic) -> Meaning {
         || cues.any_in(
             &[
                 Cue::SignIn,
+                Cue::Security,
                 Cue::Temporary,
                 Cue::Confirm,
                 Cue::Password,
@@ -232,7 +264,8 @@ impl Finder<'_> {
         let follows_colon = prose.follows_colon(token.range.start);
         let is_on_later_line = gap.trim_end().contains('\n');
         let is_close = gap.chars().count() <= CLOSE_REACH && !is_on_later_line;
-        let is_adjacent = gap.split_whitespace().count() <= 1 && gap.chars().count() <= 8;
+        let is_adjacent =
+            gap.trim_end_matches('#').split_whitespace().count() <= 1 && gap.chars().count() <= 8;
         let ends_sentence = prose.ends_line(token.range.end)
             || prose.after(token.range.end).starts_with(['.', ',', '。']);
         let has_other_label = prose

@@ -22,6 +22,8 @@ pub enum Cue {
     Account,
     /// Signing in, verifying, resetting.
     SignIn,
+    /// It makes a code a one-time code, but is too common a word to say what a mail is about.
+    Security,
     /// "Confirm", which shops say as often as sign-in mail does.
     Confirm,
     /// "Enter", "type".
@@ -43,7 +45,7 @@ pub enum Cue {
 }
 
 impl Cue {
-    pub const ALL: [Self; 18] = [
+    pub const ALL: [Self; 19] = [
         Self::Code,
         Self::OneTimeCode,
         Self::Password,
@@ -52,6 +54,7 @@ impl Cue {
         Self::Your,
         Self::Account,
         Self::SignIn,
+        Self::Security,
         Self::Confirm,
         Self::Enter,
         Self::Caution,

@@ -18,35 +18,78 @@ const CAUTION_REACH: usize = 500;
 /// The most that is read of a link's own text, or of the words before it on its line.
 const MAX_LABEL_BYTES: usize = 240;
 
+/// A shorter word after a link is not taken for the end of its token.
+const MIN_WRAPPED_CHARS: usize = 10;
+
 const ACTIONS: &[Cue] = &[Cue::SignIn, Cue::Password, Cue::Confirm];
 const ORDINARY: &[Cue] = &[Cue::OrdinaryLink, Cue::Commerce, Cue::Meeting];
 
 /// The ranges are in the view.
 pub fn find(prose: &Prose, topic: Topic) -> Vec<Secret> {
+    let links: Vec<Link> = prose
+        .urls
+        .iter()
+        .map(Link::new)
+        .filter(|link| link.shape.may_be_secret())
+        .collect();
     // A link is given again under its button, where nothing explains it.
     let mut secret_urls = HashSet::new();
-    for url in &prose.urls {
-        if is_secret(url, prose, topic) {
-            secret_urls.insert(url.text);
+    for link in &links {
+        if is_secret(link, &links, prose, topic) {
+            secret_urls.insert(link.url.text);
         }
     }
     let mut secrets = Vec::new();
-    for url in prose
-        .urls
+    for link in links
         .iter()
-        .filter(|url| secret_urls.contains(url.text))
+        .filter(|link| secret_urls.contains(link.url.text))
     {
-        let destination = destination(url.text);
-        let host = destination
-            .as_ref()
-            .and_then(Url::host_str)
-            .unwrap_or("unknown");
+        let Range { start, end } = link.url.in_view;
+        let wrapped = wrapped_rest(&prose.text[link.url.in_prose.end..]);
         secrets.push(Secret {
-            range: url.in_view.clone(),
-            marker: format!("{LINK_MARKER_START}{host}]"),
+            range: start..end + wrapped.len(),
+            marker: format!("{LINK_MARKER_START}{}]", link.host),
         });
     }
     secrets
+}
+
+struct Link<'a> {
+    url: &'a FoundUrl<'a>,
+    host: String,
+    shape: UrlShape,
+}
+
+impl<'a> Link<'a> {
+    fn new(url: &'a FoundUrl<'a>) -> Self {
+        let destination = destination(url.text);
+        let destination = destination.as_ref();
+        Self {
+            url,
+            host: destination
+                .and_then(Url::host_str)
+                .unwrap_or("unknown")
+                .to_owned(),
+            shape: UrlShape::of(destination.map_or(url.text, Url::as_str)),
+        }
+    }
+}
+
+/// The lines at the start of `text` that go on with a URL which a mailer has broken to fit its width.
+fn wrapped_rest(text: &str) -> &str {
+    let mut rest = text;
+    // In a snippet, the line break has become a space.
+    while let Some(next) = rest.strip_prefix(['\n', ' ']) {
+        let after =
+            next.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "%&=/_-".contains(c));
+        let word = &next[..next.len() - after.len()];
+        let digits = word.bytes().filter(u8::is_ascii_digit).count();
+        if word.len() < MIN_WRAPPED_CHARS || digits == 0 || !word.contains(char::is_alphabetic) {
+            break;
+        }
+        rest = after;
+    }
+    &text[..text.len() - rest.len()]
 }
 
 fn destination(written: &str) -> Option<Url> {
@@ -59,18 +102,11 @@ fn destination(written: &str) -> Option<Url> {
     Some(redirect::destination(&url).unwrap_or(url))
 }
 
-fn is_secret(url: &FoundUrl, prose: &Prose, topic: Topic) -> bool {
-    let shape = match destination(url.text) {
-        Some(destination) => UrlShape::of(destination.as_str()),
-        None => UrlShape::of(url.text),
-    };
+/// `links` are all those that carry a token.
+fn is_secret(link: &Link, links: &[Link], prose: &Prose, topic: Topic) -> bool {
+    let Link { url, shape, .. } = link;
     if shape.is_sign_in_link() {
         return true;
-    }
-    if shape.token == TokenKind::None
-        || !matches!(shape.purpose, Purpose::Unknown | Purpose::Confirm)
-    {
-        return false;
     }
 
     let cues = &prose.cues;
@@ -89,7 +125,7 @@ fn is_secret(url: &FoundUrl, prose: &Prose, topic: Topic) -> bool {
     let is_announced = match cues.last_before(ACTIONS, url.in_prose.start) {
         Some(action) if action.end > lead.start => {
             let since = action.end..url.in_prose.start;
-            !cues.any_in(ORDINARY, &since) && !has_link_in(prose, &since)
+            !cues.any_in(ORDINARY, &since) && !has_link_in(links, &since)
         }
         _ => false,
     };
@@ -102,7 +138,8 @@ fn is_secret(url: &FoundUrl, prose: &Prose, topic: Topic) -> bool {
     let label_names_account = label_names_action && cues.any_in(&[Cue::Account], &label);
     match topic {
         Topic::SignIn | Topic::OneTimeCode => {
-            let is_main_link = (is_for_one_use || prose.is_brief()) && is_only_link(url, prose);
+            let is_main_link =
+                (is_for_one_use || prose.is_brief()) && is_only_link(url, links, prose);
             is_explained || is_main_link || shape.token == TokenKind::Named
         }
         Topic::Commerce => label_names_account && is_for_one_use,
@@ -110,7 +147,7 @@ fn is_secret(url: &FoundUrl, prose: &Prose, topic: Topic) -> bool {
         Topic::Confirm | Topic::Unknown => {
             let is_personal = shape.token == TokenKind::Named
                 || (is_for_one_use && !cues.any_in(&[Cue::Commerce], &lead))
-                || (prose.is_brief() && cues.any_in(&[Cue::Account], &lead));
+                || (label_names_action && prose.is_brief() && cues.any_in(&[Cue::Account], &lead));
             label_names_account || (is_explained && is_personal)
         }
     }
@@ -135,19 +172,16 @@ fn label_of(url: &FoundUrl, prose: &Prose) -> Range<usize> {
     earliest + start.unwrap_or(0)..end
 }
 
-fn has_link_in(prose: &Prose, range: &Range<usize>) -> bool {
-    let next = prose
-        .urls
-        .partition_point(|url| url.in_prose.start < range.start);
-    prose
-        .urls
+fn has_link_in(links: &[Link], range: &Range<usize>) -> bool {
+    let next = links.partition_point(|link| link.url.in_prose.start < range.start);
+    links
         .get(next)
-        .is_some_and(|url| url.in_prose.start < range.end)
+        .is_some_and(|link| link.url.in_prose.start < range.end)
 }
 
 /// Whether no other link stands near it, as there would in a footer.
-fn is_only_link(url: &FoundUrl, prose: &Prose) -> bool {
+fn is_only_link(url: &FoundUrl, links: &[Link], prose: &Prose) -> bool {
     let near = prose.widen(&url.in_prose, MAX_LABEL_BYTES / 4, MAX_LABEL_BYTES / 4);
-    !has_link_in(prose, &(near.start..url.in_prose.start))
-        && !has_link_in(prose, &(url.in_prose.end..near.end))
+    !has_link_in(links, &(near.start..url.in_prose.start))
+        && !has_link_in(links, &(url.in_prose.end..near.end))
 }

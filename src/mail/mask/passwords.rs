@@ -28,19 +28,25 @@ fn password_after(label: &Range<usize>, prose: &Prose) -> Option<Range<usize>> {
     if !is_temporary && (is_for_meeting || prose.is_qualified_by(label, &[Cue::Label])) {
         return None;
     }
+    // In `PASSWORD_FILE` the word labels nothing.
+    if prose.text[label.end..].starts_with('_') {
+        return None;
+    }
     let sentence_end = prose.sentence_around(label.start).end;
     let mut at = label.end;
     while let Some(word) = next_word(&prose.text, at) {
         let gap = prose.gap(label.end, word.start, REACH)?;
         at = word.end;
         let text = &prose.text[word.clone()];
-        if !PASSWORD_CHARS.contains(&text.len())
-            || is_address(text)
-            || super::marker_at_start(&prose.text[word.start..]).is_some()
+        let is_random = looks_random(text);
+        if !PASSWORD_CHARS.contains(&text.len()) || !(is_random || prose.follows_colon(word.start))
         {
             continue;
         }
-        // With a line or a colon before it, the word is the value of another field.
+        if is_address(text) || super::marker_at_start(&prose.text[word.start..]).is_some() {
+            continue;
+        }
+        // After a second colon or another label, the word is the value of another field.
         let lead = gap.trim_end_matches(|c: char| !c.is_alphanumeric());
         if lead.contains(':') || prose.has_ordinary_label(word.start) {
             continue;
@@ -51,11 +57,11 @@ fn password_after(label: &Range<usize>, prose: &Prose) -> Option<Range<usize>> {
             is_in_sentence && word.start < sentence_end && lead.split_whitespace().count() <= 1;
         let is_alone = prose.layout == Layout::Flattened
             || (prose.starts_line(word.start) && prose.ends_line(word.end));
-        let is_password = if looks_random(text) {
+        let is_password = if is_random {
             follows_colon
                 || follows_verb
                 || (is_alone && lead.is_empty())
-                || (is_temporary && (is_in_sentence || is_alone))
+                || (is_temporary && (is_in_sentence || prose.may_end_line(word.end)))
         } else {
             follows_colon && (is_temporary || lead.is_empty()) && prose.may_end_line(word.end)
         };

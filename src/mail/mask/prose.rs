@@ -28,7 +28,7 @@ pub enum Topic {
     Commerce,
     #[default]
     Unknown,
-    /// Something is to be confirmed or has been, and the subject does not say what.
+    /// "Please confirm", "Your code": the subject does not say what for.
     Confirm,
     SignIn,
     OneTimeCode,
@@ -38,7 +38,7 @@ impl Topic {
     pub fn of(subject: &Prose) -> Self {
         let has = |cues: &[Cue]| subject.cues.any_in(cues, &(0..subject.text.len()));
         let signs_in = has(&[Cue::SignIn, Cue::Temporary]);
-        if has(&[Cue::OneTimeCode]) || (signs_in && has(&[Cue::Code])) {
+        if has(&[Cue::OneTimeCode]) || ((signs_in || has(&[Cue::Security])) && has(&[Cue::Code])) {
             Self::OneTimeCode
         } else if has(&[Cue::Commerce, Cue::Meeting]) {
             Self::Commerce
@@ -49,7 +49,9 @@ impl Topic {
             || (has(&[Cue::Confirm]) && has(&[Cue::Account]))
         {
             Self::SignIn
-        } else if has(&[Cue::Confirm]) && !has(&[Cue::Label]) {
+        } else if (has(&[Cue::Confirm]) || (has(&[Cue::Your]) && has(&[Cue::Code])))
+            && !has(&[Cue::Label])
+        {
             Self::Confirm
         } else {
             Self::Unknown

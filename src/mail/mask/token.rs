@@ -12,6 +12,7 @@ const CURRENCY_SIGNS: &str = "$€£¥₹₽₩₺₪₫฿";
 const CURRENCIES: &[&str] = &[
     "Rs", "Rs.", "INR", "USD", "EUR", "GBP", "CHF", "AED", "Rp", "RM", "kr",
 ];
+const FILE_AND_HOST_ENDINGS: &str = "com net org pdf png jpg csv txt zip docx xlsx html";
 /// A number with one of these after it is an amount or a date.
 const UNITS: &str = "% 円 元 年 원 년 usd eur gbp chf inr rub pln sek kr zł kč руб грн tl km kg kb mb gb px sec min";
 
@@ -38,14 +39,20 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token> {
         loop {
             let start = at + text[at..].find(|c: char| c.is_ascii_alphanumeric())?;
             at = token_end(text, start);
-            if let Some(shape) = shape_of(&text[start..at])
-                && !is_part_of_something_else(&text[..start], &text[at..])
-            {
-                return Some(Token {
-                    range: start..at,
-                    shape,
-                });
+            let Some(mut shape) = shape_of(&text[start..at]) else {
+                continue;
+            };
+            if is_part_of_something_else(&text[..start], &text[at..]) {
+                continue;
             }
+            // This is how orders and tickets are numbered.
+            if text[..start].ends_with('#') {
+                shape = Shape::Doubtful;
+            }
+            return Some(Token {
+                range: start..at,
+                shape,
+            });
         }
     })
 }
@@ -68,6 +75,13 @@ pub fn is_slogan(word: &str) -> bool {
 
 /// The end of the word at `start`, or of the groups that belong with it, as in `483 920` and `4 | 8 | 3 | 9`.
 fn token_end(text: &str, start: usize) -> usize {
+    // In "code-483920" the hyphen stands for a colon.
+    if let Some(label) = ["code-", "OTP-"]
+        .iter()
+        .find(|label| text[start..].starts_with(**label))
+    {
+        return start + label.len() - 1;
+    }
     let mut end = word_end(text, start);
     let first = &text[start..end];
     let is_number = |word: &str| {
@@ -163,8 +177,9 @@ fn shape_of(word: &str) -> Option<Shape> {
         .iter()
         .map(|group| group.bytes().skip(1).filter(u8::is_ascii_uppercase).count())
         .sum();
-    let is_code =
-        length >= 5 && (small == 0 || inner_capitals >= 2 || (capitals == 0 && groups.len() >= 3));
+    let is_code = length >= 5
+        && !word.contains('_')
+        && (small == 0 || inner_capitals >= 2 || (capitals == 0 && groups.len() >= 3));
     is_code.then_some(Shape::Doubtful)
 }
 
@@ -190,7 +205,7 @@ fn is_part_of_something_else(before: &str, after: &str) -> bool {
     let is_currency = |c: char| CURRENCY_SIGNS.contains(c);
     let last_word = before.strip_suffix(' ').unwrap_or(before);
     let continues_before = before.ends_with(is_accented)
-        || before.ends_with(['+', '@', '#', '№', '〒'])
+        || before.ends_with(['+', '@', '№', '〒'])
         || before
             .strip_suffix(['.', ',', ':', '/'])
             .is_some_and(|rest| rest.ends_with(is_digit))
@@ -206,9 +221,11 @@ fn is_part_of_something_else(before: &str, after: &str) -> bool {
             // Chinese goes straight on after a comma: `265091,5分钟`.
             rest.starts_with(is_digit) && !rest.trim_start_matches(is_digit).starts_with('分')
         });
-    let is_in_name = after
-        .strip_prefix('.')
-        .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_lowercase()));
+    let is_in_name = after.strip_prefix('.').is_some_and(|rest| {
+        FILE_AND_HOST_ENDINGS
+            .split(' ')
+            .any(|ending| starts_with_word(rest, ending))
+    });
     let next_word = after.strip_prefix(' ').unwrap_or(after);
     continues_before
         || is_decimal

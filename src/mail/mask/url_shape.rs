@@ -17,7 +17,8 @@ const MAX_NESTING: usize = 3;
 const SIGN_IN_STEMS: &str =
     "activat forgot login logon lostpass magiclink oobcode passw recover reset signin unlock verif";
 const CONFIRM_STEMS: &str = "confirm magic register signup validat";
-const CONFIRM_WORDS: &str = "2fa auth authenticate authorize mfa oauth otp pwd sso";
+const CONFIRM_WORDS: &str = "2fa auth authenticate authorize mfa oauth otp sso";
+const SIGN_IN_HOSTS: &str = "auth. login. magic. signin. verify.";
 /// These links stay even if their route also says "confirm" or "auth".
 const ALWAYS_ORDINARY_STEMS: &str = "invit optout unsub";
 /// These stay unless the route is about a password or a sign-in.
@@ -56,6 +57,8 @@ pub struct UrlShape {
     pub purpose: Purpose,
     /// It leads on to another URL that is a sign-in link by its shape alone.
     wraps_sign_in_link: bool,
+    /// The segments, parameter names and values that are words and not tokens.
+    route: String,
 }
 
 impl UrlShape {
@@ -72,19 +75,27 @@ impl UrlShape {
         by_itself || self.wraps_sign_in_link
     }
 
+    /// False if no words round the link could make it one.
+    pub fn may_be_secret(&self) -> bool {
+        self.is_sign_in_link()
+            || (self.token != TokenKind::None
+                && matches!(self.purpose, Purpose::Unknown | Purpose::Confirm))
+    }
+
     fn nested(url: &str, depth: usize) -> Self {
         let mut shape = Self::default();
-        let rest = match url.split_once("://") {
-            // In an app's own scheme, the route starts where the host would.
-            Some((scheme, rest))
-                if !scheme.starts_with("http")
-                    && scheme.bytes().all(|byte| byte.is_ascii_alphabetic()) =>
+        let (scheme, mut rest) = url.split_once("://").unwrap_or(("https", url));
+        // In an app's own scheme, the route starts where the host would.
+        if scheme.starts_with("http") {
+            let (host, route) = rest.split_once(['/', '?', '#']).unwrap_or((rest, ""));
+            if SIGN_IN_HOSTS
+                .split(' ')
+                .any(|start| host.starts_with(start))
             {
-                rest
+                shape.purpose = Purpose::Confirm;
             }
-            Some((_, rest)) => after_host(rest),
-            None => after_host(url),
-        };
+            rest = route;
+        }
         // Apps route by the fragment too, so path, query and fragment are all read as segments and parameters.
         for piece in rest.split(['?', '&', '#']) {
             let (path, value) = match piece.split_once('=') {
@@ -105,6 +116,7 @@ impl UrlShape {
                 shape.read_value(&decode(segment), depth);
             }
         }
+        shape.purpose = shape.purpose.max(purpose_of(&shape.route));
         shape
     }
 
@@ -116,7 +128,10 @@ impl UrlShape {
         {
             return;
         }
-        if value.starts_with('/') {
+        let is_named = TOKEN_PARAMETERS
+            .split(' ')
+            .any(|ending| lower.ends_with(ending));
+        if value.starts_with('/') && !is_named {
             // This is where a page goes on to, such as `next=/orders/…`. It says nothing of the link itself.
             self.read_inner_url(value, depth);
             return;
@@ -125,10 +140,13 @@ impl UrlShape {
         if lower != "ticket" {
             self.read_value(name, depth);
         }
-        self.read_value(value, depth);
-        let is_named = TOKEN_PARAMETERS
-            .split(' ')
-            .any(|ending| lower.ends_with(ending));
+        if value.contains("://") {
+            self.read_inner_url(value, depth);
+        } else {
+            for segment in value.split('/') {
+                self.read_value(segment, depth);
+            }
+        }
         if is_named && value.len() >= MIN_SHORT_TOKEN_CHARS {
             let kind = if value.len() >= MIN_TOKEN_CHARS {
                 TokenKind::Named
@@ -144,10 +162,10 @@ impl UrlShape {
             self.read_inner_url(value, depth);
             return;
         }
-        if value.contains('@') {
+        if value.is_empty() || value.contains('@') {
             return;
         }
-        let words: Vec<&str> = value.split(['-', '_', '.', ' ', '+']).collect();
+        let words: Vec<&str> = value.split(['-', '_', '.', ':', ' ', '+']).collect();
         let plain_words = words.iter().filter(|word| is_plain_word(word)).count();
         let is_slug = plain_words >= MIN_SLUG_WORDS && 2 * plain_words > words.len();
         if is_slug {
@@ -165,7 +183,7 @@ impl UrlShape {
         if random_chars >= MIN_SHORT_TOKEN_CHARS {
             self.token = self.token.max(TokenKind::Short);
         }
-        self.purpose = self.purpose.max(purpose_of(value));
+        self.route.extend([value, "/"]);
     }
 
     fn read_inner_url(&mut self, url: &str, depth: usize) {
@@ -173,10 +191,6 @@ impl UrlShape {
             self.wraps_sign_in_link |= Self::nested(url, depth + 1).is_sign_in_link();
         }
     }
-}
-
-fn after_host(url: &str) -> &str {
-    url.split_once(['/', '?', '#']).map_or("", |(_, rest)| rest)
 }
 
 fn decode(text: &str) -> String {
