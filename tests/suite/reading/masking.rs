@@ -100,6 +100,18 @@ async fn small_pages_do_not_cut_a_secret_free() {
 }
 
 #[tokio::test]
+async fn find_cannot_test_a_guess_at_a_secret() {
+    let world = World::new(&[MASK]);
+    world
+        .demo
+        .add(secret_mail().attach("a.txt", "text/plain", SAID));
+    let find = |word: &str| json!({"query": "in:inbox", "find": [word], "attachments": true});
+    let right_guess = world.call("read_threads", find("8302")).await;
+    assert_eq!(right_guess, world.call("read_threads", find("9999")).await);
+    assert_masked(&world.call("read_threads", find("verification")).await);
+}
+
+#[tokio::test]
 async fn the_cut_of_a_snippet_leaves_no_part_of_a_secret() {
     let world = World::new(&[MASK]);
     let said = format!("{}4111 1111 1111 1111", "Please. ".repeat(11));
