@@ -5,6 +5,7 @@
 mod catalog;
 mod changing;
 mod client;
+mod hiding;
 mod program;
 mod reading;
 mod schema;

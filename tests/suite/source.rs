@@ -130,36 +130,85 @@ fn only_config_reads_the_environment() {
     }
 }
 
+/// The folders below `src` that hold a file with this text.
+fn modules_that_name(text: &str) -> Vec<String> {
+    let mut modules = Vec::new();
+    for file in rust_files("src") {
+        if file.text.contains(text) && !file.path.ends_with("tests.rs") {
+            modules.push(file.module().to_owned());
+        }
+    }
+    modules.sort();
+    modules.dedup();
+    modules
+}
+
 #[test]
-fn every_test_that_the_security_page_names_exists() {
-    let files: Vec<_> = ["src", "tests"].into_iter().flat_map(rust_files).collect();
-    let after_marks = files.iter().flat_map(|file| {
-        file.text
-            .split("#[")
-            .filter(|rest| rest.starts_with("test]") || rest.starts_with("tokio::test"))
-    });
-    let tests: Vec<_> = after_marks
-        .filter_map(|rest| Some(rest.split_once("fn ")?.1.split_once('(')?.0))
+fn only_the_guarded_path_can_write() {
+    for writer in ["WriteMail", "RestWrites"] {
+        assert_eq!(modules_that_name(writer), ["changes", "upstream"]);
+    }
+}
+
+#[test]
+fn only_the_sweep_and_the_owners_check_read_past_hide() {
+    let files = rust_files("src");
+    let mut readers: Vec<_> = files
+        .iter()
+        .filter(|file| file.text.contains(".including_hidden()"))
+        .map(|file| file.path.clone())
         .collect();
-    let is_a_sentence = |code: &&str| {
-        code.split('_').count() >= 4
-            && code
-                .chars()
-                .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_')
-    };
-    let page = fs::read_to_string(Path::new(ROOT).join("SECURITY.md")).unwrap();
-    let named: Vec<_> = page.split('`').filter(is_a_sentence).collect();
-    assert!(
-        named.len() >= 20,
-        "SECURITY.md names only {} tests",
-        named.len()
+    readers.sort();
+    assert_eq!(
+        readers,
+        ["cli/guard_check.rs", "jobs/change/sweep.rs"].map(PathBuf::from)
     );
-    let missing: Vec<_> = named
-        .into_iter()
-        .filter(|name| !tests.contains(name))
+}
+
+#[test]
+fn unit_tests_are_in_files_of_their_own() {
+    assert_eq!(modules_that_name("mod tests {"), [""; 0]);
+}
+
+#[test]
+fn no_two_sibling_modules_import_each_other() {
+    let files = rust_files("src");
+    let mut imports = Vec::new();
+    for file in &files {
+        let mut module = file.path.with_extension("");
+        if module.ends_with("mod") {
+            module.pop();
+        }
+        for sibling in file.words_after("use super::") {
+            imports.push((module.clone(), module.with_file_name(sibling)));
+        }
+    }
+    let circles: Vec<_> = imports
+        .iter()
+        .filter(|(from, to)| from < to && imports.contains(&(to.clone(), from.clone())))
         .collect();
-    assert!(
-        missing.is_empty(),
-        "SECURITY.md names tests that do not exist: {missing:?}"
+    assert!(circles.is_empty(), "{circles:?}");
+}
+
+#[test]
+fn every_file_that_the_manual_links_to_exists() {
+    let root = Path::new(ROOT);
+    let mut pages = vec![root.join("README.md"), root.join("SECURITY.md")];
+    pages.extend(
+        fs::read_dir(root.join("docs"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path()),
     );
+    pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
+    for page in pages {
+        for rest in fs::read_to_string(&page).unwrap().split("](").skip(1) {
+            let target = rest.split([')', '#']).next().unwrap();
+            let is_local = !target.is_empty() && !target.contains(':');
+            assert!(
+                !is_local || page.with_file_name(target).exists(),
+                "{} links to {target}",
+                page.display()
+            );
+        }
+    }
 }

@@ -68,6 +68,15 @@ impl Drop for World {
     }
 }
 
+/// The seeds of a seeded test's long form. `SEEDS=17..18` picks others.
+pub fn long_run_seeds() -> std::ops::Range<u64> {
+    let range = std::env::var("SEEDS").unwrap_or_else(|_| "100..1100".to_owned());
+    let (first, end) = range
+        .split_once("..")
+        .expect("SEEDS is a range, such as 0..50");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
 pub fn thread_ids(page: &Value) -> Vec<String> {
     column(&page["threads"], "threadId")
 }

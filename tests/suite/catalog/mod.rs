@@ -1,6 +1,7 @@
 //! What the tools look like to a client. After a deliberate change, [`REGENERATE`] brings the snapshot and the manual along.
 
 mod reference;
+mod released;
 
 use serde_json::{Value, json};
 

@@ -316,9 +316,12 @@ async fn bad_input_changes_nothing() {
     }
 }
 
-#[tokio::test]
-async fn archiving_ten_thousand_messages_takes_at_most_900_units() {
+#[tokio::test(start_paused = true)]
+async fn archiving_ten_thousand_messages_takes_at_most_900_units_and_15_round_trips() {
     let world = World::over(&Demo::generated(15_000, 1), &[]);
+    world
+        .demo
+        .set_latency(std::time::Duration::from_millis(100));
     let result = world
         .call(
             "bulk_modify",
@@ -331,6 +334,11 @@ async fn archiving_ten_thousand_messages_takes_at_most_900_units() {
         world.demo.requests()
     );
     assert!(result["modifiedMessages"] == 10_000 && world.demo.units() <= 900);
+    assert!(
+        world.demo.round_trips() <= 15,
+        "{}",
+        world.demo.round_trips()
+    );
 }
 
 #[tokio::test(start_paused = true)]

@@ -178,3 +178,37 @@ async fn a_deleted_filter_is_made_again_unless_it_forwards() {
         .collect();
     assert_eq!(left, [json!([{"from": "ann"}, star])]);
 }
+
+#[tokio::test]
+async fn a_filter_is_previewed_and_replaced_in_one_undoable_change() {
+    let world = World::new(&[]);
+    world.fill(3, &["INBOX"]);
+    let old = world
+        .call(
+            "create_filter",
+            json!({"from": "ann@lee.example", "addLabels": ["STARRED"]}),
+        )
+        .await;
+    let before = world.demo.filters();
+    let mut request = json!({"from": "ann@lee.example", "removeLabels": ["INBOX"], "replaces": old["id"], "dryRun": true});
+    let preview = world.call("create_filter", request.clone()).await;
+    assert!(
+        preview["wouldMatch"] == 3
+            && preview["samples"][0].is_object()
+            && world.demo.filters() == before
+    );
+
+    request["dryRun"] = false.into();
+    let replaced = world.call("create_filter", request).await;
+    let actions = || {
+        world
+            .demo
+            .filters()
+            .iter()
+            .map(|filter| filter["action"].clone())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(actions(), [json!({"removeLabelIds": ["INBOX"]})]);
+    world.take_back(&replaced).await;
+    assert_eq!(actions(), [before[0]["action"].clone()]);
+}

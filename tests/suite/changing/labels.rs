@@ -148,3 +148,31 @@ async fn only_a_label_that_no_message_carries_is_deleted() {
     world.call("delete_label", json!({"label": "empty"})).await;
     assert_eq!(names(&world), ["Live", "Spammed", "Trashed"]);
 }
+
+#[tokio::test]
+async fn a_merge_moves_mail_and_filters_and_removes_the_old_label() {
+    let world = World::new(&[]);
+    let threads = [
+        world.conversation(&[&["Bills"]]),
+        world.conversation(&[&["Bills", "TRASH"]]),
+    ];
+    let money = world.demo.add_label("Money");
+    world.demo.add_filter(
+        json!({"from": "bank"}),
+        json!({"addLabelIds": [world.demo.add_label("Bills")]}),
+    );
+    world
+        .call(
+            "update_label",
+            json!({"label": "Bills", "mergeInto": "Money"}),
+        )
+        .await;
+    assert_eq!(names(&world), ["Money"]);
+    assert_eq!(
+        threads.map(|thread| world.demo.thread_labels(&thread)),
+        [&["Money"][..], &["Money", "TRASH"]]
+    );
+    assert!(
+        matches!(&world.demo.filters()[..], [only] if only["action"]["addLabelIds"] == json!([money]))
+    );
+}

@@ -5,11 +5,16 @@ mod bulk;
 mod confirm;
 mod filters;
 mod hosted;
+mod hostile;
 mod labels;
+mod moving;
 mod opt_out;
 mod person;
+mod plans;
 mod protect;
 mod queries;
+mod random;
+mod rules;
 mod seeded;
 mod snooze;
 mod undo;
@@ -78,9 +83,9 @@ impl World {
     }
 
     /// Repeats a call, a minute apart, until it leaves nothing to do. Gives each result.
-    async fn repeat(&self, tool: &str, arguments: Value, most_calls: usize) -> Vec<Value> {
+    async fn repeat(&self, tool: &str, arguments: Value, max_calls: usize) -> Vec<Value> {
         let mut results = Vec::new();
-        for _ in 0..most_calls {
+        for _ in 0..max_calls {
             let result = self.call(tool, arguments.clone()).await;
             let is_done = result["capped"] != true
                 && result["incomplete"].is_null()
@@ -92,8 +97,8 @@ impl World {
             }
         }
         panic!(
-            "{tool} {arguments} was not done after {most_calls} calls: {}",
-            results[most_calls - 1]
+            "{tool} {arguments} was not done after {max_calls} calls: {}",
+            results[max_calls - 1]
         );
     }
 }

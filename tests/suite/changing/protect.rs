@@ -209,3 +209,27 @@ async fn nothing_is_trashed_when_the_protected_mail_cannot_be_listed() {
             .await;
     }
 }
+
+#[tokio::test]
+async fn protecting_5000_messages_adds_at_most_60_units_to_a_trash() {
+    let plain = World::new(&[]);
+    plain.fill(5_000, &["STARRED"]);
+    let mut units = Vec::new();
+    for world in [
+        World::over(&plain.demo, &[]),
+        World::over(&plain.demo, &[("MAILWARDEN_PROTECT", "is:starred")]),
+        World::over(
+            &plain.demo,
+            &[("MAILWARDEN_PROTECT", "is:starred OR from:boss")],
+        ),
+    ] {
+        let thread = world.conversation(&[&["INBOX"]]);
+        world.demo.clear_log();
+        world.call("trash", on(&thread)).await;
+        units.push(world.demo.units());
+    }
+    assert!(
+        units.iter().all(|spent| *spent <= units[0] + 60),
+        "{units:?}"
+    );
+}

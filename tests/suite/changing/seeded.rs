@@ -6,102 +6,12 @@ use std::time::Duration;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::{count, mail, on};
+use super::random::{self, pick, stock};
+use super::{count, on};
 use crate::support::{HOSTED, REST, UPSTREAMS, World, thread_ids};
 
 /// A call's 45 seconds, and the time that its last request has to be given up.
-const LONGEST_CALL: Duration = Duration::from_secs(60);
-
-fn pick<T: Clone>(rng: &mut Rng, items: &[T]) -> T {
-    items[rng.usize(..items.len())].clone()
-}
-
-/// Threads of one to three messages, each message with labels of its own.
-fn stock(world: &World, rng: &mut Rng, subject: &str, threads: usize) -> Vec<String> {
-    let mut add = |_| {
-        let mut thread = None::<String>;
-        for _ in 0..rng.usize(1..=3) {
-            let labels: Vec<_> = ["INBOX", "UNREAD", "STARRED", "Work"]
-                .into_iter()
-                .filter(|_| rng.bool())
-                .collect();
-            let message = mail(subject).labels(&labels);
-            thread = Some(
-                world
-                    .demo
-                    .add(
-                        thread
-                            .iter()
-                            .fold(message, |message, id| message.thread(id)),
-                    )
-                    .thread,
-            );
-        }
-        thread.unwrap()
-    };
-    (0..threads).map(&mut add).collect()
-}
-
-fn random_change(
-    rng: &mut Rng,
-    threads: &[String],
-    upstream: (&str, &str),
-) -> (&'static str, Value) {
-    let thread = pick(rng, threads);
-    let mut labels = vec!["INBOX", "UNREAD", "STARRED", "Work", "New/Label", "TRASH"];
-    // Google's MCP server shows no spam, so no thread there could be changed again.
-    labels.extend((upstream == REST).then_some("SPAM"));
-    rng.shuffle(&mut labels);
-    let (add, remove) = (&labels[..rng.usize(0..=2)], &labels[2..rng.usize(2..=4)]);
-    let query = pick(
-        rng,
-        &[
-            "in:inbox",
-            "is:unread",
-            "label:work",
-            "-is:starred",
-            "in:trash",
-            "in:anywhere",
-        ],
-    );
-    match rng.u8(..10) {
-        0..=2 => (
-            pick(
-                rng,
-                &[
-                    "archive",
-                    "mark_read",
-                    "mark_unread",
-                    "trash",
-                    "untrash",
-                    "unsnooze",
-                ],
-            ),
-            on(&thread),
-        ),
-        3 => (
-            "snooze",
-            json!({"threadId": thread, "until": pick(rng, &["today", "today", "next week"])}),
-        ),
-        4 => ("sweep_snoozed", json!({})),
-        5 => (
-            "modify_labels",
-            json!({"threadId": thread, "add": add, "remove": remove}),
-        ),
-        6 => (
-            "bulk_modify",
-            json!({"threadIds": threads[rng.usize(..threads.len())..], "add": add, "remove": remove}),
-        ),
-        7 => (
-            "create_filter",
-            json!({"query": query, "addLabels": add, "removeLabels": remove, "applyToExisting": true}),
-        ),
-        _ => (
-            "bulk_modify",
-            json!({"query": query, "add": add, "remove": remove, "maxMessages": rng.usize(1..40)}),
-        ),
-    }
-}
+const MAX_CALL_TIME: Duration = Duration::from_secs(60);
 
 async fn undo_in_reverse(upstream: (&str, &str), seed: u64) -> usize {
     let (world, mut rng) = (World::new(&[upstream]), Rng::with_seed(seed));
@@ -115,23 +25,10 @@ async fn undo_in_reverse(upstream: (&str, &str), seed: u64) -> usize {
         .demo
         .fail_randomly(pick(&mut rng, &[0.1, 0.5, 0.7]), seed);
     for _ in 0..10 {
-        let change = random_change(&mut rng, &threads, upstream);
-        made.push((world.server.call(change.0, change.1.clone()).await, change));
+        let change = random::change(&mut rng, &threads, upstream);
+        made.push((random::make(&world.server, &change).await, change));
     }
-    let mut undone = 0;
-    for _ in 0..500 {
-        let Ok(listed) = world.server.call("undo", json!({})).await else {
-            continue;
-        };
-        let Some(newest) = listed["undoable"].get(0) else {
-            break;
-        };
-        let result = world
-            .server
-            .call("undo", json!({"undoId": newest["undoId"]}))
-            .await;
-        undone += result.map_or(0, |result| count(&result["restoredMessages"]));
-    }
+    let undone = random::undo_everything(&world.server).await;
     assert_eq!(
         world.demo.snapshot(),
         before,
@@ -179,7 +76,7 @@ impl Caller<'_> {
     /// `None` for a result that does not claim to be whole.
     async fn call(&mut self, tool: &str, arguments: Value) -> Option<Value> {
         self.calls += 1;
-        let result = tokio::time::timeout(LONGEST_CALL, self.world.server.call(tool, arguments))
+        let result = tokio::time::timeout(MAX_CALL_TIME, self.world.server.call(tool, arguments))
             .await
             .expect("it hung");
         if let Err(error) = &result {

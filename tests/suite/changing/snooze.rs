@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mailwarden::internals::Fault;
+use mailwarden::internals::{Fault, Mail};
 use serde_json::{Value, json};
 
 use super::{INVALID, count, on, outage};
@@ -259,4 +259,52 @@ async fn the_sweep_removes_undo_records_after_30_days() {
     world.conversation(&[&["TRASH", &record(29), &record(32)]]);
     world.call("sweep_snoozed", json!({})).await;
     assert_eq!(world.demo.user_labels(), [record(29)]);
+}
+
+#[tokio::test]
+async fn a_persons_reply_ends_a_snooze_and_an_automatic_one_or_the_users_own_does_not() {
+    for upstream in UPSTREAMS {
+        let world = World::new(&[upstream]);
+        let sent = || Mail::sent("ann@lee.example", "Plans").labels(&["SENT"]);
+        let [answered, away, nudged] = [(); 3].map(|()| world.demo.add(sent()).thread);
+        for thread in [&answered, &away, &nudged] {
+            world.call("snooze", until(thread, "next week")).await;
+        }
+        let reply = super::mail("Re: Plans");
+        world
+            .demo
+            .add(reply.clone().labels(&["INBOX"]).thread(&answered));
+        world
+            .demo
+            .add(reply.header("Auto-Submitted", "auto-replied").thread(&away));
+        world.demo.add(sent().thread(&nudged));
+        assert_eq!(
+            world.call("sweep_snoozed", json!({})).await["wokenCount"],
+            1
+        );
+        assert_eq!(
+            world.demo.matching_threads(&format!("label:{ROOT}")),
+            [nudged, away]
+        );
+    }
+}
+
+#[tokio::test]
+async fn four_hundred_snooze_times_add_at_most_100_units_to_a_digest_or_a_sweep() {
+    let world = World::new(&[]);
+    world.fill(3, &["INBOX"]);
+    let cost = async |tool| {
+        world.demo.clear_log();
+        world.call(tool, json!({})).await;
+        world.demo.units()
+    };
+    let plain = [cost("triage_digest").await, cost("sweep_snoozed").await];
+    for year in 2_500..2_900 {
+        world.fill(1, &[ROOT, &format!("{ROOT}/{year}-01-02")]);
+    }
+    let crowded = [cost("triage_digest").await, cost("sweep_snoozed").await];
+    assert!(
+        crowded[0] <= plain[0] + 100 && crowded[1] <= plain[1] + 100,
+        "{plain:?} {crowded:?}"
+    );
 }

@@ -324,3 +324,22 @@ async fn mail_trashed_before_the_change_stays_there_or_the_result_says_that_it_d
         assert_eq!(result["note"].is_string(), upstream == HOSTED);
     }
 }
+
+#[tokio::test]
+async fn a_dry_run_gives_samples_and_restores_nothing() {
+    let world = World::new(&[]);
+    world.fill(3, &["INBOX"]);
+    let change = world
+        .call(
+            "bulk_modify",
+            json!({"query": "in:inbox", "remove": ["INBOX"]}),
+        )
+        .await;
+    let preview = world
+        .call("undo", json!({"undoId": change["undoId"], "dryRun": true}))
+        .await;
+    assert!(
+        preview["samples"][0]["subject"] == "Hello" && world.demo.matching("in:inbox").is_empty(),
+        "{preview}"
+    );
+}
