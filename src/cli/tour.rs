@@ -22,88 +22,69 @@ struct Tour {
 }
 
 pub async fn run(config: &Config) -> Result<()> {
-    // The user's own settings might rule out a step, and the tour is not to wait for quota.
-    let settings = Config::read(&Environment::of(&[("MAILWARDEN_QUOTA", "1000000")]), None)?;
-    let demo = Demo::builtin();
-    let server = Server::new(assemble::over_demo(
-        &settings,
-        demo.clone(),
-        assemble::this_program(),
-    )?);
-    let client = ().serve(server.serve_in_memory()).await.map_err(|cause| {
-        Error::internal(format!("The tour's client could not connect: {cause}."))
-    })?;
-    let tour = Tour {
-        client,
-        demo,
-        style: Style::new(config.no_color),
-    };
-
-    say(
-        "A tour of mailwarden, on a made-up mailbox in memory. Each step is a real MCP call; nothing leaves this machine.",
-    );
-    let census = tour.size_up().await?;
-    let waiting = tour.find_who_waits().await?;
+    let tour = Tour::start(Demo::builtin(), Style::new(config.no_color), &[]).await?;
+    say("A tour of mailwarden, on a made-up mailbox in memory. Each step is a real MCP call; nothing leaves this machine.");
+    let waiting = tour.brief().await?;
     tour.read_hostile_mail().await?;
+    tour.keep_secrets().await?;
     let invoice = tour.read_an_invoice().await?;
     tour.put_away(&invoice, &waiting).await?;
-    tour.stop_the_noise(&census).await?;
-    tour.clean_up_and_undo().await?;
-    say(
-        "\nNext: `mailwarden --install CLIENT --demo` tries this mailbox in your assistant, and `mailwarden --auth` signs in to yours.",
-    );
+    let census = tour.size_up().await?;
+    let before = tour.demo.snapshot();
+    let undo_id = tour.clean_up(&census).await?;
+    tour.undo(&undo_id).await?;
+    if tour.demo.snapshot() == before {
+        show("Every message has the labels that it had before. Only the opt-out stands.");
+    } else {
+        show("Some labels differ from before.");
+    }
+    say("\nNext: `mailwarden --install CLIENT --demo` tries this mailbox in your assistant, and `mailwarden --auth` signs in to yours.");
     Ok(())
 }
 
 impl Tour {
-    async fn size_up(&self) -> Result<Value> {
-        self.heading("What is in this inbox?");
-        let census = self.call("mailbox_census", json!({"topN": 8})).await?;
-        show(&format!(
-            "{} messages in {} threads, {} unread.",
-            census["messages"], census["threads"], census["unread"]
-        ));
-        let largest = census["senders"][0]["messages"]
-            .as_u64()
-            .unwrap_or(1)
-            .max(1);
-        for sender in items(&census["senders"]) {
-            let length = (sender["messages"].as_u64().unwrap_or(0) * BAR_WIDTH).div_ceil(largest);
-            let bar = self.style.accent(&format!(
-                "{:width$}",
-                "█".repeat(length as usize),
-                width = BAR_WIDTH as usize
-            ));
-            show(&format!(
-                "{:24.24} {bar} {:>4}  opt-out: {}",
-                text(&sender["name"]),
-                sender["messages"].to_string(),
-                text(&sender["optOut"])
-            ));
-        }
-        Ok(census)
+    /// The user's own settings might rule out a step, so only `settings` hold.
+    async fn start(demo: Demo, style: Style, settings: &[(&str, &str)]) -> Result<Self> {
+        let ample_quota = [("MAILWARDEN_QUOTA", "1000000")];
+        let config = Config::read(&Environment::of(&[&ample_quota, settings].concat()), None)?;
+        let toolbox = assemble::over_demo(&config, demo.clone(), assemble::this_program())?;
+        let client = ().serve(Server::new(toolbox).serve_in_memory()).await.map_err(|cause| {
+            Error::internal(format!("The tour's client could not connect: {cause}."))
+        })?;
+        Ok(Self { client, demo, style })
     }
 
-    /// Returns the first thread's id.
-    async fn find_who_waits(&self) -> Result<Value> {
-        self.heading("Who is waiting for a reply?");
-        let waiting = self
-            .call(
-                "list_followups",
-                json!({"kind": "needs_reply", "query": "is:important", "maxResults": 4}),
-            )
-            .await?;
-        for thread in items(&waiting["threads"]) {
+    /// Returns the id of a thread that waits for a reply.
+    async fn brief(&self) -> Result<Value> {
+        self.heading("What is new, and who is waiting?");
+        let brief = self.call("inbox_brief", json!({})).await?;
+        show(&format!(
+            "{} new threads, {} of them from people. Older ones that need a reply:",
+            brief["newThreads"],
+            items(&brief["people"]).count()
+        ));
+        for thread in items(&brief["needsReply"]).take(4) {
             let from = text(thread.get("lastFrom").unwrap_or(&thread["from"]));
-            show(&format!(
-                "{:24.24} {:48.48} {} d",
-                from.split(" <").next().unwrap_or_default(),
-                text(&thread["subject"]),
-                thread["waitingDays"]
-            ));
+            let name = from.split(" <").next().unwrap_or_default();
+            show(&format!("{name:24.24} {:48.48} {} d", text(&thread["subject"]), thread["waitingDays"]));
         }
-        Ok(waiting["threads"][0]["threadId"].clone())
+        Ok(brief["needsReply"][0]["threadId"].clone())
     }
+
+    async fn keep_secrets(&self) -> Result<()> {
+        self.heading(r#"With mask = ["codes"] and hide = "label:health" in config.toml:"#);
+        let guards = [("MAILWARDEN_MASK", "codes"), ("MAILWARDEN_HIDE", "label:health")];
+        let guarded = Self::start(self.demo.clone(), self.style, &guards).await?;
+        let code = guarded.call("search", json!({"query": r#"subject:"sign-in code""#, "maxResults": 1})).await?;
+        show(&format!("│ {:.100}", text(&code["threads"][0]["snippet"])));
+        let health = json!({"query": "label:health"});
+        let found = [guarded.call("search", health.clone()).await?, self.call("search", health).await?];
+        let [hidden, shown] = found.map(|found| items(&found["threads"]).count());
+        show(&format!("The model finds {hidden} threads from the doctor. Without hide it finds {shown}."));
+        Ok(())
+    }
+
+
 
     async fn read_hostile_mail(&self) -> Result<()> {
         self.heading("One message hides an instruction for the assistant.");
@@ -170,56 +151,65 @@ impl Tour {
         Ok(())
     }
 
-    async fn stop_the_noise(&self, census: &Value) -> Result<()> {
-        self.heading("Leave the loudest mailing list.");
-        let loudest = items(&census["senders"])
-            .find(|sender| sender["optOut"] == "one-click")
-            .unwrap_or(&Value::Null);
-        let left = self
-            .call(
-                "unsubscribe",
-                json!({"threadId": loudest["newestThreadId"]}),
-            )
-            .await?;
-        let outcome = if left["unsubscribed"] == true {
-            "unsubscribed by its signed one-click endpoint".to_owned()
-        } else {
-            text(&left["reason"])
-        };
-        show(&format!("{}: {outcome}.", text(&left["from"])));
-        Ok(())
+
+    async fn size_up(&self) -> Result<Value> {
+        self.heading("What fills this inbox?");
+        let census = self.call("mailbox_census", json!({"topN": 6})).await?;
+        show(&format!(
+            "{} messages in {} threads, {} unread.",
+            census["messages"], census["threads"], census["unread"]
+        ));
+        let largest = census["senders"][0]["messages"]
+            .as_u64()
+            .unwrap_or(1)
+            .max(1);
+        for sender in items(&census["senders"]) {
+            let length = (sender["messages"].as_u64().unwrap_or(0) * BAR_WIDTH).div_ceil(largest);
+            let bar = self.style.accent(&format!(
+                "{:width$}",
+                "█".repeat(length as usize),
+                width = BAR_WIDTH as usize
+            ));
+            show(&format!(
+                "{:24.24} {bar} {:>4}  opt-out: {}",
+                text(&sender["name"]),
+                sender["messages"].to_string(),
+                text(&sender["optOut"])
+            ));
+        }
+        Ok(census)
     }
 
-    async fn clean_up_and_undo(&self) -> Result<()> {
-        self.heading("Trash the old promotions: preview, then apply.");
-        let mut order = json!({"query": "category:promotions older_than:30d", "exceptThreadsMatching": "is:starred", "add": ["TRASH"], "maxMessages": 5000, "dryRun": true});
-        let before = self.demo.snapshot();
-        let preview = self.call("bulk_modify", order.clone()).await?;
-        let spared = preview["sparedMessages"].as_u64().unwrap_or(0);
-        show(&format!(
-            "{} messages would go, {} of them important; {spared} starred are spared.",
-            preview["wouldModifyMessages"], preview["breakdown"]["important"]
-        ));
-        order["dryRun"] = false.into();
-        let trashed = self.call("bulk_modify", order).await?;
-        show(&format!(
-            "{} messages are in Trash.",
-            trashed["modifiedMessages"]
-        ));
-
-        self.heading("That was a mistake. Undo it.");
-        let undone = self
-            .call("undo", json!({"undoId": trashed["undoId"]}))
-            .await?;
-        let verdict = if self.demo.snapshot() == before {
-            "Every message has the labels that it had before"
+    /// Returns the undoId.
+    async fn clean_up(&self, census: &Value) -> Result<Value> {
+        self.heading("Clear it with one plan: preview, then apply.");
+        let steps = json!([
+            {"query": census["senders"][0]["query"], "actions": ["unsubscribe", "trash"]},
+            {"query": census["senders"][1]["query"], "actions": ["archive", "filter"]},
+            {"query": "in:inbox -category:primary older_than:7d", "actions": ["archive", "read"]},
+        ]);
+        let plan = self.call("plan_changes", json!({"steps": steps, "exceptThreadsMatching": "is:starred"})).await?;
+        for (step, planned) in items(&steps).zip(items(&plan["steps"])) {
+            let actions: Vec<_> = items(&step["actions"]).map(text).collect();
+            show(&format!("{:>5}  {:20} {}", planned["messages"].to_string(), actions.join(", "), text(&step["query"])));
+        }
+        let applied = self.call("apply_plan", json!({"planId": plan["planId"]})).await?;
+        let opt_out = &applied["steps"][0];
+        let outcome = if opt_out["unsubscribed"] == true {
+            "unsubscribed by its signed one-click endpoint".to_owned()
         } else {
-            "Some labels differ from before"
+            text(&opt_out["reason"])
         };
-        show(&format!(
-            "{} messages restored. {verdict}.",
-            undone["restoredMessages"]
-        ));
+        show(&format!("{} messages changed, and starred mail spared. {}: {outcome}.", applied["modifiedMessages"], text(&census["senders"][0]["name"])));
+        let left = self.call("search", json!({"query": "in:inbox", "maxResults": 1, "count": true})).await?;
+        show(&format!("The inbox went from {} messages to {}.", census["messages"], left["totalMessages"]));
+        Ok(applied["undoId"].clone())
+    }
+
+    async fn undo(&self, undo_id: &Value) -> Result<()> {
+        self.heading("Take it all back.");
+        let undone = self.call("undo", json!({"undoId": undo_id})).await?;
+        show(&format!("{} messages restored.", undone["restoredMessages"]));
         Ok(())
     }
 
@@ -246,7 +236,8 @@ impl Tour {
             .await
             .map_err(|cause| Error::internal(format!("The tour's {tool} failed: {cause}.")))?;
         show(&self.style.dim(&format!(
-            "> {tool} {arguments}  ({} units)",
+            "> {tool} {:.90}  ({} units)",
+            arguments.to_string(),
             self.demo.units() - spent
         )));
         let failed = || {

@@ -6,6 +6,7 @@ mod context;
 mod instructions;
 pub mod prompts;
 mod rules;
+mod running;
 mod schema;
 mod tool;
 
@@ -14,18 +15,17 @@ use std::sync::{Arc, Once};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::{Map, Value};
-use tokio::sync::mpsc::UnboundedReceiver;
-use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 pub use self::catalog::CATALOG;
 pub use self::context::{Context, Services};
+pub use self::running::{Running, Update};
 pub use self::tool::Tool;
 use crate::auth::{Session, can_change_mail};
 use crate::call::{Call, Event};
 use crate::config::{Config, Mask};
 use crate::error::{Code, Error, Result, quoted};
-use crate::output::{Reply, mask_sentence};
+use crate::output::Reply;
 use crate::tier::{SCOPE_SETTINGS, Tier, Tiers};
 
 pub struct Toolbox {
@@ -37,22 +37,7 @@ pub struct Toolbox {
     warned_of_wide_token: Once,
 }
 
-/// A call under way. It runs on by itself, so that a change which has begun is always recorded for undo.
-pub struct Running {
-    events: UnboundedReceiver<Event>,
-    task: JoinHandle<Result<Reply>>,
-    cancel: CancellationToken,
-    mask: Mask,
-}
 
-#[expect(
-    clippy::large_enum_variant,
-    reason = "each is matched at once, and none is stored"
-)]
-pub enum Update {
-    Event(Event),
-    Done(Reply),
-}
 
 impl Toolbox {
     pub fn new(config: &Config, services: Services, session: Arc<Session>) -> Self {
@@ -93,18 +78,16 @@ impl Toolbox {
             .collect()
     }
 
+    fn offers(&self, name: &str) -> bool {
+        self.find(name).is_ok_and(|tool| self.allow(tool).is_ok())
+    }
+
     pub fn find(&self, name: &str) -> Result<&'static Tool> {
-        CATALOG
-            .iter()
-            .find(|tool| tool.name == name)
-            .ok_or_else(|| {
-                let offered: Vec<_> = self.offered().iter().map(|tool| tool.name).collect();
-                Error::invalid(format!(
-                    "There is no tool {}. Use one of: {}.",
-                    quoted(name),
-                    offered.join(", ")
-                ))
-            })
+        if let Some(tool) = CATALOG.iter().find(|tool| tool.name == name) {
+            return Ok(tool);
+        }
+        let offered: Vec<_> = self.offered().iter().map(|tool| tool.name).collect();
+        Err(Error::invalid(format!("There is no tool {}. Use one of: {}.", quoted(name), offered.join(", "))))
     }
 
     pub fn allow(&self, tool: &Tool) -> Result<()> {
@@ -194,46 +177,18 @@ impl Toolbox {
         }
     }
 
+    /// The warning for a read-only server whose token could change mail.
     pub fn wide_token(&self) -> Option<String> {
-        (!self.tiers.has(Tier::Manage) && self.session.known_scopes().is_some_and(|scopes| can_change_mail(&scopes))).then(|| {
-            format!(
-                "This server changes no mail, but its token is wider (gmail.modify), and another program could change or \
-                 send mail with it. Run `{}` with the same settings for a read-only one.",
-                self.auth_command
-            )
-        })
-    }
-}
-
-impl Running {
-    /// Safe to drop and call again, until it has given `Done`.
-    pub async fn next(&mut self) -> Update {
-        if let Some(mut event) = self.events.recv().await {
-            if let Event::Question(question, _) = &mut event {
-                mask_sentence(self.mask, &mut question.message);
-            }
-            return Update::Event(event);
+        let scopes = self.session.known_scopes()?;
+        if self.tiers.has(Tier::Manage) || !can_change_mail(&scopes) {
+            return None;
         }
-        let panicked = |_| {
-            Err(Error::internal(
-                "mailwarden failed on this call, which is a fault in it. Check the mailbox before repeating a change.",
-            ))
-        };
-        Update::Done(
-            (&mut self.task)
-                .await
-                .unwrap_or_else(panicked)
-                .unwrap_or_else(|mut error| {
-                    mask_sentence(self.mask, &mut error.message);
-                    Reply::failure(&error)
-                }),
-        )
+        Some(format!(
+            "This server changes no mail, but its token is wider (gmail.modify), and another program could change or \
+             send mail with it. Run `{}` with the same settings for a read-only one.",
+            self.auth_command
+        ))
     }
 }
 
-/// Nobody is waiting any more, so the call starts no more requests.
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.cancel.cancel();
-    }
-}
+

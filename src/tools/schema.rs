@@ -30,12 +30,11 @@ fn generate<T: JsonSchema>(mut settings: SchemaSettings) -> Map<String, Value> {
     );
     schema.shift_remove("description");
     schema.entry("properties").or_insert(json!({}));
-    flatten(&mut schema, false);
+    flatten(&mut schema);
     schema
 }
 
-/// An optional field is left out rather than null, so only a required one keeps `null` among its types.
-fn flatten(schema: &mut Map<String, Value>, required: bool) {
+fn flatten(schema: &mut Map<String, Value>) {
     schema.retain(|key, value| match key.as_str() {
         "$schema" | "title" | "format" | "uniqueItems" => false,
         "minimum" => *value != 0,
@@ -45,29 +44,23 @@ fn flatten(schema: &mut Map<String, Value>, required: bool) {
     if let Some(Value::String(description)) = schema.get_mut("description") {
         *description = description.replace('\n', " ");
     }
-    if !required {
-        drop_null(schema);
+    let required = schema.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
+    if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+        for (name, property) in properties {
+            let Value::Object(property) = property else {
+                continue;
+            };
+            flatten(property);
+            // An optional field is left out rather than null.
+            if !required.contains(&json!(name)) {
+                drop_null(property);
+            }
+        }
     }
-    let required = schema.get("required").cloned().unwrap_or_default();
-    for (name, property) in schema
-        .get_mut("properties")
-        .and_then(Value::as_object_mut)
-        .into_iter()
-        .flatten()
-    {
-        let is_required = required
-            .as_array()
-            .is_some_and(|names| names.iter().any(|other| other == name));
-        property
-            .as_object_mut()
-            .into_iter()
-            .for_each(|property| flatten(property, is_required));
+    if let Some(Value::Object(items)) = schema.get_mut("items") {
+        flatten(items);
+        drop_null(items);
     }
-    schema
-        .get_mut("items")
-        .and_then(Value::as_object_mut)
-        .into_iter()
-        .for_each(|items| flatten(items, false));
 }
 
 fn drop_null(schema: &mut Map<String, Value>) {

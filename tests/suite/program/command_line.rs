@@ -205,6 +205,9 @@ async fn the_tour_shows_a_whole_triage_and_no_escape_code_in_a_pipe() {
         "Total due: $",
         "Archived",
         "Snoozed until",
+        "[code]",
+        "The model finds 0 threads",
+        "> apply_plan",
         "unsubscribed by",
         "Every message has the labels that it had before",
     ] {

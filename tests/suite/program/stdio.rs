@@ -159,7 +159,7 @@ async fn a_tool_outside_the_tiers_is_not_listed_prompted_or_run() {
             &client.result("prompts/list", json!({})).await["prompts"],
             "name",
         );
-        assert_eq!(prompts.len(), if tiers.contains(&"read") { 4 } else { 0 });
+        assert_eq!(prompts.len(), if tiers.contains(&"read") { 5 } else { 0 });
         let mut prompted = String::new();
         for name in prompts {
             prompted += text(
@@ -167,7 +167,7 @@ async fn a_tool_outside_the_tiers_is_not_listed_prompted_or_run() {
                     ["text"],
             );
         }
-        assert_eq!(prompted.contains("bulk_modify"), tiers.contains(&"manage"));
+        assert_eq!(prompted.contains("apply_plan"), tiers.contains(&"manage"));
         for name in names(false) {
             // A name without an underscore is also a plain word.
             assert!(!name.contains('_') || !prompted.contains(name), "{name}");
