@@ -44,9 +44,9 @@ pub async fn apply(changes: &Changes, reader: &Reader<'_>, plan: &mut Plan) -> R
 
     let _writing = call.unless_cancelled(changes.write_lock.read()).await?;
     plan.read_by = None;
-    let (batches, labels) = prepare(changes, reader, plan).await?;
+    let (batches, mut labels) = prepare(changes, reader, plan).await?;
     let mut receipt = Receipt::new(call, &plan.recording);
-    let outcome = write_all(changes, reader, plan, batches, &mut receipt).await;
+    let outcome = write_all(changes, reader, plan, batches, &mut labels, &mut receipt).await;
     changes.journal().add(receipt);
     if let Recording::InMailbox(_) = plan.recording
         && plan.open_label.is_some()
@@ -140,6 +140,7 @@ async fn write_all(
     reader: &Reader<'_>,
     plan: &mut Plan,
     batches: Batches,
+    labels: &mut LabelIndex,
     receipt: &mut Receipt,
 ) -> Result<Outcome> {
     let writer = &*changes.writer;
@@ -149,8 +150,9 @@ async fn write_all(
             continue;
         };
         let made = filters::create(
+            changes,
             reader,
-            writer,
+            labels,
             &filter.criteria,
             planned.edit(),
             &plan.recording,

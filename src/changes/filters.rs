@@ -4,24 +4,60 @@ use super::edit::Edit;
 use super::journal::{FilterUndo, Receipt};
 use super::order::Recording;
 use super::outcome::MadeFilter;
-use super::record;
+use super::{Changes, record};
 use crate::error::{Error, Result};
-use crate::reader::Reader;
-use crate::upstream::{Criteria, Filter, WriteMail};
+use crate::reader::{LabelIndex, Reader};
+use crate::upstream::{Criteria, Filter, LabelChange, LabelUpdate, WriteMail};
 
+/// A record in the mailbox learns of the filter before it is made. Otherwise a process that stopped in between would leave a
+/// filter that no undo knows of.
 pub async fn create(
+    changes: &Changes,
     reader: &Reader<'_>,
-    writer: &dyn WriteMail,
+    labels: &mut LabelIndex,
     criteria: &Criteria,
     edit: &Edit,
     recording: &Recording,
 ) -> Result<MadeFilter> {
-    let (call, change) = (reader.call(), edit.change());
+    let (call, change, writer) = (reader.call(), edit.change(), &*changes.writer);
     let before = reader.filters().await?;
+    let Recording::InMailbox(id) = recording else {
+        return create_unless_there(reader, writer, before, criteria, &change).await;
+    };
+    let name = record::intended_filter_name(id, &criteria.fingerprint(&change));
+    // An earlier call of the same plan may have made it, and lost the reply.
+    let was_intended = labels.named(&name).is_some();
+    if !was_intended && before.iter().any(|filter| filter.is(criteria, &change)) {
+        return create_unless_there(reader, writer, before, criteria, &change).await;
+    }
+    let intention = changes.labels(reader).ensure_hidden(labels, &name).await?;
+    let mut made = create_unless_there(reader, writer, before, criteria, &change).await?;
+    made.is_new |= was_intended;
+    if made.is_new {
+        let update = LabelUpdate {
+            name: Some(record::filter_name(id, &made.filter.id)),
+            color: None,
+            hide: true,
+        };
+        // The id is exact even if Gmail respells the criteria, but the fingerprint will do.
+        if let Err(error) = writer.update_label(call, &intention.id, &update).await {
+            tracing::debug!(code = ?error.code, "the record keeps the filter's fingerprint");
+        }
+    }
+    Ok(made)
+}
+
+async fn create_unless_there(
+    reader: &Reader<'_>,
+    writer: &dyn WriteMail,
+    before: Vec<Filter>,
+    criteria: &Criteria,
+    change: &LabelChange,
+) -> Result<MadeFilter> {
     let find_equal = |filters: &[Filter]| {
         filters
             .iter()
-            .find(|filter| filter.is(criteria, &change))
+            .find(|filter| filter.is(criteria, change))
             .cloned()
     };
     if let Some(filter) = find_equal(&before) {
@@ -30,7 +66,7 @@ pub async fn create(
             is_new: false,
         });
     }
-    let filter = match writer.create_filter(call, criteria, &change).await {
+    let filter = match writer.create_filter(reader.call(), criteria, change).await {
         Ok(Some(filter)) => filter,
         Ok(None) => find_equal(&reader.filters().await?).ok_or_else(|| {
             Error::invalid("Gmail says that such a filter exists already. list_filters shows it.")
@@ -39,17 +75,7 @@ pub async fn create(
         Err(error) => find_equal(&reader.filters().await.unwrap_or_default()).ok_or(error)?,
     };
     let is_new = before.iter().all(|known| known.id != filter.id);
-    // Without this label, another process would restore the mail and leave the filter to act on more.
-    if is_new
-        && let (Recording::InMailbox(id), Some(rest)) = (recording, writer.rest())
-        && let Err(error) = writer
-            .create_label(call, &record::filter_name(id, &filter.id), true)
-            .await
-        && rest.delete_filter(call, &filter.id).await.is_ok()
-    {
-        return Err(error);
-    }
-    tracing::info!(tool = call.name, filters = 1, "created");
+    tracing::info!(tool = reader.call().name, filters = 1, "created");
     Ok(MadeFilter { filter, is_new })
 }
 

@@ -7,6 +7,7 @@
 //! | `add/<label id>`, `remove/<label id>` | Messages | The undo puts that label back, or takes it off |
 //! | `in/SPAM`, `in/TRASH` | Messages | The change left it there. A bulk trash implies `in/TRASH` |
 //! | `filter/<filter id>` | Nothing | The undo deletes that filter |
+//! | `filter-like/<fingerprint>` | Nothing | The same, for a filter that was about to be made, and had no id yet |
 //! | `open/<epoch seconds>-<random>` | Nothing | Until then, the change may still add to the record |
 //!
 //! What holds for every record:
@@ -28,7 +29,7 @@ use crate::call::{Call, random_hex};
 use crate::error::Result;
 use crate::id::{FilterId, LabelId};
 use crate::reader::{LabelIndex, RestReader};
-use crate::upstream::{Label, Listing, MessageState, RestWrites, WriteMail};
+use crate::upstream::{Filter, Label, Listing, MessageState, RestWrites, WriteMail};
 
 /// By then Gmail has emptied the trash.
 const KEPT_DAYS: i64 = 30;
@@ -42,10 +43,16 @@ const PLAN_OPEN_FOR: SignedDuration = SignedDuration::from_mins(32);
 pub struct Record {
     pub id: UndoId,
     pub markers: Vec<Marker>,
-    pub filters: Vec<FilterId>,
+    pub filters: Vec<RecordedFilter>,
     pub is_open: bool,
     /// All of its labels.
     labels: Vec<Label>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum RecordedFilter {
+    Id(FilterId),
+    Fingerprint(String),
 }
 
 pub struct Marker {
@@ -173,6 +180,10 @@ pub fn filter_name(id: &UndoId, filter: &FilterId) -> String {
     format!("{UNDO_ROOT}/{id}/filter/{filter}")
 }
 
+pub fn intended_filter_name(id: &UndoId, fingerprint: &str) -> String {
+    format!("{UNDO_ROOT}/{id}/filter-like/{fingerprint}")
+}
+
 pub fn open_name(id: &UndoId) -> Result<String> {
     let span = if id.origin() == Origin::Plan {
         PLAN_OPEN_FOR
@@ -213,6 +224,15 @@ async fn delete_all(call: &Call, writer: &dyn RestWrites, labels: &[Label]) -> R
         .collect()
 }
 
+impl RecordedFilter {
+    pub fn is(&self, filter: &Filter) -> bool {
+        match self {
+            Self::Id(id) => filter.id == *id,
+            Self::Fingerprint(fingerprint) => filter.has_fingerprint(fingerprint),
+        }
+    }
+}
+
 impl Record {
     /// A label of any other form is not the record's, and is left alone.
     fn add(&mut self, label: &Label, verb: &str, about: &str) {
@@ -227,7 +247,12 @@ impl Record {
             "add" => self.markers.extend(marker(Verb::Add)),
             "remove" => self.markers.extend(marker(Verb::Remove)),
             "in" => self.markers.extend(marker(Verb::In)),
-            "filter" => self.filters.extend(FilterId::parse(about).ok()),
+            "filter" => self
+                .filters
+                .extend(FilterId::parse(about).map(RecordedFilter::Id)),
+            "filter-like" => self
+                .filters
+                .push(RecordedFilter::Fingerprint(about.to_owned())),
             "open" => {
                 let until = about
                     .split('-')

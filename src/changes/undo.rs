@@ -8,7 +8,7 @@ use super::journal::{FilterUndo, Receipt};
 use super::order::{NewFilter, Order, Origin, Recording, Scope, Step};
 use super::outcome::Outcome;
 use super::plan::Plan;
-use super::record::{self, Record};
+use super::record::{self, Record, RecordedFilter};
 use super::restoration::Restoration;
 use super::{Changes, undoable};
 use crate::error::{Error, Result, cut_short, quoted};
@@ -101,7 +101,8 @@ impl<'a> Undo<'a> {
                 changes,
                 reader,
                 &labels,
-                filter_undos(record.as_ref(), receipt.as_ref()),
+                record.as_ref(),
+                receipt.as_ref(),
                 &mut order,
             )
             .await?;
@@ -260,34 +261,24 @@ impl<'a> Undo<'a> {
     }
 }
 
-fn filter_undos(record: Option<&Record>, receipt: Option<&Receipt>) -> Vec<FilterUndo> {
-    let mut undos = receipt
-        .map(|receipt| receipt.filters.clone())
-        .unwrap_or_default();
-    for id in record.iter().flat_map(|record| &record.filters) {
-        if !undos
-            .iter()
-            .any(|undo| matches!(undo, FilterUndo::Delete(known) if known == id))
-        {
-            undos.push(FilterUndo::Delete(id.clone()));
-        }
-    }
-    undos
-}
-
 async fn add_filters(
     changes: &Changes,
     reader: &Reader<'_>,
     labels: &LabelIndex,
-    undos: Vec<FilterUndo>,
+    record: Option<&Record>,
+    receipt: Option<&Receipt>,
     order: &mut Order,
 ) -> Result<FiltersUndone> {
     let mut counts = FiltersUndone::default();
-    let mut to_delete = Vec::new();
-    for undo in undos {
+    let mut to_delete = record.map_or_else(Vec::new, |record| record.filters.clone());
+    for undo in receipt.map_or_else(Vec::new, |receipt| receipt.filters.clone()) {
         match undo {
-            FilterUndo::Delete(id) if changes.can_delete_filters() => to_delete.push(id),
-            FilterUndo::Delete(_) => counts.undeletable += 1,
+            FilterUndo::Delete(id) => {
+                let made = RecordedFilter::Id(id);
+                if !to_delete.contains(&made) {
+                    to_delete.push(made);
+                }
+            }
             FilterUndo::Recreate(filter, _) if filter.forward.is_some() => counts.forwarding += 1,
             FilterUndo::Recreate(filter, edit) => {
                 let filter = Some(NewFilter {
@@ -302,11 +293,13 @@ async fn add_filters(
             }
         }
     }
-    if !to_delete.is_empty() {
+    if !changes.can_delete_filters() {
+        counts.undeletable = to_delete.len();
+    } else if !to_delete.is_empty() {
         order.filters_to_delete = reader.filters().await?;
         order
             .filters_to_delete
-            .retain(|filter| to_delete.contains(&filter.id));
+            .retain(|filter| to_delete.iter().any(|made| made.is(filter)));
         counts.deleted = order.filters_to_delete.len();
     }
     Ok(counts)

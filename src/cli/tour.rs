@@ -23,7 +23,9 @@ struct Tour {
 
 pub async fn run(config: &Config) -> Result<()> {
     let tour = Tour::start(Demo::builtin(), Style::new(config.no_color), &[]).await?;
-    say("A tour of mailwarden, on a made-up mailbox in memory. Each step is a real MCP call; nothing leaves this machine.");
+    say(
+        "A tour of mailwarden, on a made-up mailbox in memory. Each step is a real MCP call; nothing leaves this machine.",
+    );
     let waiting = tour.brief().await?;
     tour.read_hostile_mail().await?;
     tour.keep_secrets().await?;
@@ -38,7 +40,9 @@ pub async fn run(config: &Config) -> Result<()> {
     } else {
         show("Some labels differ from before.");
     }
-    say("\nNext: `mailwarden --install CLIENT --demo` tries this mailbox in your assistant, and `mailwarden --auth` signs in to yours.");
+    say(
+        "\nNext: `mailwarden --install CLIENT --demo` tries this mailbox in your assistant, and `mailwarden --auth` signs in to yours.",
+    );
     Ok(())
 }
 
@@ -48,10 +52,17 @@ impl Tour {
         let ample_quota = [("MAILWARDEN_QUOTA", "1000000")];
         let config = Config::read(&Environment::of(&[&ample_quota, settings].concat()), None)?;
         let toolbox = assemble::over_demo(&config, demo.clone(), assemble::this_program())?;
-        let client = ().serve(Server::new(toolbox).serve_in_memory()).await.map_err(|cause| {
-            Error::internal(format!("The tour's client could not connect: {cause}."))
-        })?;
-        Ok(Self { client, demo, style })
+        let client =
+            ().serve(Server::new(toolbox).serve_in_memory())
+                .await
+                .map_err(|cause| {
+                    Error::internal(format!("The tour's client could not connect: {cause}."))
+                })?;
+        Ok(Self {
+            client,
+            demo,
+            style,
+        })
     }
 
     /// Returns the id of a thread that waits for a reply.
@@ -66,25 +77,40 @@ impl Tour {
         for thread in items(&brief["needsReply"]).take(4) {
             let from = text(thread.get("lastFrom").unwrap_or(&thread["from"]));
             let name = from.split(" <").next().unwrap_or_default();
-            show(&format!("{name:24.24} {:48.48} {} d", text(&thread["subject"]), thread["waitingDays"]));
+            show(&format!(
+                "{name:24.24} {:48.48} {} d",
+                text(&thread["subject"]),
+                thread["waitingDays"]
+            ));
         }
         Ok(brief["needsReply"][0]["threadId"].clone())
     }
 
     async fn keep_secrets(&self) -> Result<()> {
         self.heading(r#"With mask = ["codes"] and hide = "label:health" in config.toml:"#);
-        let guards = [("MAILWARDEN_MASK", "codes"), ("MAILWARDEN_HIDE", "label:health")];
+        let guards = [
+            ("MAILWARDEN_MASK", "codes"),
+            ("MAILWARDEN_HIDE", "label:health"),
+        ];
         let guarded = Self::start(self.demo.clone(), self.style, &guards).await?;
-        let code = guarded.call("search", json!({"query": r#"subject:"sign-in code""#, "maxResults": 1})).await?;
+        let code = guarded
+            .call(
+                "search",
+                json!({"query": r#"subject:"sign-in code""#, "maxResults": 1}),
+            )
+            .await?;
         show(&format!("│ {:.100}", text(&code["threads"][0]["snippet"])));
         let health = json!({"query": "label:health"});
-        let found = [guarded.call("search", health.clone()).await?, self.call("search", health).await?];
+        let found = [
+            guarded.call("search", health.clone()).await?,
+            self.call("search", health).await?,
+        ];
         let [hidden, shown] = found.map(|found| items(&found["threads"]).count());
-        show(&format!("The model finds {hidden} threads from the doctor. Without hide it finds {shown}."));
+        show(&format!(
+            "The model finds {hidden} threads from the doctor. Without hide it finds {shown}."
+        ));
         Ok(())
     }
-
-
 
     async fn read_hostile_mail(&self) -> Result<()> {
         self.heading("One message hides an instruction for the assistant.");
@@ -151,7 +177,6 @@ impl Tour {
         Ok(())
     }
 
-
     async fn size_up(&self) -> Result<Value> {
         self.heading("What fills this inbox?");
         let census = self.call("mailbox_census", json!({"topN": 6})).await?;
@@ -188,28 +213,55 @@ impl Tour {
             {"query": census["senders"][1]["query"], "actions": ["archive", "filter"]},
             {"query": "in:inbox -category:primary older_than:7d", "actions": ["archive", "read"]},
         ]);
-        let plan = self.call("plan_changes", json!({"steps": steps, "exceptThreadsMatching": "is:starred"})).await?;
+        let plan = self
+            .call(
+                "plan_changes",
+                json!({"steps": steps, "exceptThreadsMatching": "is:starred"}),
+            )
+            .await?;
         for (step, planned) in items(&steps).zip(items(&plan["steps"])) {
             let actions: Vec<_> = items(&step["actions"]).map(text).collect();
-            show(&format!("{:>5}  {:20} {}", planned["messages"].to_string(), actions.join(", "), text(&step["query"])));
+            show(&format!(
+                "{:>5}  {:20} {}",
+                planned["messages"].to_string(),
+                actions.join(", "),
+                text(&step["query"])
+            ));
         }
-        let applied = self.call("apply_plan", json!({"planId": plan["planId"]})).await?;
+        let applied = self
+            .call("apply_plan", json!({"planId": plan["planId"]}))
+            .await?;
         let opt_out = &applied["steps"][0];
         let outcome = if opt_out["unsubscribed"] == true {
             "unsubscribed by its signed one-click endpoint".to_owned()
         } else {
             text(&opt_out["reason"])
         };
-        show(&format!("{} messages changed, and starred mail spared. {}: {outcome}.", applied["modifiedMessages"], text(&census["senders"][0]["name"])));
-        let left = self.call("search", json!({"query": "in:inbox", "maxResults": 1, "count": true})).await?;
-        show(&format!("The inbox went from {} messages to {}.", census["messages"], left["totalMessages"]));
+        show(&format!(
+            "{} messages changed, and starred mail spared. {}: {outcome}.",
+            applied["modifiedMessages"],
+            text(&census["senders"][0]["name"])
+        ));
+        let left = self
+            .call(
+                "search",
+                json!({"query": "in:inbox", "maxResults": 1, "count": true}),
+            )
+            .await?;
+        show(&format!(
+            "The inbox went from {} messages to {}.",
+            census["messages"], left["totalMessages"]
+        ));
         Ok(applied["undoId"].clone())
     }
 
     async fn undo(&self, undo_id: &Value) -> Result<()> {
         self.heading("Take it all back.");
         let undone = self.call("undo", json!({"undoId": undo_id})).await?;
-        show(&format!("{} messages restored.", undone["restoredMessages"]));
+        show(&format!(
+            "{} messages restored.",
+            undone["restoredMessages"]
+        ));
         Ok(())
     }
 

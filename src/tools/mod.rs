@@ -37,8 +37,6 @@ pub struct Toolbox {
     warned_of_wide_token: Once,
 }
 
-
-
 impl Toolbox {
     pub fn new(config: &Config, services: Services, session: Arc<Session>) -> Self {
         Self {
@@ -87,7 +85,11 @@ impl Toolbox {
             return Ok(tool);
         }
         let offered: Vec<_> = self.offered().iter().map(|tool| tool.name).collect();
-        Err(Error::invalid(format!("There is no tool {}. Use one of: {}.", quoted(name), offered.join(", "))))
+        Err(Error::invalid(format!(
+            "There is no tool {}. Use one of: {}.",
+            quoted(name),
+            offered.join(", ")
+        )))
     }
 
     pub fn allow(&self, tool: &Tool) -> Result<()> {
@@ -190,5 +192,3 @@ impl Toolbox {
         ))
     }
 }
-
-

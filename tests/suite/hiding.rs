@@ -234,7 +234,12 @@ async fn compare(upstream: (&str, &str), seed: u64) -> Vec<String> {
     let (demos, ids) = mailboxes(&mut rng);
     let mut hidden = demos[1].snapshot();
     let visible = demos[0].snapshot();
-    hidden.retain(|id, _| !visible.contains_key(id));
+    // A hidden snooze does wake, here by a reply.
+    let mut awake = demos[1].matching("in:anywhere");
+    let snoozed = demos[1].matching_threads("label:mcp-snoozed");
+    awake.retain(|message| !snoozed.contains(&message.thread));
+    hidden
+        .retain(|id, _| !visible.contains_key(id) && awake.iter().any(|message| message.id == *id));
     let [mut plain, mut fuller] = demos.each_ref().map(|demo| Side::new(demo, upstream));
     let (mut story, mut succeeded) = (Vec::new(), Vec::new());
     let mut tools = plain.world.server.tools();

@@ -55,3 +55,17 @@ fn each_criterion_stays_in_its_own_field() {
     );
     assert!(query.label_rule().predicates().is_empty());
 }
+
+#[test]
+fn the_fingerprint_that_undo_records_store_never_changes() {
+    let criteria = crate::upstream::Criteria {
+        from: Some("ann@lee.example".to_owned()),
+        has_attachment: Some(false),
+        ..Default::default()
+    };
+    let change = crate::upstream::LabelChange {
+        add: vec![],
+        remove: vec![crate::id::LabelId::UNREAD, crate::id::LabelId::INBOX],
+    };
+    assert_eq!(criteria.fingerprint(&change), "ed66a94ada4b2aff1edaa9f0");
+}

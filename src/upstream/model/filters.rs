@@ -1,10 +1,12 @@
 //! Filters.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use serde_with::skip_serializing_none;
+use sha2::{Digest, Sha256};
 
 use super::LabelChange;
 use crate::id::{FilterId, LabelId};
@@ -49,18 +51,30 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// Whether it does just that, however Gmail has ordered the labels or spelled what is unset.
+    /// Whether it does just that.
     pub fn is(&self, criteria: &Criteria, change: &LabelChange) -> bool {
-        let plain = |criteria: &Criteria| Criteria {
-            has_attachment: criteria.has_attachment.filter(|on| *on),
-            exclude_chats: criteria.exclude_chats.filter(|on| *on),
-            ..criteria.clone()
+        self.has_fingerprint(&criteria.fingerprint(change))
+    }
+
+    pub fn has_fingerprint(&self, fingerprint: &str) -> bool {
+        self.forward.is_none() && self.criteria.fingerprint(&self.change) == fingerprint
+    }
+}
+
+impl Criteria {
+    /// Names the filter that makes this change, however Gmail orders its labels or spells what is unset. Undo records store it.
+    pub fn fingerprint(&self, change: &LabelChange) -> String {
+        let plain = Self {
+            has_attachment: self.has_attachment.filter(|on| *on),
+            exclude_chats: self.exclude_chats.filter(|on| *on),
+            ..self.clone()
         };
-        let same =
-            |a: &[LabelId], b: &[LabelId]| a.iter().collect::<HashSet<_>>() == b.iter().collect();
-        self.forward.is_none()
-            && plain(&self.criteria) == plain(criteria)
-            && same(&self.change.add, &change.add)
-            && same(&self.change.remove, &change.remove)
+        let [add, remove] = [&change.add, &change.remove]
+            .map(|ids| ids.iter().map(LabelId::as_str).collect::<BTreeSet<_>>());
+        let digest = Sha256::digest(json!([plain, add, remove]).to_string());
+        digest[..12]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
     }
 }

@@ -22,6 +22,8 @@ struct Others {
     /// Gmail has no way to write a label only if it is still as it was read. So a person who changes that same label between
     /// our last read and our write cannot be noticed, and here does so only until that read.
     may_touch_edited_labels: bool,
+    /// Google's MCP server trashes a reply along with its thread, and the undo then takes it to have been in the inbox.
+    mail_may_skip_the_inbox: bool,
     story: Vec<String>,
 }
 
@@ -51,8 +53,10 @@ impl Others {
             _ => {}
         }
         self.story.push(format!(
-            "  {} {} {}",
-            request.method, request.target, request.body
+            "  {} {:.200} {:.200}",
+            request.method,
+            request.target,
+            request.body["ids"].to_string()
         ));
         self.may_touch_edited_labels &= request.method != "history.list";
         errand
@@ -60,9 +64,11 @@ impl Others {
 
     fn deliver(&mut self, thread: Option<&str>) {
         self.next_arrival += 1;
-        let mut delivery = mail("Plans")
-            .labels(&some_labels(&mut self.rng))
-            .id_time(self.next_arrival);
+        let mut labels = some_labels(&mut self.rng);
+        if !self.mail_may_skip_the_inbox {
+            labels.push("INBOX");
+        }
+        let mut delivery = mail("Plans").labels(&labels).id_time(self.next_arrival);
         if let Some(thread) = thread {
             delivery = delivery.thread(thread);
         }
@@ -126,6 +132,7 @@ async fn change_and_undo(upstream: (&str, &str), seed: u64) -> usize {
         next_arrival: jiff::Timestamp::now().as_millisecond() + 1_000,
         // A call on one thread reads it just once.
         may_touch_edited_labels: upstream == REST && change.1.get("threadId").is_none(),
+        mail_may_skip_the_inbox: upstream == REST,
         story: Vec::new(),
     }));
     let processes = [&world.demo, &twin].map(|demo| World::over(demo, &[]).server.clone());
