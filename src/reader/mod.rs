@@ -7,6 +7,8 @@ mod masking;
 mod memory;
 mod queries;
 mod steady;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 

@@ -5,8 +5,10 @@
 mod baseline;
 mod html;
 mod jobs;
+mod memory;
 mod meter;
 mod start;
+mod whole_jobs;
 
 use std::env;
 use std::process::{Command, Stdio};
@@ -21,6 +23,8 @@ fn main() {
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match arguments[..] {
         ["--job", index, size] => jobs::measure(Job::ALL[number(index)], number(size)),
+        ["--whole-jobs"] => whole_jobs::measure(),
+        ["--memory"] => memory::measure(),
         ["--html", megabytes] => html::measure(number(megabytes)),
         // `cargo test --all-targets` runs this program too, without that flag.
         _ if !arguments.contains(&"--bench") => {}
@@ -44,6 +48,10 @@ fn print_tables(sizes: &[&str]) {
             in_a_child(&["--job", &index.to_string(), size]);
         }
     }
+    heading("Whole jobs, in the built-in mailbox", whole_jobs::COLUMNS);
+    in_a_child(&["--whole-jobs"]);
+    heading("Large attachments at once", memory::COLUMNS);
+    in_a_child(&["--memory"]);
     heading("The HTML reader", html::COLUMNS);
     ["1", "10"]
         .into_iter()

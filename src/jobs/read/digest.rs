@@ -102,7 +102,9 @@ pub async fn triage_digest(
         gaps.note(format!("{} overdueSnoozes is left out.", error.message));
     }
     // By address, never by display name, which anyone can copy.
-    let senders = group_by(&outlines, |headers| address::sender(headers).email);
+    let senders = group_by(&outlines, <[_]>::first, |headers| {
+        address::sender(headers).email
+    });
     let mut top_senders: Vec<_> = senders
         .into_iter()
         .take(request.top_n)

@@ -13,7 +13,7 @@ use crate::mail::address::{self, Address};
 use crate::mail::part::Headers;
 use crate::mail::query::Query;
 use crate::reader::{Purpose, Reader};
-use crate::upstream::{Outline, Search};
+use crate::upstream::{Message, Outline, Search};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct SampleSize {
@@ -33,7 +33,7 @@ pub struct Sample {
 
 pub struct Group<'a, Key> {
     pub key: Key,
-    /// Who began the newest of its threads.
+    /// Of the newest of its threads.
     pub sender: Address,
     pub outlines: Vec<&'a Outline>,
 }
@@ -68,24 +68,26 @@ pub fn count_unread<'a>(outlines: impl IntoIterator<Item = &'a Outline>) -> usiz
         .count()
 }
 
-/// Groups threads by something that their first messages share. The largest group is first, and within each the newest.
+/// Groups threads by something in the headers of one message of each, which `pick` chooses. The largest group is
+/// first, and within each the newest thread.
 pub fn group_by<Key: PartialEq>(
     outlines: &[Outline],
+    pick: fn(&[Message]) -> Option<&Message>,
     key_of: impl Fn(&Headers) -> Key,
 ) -> Vec<Group<'_, Key>> {
     let mut newest_first: Vec<_> = outlines.iter().collect();
     newest_first.sort_by_key(|outline| Reverse(outline.thread.received()));
     let mut groups: Vec<Group<Key>> = Vec::new();
     for outline in newest_first {
-        let Some(first) = outline.thread.messages.first() else {
+        let Some(message) = pick(&outline.thread.messages) else {
             continue;
         };
-        let key = key_of(first.headers());
+        let key = key_of(message.headers());
         match groups.iter_mut().find(|group| group.key == key) {
             Some(group) => group.outlines.push(outline),
             None => groups.push(Group {
                 key,
-                sender: address::sender(first.headers()),
+                sender: address::sender(message.headers()),
                 outlines: vec![outline],
             }),
         }

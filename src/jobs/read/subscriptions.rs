@@ -7,7 +7,7 @@ use serde_with::skip_serializing_none;
 use super::opt_outs::limit_options;
 use super::sample::{Group, Sample, SampleSize, count_unread, group_by, sample};
 use crate::error::{Error, Result, cut_short};
-use crate::id::ThreadId;
+use crate::id::{LabelId, ThreadId};
 use crate::jobs::offers::{Offer, offer_among};
 use crate::jobs::result_size::{self, MAX_LIST_CHARS, Shorten, shorten};
 use crate::jobs::summary::{Gaps, fetch_headers, iso_date};
@@ -91,7 +91,7 @@ pub async fn list_subscriptions(reader: &Reader<'_>, request: Request) -> Result
             "Some mail is grouped by address, not by list; call again.",
         ));
     }
-    let mut lists = group_by(&outlines, ListIdentity::of);
+    let mut lists = group_by(&outlines, first_received, ListIdentity::of);
     let senders_found = lists.len();
     lists.truncate(request.top_n);
     let mut lookups = Vec::new();
@@ -113,7 +113,7 @@ pub async fn list_subscriptions(reader: &Reader<'_>, request: Request) -> Result
         }
         let seen = outlines
             .iter()
-            .filter_map(|outline| outline.thread.messages.first());
+            .filter_map(|outline| first_received(&outline.thread.messages));
         let selecting = list
             .key
             .as_ref()
@@ -140,12 +140,21 @@ pub async fn list_subscriptions(reader: &Reader<'_>, request: Request) -> Result
     })
 }
 
+/// A thread that the user began is the mail of whoever answered.
+fn first_received(messages: &[Message]) -> Option<&Message> {
+    messages
+        .iter()
+        .find(|message| !message.has(&LabelId::SENT))
+        .or(messages.first())
+}
+
 /// A search over Google's MCP server shows no `List-Id`, so each thread's first message is fetched for it. Where
 /// Google refuses that, as it does for mail with attachments, the thread goes by its address.
 async fn fetch_list_headers(reader: &Reader<'_>, outlines: &mut [Outline]) -> Result<()> {
     let mut fetches = Vec::new();
     for outline in outlines {
-        if let Some(first) = outline.thread.messages.first_mut()
+        let mut messages = outline.thread.messages.iter_mut();
+        if let Some(first) = messages.find(|message| !message.has(&LabelId::SENT))
             && first.headers_withheld
             && !outline.has_attachments
         {

@@ -187,3 +187,17 @@ async fn a_subscription_is_a_list_and_its_query_selects_just_that_mail() {
         );
     }
 }
+
+#[tokio::test]
+async fn the_user_is_no_subscription() {
+    let world = World::new(&[]);
+    let thread = world.demo.add(super::reply()).thread;
+    world.demo.add(note(ANN).thread(&thread));
+    let result = world
+        .call("list_subscriptions", json!({"query": "in:inbox"}))
+        .await;
+    assert_eq!(
+        column(&result["subscriptions"], "query"),
+        ["in:inbox from:ann@lee.example"]
+    );
+}

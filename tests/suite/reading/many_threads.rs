@@ -91,6 +91,18 @@ async fn find_gives_the_passages_in_bodies_and_attachments() {
         (&json!([]), &json!(false))
     );
 
+    let unsearched = world
+        .call(
+            "read_threads",
+            json!({"query": "in:inbox", "find": ["total"]}),
+        )
+        .await;
+    assert!(text(&unsearched["hint"]).contains("not searched"));
+    assert_eq!(
+        unsearched["threads"][0]["messages"][0]["attachments"][0],
+        json!({"filename": "bill.txt"})
+    );
+
     let hosted = World::over(&world.demo, &[HOSTED])
         .call("read_threads", arguments)
         .await;

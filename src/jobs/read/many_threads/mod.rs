@@ -3,6 +3,8 @@
 mod passages;
 mod read;
 mod rows;
+#[cfg(test)]
+mod tests;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -59,8 +61,8 @@ pub struct Request {
 pub struct Report {
     /// Reaches the next threads.
     next_cursor: Option<String>,
-    /// How to read what was cut.
-    hint: Option<&'static str>,
+    /// How to read what is left out.
+    hint: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     not_found: Vec<ThreadId>,
     #[serde(flatten)]
@@ -147,14 +149,27 @@ pub async fn read_threads(
     }
 
     share_out(&mut report.threads, request.max_chars);
-    if report.threads.iter().any(|thread| thread.cut) {
-        report.hint = Some("get_thread and read_attachment give the rest of a thread that is cut.");
-    }
+    report.hint = hint(&report.threads, &request);
     position.threads.splice(..0, unreached);
     if !position.threads.is_empty() || position.page.is_some() {
         report.next_cursor = Some(cursor::encode(scope, &position));
     }
     Ok(report)
+}
+
+fn hint(threads: &[ThreadRow], request: &Request) -> Option<String> {
+    let mut sentences = Vec::new();
+    if threads.iter().any(|thread| thread.cut) {
+        sentences.push("get_thread and read_attachment give the rest of a thread that is cut.");
+    }
+    let mut messages = threads.iter().flat_map(|thread| &thread.messages);
+    if !request.find.is_empty()
+        && !request.attachments
+        && messages.any(|message| !message.attachments.is_empty())
+    {
+        sentences.push("Attachments were not searched; attachments:true does that.");
+    }
+    (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
 /// `None` when the threads are given by id.

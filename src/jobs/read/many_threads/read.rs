@@ -89,7 +89,7 @@ impl Reading<'_> {
                     .await?;
                 message.attachments.push(attachment);
             }
-            if self.finder.is_none() || self.has_something_to_show(&message) {
+            if self.finder.is_none() || message.may_have_the_words() {
                 row.messages.push(message);
             }
         }
@@ -214,18 +214,6 @@ impl Reading<'_> {
         };
         cut_end(&mut text, 2 * self.max_chars + MAX_HEADER_CHARS);
         text
-    }
-
-    /// Whether it has one of the words, or a part in which they could not be looked for.
-    fn has_something_to_show(&self, message: &MessageRow) -> bool {
-        let has_text_or_note = |file: &AttachmentRow| {
-            file.note.is_some() || file.text.as_ref().is_some_and(|text| !text.is_empty())
-        };
-        !message.text.is_empty()
-            || message.unreadable.is_some()
-            || !message.notes.is_empty()
-            || message.attachments.iter().any(has_text_or_note)
-            || self.max_attachments > 0 && message.omitted_attachments > 0
     }
 }
 

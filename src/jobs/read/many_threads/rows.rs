@@ -25,7 +25,7 @@ pub struct ThreadRow {
     pub message_count: usize,
     /// There was no room for some of its text, or for its older messages.
     pub cut: bool,
-    /// Oldest first. With `find`, only those that have one of the words, or that could not all be read.
+    /// Oldest first. With `find`, only those that have one of the words, or a part that was not searched.
     pub messages: Vec<MessageRow>,
 }
 
@@ -130,6 +130,17 @@ impl MessageRow {
             .map(|text| text.chars().count())
             .sum();
         chars.max(MIN_MESSAGE_CHARS)
+    }
+
+    /// With `find`: whether it has a passage, or a part that was not searched whole.
+    pub fn may_have_the_words(&self) -> bool {
+        let has_no_passage =
+            |file: &AttachmentRow| file.note.is_none() && file.text.as_deref() == Some("");
+        !self.text.is_empty()
+            || self.unreadable.is_some()
+            || !self.notes.is_empty()
+            || self.omitted_attachments > 0
+            || !self.attachments.iter().all(has_no_passage)
     }
 
     /// The body and the attachments share alike. Returns whether any was cut.
