@@ -7,13 +7,16 @@ mod lines;
 mod request;
 mod request_filter;
 mod sweep_lock;
+mod view;
 
 use std::sync::Arc;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
-    GetPromptResult, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
-    ProgressNotificationParam, Prompt, PromptMessage, Role, ServerCapabilities, ServerConfig,
+    GetPromptResult, Implementation, ListPromptsResult, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, Prompt, PromptMessage,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Role, ServerCapabilities,
+    ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -22,6 +25,7 @@ use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
 pub use self::auto_sweep::keep_sweeping;
 use self::elicitation::ParkedCalls;
 pub use self::sweep_lock::{SweepGuard, SweepLock};
+use self::view::View;
 use crate::call::Event;
 use crate::error::{Error, Result, quoted};
 use crate::output::{self, Reply};
@@ -121,6 +125,8 @@ impl ServerHandler for Server {
             ServerCapabilities::builder()
                 .enable_tools()
                 .enable_prompts()
+                .enable_resources()
+                .enable_extensions_with(view::extension())
                 .build(),
         )
         .with_server_info(Implementation::new(
@@ -133,15 +139,38 @@ impl ServerHandler for Server {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Context,
+        context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(
-            self.toolbox
-                .offered()
-                .into_iter()
-                .map(|tool| tool.to_mcp())
-                .collect(),
-        ))
+        let offered = self.toolbox.offered();
+        let mut tools: Vec<_> = offered.iter().map(|tool| tool.to_mcp()).collect();
+        if view::is_shown_by(context.client_capabilities()) {
+            View::of(&self.toolbox).attach_to(&mut tools);
+        }
+        Ok(ListToolsResult::with_all_items(tools))
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let mut resources = Vec::new();
+        if view::is_shown_by(context.client_capabilities()) {
+            resources.push(View::of(&self.toolbox).listing());
+        }
+        Ok(ListResourcesResult::with_all_items(resources))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let Some(contents) = View::of(&self.toolbox).read(&request.uri) else {
+            let message = format!("There is no resource {}.", quoted(&request.uri));
+            return Err(ErrorData::resource_not_found(output::line(&message), None));
+        };
+        Ok(ReadResourceResult::new(vec![contents]).into())
     }
 
     async fn call_tool(

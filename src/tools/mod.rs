@@ -33,6 +33,7 @@ pub struct Toolbox {
     session: Arc<Session>,
     tiers: Tiers,
     mask: Mask,
+    guards_mail: bool,
     auth_command: String,
     warned_of_wide_token: Once,
 }
@@ -44,6 +45,7 @@ impl Toolbox {
             session,
             tiers: config.tiers,
             mask: config.mask,
+            guards_mail: !config.protect.is_empty() || !config.hide.is_empty(),
             auth_command: config.auth_command(),
             warned_of_wide_token: Once::new(),
         }
@@ -63,6 +65,11 @@ impl Toolbox {
 
     pub fn is_over_rest(&self) -> bool {
         self.services.is_over_rest()
+    }
+
+    /// Whether any mail is protected or hidden. While it is, no filter that trashes can be made.
+    pub fn guards_mail(&self) -> bool {
+        self.guards_mail
     }
 
     pub fn session(&self) -> &Arc<Session> {

@@ -17,6 +17,8 @@ pub struct Client {
     output: Lines<BufReader<Box<dyn AsyncRead + Unpin>>>,
     revision: &'static str,
     last_id: u64,
+    /// What it offers, in the handshake or in each request.
+    pub capabilities: Value,
     /// Everything that the server sent other than the replies that were waited for.
     pub heard: Vec<Value>,
 }
@@ -32,6 +34,7 @@ impl Client {
             output,
             revision: LATEST_WITH_HANDSHAKE,
             last_id: 0,
+            capabilities: json!({}),
             heard: Vec::new(),
         }
     }
@@ -49,7 +52,7 @@ impl Client {
         if revision == STATELESS {
             return self.result("server/discover", json!({})).await;
         }
-        let hello = json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+        let hello = json!({"protocolVersion": revision, "capabilities": self.capabilities, "clientInfo": {"name": "test", "version": "1"}});
         let answer = self.result("initialize", hello).await;
         self.notify("notifications/initialized", json!({})).await;
         answer
@@ -74,7 +77,8 @@ impl Client {
             params["_meta"]["io.modelcontextprotocol/protocolVersion"] = STATELESS.into();
             params["_meta"]["io.modelcontextprotocol/clientInfo"] =
                 json!({"name": "test", "version": "1"});
-            params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
+            params["_meta"]["io.modelcontextprotocol/clientCapabilities"] =
+                self.capabilities.clone();
         }
         self.last_id += 1;
         self.send_line(

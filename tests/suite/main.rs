@@ -11,3 +11,4 @@ mod reading;
 mod schema;
 mod source;
 mod support;
+mod view;
