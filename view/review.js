@@ -31,7 +31,7 @@ function actionTags({ actions, row }) {
 function stepFacts({ row, actions, detail, sender }) {
 	const facts = el("ul", "facts small");
 	const add = (/** @type {string} */ tone, /** @type {string} */ text) => facts.append(el("li", tone, text));
-	if (detail) add("muted", detail);
+	if (detail) add("muted", `${detail}.`);
 	const notable = [];
 	for (const [key, words] of Object.entries(NOTABLE)) {
 		const count = row.breakdown?.[key];
@@ -89,7 +89,7 @@ class ReviewScreen {
 	show() {
 		const { deferred, args } = this.request;
 		const { planId, incomplete, queryNotes } = this.plan;
-		let summary = "Nothing has changed yet.";
+		let summary = "Untick any step to leave it out.";
 		if (args.exceptThreadsMatching === "is:starred") summary += " Starred mail is spared.";
 		else if (args.exceptThreadsMatching) summary += ` It spares ${args.exceptThreadsMatching}.`;
 		// The id spells the totals, as in `archive-12.trash-3.5f0e2a1c`.
@@ -97,7 +97,7 @@ class ReviewScreen {
 		this.#drawSteps();
 		this.#drawFooter(this.#applyButton);
 		showScreen(
-			screenHeader("Review the changes", summary),
+			screenHeader("Review the changes", summary, this.#spareStarredButton()),
 			scroller(
 				"Plan",
 				this.steps.some((step) => step.actions.length === 0) && banner("warning", "The whole plan:", `${spelled}.`),
@@ -171,18 +171,29 @@ class ReviewScreen {
 		}
 	}
 
+	/** The model may have planned without sparing it. */
+	#spareStarredButton() {
+		const { args, senders } = this.request;
+		const hasStarred = this.steps.some((step) => step.row.breakdown?.starred);
+		if (!hasStarred || senders.length > 0 || !args.steps || !host.canCallTools) return undefined;
+		const spared = args.exceptThreadsMatching ? `(${args.exceptThreadsMatching}) OR is:starred` : "is:starred";
+		const looks = { label: "Spare starred mail", busyLabel: "Working it out…", problems: this.#problems };
+		return taskButton(looks, () => this.#planAgain({ ...args, exceptThreadsMatching: spared }));
+	}
+
+	/** @param {Arguments} args */
+	async #planAgain(args) {
+		this.plan = await callTool("plan_changes", args);
+		this.request.args = args;
+		this.steps = readSteps(this.plan, this.request);
+		this.#skipped.clear();
+		this.show();
+	}
+
 	#offerToPlanAgain() {
-		const again = this.#task("Working it out…", async () => {
-			this.plan = await callTool("plan_changes", this.request.args);
-			this.steps = readSteps(this.plan, this.request);
-			this.#skipped.clear();
-			this.show();
-		});
+		const again = this.#task("Working it out…", () => this.#planAgain(this.request.args));
 		again.textContent = "Plan again";
-		fill(
-			this.#problems,
-			banner("danger", "This plan has expired.", "A plan lasts 30 minutes. Plan again to see today’s counts."),
-		);
+		fill(this.#problems, banner("danger", "This plan has expired.", "A plan lasts 30 minutes."));
 		this.#drawFooter(again);
 		again.focus();
 	}

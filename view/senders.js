@@ -58,9 +58,7 @@ class SendersScreen {
 			this.#scroller,
 			this.#list.isEditable && this.#bulk,
 			this.#problems,
-			this.#list.isEditable
-				? footer
-				: el("footer", "small muted", "This list is only to read: mail cannot be changed from here."),
+			this.#list.isEditable ? footer : el("footer", "small muted", "Mail cannot be changed from here."),
 		);
 	}
 

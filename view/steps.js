@@ -40,5 +40,10 @@ function plannedEffect({ row, actions }) {
 /** @param {Step} step @param {...Child} rest */
 function stepHeading({ title, sender }, ...rest) {
 	const address = sender && sender.sender !== title && mailText(sender.sender, "address small muted");
-	return el("span", "step-heading", el("span", "line grow", mailText(title, "strong"), address), ...rest);
+	return el(
+		"span",
+		"step-heading",
+		el("span", "line grow", mailText(title, sender ? "strong" : "strong query"), address),
+		...rest,
+	);
 }

@@ -32,7 +32,7 @@ jobs:
       - run: rustup toolchain install ${{ env.RUSTUP_TOOLCHAIN }} --profile minimal
       - run: cargo test --locked
 
-  # The linters, and the tests on Linux.
+  # The linters, the tests on Linux, and the view in the runner's Chrome.
   lint:
     runs-on: ubuntu-latest
     timeout-minutes: 45
@@ -43,6 +43,10 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: "20"
+          package-manager-cache: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - run: .ci/run
 

@@ -162,7 +162,11 @@ test("shows the model's plan without applying it, also if the host drops the res
   const s = await open(t, browser, { address });
   await s.sees("Cannot unsubscribe.");
   await s.sees("Creates the label Shops.");
-  const [maple, harbor] = [await s.count(steps[1].query), await s.count(HARBOR)];
+  await s.sees(/Includes \d+ starred/);
+  await s.press("Spare starred mail");
+  await s.sees("Starred mail is spared.");
+  const maple = await s.count(`${steps[1].query} -is:starred`);
+  const harbor = await s.count(`${HARBOR} -is:starred`);
   assert.equal(await s.primary.textContent(), `Archive ${maple} messages and label ${harbor}`);
   assert.equal(s.callsTo("apply_plan").length, 0);
 
@@ -217,6 +221,24 @@ test("plans again when a plan has expired, and keeps what was unticked", async (
   await s.view.getByRole("button", { name: /^Trash \d+ messages$/ }).click();
   await s.reaches("Done");
   assert.equal(await s.count(FORGELINE), forgeline);
+});
+
+test("finishes a plan that was cut short", async (t) => {
+  const s = await open(t, browser);
+  await byMouse.trashTwo(s);
+  await s.reaches(REVIEW);
+  const planned = await s.primary.textContent();
+  // The binary's demo has no faults, so this stands in for a first call that Gmail stopped before any change.
+  const steps = [1, 2].map((step) => ({ step, modifiedMessages: 0, failedMessages: 5, reason: "Gmail is busy." }));
+  const json = { content: [], structuredContent: { undoId: "none", incomplete: "Gmail is busy.", steps } };
+  await s.page.route("**/call", (route) => route.fulfill({ json }), { times: 1 });
+  await s.primary.click();
+  await s.reaches("Partly done");
+  await s.sees("Could not change 5 messages. Gmail is busy.");
+  await s.isSound();
+  await s.press("Try the rest again");
+  await s.reaches("Done");
+  await s.sees(planned.replace("Trash", "Trashed"));
 });
 
 test("can still undo when the answer to Apply was lost", async (t) => {
