@@ -15,6 +15,7 @@ pub const COLUMNS: &[&str] = &[
     "Job",
     "Units",
     "Requests",
+    "Round trips",
     "Characters",
     "Seconds",
     "Peak MB",
@@ -201,11 +202,12 @@ impl Bench {
                 .map(|result| result.to_string().chars().count())
                 .sum(),
         );
+        let round_trips = self.demo.round_trips();
         let [units, requests] =
             [self.demo.units(), self.demo.requests()].map(|count| grouped(count as usize));
         (
             results,
-            format!("{units} | {requests} | {characters} | {seconds:.2} | {peak}"),
+            format!("{units} | {requests} | {round_trips} | {characters} | {seconds:.2} | {peak}"),
         )
     }
 

@@ -1,6 +1,6 @@
 //! What a user's whole request costs, in the built-in mailbox. A job that is cut short or wrong gives no figure.
 
-use mailwarden::internals::{Demo, Harness};
+use mailwarden::internals::{Demo, Harness, Mail};
 use serde_json::{Value, json};
 
 use crate::BINARY;
@@ -31,6 +31,8 @@ pub fn measure() {
         session.receipts().await;
         session.storage().await;
         session.needs_reply().await;
+        session.clear_the_inbox().await;
+        session.plan_for_twenty_senders().await;
     });
 }
 
@@ -94,6 +96,50 @@ impl Session {
             "What needs my reply? {threads} threads, without {} broadcasts",
             page["broadcasts"]
         ));
+    }
+
+    async fn clear_the_inbox(&mut self) {
+        let census = self.call("mailbox_census", json!({})).await;
+        let mut steps = Vec::new();
+        for sender in &rows(&census["senders"])[..10] {
+            steps.push(json!({"query": sender["query"], "actions": ["archive", "read"]}));
+        }
+        steps.push(json!({"query": "in:inbox -category:primary", "actions": ["archive"]}));
+        self.plan_and_apply(steps).await;
+        let left = self.demo.matching("in:inbox").len();
+        assert!(
+            self.demo
+                .matching("in:inbox -category:primary -is:starred")
+                .is_empty()
+        );
+        let before = grouped(census["messages"].as_u64().unwrap() as usize);
+        self.row(&format!("Clear the inbox from {before} messages to {left}"));
+    }
+
+    async fn plan_for_twenty_senders(&mut self) {
+        let sender = |number| format!("news@shop{}.example", number % 20);
+        for number in 0..7_000 {
+            self.demo
+                .add(Mail::new(&sender(number), "This week's offers, picked for you").text("Buy."));
+        }
+        let step = |number: usize| {
+            let actions = [&["archive", "read"][..], &["trash"]][number % 2];
+            json!({"query": format!("in:inbox from:{}", sender(number)), "actions": actions})
+        };
+        let applied = self.plan_and_apply((0..20).map(step).collect()).await;
+        assert_eq!(applied["modifiedMessages"], 7_000);
+        self.row("Preview and apply a plan for 20 senders and 7,000 messages");
+    }
+
+    async fn plan_and_apply(&mut self, steps: Vec<Value>) -> Value {
+        let plan = self
+            .call(
+                "plan_changes",
+                json!({"steps": steps, "exceptThreadsMatching": "is:starred"}),
+            )
+            .await;
+        self.call("apply_plan", json!({"planId": plan["planId"]}))
+            .await
     }
 
     async fn call(&mut self, tool: &str, arguments: Value) -> Value {
