@@ -65,6 +65,9 @@ fn flatten(schema: &mut Map<String, Value>) {
         flatten(items);
         drop_null(items);
     }
+    if let Some(Value::Object(values)) = schema.get_mut("additionalProperties") {
+        flatten(values);
+    }
 }
 
 fn drop_null(schema: &mut Map<String, Value>) {

@@ -95,6 +95,12 @@ fn input_schemas_are_flat_and_output_schemas_have_no_reference() {
             assert_is_plain(name, argument);
         }
         assert!(!tool.to_string().contains("$ref"), "{}", tool["name"]);
+        // The official client warns of a number format such as `uint`.
+        assert!(
+            !tool.to_string().contains(r#""format":""#),
+            "{}",
+            tool["name"]
+        );
     }
 }
 
