@@ -271,8 +271,10 @@ pub async fn extract(
     part: &Part,
     entry: Option<&str>,
 ) -> Result<Extracted> {
-    let _memory = reserve(rest, part).await?;
+    let mut memory = reserve(rest, part).await?;
     let bytes = fetch(rest, message, part).await?.into_bytes()?;
+    // The base64 is gone now. What is left is the file, and then its text.
+    memory.shrink_to(2 * bytes.len() as u64);
     let hints = Hints {
         entry: entry.map(str::to_owned),
         ..Hints::of(part)

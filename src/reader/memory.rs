@@ -22,7 +22,17 @@ pub struct MemoryLimit {
 /// Dropping it lets the next call go on.
 #[must_use]
 pub struct Reservation {
-    _megabytes: Option<OwnedSemaphorePermit>,
+    megabytes: Option<OwnedSemaphorePermit>,
+}
+
+impl Reservation {
+    /// Gives back what turned out not to be needed.
+    pub fn shrink_to(&mut self, bytes: u64) {
+        if let Some(permit) = &mut self.megabytes {
+            let spare = permit.num_permits().saturating_sub((bytes >> 20) as usize);
+            drop(permit.split(spare));
+        }
+    }
 }
 
 impl Default for MemoryLimit {
@@ -39,7 +49,7 @@ impl MemoryLimit {
         let wanted = (bytes >> 20).min(LIMIT_MEGABYTES.into()) as u32;
         // Ordinary mail takes less than a megabyte, and does not queue behind large files.
         if wanted == 0 {
-            return Ok(Reservation { _megabytes: None });
+            return Ok(Reservation { megabytes: None });
         }
         let turn = self.megabytes.clone().acquire_many_owned(wanted);
         match call
@@ -47,7 +57,7 @@ impl MemoryLimit {
             .await?
         {
             Ok(Ok(permit)) => Ok(Reservation {
-                _megabytes: Some(permit),
+                megabytes: Some(permit),
             }),
             _ => Err(Error::rate_limited(
                 "Other calls are reading large mail, and this one's turn did not come in time. Try again.",

@@ -18,8 +18,9 @@ async fn large_mail_takes_turns_and_small_mail_does_not_wait() {
     assert!(limit.reserve(&call, MEGABYTE / 2).await.is_ok());
 
     drop(larger_than_the_limit);
-    let _second = second.await.unwrap();
-    let _third = limit.reserve(&call, 50 * MEGABYTE).await.unwrap();
+    let mut second = second.await.unwrap();
+    second.shrink_to(10 * MEGABYTE);
+    let _third = limit.reserve(&call, 100 * MEGABYTE).await.unwrap();
     let out_of_time = limit.reserve(&call, 50 * MEGABYTE).await.err().unwrap();
     assert_eq!(out_of_time.code, Code::RateLimited);
 }

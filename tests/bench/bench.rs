@@ -24,7 +24,7 @@ fn main() {
     match arguments[..] {
         ["--job", index, size] => jobs::measure(Job::ALL[number(index)], number(size)),
         ["--whole-jobs"] => whole_jobs::measure(),
-        ["--memory"] => memory::measure(),
+        ["--memory", calls] => memory::measure(number(calls)),
         ["--html", megabytes] => html::measure(number(megabytes)),
         // `cargo test --all-targets` runs this program too, without that flag.
         _ if !arguments.contains(&"--bench") => {}
@@ -51,7 +51,9 @@ fn print_tables(sizes: &[&str]) {
     heading("Whole jobs, in the built-in mailbox", whole_jobs::COLUMNS);
     in_a_child(&["--whole-jobs"]);
     heading("Large attachments at once", memory::COLUMNS);
-    in_a_child(&["--memory"]);
+    for calls in ["1", "16"] {
+        in_a_child(&["--memory", calls]);
+    }
     heading("The HTML reader", html::COLUMNS);
     ["1", "10"]
         .into_iter()

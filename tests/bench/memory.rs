@@ -1,7 +1,7 @@
 //! What many reads of a large attachment hold together.
 
 use futures::future::join_all;
-use mailwarden::internals::{Demo, Harness, Mail};
+use mailwarden::internals::{Delivery, Demo, Harness};
 use serde_json::{Value, json};
 
 use crate::BINARY;
@@ -9,15 +9,15 @@ use crate::jobs::ROUND_TRIP;
 use crate::meter::Level;
 
 pub const COLUMNS: &[&str] = &["Calls at once", "Attachment MB", "Peak MB"];
-const CALLS: usize = 16;
 const MEGABYTES: usize = 20;
 
-pub fn measure() {
+pub fn measure(at_once: usize) {
     let demo = Demo::empty();
     let line = "The figures of one day, as the machine wrote them\n";
     let file = line.repeat(MEGABYTES * 1_000_000 / line.len());
-    let mail = Mail::new("Ann Lee <ann@lee.example>", "Log").attach("log.txt", "text/plain", file);
-    let thread = demo.add(mail).thread;
+    // As raw mail, since the demo composes any other anew for each request, and that would count here.
+    let headers = "From: ann@lee.example\nContent-Disposition: attachment; filename=log.txt\n\n";
+    let thread = demo.add(Delivery::raw(headers.to_owned() + &file)).thread;
     demo.set_latency(ROUND_TRIP);
     let server = Harness::new(&demo, &[("MAILWARDEN_QUOTA", "100000000")], BINARY).unwrap();
     tokio::runtime::Runtime::new().unwrap().block_on(async {
@@ -29,11 +29,11 @@ pub fn measure() {
         let arguments =
             json!({"messageId": listed["messageId"], "attachmentId": listed["attachmentId"]});
         let level = Level::now();
-        let calls = (0..CALLS).map(|_| read_in_turn(&server, &arguments));
+        let calls = (0..at_once).map(|_| read_in_turn(&server, &arguments));
         for result in join_all(calls).await {
             assert_eq!(result["size"], listed["size"]);
         }
-        println!("| {CALLS} | {MEGABYTES} | {} |", level.peak_above());
+        println!("| {at_once} | {MEGABYTES} | {} |", level.peak_above());
     });
 }
 
