@@ -1,5 +1,6 @@
 //! The second half of the line: confirm, look again, write, record.
 
+use super::batches::Batches;
 use super::filters;
 use super::journal::{FilterUndo, Receipt};
 use super::order::{Author, Recording};
@@ -7,8 +8,8 @@ use super::outcome::{Outcome, StepOutcome};
 use super::own_labels::rule_mark;
 use super::owner::Threat;
 use super::plan::Plan;
-use super::write::{self, Batches};
-use super::{Changes, record};
+use super::refresh::refresh;
+use super::{Changes, record, write};
 use crate::error::{Error, Result};
 use crate::reader::{LabelIndex, Reader};
 use crate::upstream::Granularity;
@@ -32,7 +33,7 @@ pub async fn apply(changes: &Changes, reader: &Reader<'_>, plan: &mut Plan) -> R
     }
     let leans_on_protection = plan.steps.iter().any(|planned| planned.leans_on_protection);
     if is_from_an_earlier_call || was_asked || leans_on_protection {
-        let held_back = plan.refresh(reader, &changes.owner).await?;
+        let held_back = refresh(plan, reader, &changes.owner).await?;
         // A stored plan is expected to go ahead without them. A single call's counts would no longer be true.
         if held_back > 0 && !is_from_an_earlier_call {
             return Err(Error::forbidden(

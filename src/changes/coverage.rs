@@ -60,6 +60,10 @@ impl Coverage {
         Ok(())
     }
 
+    pub fn forget_matches(&mut self) {
+        self.matches = None;
+    }
+
     pub fn is_only_about_labels(&self) -> bool {
         [true, false]
             .iter()

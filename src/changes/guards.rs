@@ -34,6 +34,8 @@ pub struct Guards {
     threats: Vec<Threat>,
     protection: Option<Protection>,
     unsearchable: HashSet<ThreadId>,
+    /// Where the mailbox's history stood, if the guards were listed before the mail was.
+    listed_ahead_at: Option<u64>,
 }
 
 struct Protection {
@@ -65,6 +67,7 @@ impl Guards {
             threats: steps.iter().map(threat).collect(),
             protection: None,
             unsearchable: HashSet::new(),
+            listed_ahead_at: None,
         };
         if let Some(text) = except {
             guards.spared.push((
@@ -100,6 +103,11 @@ impl Guards {
 
     /// Lists what is needed to judge mail while it is being selected.
     pub async fn list_ahead(&mut self, reader: &Reader<'_>) -> Result<()> {
+        if let Some(rest) = reader.rest()
+            && !self.coverages().is_empty()
+        {
+            self.listed_ahead_at = Some(rest.history_position().await?);
+        }
         // Google's MCP server selects whole threads, whose own labels tell at no cost.
         let labels_will_tell = reader.rest().is_none();
         for coverage in self.coverages() {
@@ -117,25 +125,43 @@ impl Guards {
         threads: &HashSet<&ThreadId>,
         whole: &WholeThreads,
     ) -> Result<()> {
+        self.forget_outdated_lists(reader, threads).await?;
+        let whole_thread = |id: &ThreadId| whole.get(id).map(|known| &known.thread);
         let mut not_found = HashSet::new();
         for coverage in self.coverages() {
-            let covers = |coverage: &Coverage, id| {
-                coverage.covers(id, whole.get(id).map(|known| &known.thread))
-            };
-            if threads
-                .iter()
-                .any(|id| covers(coverage, id) == Covered::Unknown)
-            {
-                coverage.list(reader).await?;
+            for &id in threads {
+                if coverage.covers(id, whole_thread(id)) == Covered::Unknown {
+                    coverage.list(reader).await?;
+                    break;
+                }
             }
-            not_found.extend(
-                threads
-                    .iter()
-                    .filter(|id| covers(coverage, id) == Covered::NotFound)
-                    .map(|id| (*id).clone()),
-            );
+            for &id in threads {
+                if coverage.covers(id, whole_thread(id)) == Covered::NotFound {
+                    not_found.insert(id.clone());
+                }
+            }
         }
         self.unsearchable = reader.unsearchable(&not_found, whole).await?;
+        Ok(())
+    }
+
+    /// A thread that has changed since the guards were listed may have come under one of them.
+    async fn forget_outdated_lists(
+        &mut self,
+        reader: &Reader<'_>,
+        threads: &HashSet<&ThreadId>,
+    ) -> Result<()> {
+        let (Some(rest), Some(mut position)) = (reader.rest(), self.listed_ahead_at.take()) else {
+            return Ok(());
+        };
+        let mut changed = HashSet::new();
+        rest.collect_changed_threads(&mut position, &mut changed)
+            .await?;
+        if changed.iter().any(|id| threads.contains(id)) {
+            for coverage in self.coverages() {
+                coverage.forget_matches();
+            }
+        }
         Ok(())
     }
 

@@ -13,6 +13,7 @@
 //! 3. Each message that it may have changed is in its record, with the edit that restores it.
 
 mod apply;
+mod batches;
 mod confirm;
 mod coverage;
 mod edit;
@@ -27,6 +28,7 @@ mod owner;
 mod plan;
 mod planned_step;
 mod record;
+mod refresh;
 mod restoration;
 mod select;
 #[cfg(test)]

@@ -1,13 +1,13 @@
 //! The exact messages that each step of an order will change, once the guards have had their say.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::edit::Edit;
 use super::guards::Guards;
 use super::order::{Author, Kind, Order, Recording, Scope, UndoId};
 use super::own_labels::rule_mark;
 use super::owner::{OwnerGuards, Threat};
-use super::planned_step::{Group, PlannedStep, Screen, Tally};
+use super::planned_step::{PlannedStep, Screen, Tally};
 use super::record;
 use super::select::{Wanted, select};
 use crate::distinct::distinct;
@@ -27,12 +27,12 @@ pub struct Plan {
     pub(super) is_confirmed: bool,
     /// The label that holds its record open, for as long as more may be written to it.
     pub(super) open_label: Option<Label>,
-    except: Option<String>,
-    granularity: Granularity,
+    pub(super) except: Option<String>,
+    pub(super) granularity: Granularity,
     /// The call in which the labels and the guards were last read, unless something has been written since.
     pub(super) read_by: Option<u64>,
     /// Where the mailbox's history stood then.
-    position: Option<u64>,
+    pub(super) position: Option<u64>,
     /// Threads whose labels have to be read again before they are changed.
     pub(super) stale: HashSet<ThreadId>,
 }
@@ -59,26 +59,21 @@ impl Plan {
         let steps: Vec<_> = order.steps.iter().collect();
         let mut guards = Guards::check(reader, owner, &steps, order.except.as_deref()).await?;
 
-        let wanted: Vec<_> = steps
-            .iter()
-            .map(|step| Wanted {
+        let is_preview = !order.preview_labels.is_empty();
+        let mut wanted = Vec::new();
+        for step in &order.steps {
+            let mut labels = step.edit.depends_on();
+            labels.extend_from_slice(&order.preview_labels);
+            labels.extend_from_slice(&rule_labels);
+            let cap = step.max_messages.min(writer.max_messages());
+            wanted.push(Wanted {
                 step,
                 mark: mark.as_ref(),
-                labels: distinct(
-                    [
-                        step.edit.depends_on(),
-                        order.preview_labels.clone(),
-                        rule_labels.clone(),
-                    ]
-                    .concat(),
-                ),
+                labels: distinct(labels),
                 whole_threads: granularity == Granularity::Threads && step.edit.touches_a_bin(),
-                cap: order
-                    .preview_labels
-                    .is_empty()
-                    .then_some(step.max_messages.min(writer.max_messages())),
-            })
-            .collect();
+                cap: if is_preview { None } else { Some(cap) },
+            });
+        }
         let mut selected = select(reader, &mut guards, &wanted).await?;
         let labels: Vec<_> = wanted.into_iter().map(|wanted| wanted.labels).collect();
         let whole: WholeThreads = selected
@@ -131,132 +126,11 @@ impl Plan {
                 Kind::Undo | Kind::Wake => usize::MAX,
             };
             planned.tally.matched = planned.admit(index, found.messages, &screen, cap);
+            planned.tally.move_spared_out_of_kept(index, &screen);
             room = room.saturating_sub(planned.len());
             plan.steps.push(planned);
         }
         Ok(plan)
-    }
-
-    /// Reads again the labels that may have changed, and all the guards. Returns how many messages they now hold back.
-    pub(super) async fn refresh(
-        &mut self,
-        reader: &Reader<'_>,
-        owner: &OwnerGuards,
-    ) -> Result<usize> {
-        self.update_labels(reader).await?;
-        let threads = self.pending_threads();
-        match (reader.rest(), &mut self.position) {
-            (Some(rest), Some(position)) => {
-                rest.collect_changed_threads(position, &mut self.stale)
-                    .await?
-            }
-            _ => self.stale.extend(threads.iter().cloned()),
-        }
-        let to_read: Vec<_> = threads
-            .iter()
-            .filter(|id| self.stale.contains(id))
-            .cloned()
-            .collect();
-        let mut now = Selected::default();
-        if !to_read.is_empty() {
-            let labels = distinct(
-                self.steps
-                    .iter()
-                    .flat_map(|planned| &planned.labels)
-                    .cloned(),
-            );
-            now = reader.select_threads(&to_read, &labels).await?;
-        }
-        let unread: HashSet<_> = now
-            .unreached_threads
-            .iter()
-            .chain(&now.moved)
-            .cloned()
-            .collect();
-        let reread: HashSet<_> = to_read.iter().filter(|id| !unread.contains(id)).collect();
-        let visible = reader.visible_among(&threads).await?;
-        let steps: Vec<_> = self.steps.iter().map(|planned| &planned.step).collect();
-        let mut guards = Guards::check(reader, owner, &steps, self.except.as_deref()).await?;
-        guards
-            .examine(
-                reader,
-                &threads.iter().filter(|id| !unread.contains(id)).collect(),
-                &now.whole,
-            )
-            .await?;
-
-        let screen = Screen {
-            guards: &guards,
-            owner,
-            whole: &now.whole,
-            granularity: self.granularity,
-        };
-        let states: HashMap<_, _> = now
-            .messages
-            .iter()
-            .map(|state| (&state.message.id, state))
-            .collect();
-        let mut held_back = 0;
-        for (index, planned) in self.steps.iter_mut().enumerate() {
-            let (mut pending, mut waiting) = (Vec::new(), Vec::new());
-            for state in planned.groups.drain(..).flat_map(|group| group.messages) {
-                let thread = &state.message.thread;
-                if !visible.contains(thread) {
-                    continue;
-                } else if unread.contains(thread) {
-                    waiting.push(state);
-                } else if !reread.contains(thread) {
-                    pending.push(state);
-                } else if let Some(current) = states.get(&state.message.id) {
-                    pending.push((*current).clone());
-                }
-            }
-            let before = planned.tally.held_back();
-            planned.admit(index, pending, &screen, usize::MAX);
-            held_back += planned.tally.held_back() - before;
-            // They stay stale, so this call does not write them.
-            planned.groups.push(Group {
-                edit: planned.step.edit.clone(),
-                messages: waiting,
-                is_partial: false,
-            });
-            planned.opt_out.take_if(|state| {
-                !visible.contains(&state.message.thread)
-                    || screen.spares(index, &state.message.thread)
-            });
-        }
-        self.stale = unread;
-        self.read_by = Some(reader.call().serial);
-        Ok(held_back)
-    }
-
-    /// The user's labels may have been made, renamed or deleted since the plan was.
-    async fn update_labels(&mut self, reader: &Reader<'_>) -> Result<()> {
-        if self
-            .steps
-            .iter()
-            .all(|planned| planned.edit().has_only_system_labels())
-        {
-            return Ok(());
-        }
-        let labels = reader.labels().await?;
-        for planned in &mut self.steps {
-            planned.step.edit = planned.step.edit.as_of(&labels);
-            planned.labels.retain(|id| labels.has(id));
-            planned.labels.extend(planned.step.edit.depends_on());
-        }
-        Ok(())
-    }
-
-    fn pending_threads(&self) -> Vec<ThreadId> {
-        let groups = self.steps.iter().flat_map(|planned| &planned.groups);
-        let opt_outs = self.steps.iter().flat_map(|planned| &planned.opt_out);
-        distinct(
-            groups
-                .flat_map(|group| &group.messages)
-                .chain(opt_outs)
-                .map(|state| state.message.thread.clone()),
-        )
     }
 
     pub fn steps(&self) -> &[PlannedStep] {

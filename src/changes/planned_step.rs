@@ -53,6 +53,8 @@ pub struct Tally {
     pub has_more_matches: bool,
     pub is_by_conversation: bool,
     pub withheld: usize,
+    /// Messages that were planned, and that Google no longer gives.
+    pub vanished: usize,
     pub moved_threads: Vec<ThreadId>,
     pub missing_threads: Vec<ThreadId>,
     pub unreached_threads: Vec<ThreadId>,
@@ -198,6 +200,14 @@ impl PlannedStep {
 impl Tally {
     pub fn held_back(&self) -> usize {
         self.spared + self.protected.len() + self.unproven
+    }
+
+    /// An opt-out may go through a kept message, but never through one that a guard spares.
+    pub(super) fn move_spared_out_of_kept(&mut self, step: usize, screen: &Screen<'_>) {
+        let before = self.kept.len();
+        self.kept
+            .retain(|state| !screen.spares(step, &state.message.thread));
+        self.spared += before - self.kept.len();
     }
 }
 

@@ -7,7 +7,7 @@ use super::edit::Edit;
 use super::journal::{Receipt, Reversal};
 use super::order::{Kind, Scope, Step};
 use super::record::Record;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::id::{LabelId, MessageId, ThreadId};
 use crate::reader::{LabelIndex, Reader, RestReader};
 use crate::upstream::{Granularity, Located, MessageRef, MessageState, Selected, WholeThreads};
@@ -57,6 +57,12 @@ impl Restoration {
             stopped: found.stopped.clone(),
             ..Self::default()
         };
+        if !found.moved.is_empty() {
+            restoration.stopped.get_or_insert(Error::new(
+                Code::UpstreamUnavailable,
+                "Some of the mail was changing while it was read.",
+            ));
+        }
         for states in alike.into_values() {
             let Some(reversal) = record.reversal_of(labels, states[0]) else {
                 continue;
@@ -150,22 +156,7 @@ impl Restoration {
         receipt: &Receipt,
         located: &Located,
     ) -> HashSet<ThreadId> {
-        let others = |moves: &dyn Fn(&Edit) -> bool| -> Vec<MessageState> {
-            let moving = receipt
-                .reversals
-                .iter()
-                .filter(|reversal| moves(&reversal.edit))
-                .flat_map(Reversal::messages);
-            let (ids, threads): (HashSet<_>, HashSet<_>) =
-                moving.map(|message| (message.id, message.thread)).unzip();
-            let whole = threads.iter().filter_map(|id| located.whole.get(id));
-            whole
-                .flat_map(|known| known.thread.states())
-                .filter(|state| !ids.contains(&state.message.id))
-                .collect()
-        };
-
-        let mut dragged_out = others(&|edit| edit.removes(&LabelId::TRASH));
+        let mut dragged_out = thread_mates(receipt, located, |edit| edit.removes(&LabelId::TRASH));
         dragged_out.retain(|state| state.has(&LabelId::TRASH));
         let is_late = |state: &mut MessageState| {
             !receipt.bystanders.contains(&state.message.id)
@@ -185,7 +176,7 @@ impl Restoration {
             self.notes.push(format!("This upstream restores only whole conversations, so {} other messages leave Trash with them.", dragged_out.len()));
         }
 
-        let mut dragged_in = others(&|edit| edit.adds(&LabelId::TRASH));
+        let mut dragged_in = thread_mates(receipt, located, |edit| edit.adds(&LabelId::TRASH));
         dragged_in.retain(|state| !state.has(&LabelId::TRASH) && !state.has(&LabelId::DRAFT));
         let mixed: HashSet<_> = dragged_in
             .into_iter()
@@ -196,6 +187,31 @@ impl Restoration {
         }
         mixed
     }
+}
+
+/// The other messages in the threads of those that are restored by an edit for which `moves` holds.
+fn thread_mates(
+    receipt: &Receipt,
+    located: &Located,
+    moves: impl Fn(&Edit) -> bool,
+) -> Vec<MessageState> {
+    let (mut moving, mut threads) = (HashSet::new(), HashSet::new());
+    for reversal in receipt
+        .reversals
+        .iter()
+        .filter(|reversal| moves(&reversal.edit))
+    {
+        for message in reversal.messages() {
+            moving.insert(message.id);
+            threads.insert(message.thread);
+        }
+    }
+    let mut mates = Vec::new();
+    for known in threads.iter().filter_map(|id| located.whole.get(id)) {
+        mates.extend(known.thread.states());
+    }
+    mates.retain(|state| !moving.contains(&state.message.id));
+    mates
 }
 
 /// Whether someone has trashed, spammed or deleted the message since the change.

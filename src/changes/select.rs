@@ -22,7 +22,7 @@ pub struct Wanted<'a> {
     pub cap: Option<usize>,
 }
 
-/// The most that a step which has no cap of its own lists.
+/// The most that one step of a plan lists.
 const MAX_LISTED: usize = 100_000;
 
 /// One `Selected` for each step. It fails if a fault left a step with nothing.
@@ -103,8 +103,9 @@ async fn select_up_to(
         may_give_up: still_needed.is_some(),
     };
     let mut first = reader.select(&[selection]).await?.pop().unwrap_or_default();
-    let (true, Some(still_needed)) = (first.gave_up, still_needed) else {
-        return Ok(first);
+    let still_needed = match still_needed {
+        Some(query) if first.gave_up => query,
+        _ => return Ok(first),
     };
 
     // A repeated job finds what it has done already at the top of the list, and in the end could not list past it.
@@ -214,6 +215,7 @@ async fn read_threads(
         }
         let found = std::mem::take(&mut all[index]);
         selected.more |= found.more;
+        selected.withheld += found.withheld;
         selected.stopped = selected.stopped.or(found.stopped);
         selected.moved.extend(found.moved);
         all[index] = selected;

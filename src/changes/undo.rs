@@ -130,15 +130,15 @@ impl<'a> Undo<'a> {
                 )
             }),
         };
-        if let (Some(_), Some(receipt), None, None) =
-            (&record, &receipt, threads, &restoration.stopped)
-        {
+        let has_read_whole_record =
+            record.is_some() && threads.is_none() && restoration.stopped.is_none();
+        if has_read_whole_record && let Some(receipt) = &receipt {
             // A message that is gone has taken its markers with it.
             expected.skipped += receipt
                 .messages
                 .saturating_sub(expected.restored + expected.skipped + expected.protected);
         }
-        if is_empty {
+        if is_empty && restoration.stopped.is_none() {
             let note = if threads.is_some() {
                 "That change has nothing to undo in those threads."
             } else {
@@ -204,14 +204,19 @@ impl<'a> Undo<'a> {
             .flat_map(|failed| &failed.messages)
             .map(|message| &message.id)
             .collect();
+        let in_doubt: usize = outcome
+            .failed()
+            .filter(|failed| failed.failure.maybe_applied)
+            .map(|failed| failed.messages.len())
+            .sum();
         self.changes.journal().update(&self.id, |receipt| {
             if filters_are_done {
                 receipt.filters.clear();
             }
             if receipt.is_in_mailbox() {
-                receipt.messages = receipt
-                    .messages
-                    .saturating_sub(undone.restored + undone.skipped + undone.protected);
+                // The next undo counts as gone what is in this number and not in the record.
+                let dealt_with = undone.restored + undone.skipped + undone.protected + in_doubt;
+                receipt.messages = receipt.messages.saturating_sub(dealt_with);
                 return;
             }
             let mut reversals = std::mem::take(&mut receipt.reversals);

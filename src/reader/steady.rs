@@ -47,6 +47,12 @@ impl RestReader<'_> {
         Ok(selected.pop().unwrap_or_default())
     }
 
+    /// Where the mailbox's history stands now.
+    pub async fn history_position(self) -> Result<u64> {
+        let profile = self.reader.profile().await?;
+        profile.history_position.ok_or_else(no_history)
+    }
+
     /// Adds the threads that got mail or changed labels since `position`, and moves that on. Both stay valid after an error.
     pub async fn collect_changed_threads(
         self,
@@ -90,12 +96,7 @@ async fn read_steadily(reader: &Reader<'_>, wanted: Wanted<'_>) -> Result<Vec<Se
 }
 
 async fn read_without_changed(rest: RestReader<'_>, wanted: Wanted<'_>) -> Result<Vec<Selected>> {
-    let mut position = rest
-        .reader
-        .profile()
-        .await?
-        .history_position
-        .ok_or_else(no_history)?;
+    let mut position = rest.history_position().await?;
     let mut all = read(rest.reader, wanted).await?;
     let mut changed = HashSet::new();
     if all.iter().any(|selected| !selected.messages.is_empty()) {

@@ -9,6 +9,9 @@ use crate::error::cut_short;
 use crate::id::MessageId;
 use crate::jobs::{MAX_IDS, is_false, is_zero};
 
+/// Beyond this, chunks that failed alike share an entry, so that the result stays small.
+const MAX_CHUNKS_APART: usize = 10;
+
 #[skip_serializing_none]
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -82,12 +85,14 @@ impl Counts {
             room -= message_ids.len();
             let (count, error) = (failed.messages.len(), failed.in_words());
             // Once a job is halted, every later chunk has the same error. Past the last id, chunks differ in nothing else.
-            let is_repeat =
-                failed.failure.error.halts_the_job() || message_ids.is_empty() || count == 1;
-            match chunks.last_mut() {
-                Some(last) if last.error == error && is_repeat => {
-                    last.message_ids.extend(message_ids);
-                    last.count += count;
+            let is_repeat = failed.failure.error.halts_the_job()
+                || message_ids.is_empty()
+                || count == 1
+                || chunks.len() >= MAX_CHUNKS_APART;
+            match chunks.iter_mut().rfind(|chunk| chunk.error == error) {
+                Some(alike) if is_repeat => {
+                    alike.message_ids.extend(message_ids);
+                    alike.count += count;
                 }
                 _ => chunks.push(FailedChunk {
                     message_ids,

@@ -244,15 +244,7 @@ impl WriteMail for Hosted {
         messages: &[MessageRef],
         change: &LabelChange,
     ) -> Result<(), WriteError> {
-        for (index, (tool, arguments)) in relabel::calls(messages, change).into_iter().enumerate() {
-            // As over REST, a message that is gone needs no change.
-            if let Err(failure) = self.rpc.call(call, tool, arguments).await
-                && failure.error.code != Code::NotFound
-            {
-                return Err(WriteError::from(failure).after_progress(index > 0));
-            }
-        }
-        Ok(())
+        relabel::messages(self, call, messages, change).await
     }
 
     async fn create_label(&self, call: &Call, name: &str, hidden: bool) -> Result<Option<Label>> {

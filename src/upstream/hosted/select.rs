@@ -58,7 +58,10 @@ async fn read_pages(
             .map(|hit| whole(hosted, call, hit))
             .collect();
         for thread in call.each("Reading labels", fetches).await {
-            let Some(thread) = thread? else { continue };
+            let Some(thread) = thread? else {
+                selected.withheld += 1;
+                continue;
+            };
             // Mail that arrives between two pages can push a thread onto both.
             if selected.whole.contains_key(&thread.id) {
                 continue;

@@ -15,6 +15,16 @@ use crate::upstream::reading::ReadMail;
 /// Up to here, a request for each message costs less than one batch.
 const FEW_MESSAGES: usize = 9;
 const MAX_WITNESS_TRIES: usize = 5;
+const UNTRASHED_AT_A_TIME: usize = 25;
+
+/// What came of moving messages in or out of Trash with one request.
+#[derive(Clone, Copy, PartialEq)]
+enum Batch {
+    Done,
+    NotSent,
+    /// It may have changed their other labels, and left Trash out.
+    InDoubt,
+}
 
 pub async fn messages(
     rest: &Rest,
@@ -22,23 +32,55 @@ pub async fn messages(
     messages: &[MessageRef],
     change: &LabelChange,
 ) -> Result<(), WriteError> {
+    if trash_wanted(change).is_none() {
+        return write_plain(rest, call, messages, change).await;
+    }
     let others = change.without(|label| *label == LabelId::TRASH);
     let is_unsure = rest.batch_honours_trash.get() != Some(&true);
     if is_unsure && change.remove.contains(&LabelId::TRASH) && !others.is_empty() {
-        // An undo also takes its record off, which must not happen to mail that then stays in Trash.
-        let untrash = LabelChange {
-            add: Vec::new(),
-            remove: vec![LabelId::TRASH],
-        };
-        write(rest, call, messages, &untrash).await?;
-        return write(rest, call, messages, &others)
-            .await
-            .map_err(|failure| failure.after_progress(true));
+        return untrash_first(rest, call, messages, &others).await;
     }
-    write(rest, call, messages, change).await
+    let batch = try_batch(rest, call, messages, change).await?;
+    if batch == Batch::Done {
+        return Ok(());
+    }
+    one_by_one(rest, call, messages, change)
+        .await
+        .map_err(|failure| failure.after_progress(batch == Batch::InDoubt))
 }
 
-async fn write(
+/// An undo also takes its record off, which must not happen to mail that then stays in Trash.
+async fn untrash_first(
+    rest: &Rest,
+    call: &Call,
+    messages: &[MessageRef],
+    others: &LabelChange,
+) -> Result<(), WriteError> {
+    let untrash = LabelChange {
+        add: Vec::new(),
+        remove: vec![LabelId::TRASH],
+    };
+    let in_doubt = |failure: WriteError| failure.after_progress(true);
+    let batch = try_batch(rest, call, messages, &untrash).await?;
+    if batch == Batch::Done {
+        return write_plain(rest, call, messages, others)
+            .await
+            .map_err(in_doubt);
+    }
+    // A few at a time, or the quota would end before any had lost its record, and the next undo would start over.
+    for (index, few) in messages.chunks(UNTRASHED_AT_A_TIME).enumerate() {
+        let untrashed = one_by_one(rest, call, few, &untrash).await;
+        untrashed
+            .map_err(|failure| failure.after_progress(index > 0 || batch == Batch::InDoubt))?;
+        write_plain(rest, call, few, others)
+            .await
+            .map_err(in_doubt)?;
+    }
+    Ok(())
+}
+
+/// For a change that is not about TRASH.
+async fn write_plain(
     rest: &Rest,
     call: &Call,
     messages: &[MessageRef],
@@ -47,28 +89,29 @@ async fn write(
     if messages.len() <= FEW_MESSAGES {
         return one_by_one(rest, call, messages, change).await;
     }
-    match (trash_wanted(change), rest.batch_honours_trash.get()) {
-        (None, _) | (Some(_), Some(true)) => Ok(rest
-            .perform(call, Request::BatchModify(messages, change))
-            .await?),
-        (Some(_), Some(false)) => one_by_one(rest, call, messages, change).await,
-        (Some(wanted), None) => try_batch(rest, call, messages, change, wanted).await,
-    }
+    Ok(rest
+        .perform(call, Request::BatchModify(messages, change))
+        .await?)
 }
 
-/// Sends a batch, and learns from one of its messages whether batches honour TRASH.
+/// Sends a batch that is about TRASH, unless it is known to be of no use. The first is read back from one of its messages.
 async fn try_batch(
     rest: &Rest,
     call: &Call,
     messages: &[MessageRef],
     change: &LabelChange,
-    wanted: bool,
-) -> Result<(), WriteError> {
-    let witness = find_witness(rest, call, messages, wanted).await?;
+) -> Result<Batch, WriteError> {
+    let wanted = change.add.contains(&LabelId::TRASH);
+    let witness = match rest.batch_honours_trash.get() {
+        _ if messages.len() <= FEW_MESSAGES => return Ok(Batch::NotSent),
+        Some(false) => return Ok(Batch::NotSent),
+        Some(true) => None,
+        None => find_witness(rest, call, messages, wanted).await?,
+    };
     rest.perform(call, Request::BatchModify(messages, change))
         .await?;
     let Some(witness) = witness else {
-        return Ok(());
+        return Ok(Batch::Done);
     };
     let read_back = is_trashed(rest, call, witness).await;
     let read_back = read_back.map_err(|error| WriteError {
@@ -80,11 +123,9 @@ async fn try_batch(
             .batch_honours_trash
             .get_or_init(|| is_trashed == wanted)
     {
-        return Ok(());
+        return Ok(Batch::Done);
     }
-    one_by_one(rest, call, messages, change)
-        .await
-        .map_err(|failure| failure.after_progress(true))
+    Ok(Batch::InDoubt)
 }
 
 /// A message that has yet to move. One that is there already would prove nothing about the batch.

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::person::{Client, FORMS, Form, accept};
 use super::{FORBIDDEN, count, on};
-use crate::support::{HOSTED, UPSTREAMS, World, thread_ids};
+use crate::support::{HOSTED, UPSTREAMS, World, items, thread_ids};
 
 fn assuming(points: &[OpenPoint]) -> World {
     let world = World::new(&[HOSTED]);
@@ -335,4 +335,48 @@ async fn tools_that_cannot_work_are_not_offered_and_the_instructions_name_them()
         assert!(instructions.contains(&name));
         world.refuses(FORBIDDEN, &name, json!({})).await;
     }
+}
+
+#[tokio::test]
+async fn a_thread_leaves_trash_with_one_request_however_its_messages_differ() {
+    let world = World::new(&[HOSTED]);
+    let thread = world.conversation(&[&["INBOX"], &["SENT"], &["INBOX"], &["IMPORTANT"]]);
+    let before = world.demo.snapshot();
+    let trashed = world.call("trash", on(&thread)).await;
+    assert_eq!(world.take_back(&trashed).await["restoredMessages"], 4);
+    assert_eq!(world.demo.snapshot(), before);
+    assert_eq!(world.demo.calls("mcp.untrash_thread"), 1);
+}
+
+#[tokio::test]
+async fn mail_that_google_lists_and_then_does_not_find_is_not_passed_over() {
+    let world = World::new(&[HOSTED]);
+    world.conversation(&[&["INBOX"][..]; 6]);
+    world.fill(2, &["INBOX"]);
+    world
+        .demo
+        .fail(Fault::status("mcp.get_thread", 404, "notFound"));
+    world
+        .demo
+        .fail(Fault::status("mcp.update_message_labels", 404, "notFound"));
+    let request = json!({"query": "in:inbox", "remove": ["INBOX"]});
+    let result = world.call("bulk_modify", request).await;
+    assert_eq!(result["withheld"], 1);
+    assert_eq!(result["modifiedMessages"], 1);
+    assert_eq!(result["failed"][0]["count"], 1);
+}
+
+#[tokio::test]
+async fn many_threads_that_fail_alike_share_an_entry() {
+    let world = World::new(&[HOSTED]);
+    for _ in 0..30 {
+        world.conversation(&[&["INBOX"], &["INBOX"]]);
+    }
+    let refusal = Fault::status("mcp.update_message_labels", 400, "invalidArgument");
+    world.demo.fail(refusal.always());
+    let request = json!({"query": "in:inbox", "remove": ["INBOX"]});
+    let result = world.call("bulk_modify", request).await;
+    let failed = items(&result["failed"]);
+    let messages: usize = failed.iter().map(|chunk| count(&chunk["count"])).sum();
+    assert_eq!((failed.len(), messages), (10, 60));
 }

@@ -251,3 +251,56 @@ async fn a_person_is_asked_once_before_anything_happens_in_no_words_from_mail_bu
         "{question}"
     );
 }
+
+#[tokio::test]
+async fn an_opt_out_goes_through_the_newest_offer_that_no_guard_spares() {
+    for upstream in UPSTREAMS {
+        let world = World::new(&[upstream]);
+        let offers = newsletters(&world, "books", 2);
+        world.demo.relabel_thread(&offers[1], &["STARRED"], &[]);
+        for _ in 0..5 {
+            let receipt = Mail::new("Shop <news@books.example>", "Receipt").text("Thanks.");
+            world.demo.add(receipt);
+        }
+        let mut books = step("books", &["unsubscribe", "archive"]);
+        books["keepNewest"] = 6.into();
+        let request = json!({"steps": [books], "exceptThreadsMatching": "is:starred"});
+        let plan = world.call("plan_changes", request).await;
+        assert_eq!(each_step(&plan, "sparedMessages"), [6]);
+        let applied = world.apply(&plan).await;
+        assert_eq!(applied["steps"][0]["unsubscribed"], true, "{applied}");
+    }
+}
+
+#[tokio::test]
+async fn mail_that_was_trashed_since_the_plan_is_not_snoozed_and_deleted_mail_is_reported() {
+    for upstream in UPSTREAMS {
+        let world = World::new(&[upstream]);
+        let threads = newsletters(&world, "books", 3);
+        let mut books = step("books", &["snooze"]);
+        books["until"] = "tomorrow".into();
+        let plan = world.plan(&[books]).await;
+        for thread in &threads[..2] {
+            world.demo.relabel_thread(thread, &["TRASH"], &["INBOX"]);
+        }
+        world.demo.delete_message(&threads[1]);
+        let applied = world.apply(&plan).await;
+        assert_eq!(applied["modifiedMessages"], 1);
+        assert!(text(&applied["steps"][0]["reason"]).starts_with("1 messages have been deleted"));
+    }
+}
+
+#[tokio::test]
+async fn a_plan_says_what_googles_server_cannot_do() {
+    for upstream in UPSTREAMS {
+        let world = World::new(&[upstream]);
+        let steps = [
+            step("books", &["restore"]),
+            step("shoes", &["archive", "filter"]),
+        ];
+        let plan = world.plan(&steps).await;
+        for limit in ["cannot search Spam", "cannot delete a filter"] {
+            assert_eq!(text(&plan["note"]).contains(limit), upstream != REST);
+        }
+    }
+}

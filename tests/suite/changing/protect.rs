@@ -1,11 +1,12 @@
 //! `MAILWARDEN_PROTECT`.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::{FORBIDDEN, count, on, outage};
-use crate::support::{UPSTREAMS, World};
+use crate::support::{REST, UPSTREAMS, World};
 
 fn protecting(upstream: (&str, &str), query: &str) -> World {
     World::new(&[upstream, ("MAILWARDEN_PROTECT", query)])
@@ -232,4 +233,34 @@ async fn protecting_5000_messages_adds_at_most_60_units_to_a_trash() {
         units.iter().all(|spent| *spent <= units[0] + 60),
         "{units:?}"
     );
+}
+
+#[tokio::test]
+async fn mail_that_is_starred_after_the_protection_was_listed_is_not_trashed() {
+    // With many, the mail is listed a second time.
+    for starred in [1, 30] {
+        for delay in 0..5 {
+            let world = protecting(REST, "is:starred");
+            let threads = world.fill(40, &["INBOX"]);
+            let (demo, to_star) = (world.demo.clone(), threads[..starred].to_vec());
+            let requests = AtomicUsize::new(0);
+            world.demo.before_each_request(move |request| {
+                if request.method != "token" && requests.fetch_add(1, Ordering::Relaxed) == delay {
+                    for thread in &to_star {
+                        demo.relabel_thread(thread, &["STARRED"], &[]);
+                    }
+                }
+                async {}
+            });
+            let request = json!({"query": "in:inbox", "add": ["TRASH"]});
+            let result = world.call("bulk_modify", request).await;
+            world.demo.clear_hook();
+            assert_eq!(
+                result["modifiedMessages"],
+                40 - starred,
+                "after {delay} requests"
+            );
+            assert_eq!(world.demo.matching("is:starred in:inbox").len(), starred);
+        }
+    }
 }

@@ -343,3 +343,40 @@ async fn a_dry_run_gives_samples_and_restores_nothing() {
         "{preview}"
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_large_undo_gets_further_in_each_call_where_batches_ignore_trash() {
+    let world = World::new(&[]);
+    world.fill(400, &["INBOX"]);
+    let before = world.demo.snapshot();
+    let request = json!({"query": "in:inbox", "add": ["TRASH"]});
+    let trashed = world.call("bulk_modify", request).await;
+    world.demo.ignore_trash_in_batches();
+    let slow = World::over(&world.demo, &[("MAILWARDEN_QUOTA", "1000")]);
+    slow.repeat("undo", json!({"undoId": trashed["undoId"]}), 6)
+        .await;
+    assert_eq!(world.demo.snapshot(), before);
+}
+
+#[tokio::test]
+async fn an_undo_of_some_threads_says_so_when_one_changed_while_it_was_read() {
+    let world = World::new(&[]);
+    let threads = world.fill(3, &["INBOX"]);
+    let request = json!({"query": "in:inbox", "add": ["TRASH"]});
+    let trashed = world.call("bulk_modify", request).await;
+    let (demo, thread) = (world.demo.clone(), threads[0].clone());
+    world.demo.before_each_request(move |request| {
+        if request.method == "history.list" {
+            demo.relabel_thread(&thread, &["IMPORTANT"], &[]);
+        }
+        async {}
+    });
+    let request = json!({"undoId": trashed["undoId"], "threadIds": threads[..2]});
+    let first = world.call("undo", request.clone()).await;
+    world.demo.clear_hook();
+    assert!(
+        first["restoredMessages"] == 1 && first["incomplete"].is_string(),
+        "{first}"
+    );
+    assert_eq!(world.call("undo", request).await["restoredMessages"], 1);
+}

@@ -99,16 +99,18 @@ pub async fn apply_plan(
         row.skipped = stored.steps[index].is_skipped;
         if let Some(refusal) = &stored.steps[index].opt_out_refusal {
             row.fail_opt_out(refusal);
-        } else if opting_out[index]
-            && let Some(error) = &halt
-        {
-            row.fail_opt_out(&error.message);
-        } else if opting_out[index]
-            && let Err(error) = unsubscribe(reader, opt_out, &mut stored, index, &mut row).await
-        {
-            row.fail_opt_out(&error.message);
-            halt = Some(error.clone()).filter(Error::halts_the_job);
-            fault.get_or_insert(error);
+        } else if opting_out[index] {
+            if let Some(error) = &halt {
+                row.fail_opt_out(&error.message);
+            } else if let Err(error) =
+                unsubscribe(reader, opt_out, &mut stored, index, &mut row).await
+            {
+                row.fail_opt_out(&error.message);
+                if error.halts_the_job() {
+                    halt = Some(error.clone());
+                }
+                fault.get_or_insert(error);
+            }
         }
         rows.push(row);
     }
@@ -188,6 +190,12 @@ impl Row {
             reason: outcome.failed.first().map(|failed| failed.in_words()),
             ..Self::default()
         };
+        if planned.tally.vanished > 0 {
+            row.add_reason(&format!(
+                "{} messages have been deleted since the plan was made, or Google now withholds them.",
+                planned.tally.vanished
+            ));
+        }
         match &outcome.filter {
             Some(Ok(made)) => row.filter_id = Some(made.filter.id.clone()),
             Some(Err(error)) => {

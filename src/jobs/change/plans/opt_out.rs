@@ -9,8 +9,9 @@ use crate::optout::{OptOut, Outcome};
 use crate::reader::Reader;
 use crate::upstream::{Detail, MessageState};
 
-/// How many of a step's newest messages are fetched in search of one that offers one click.
-const MAX_FETCHES: usize = 3;
+/// How many messages are fetched in search of one that offers one click: by all steps together, and by any one.
+const FETCHES_A_PLAN: usize = 75;
+const MAX_FETCHES_A_STEP: usize = 25;
 
 pub enum WayOut {
     /// Through this message.
@@ -26,7 +27,8 @@ pub struct Attempt {
     pub is_final: bool,
 }
 
-pub async fn find(reader: &Reader<'_>, tally: &Tally) -> Result<WayOut> {
+/// `searches` is how many steps of the plan look for a way out.
+pub async fn find(reader: &Reader<'_>, tally: &Tally, searches: usize) -> Result<WayOut> {
     let is_received =
         |state: &&MessageState| !state.has(&LabelId::SENT) && !state.has(&LabelId::DRAFT);
     let mut candidates: Vec<_> = tally
@@ -41,30 +43,29 @@ pub async fn find(reader: &Reader<'_>, tally: &Tally) -> Result<WayOut> {
             .in_time_order()
             .cmp(&a.message.id.in_time_order())
     });
+    let max_fetches = (FETCHES_A_PLAN / searches).min(MAX_FETCHES_A_STEP);
     let mut best = None;
-    for state in candidates.into_iter().take(MAX_FETCHES) {
+    for &state in candidates.iter().take(max_fetches) {
         let offer = offer_in(reader, state).await?;
         let Err(reason) = offer.target(Force::No) else {
             return Ok(WayOut::OneClick(state.clone()));
         };
-        let kind = if matches!(offer, Offer::Unknown) {
-            Kind::Unknown
-        } else {
-            offer.options().kind()
+        let kind = match offer {
+            Offer::Unknown => Kind::Unknown,
+            _ => offer.options().kind(),
         };
-        if matches!(
-            best,
-            None | Some(WayOut::Other(Kind::None | Kind::Unknown, _))
-        ) {
-            best = Some(WayOut::Other(kind, reason));
+        if matches!(best, None | Some((Kind::None | Kind::Unknown, _))) {
+            best = Some((kind, reason));
         }
     }
-    Ok(best.unwrap_or_else(|| {
-        WayOut::Other(
-            Kind::None,
-            "This step has no mail to opt out through.".to_owned(),
-        )
-    }))
+    let Some((kind, mut reason)) = best else {
+        let reason = "This step has no mail to opt out through.".to_owned();
+        return Ok(WayOut::Other(Kind::None, reason));
+    };
+    if candidates.len() > max_fetches {
+        reason += &format!(" Only the newest {max_fetches} messages were looked at.");
+    }
+    Ok(WayOut::Other(kind, reason))
 }
 
 /// Reads the offer again, since a plan keeps nothing of a message but its id.

@@ -47,7 +47,7 @@ pub struct Report {
     plan_id: String,
     /// To change, in all steps.
     messages: usize,
-    note: Option<&'static str>,
+    note: Option<String>,
     incomplete: Option<String>,
     steps: Vec<Row>,
 }
@@ -145,10 +145,7 @@ pub async fn plan_changes(
     Ok(Report {
         plan_id,
         messages,
-        note: rows
-            .iter()
-            .any(|row| row.filter.is_some())
-            .then_some(FILTER_NOTE),
+        note: note_on_limits(reader, &request.steps),
         incomplete: incomplete.or(fault.map(|error| {
             cut_short(
                 &error,
@@ -157,6 +154,23 @@ pub async fn plan_changes(
         })),
         steps: rows,
     })
+}
+
+/// What a person could expect of these steps, and will not get.
+fn note_on_limits(reader: &Reader<'_>, steps: &[StepRequest]) -> Option<String> {
+    let has = |action| steps.iter().any(|step| step.has(action));
+    let is_hosted = reader.rest().is_none();
+    let mut notes = Vec::new();
+    if has(Action::Filter) {
+        notes.push(FILTER_NOTE);
+    }
+    if has(Action::Filter) && is_hosted {
+        notes.push("Google's MCP server cannot delete a filter, so undo will leave it.");
+    }
+    if has(Action::Restore) && is_hosted {
+        notes.push("Google's MCP server cannot search Spam, so restore finds only mail in Trash.");
+    }
+    (!notes.is_empty()).then(|| notes.join(" "))
 }
 
 async fn build_steps(
@@ -217,7 +231,7 @@ fn check_size(plan: &Plan, messages: usize) -> Result<Option<String>> {
         return Ok(None);
     }
     Ok(Some(format!(
-        "The plan does not cover all the mail of step {}: there is more than one call can take, or some changed while it was listed. Plan again after applying it.",
+        "The plan does not cover all the mail of step {}: there is more than one call can take, or some changed while it was listed. After applying it, plan again with a query that leaves out what is done, as in:inbox does after an archive.",
         left_out.join(", ")
     )))
 }
@@ -228,13 +242,17 @@ async fn find_ways_out(
     requests: &[StepRequest],
     plan: &Plan,
 ) -> Result<Vec<Option<WayOut>>> {
+    let opt_outs = requests
+        .iter()
+        .filter(|request| request.has(Action::Unsubscribe))
+        .count();
     let mut searches = Vec::new();
     for ((request, planned), number) in requests.iter().zip(plan.steps()).zip(1..) {
         searches.push(async move {
             if !request.has(Action::Unsubscribe) {
                 return Ok(None);
             }
-            opt_out::find(reader, &planned.tally)
+            opt_out::find(reader, &planned.tally, opt_outs)
                 .await
                 .map(Some)
                 .map_err(|error| error.in_step(number))
