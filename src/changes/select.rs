@@ -101,6 +101,7 @@ async fn select_up_to(
         enough: cap,
         counts: &counts,
         may_give_up: still_needed.is_some(),
+        hidden: None,
     };
     let mut first = reader.select(&[selection]).await?.pop().unwrap_or_default();
     let still_needed = match still_needed {
@@ -162,6 +163,7 @@ async fn select_every_match(
             },
             counts: &|_, _| true,
             may_give_up: false,
+            hidden: None,
         });
     }
     if !selections.is_empty() {

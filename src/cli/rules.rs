@@ -24,10 +24,10 @@ pub async fn preview(config: &Config, toolbox: &Toolbox) -> ExitCode {
     for (rule, run) in toolbox.preview_rules().await {
         all_work &= report(&rule, &run, "would change");
         for sample in run.iter().flat_map(|run| &run.samples) {
-            say(&format!(
-                "    {}",
-                output::line(&format!("{}: {}", sample.from, sample.subject))
-            ));
+            let mut from = sample.from.clone();
+            output::mask_sentence(config.mask, &mut from);
+            let line = output::line(&format!("{from}: {}", sample.subject));
+            say(&format!("    {line}"));
         }
     }
     if config.rules.len() > 1 {

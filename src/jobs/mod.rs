@@ -2,6 +2,7 @@
 //! may touch. None knows MCP or Google's wire types.
 
 mod attachments;
+mod automatic;
 
 pub mod change;
 mod filters;

@@ -32,7 +32,8 @@ pub struct HiddenThreads<'a> {
     has_been_asked: AtomicBool,
     /// Mail has been read since the listing began, and may have arrived since.
     may_be_outdated: AtomicBool,
-    is_confirmed: AtomicBool,
+    /// Kept, so that a job which goes on after a failure cannot get its result out.
+    confirmation: OnceCell<Result<()>>,
 }
 
 impl Hide {
@@ -71,7 +72,7 @@ impl<'a> HiddenThreads<'a> {
             listed: OnceCell::new(),
             has_been_asked: AtomicBool::new(false),
             may_be_outdated: AtomicBool::new(false),
-            is_confirmed: AtomicBool::new(false),
+            confirmation: OnceCell::new(),
         }
     }
 
@@ -97,9 +98,17 @@ impl<'a> HiddenThreads<'a> {
         let Some((query, known)) = self.listed.get() else {
             return Ok(());
         };
-        if self.is_confirmed.swap(true, Ordering::SeqCst)
-            || !self.may_be_outdated.load(Ordering::SeqCst)
-        {
+        let look = || self.look_for_arrivals(call, query, known);
+        self.confirmation.get_or_init(look).await.clone()
+    }
+
+    async fn look_for_arrivals(
+        &self,
+        call: &Call,
+        query: &Query,
+        known: &HashSet<ThreadId>,
+    ) -> Result<()> {
+        if !self.may_be_outdated.load(Ordering::SeqCst) {
             return Ok(());
         }
         let newest = self.newest(call, query).await.map_err(cannot_list)?;

@@ -83,14 +83,15 @@ impl<'a> Hiding<'a> {
     }
 
     async fn try_select(&self, call: &Call, selections: &[Selection<'_>]) -> Result<Vec<Selected>> {
-        // A listing that stopped early would end where hidden mail has filled its pages, and its count would show that.
-        let selections: Vec<_> = selections
-            .iter()
-            .map(|selection| Selection {
-                enough: usize::MAX,
-                ..*selection
-            })
-            .collect();
+        let mut selections = selections.to_vec();
+        for selection in &mut selections {
+            if self.source.rest().is_some() {
+                // A listing that stopped early would end where hidden mail has filled its pages, and its count would show that.
+                selection.enough = usize::MAX;
+            } else {
+                selection.hidden = Some(self.hidden.before_reading(call).await?);
+            }
+        }
         let mut all = Vec::new();
         for selected in self.source.select(call, &selections).await {
             all.push(self.without_hidden(call, selected).await?);

@@ -9,7 +9,7 @@ use mailwarden::internals::{Delivery, Demo, Fault, Mail};
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
-use crate::support::{UPSTREAMS, World, text};
+use crate::support::{HOSTED, UPSTREAMS, World, text};
 
 const HIDE: (&str, &str) = ("MAILWARDEN_HIDE", "from:clinic.example OR label:health");
 const HOUR: i64 = 3_600_000;
@@ -335,4 +335,52 @@ async fn hiding_2000_messages_adds_at_most_30_units_to_a_search() {
         units.push(world.demo.units());
     }
     assert!(units[1] <= units[0] + 30, "{units:?}");
+}
+
+#[tokio::test]
+async fn a_snooze_wakes_although_the_hidden_mail_cannot_be_listed() {
+    let world = World::new(&[("MAILWARDEN_HIDE", "label:missing")]);
+    let thread = world
+        .fill(1, &["MCP/Snoozed", "MCP/Snoozed/2020-01-02"])
+        .remove(0);
+    world.fail("sweep_snoozed", json!({})).await;
+    assert_eq!(world.demo.thread_labels(&thread), ["INBOX", "UNREAD"]);
+}
+
+#[tokio::test]
+async fn a_count_that_is_cut_short_does_not_fall_by_the_hidden_matches() {
+    let world = World::new(&[HOSTED, HIDE]);
+    world.demo.add_label("Health");
+    world.fill(160, &["INBOX"]);
+    let capped = json!({"query": "in:inbox", "add": ["STARRED"], "maxMessages": 60});
+    let mut counts = Vec::new();
+    for hidden in [0, 7] {
+        world.fill(hidden, &["INBOX", "Health"]);
+        let changed = world.call("bulk_modify", capped.clone()).await;
+        counts.push(changed["matchedMessages"].clone());
+        world
+            .call("undo", json!({"undoId": changed["undoId"]}))
+            .await;
+    }
+    assert_eq!(counts, [100, 100]);
+}
+
+#[tokio::test]
+async fn a_census_cursor_forgets_mail_that_has_become_hidden() {
+    let world = World::new(&[HIDE]);
+    world.demo.add_label("Health");
+    for number in 0..250 {
+        let sender = format!("sender{number}@many.example");
+        world
+            .demo
+            .add(Mail::new(&sender, "Note").labels(&["INBOX"]));
+    }
+    let first = world.call("mailbox_census", json!({})).await;
+    let thread = text(&first["senders"][0]["newestThreadId"]);
+    world.demo.relabel_thread(thread, &["Health"], &[]);
+    let second = world
+        .call("mailbox_census", json!({"cursor": first["nextCursor"]}))
+        .await;
+    assert!(first["nextCursor"].is_string() && !second.to_string().contains(thread));
+    assert_eq!([&first["messages"], &second["messages"]], [250, 249]);
 }

@@ -1,7 +1,5 @@
 //! The rules of the owner's file. Each is a plan of one step, which the sweep runs. No tool can run one.
 
-use std::collections::HashSet;
-
 use super::plans::{Action, edit_for};
 use super::preview::{self, Sample};
 use crate::changes::{
@@ -12,8 +10,8 @@ use crate::distinct::distinct;
 use crate::error::{Error, Result, quoted};
 use crate::id::ThreadId;
 use crate::mail::query::Query;
-use crate::reader::{LabelIndex, Purpose, Reader};
-use crate::upstream::{Listing, Selection};
+use crate::reader::{LabelIndex, Purpose, Reader, RestReader};
+use crate::upstream::{Listing, Pager, Selection};
 
 /// A rule that has more to do goes on at the next sweep.
 pub const MAX_MESSAGES: usize = 1_000;
@@ -48,41 +46,40 @@ pub async fn are_all_idle(reader: &Reader<'_>, changes: &Changes, rules: &[Rule]
         return Ok(rules.is_empty());
     };
     let labels = reader.labels().await?;
-    let mut listings = Vec::new();
+    let mut all = Vec::new();
     for rule in rules {
-        let checked = Checked::of(reader, &labels, rule).await?;
-        let listing = Listing::of(&checked.unguarded(reader, changes).await?);
-        if rule.keep_newest == 0 {
-            listings.push(listing);
-            continue;
-        }
-        let pending: HashSet<_> = rest
-            .list_all(listing)
-            .await?
-            .into_iter()
-            .map(|message| message.thread)
-            .collect();
-        if pending.len() > rule.keep_newest {
-            return Ok(false);
-        }
-        if !pending.is_empty() {
-            let matches = rest.list_all(Listing::of(&checked.query)).await?;
-            let newest = distinct(matches.into_iter().map(|message| message.thread));
-            if newest
-                .iter()
-                .skip(rule.keep_newest)
-                .any(|id| pending.contains(id))
-            {
-                return Ok(false);
-            }
-        }
+        all.push(Checked::of(reader, &labels, rule).await?);
     }
-    for union in Listing::unions(&listings.iter().collect::<Vec<_>>()) {
-        if rest.has_any(union).await? {
+    // A rule that keeps its newest mail always has matches. The others usually have none, which one list shows.
+    let (mut in_doubt, others): (Vec<_>, Vec<_>) =
+        all.iter().partition(|checked| checked.rule.keep_newest > 0);
+    let mut listings = Vec::new();
+    for checked in &others {
+        listings.push(checked.outside(&checked.guards(reader, changes).await?));
+    }
+    if has_any_match(reader, &listings).await? {
+        in_doubt.extend(others);
+    }
+    for checked in in_doubt {
+        if !checked.is_idle(rest, changes).await? {
             return Ok(false);
         }
     }
     Ok(true)
+}
+
+/// Hidden mail counts too, which saves listing it.
+async fn has_any_match(reader: &Reader<'_>, listings: &[Listing]) -> Result<bool> {
+    let all_mail = reader.including_hidden();
+    let Some(rest) = all_mail.rest() else {
+        return Ok(true);
+    };
+    for union in Listing::unions(&listings.iter().collect::<Vec<_>>()) {
+        if rest.has_any(union).await? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 pub async fn preview(reader: &Reader<'_>, changes: &Changes, rule: &Rule) -> Result<Run> {
@@ -164,6 +161,7 @@ async fn newest_threads(reader: &Reader<'_>, query: &Query, count: usize) -> Res
         enough,
         counts: &|_, _| true,
         may_give_up: false,
+        hidden: None,
     };
     let selected = reader.select(&[selection]).await?.pop().unwrap_or_default();
     let mut threads = distinct(selected.threads().cloned());
@@ -200,27 +198,54 @@ impl<'a> Checked<'a> {
         })
     }
 
-    /// The pending mail, less what a guard is sure to spare. A guard may spare more, by other messages of a conversation.
-    async fn unguarded(&self, reader: &Reader<'_>, changes: &Changes) -> Result<Query> {
-        let mut guards: Vec<_> = self
-            .rule
-            .except_threads_matching
-            .as_deref()
-            .into_iter()
-            .collect();
+    /// The queries whose conversations are spared whole.
+    async fn guards(&self, reader: &Reader<'_>, changes: &Changes) -> Result<Vec<Query>> {
+        let mut texts = Vec::from_iter(self.rule.except_threads_matching.as_deref());
         if self.edit.trashes_or_spams() {
-            guards.extend(changes.protection());
+            texts.extend(changes.protection());
         }
+        let mut guards = Vec::new();
+        for text in texts {
+            guards.push(reader.query(text, "a guard", Purpose::Guard).await?);
+        }
+        Ok(guards)
+    }
+
+    /// The pending messages that match no guard themselves. Others of their conversations still may.
+    fn outside(&self, guards: &[Query]) -> Listing {
         let mut query = self.pending.clone();
-        for text in guards {
-            query = query.and(
-                &reader
-                    .query(text, "a guard", Purpose::Guard)
-                    .await?
-                    .negated(),
-            );
+        for guard in guards {
+            query = query.and(&guard.clone().negated());
         }
-        Ok(query)
+        Listing::of(&query)
+    }
+
+    /// Whether every pending message is sure to be spared.
+    async fn is_idle(&self, rest: RestReader<'_>, changes: &Changes) -> Result<bool> {
+        let mut kept = Vec::new();
+        if self.rule.keep_newest > 0 {
+            let mut matches = Pager::new(Listing::of(&self.query));
+            let page = rest.next_page(&mut matches).await?;
+            kept = distinct(page.into_iter().map(|message| message.thread));
+            if matches.is_done() && kept.len() <= self.rule.keep_newest {
+                return Ok(true);
+            }
+            kept.truncate(self.rule.keep_newest);
+        }
+        let guards = self.guards(rest.reader(), changes).await?;
+        let mut pager = Pager::new(self.outside(&guards));
+        let mut pending = rest.next_page(&mut pager).await?;
+        if !pager.is_done() {
+            return Ok(false);
+        }
+        pending.retain(|message| !kept.contains(&message.thread));
+        for guard in &guards {
+            if !pending.is_empty() {
+                let spared = rest.reader().threads_matching(guard).await?;
+                pending.retain(|message| !spared.contains(&message.thread));
+            }
+        }
+        Ok(pending.is_empty())
     }
 }
 

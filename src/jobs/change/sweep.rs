@@ -83,7 +83,6 @@ pub async fn sweep(
     let now = local_now()?;
     let _turn = reader.call().unless_cancelled(snoozing.turn.lock()).await?;
     let labels = reader.labels().await?;
-    let due = snoozing.due(reader, &labels, &now, replies).await?;
     let sweep = Sweep {
         reader,
         changes,
@@ -92,23 +91,15 @@ pub async fn sweep(
         recording: Recording::in_memory()?,
         replies,
     };
-    let mut pass = Pass::default();
-    if !request.dry_run && reader.hides_mail() {
-        pass = sweep.wake(&due).await;
-        // A due snooze wakes even if it is hidden, but no result or record may show that. So a second sweep, which sees
-        // all mail and tells nobody, wakes the rest and clears the labels away.
-        let unreported = Sweep {
-            reader: &reader.including_hidden(),
-            recording: Recording::Nowhere,
-            changes,
-            snoozing,
-            now: &now,
-            replies,
-        };
-        unreported.run_unreported(&labels).await;
-    } else if !request.dry_run {
-        pass = sweep.run(&labels, &due).await;
-    }
+    let (due, pass) = if request.dry_run {
+        (sweep.due(&labels).await?, Pass::default())
+    } else if reader.hides_mail() {
+        sweep.run_around_hidden_mail(&labels).await?
+    } else {
+        let due = sweep.due(&labels).await?;
+        let pass = sweep.run(&labels, &due).await;
+        (due, pass)
+    };
 
     let due_threads = distinct(
         due.threads
@@ -135,7 +126,20 @@ pub async fn sweep(
     })
 }
 
+/// The errors themselves may tell of hidden mail.
+fn warn_of(errors: &[String]) {
+    if !errors.is_empty() {
+        tracing::warn!("A part of the sweep failed. The next one tries it again.");
+    }
+}
+
 impl Sweep<'_> {
+    async fn due(&self, labels: &LabelIndex) -> Result<Due> {
+        self.snoozing
+            .due(self.reader, labels, self.now, self.replies)
+            .await
+    }
+
     async fn run(&self, labels: &LabelIndex, due: &Due) -> Pass {
         let mut pass = self.wake_and_retire(due).await;
         // Another process may have snoozed to a label just as it was deleted, or have deleted one first.
@@ -161,18 +165,36 @@ impl Sweep<'_> {
         pass
     }
 
-    async fn run_unreported(&self, labels: &LabelIndex) {
-        let errors = match self
-            .snoozing
-            .due(self.reader, labels, self.now, self.replies)
-            .await
-        {
-            Ok(due) => self.run(labels, &due).await.errors,
-            Err(error) => vec![error.message],
+    /// A due snooze wakes even if it is hidden, but no result or record may show that. So this sweep wakes only what it
+    /// may see. A second one, which sees all mail and tells nobody, wakes the rest and clears the labels away.
+    async fn run_around_hidden_mail(&self, labels: &LabelIndex) -> Result<(Due, Pass)> {
+        let unreported = Sweep {
+            reader: &self.reader.including_hidden(),
+            recording: Recording::Nowhere,
+            ..*self
         };
-        if !errors.is_empty() {
-            tracing::warn!("A part of the sweep failed. The next one tries it again.");
+        // Usually nothing is due, and then it does not matter what is hidden. Over Google's MCP server it does: there
+        // the due labels depend on their mail.
+        if self.reader.rest().is_some()
+            && let Ok(due) = unreported.due(labels).await
+            && due.threads.is_empty()
+            && !due.is_cut_short
+            && due.fault.is_none()
+        {
+            warn_of(&unreported.run(labels, &due).await.errors);
+            return Ok((due, Pass::default()));
         }
+        let visible = self.due(labels).await;
+        let pass = match &visible {
+            Ok(due) => self.wake(due).await,
+            // The call fails, but a fault in the owner's query must not keep snoozes from coming back.
+            Err(_) => Pass::default(),
+        };
+        match unreported.due(labels).await {
+            Ok(due) => warn_of(&unreported.run(labels, &due).await.errors),
+            Err(error) => warn_of(&[error.message]),
+        }
+        Ok((visible?, pass))
     }
 
     /// `None` when no label has gone, so that a second pass would find nothing new.
@@ -181,10 +203,7 @@ impl Sweep<'_> {
         if first.labels.iter().all(|label| labels.has(&label.id)) {
             return Ok(None);
         }
-        let due = self
-            .snoozing
-            .due(self.reader, &labels, self.now, self.replies)
-            .await?;
+        let due = self.due(&labels).await?;
         Ok(Some(self.wake_and_retire(&due).await))
     }
 
@@ -233,6 +252,12 @@ impl Sweep<'_> {
         let mut pass = Pass::default();
         if due.is_cut_short {
             pass.errors.push("There are more snoozes than one call can list, so some may still be due. Sweep again.".to_owned());
+        }
+        if let Some(error) = &due.fault {
+            pass.errors.push(format!(
+                "A reply in a snoozed thread could not be read. {}",
+                error.message
+            ));
         }
         if !due.threads.is_empty()
             && let Err(error) = self.try_wake(due, &mut pass).await

@@ -11,23 +11,21 @@ use serde_with::skip_serializing_none;
 use super::user::User;
 use crate::error::{Error, Result, cut_short};
 use crate::id::{LabelId, MessageId, ThreadId};
+use crate::jobs::automatic::{fetch_with_calendar, is_automatic};
 use crate::jobs::is_false;
 use crate::jobs::result_size::{Shorten, shorten};
 use crate::jobs::summary::{self, Gaps, Summary};
-use crate::mail::part::{Content, Part};
 use crate::mail::query::Query;
 use crate::mail::signals::{self, Signal};
 use crate::mail::{address, people};
 use crate::reader::{Reader, RestReader};
-use crate::upstream::{Detail, Listing, Message, Outline, Thread};
+use crate::upstream::{Listing, Message, Outline, Thread};
 
 const MACHINE_CATEGORIES: [LabelId; 3] = [LabelId::PROMOTIONS, LabelId::UPDATES, LabelId::SOCIAL];
 /// Mail to more people than this asks none of them for a reply.
 const MAX_RECIPIENTS: usize = 10;
 /// How many of a thread's last messages are fetched to see whether they are automatic.
 const MAX_CLOSER_LOOKS: usize = 3;
-/// An answer to an invitation is a few kilobytes.
-const MAX_CALENDAR_BYTES: u64 = 100_000;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -288,13 +286,6 @@ pub fn is_bulk(message: &Message) -> bool {
         || signals.contains(&Signal::Newsletter) && !people::is_through_group(message.headers())
 }
 
-fn is_automatic(message: &Message) -> bool {
-    people::is_automatic(message.headers())
-        || people::calendar_parts(&message.root)
-            .into_iter()
-            .any(people::is_calendar_reply)
-}
-
 /// A draft has not been said, and spam was not said to the user.
 fn was_said(message: &Message) -> bool {
     !message.has(&LabelId::DRAFT) && !message.has(&LabelId::SPAM) && !is_automatic(message)
@@ -320,29 +311,4 @@ fn recipients(message: &Message, headers: &[&str]) -> HashSet<String> {
     }
     addresses.remove("");
     addresses
-}
-
-/// The message with its headers and its calendar part, and without its other parts, which may be large.
-async fn fetch_with_calendar(rest: RestReader<'_>, id: &MessageId) -> Result<Message> {
-    let mut message = rest.reader().message(id, Detail::Full).await?;
-    let parts = people::calendar_parts(&message.root);
-    let telling = parts
-        .iter()
-        .find(|part| people::is_calendar_reply(part))
-        .or(parts.first());
-    let mut calendar = telling.map(|part| Part::clone(part));
-    if let Some(part) = &mut calendar
-        && let Content::Stored(stored) = &part.content
-        && part.size <= MAX_CALENDAR_BYTES
-        && !people::is_calendar_reply(part)
-    {
-        part.content = Content::Original(rest.attachment(id, stored).await?.into_bytes()?);
-    }
-    message.root = Part {
-        mime_type: "multipart/mixed".to_owned(),
-        headers: message.root.headers,
-        children: Vec::from_iter(calendar),
-        ..Part::default()
-    };
-    Ok(message)
 }

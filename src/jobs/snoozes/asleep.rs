@@ -200,7 +200,7 @@ pub async fn carriers_of_dated(
 }
 
 /// Many labels to a list, so it does not say which of them a message has.
-async fn carriers_of_any(rest: RestReader<'_>, labels: &[Label]) -> Result<Vec<MessageRef>> {
+pub async fn carriers_of_any(rest: RestReader<'_>, labels: &[Label]) -> Result<Vec<MessageRef>> {
     let by_name: Vec<_> = labels
         .iter()
         .map(|label| Listing::of(&Query::term("label", &label.name)))

@@ -4,18 +4,17 @@ use std::collections::HashSet;
 
 use jiff::ZonedDateTime;
 
+use super::answers::Answers;
 use super::asleep::Asleep;
 use super::labels::{SnoozeLabels, is_todays};
-use crate::distinct::distinct;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::id::{LabelId, ThreadId};
-use crate::mail::{address, people};
 use crate::reader::Reader;
-use crate::upstream::{Detail, Label, Message, MessageRef, Selected, unless_gone};
+use crate::upstream::{Detail, Label, Selected, unless_gone};
 
 /// Each of these costs a request of its own, and the next sweep takes the rest.
 const MAX_DUE_LABELS: usize = 100;
-const MAX_FETCHES: usize = 25;
+const MAX_STRAYS: usize = 25;
 
 /// When to look for replies. Over Google's MCP server that takes a search, of which a day has only 500.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +32,8 @@ pub struct Due {
     pub is_partial: bool,
     /// More is due than one sweep takes.
     pub is_cut_short: bool,
+    /// Why a reply could not be read.
+    pub fault: Option<Error>,
     /// What was listed to find them.
     pub listed: Selected,
 }
@@ -90,10 +91,12 @@ impl Due {
                 strays.push(sleeper.id.clone());
             }
         }
-        let answered = answered(reader, &asleep.later_messages).await?;
-        due.threads.retain(|(id, _)| !answered.contains(id));
+        let answers = Answers::among(reader, asleep.later_messages).await?;
+        due.is_cut_short |= answers.is_capped && !answers.threads.is_empty();
+        due.fault = answers.fault;
+        due.threads.retain(|(id, _)| !answers.threads.contains(id));
         due.threads
-            .extend(confirm(reader, &answered, &strays).await?);
+            .extend(confirm(reader, &answers.threads, &strays).await?);
         due.listed = asleep.listed;
         Ok(due)
     }
@@ -105,43 +108,6 @@ fn is_spent(label: &Label, spent: &HashSet<LabelId>, now: &ZonedDateTime) -> boo
     // Today's label is never retired, and a search for it every five minutes would take half the day's requests.
     let is_idle = label.in_use == Some(false) && is_todays(label, now);
     is_retired || is_idle || spent.contains(&label.id)
-}
-
-/// The threads in which one of these messages is from another person.
-async fn answered(reader: &Reader<'_>, messages: &[MessageRef]) -> Result<Vec<ThreadId>> {
-    if messages.is_empty() {
-        return Ok(Vec::new());
-    }
-    let account = reader.profile().await?.email.unwrap_or_default();
-    let fetches = messages
-        .iter()
-        .take(MAX_FETCHES)
-        .map(|message| with_headers(reader, message))
-        .collect();
-    let mut threads = Vec::new();
-    for fetched in reader.call().each("Reading replies", fetches).await {
-        let Some(message) = unless_gone(fetched)? else {
-            continue;
-        };
-        let is_received = ![LabelId::SENT, LabelId::DRAFT, LabelId::SPAM, LabelId::TRASH]
-            .iter()
-            .any(|label| message.has(label));
-        let is_own = people::is_own_address(&address::sender(message.headers()).email, &account);
-        if is_received && !is_own && !people::is_automatic(message.headers()) {
-            threads.push(message.thread);
-        }
-    }
-    Ok(distinct(threads))
-}
-
-/// Google's MCP server refuses the headers of a message with attachments, which is then judged by its sender.
-async fn with_headers(reader: &Reader<'_>, message: &MessageRef) -> Result<Message> {
-    match reader.message(&message.id, Detail::Headers).await {
-        Err(error) if !error.retryable && !error.halts_the_job() => {
-            reader.message(&message.id, Detail::Summary).await
-        }
-        fetched => fetched,
-    }
 }
 
 /// Fetches the answered threads to learn their labels, and the strays to be sure of them.
@@ -156,7 +122,7 @@ async fn confirm(
     if answered.is_empty() && strays.is_empty() {
         return Ok(Vec::new());
     }
-    let ids = answered.iter().chain(strays.iter().take(MAX_FETCHES));
+    let ids = answered.iter().chain(strays.iter().take(MAX_STRAYS));
     let fetches = ids.map(|id| reader.thread(id, Detail::Labels)).collect();
     let fetched = reader.call().each("Checking snoozes", fetches).await;
     let labels = SnoozeLabels::of(&reader.labels().await?);

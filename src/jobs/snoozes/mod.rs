@@ -1,5 +1,6 @@
 //! Snoozes, kept in the mailbox itself as the labels `MCP/Snoozed` and `MCP/Snoozed/<date>`.
 
+mod answers;
 mod asleep;
 mod due;
 mod labels;
@@ -12,6 +13,7 @@ use std::sync::Mutex;
 
 use jiff::{Timestamp, ZonedDateTime};
 
+use self::asleep::carriers_of_any;
 pub use self::asleep::carriers_of_dated;
 pub use self::due::{Due, Replies};
 pub use self::labels::{SnoozeLabels, is_reserved, is_todays};
@@ -58,13 +60,23 @@ impl Snoozing {
         Due::find(reader, &SnoozeLabels::of(labels), &spent, now, replies).await
     }
 
-    /// How many threads a sweep would wake.
+    /// How many threads sweeping would wake.
     pub async fn overdue(&self, reader: &Reader<'_>, labels: &LabelIndex) -> Result<usize> {
-        Ok(self
-            .due(reader, labels, &local_now()?, Replies::WhereCheap)
-            .await?
-            .threads
-            .len())
+        let now = local_now()?;
+        let due = self.due(reader, labels, &now, Replies::WhereCheap).await?;
+        let mut threads: HashSet<_> = due.threads.into_iter().map(|(id, _)| id).collect();
+        if let Some(rest) = reader.rest() {
+            // One sweep takes only so many labels.
+            let mut left_over = Vec::new();
+            for (label, until) in SnoozeLabels::of(labels).dated {
+                if until.is_due(&now) && !due.labels.contains(&label) {
+                    left_over.push(label);
+                }
+            }
+            let carriers = carriers_of_any(rest, &left_over).await?;
+            threads.extend(carriers.into_iter().map(|message| message.thread));
+        }
+        Ok(threads.len())
     }
 
     pub fn note_spent_label(&self, id: &LabelId) {

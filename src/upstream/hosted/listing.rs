@@ -15,7 +15,7 @@ use crate::upstream::failure::Failure;
 use crate::upstream::model::{Detail, Thread, unless_gone};
 use crate::upstream::reading::ReadMail;
 
-const PAGE_SIZE: usize = 50;
+pub const PAGE_SIZE: usize = 50;
 
 pub struct Page {
     pub hits: Vec<Hit>,

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::Hosted;
-use super::listing::{page, whole};
+use super::listing::{PAGE_SIZE, page, whole};
+use super::replies::Hit;
 use crate::call::Call;
 use crate::distinct::distinct;
 use crate::error::Result;
@@ -20,6 +21,54 @@ use crate::upstream::prices::hosted as price;
 const MAX_PAGES: usize = 12;
 /// A page of a search pays for itself if it shows this many threads that would otherwise be fetched.
 const WORTH_A_PAGE: usize = price::SEARCH.units.div_ceil(price::THREAD.units) as usize;
+
+/// The threads that a selection matches, a page at a time.
+#[derive(Default)]
+struct Hits {
+    waiting: Vec<Hit>,
+    token: Option<String>,
+    is_all_listed: bool,
+    withheld: usize,
+}
+
+impl Hits {
+    fn is_done(&self) -> bool {
+        self.is_all_listed && self.waiting.is_empty()
+    }
+
+    /// Where threads are hidden, a page is filled up from Google's next ones, so that it is the same as without them.
+    async fn next_page(
+        &mut self,
+        hosted: &Hosted,
+        call: &Call,
+        selection: &Selection<'_>,
+    ) -> Result<Vec<Hit>> {
+        let query = selection.query;
+        let in_trash_too = query.label_rule().asks_for_spam_or_trash;
+        // One hit more than a page shows that the listing goes on with a thread that is not hidden.
+        while !self.is_all_listed && self.waiting.len() <= PAGE_SIZE {
+            let page = page(
+                hosted,
+                call,
+                query,
+                in_trash_too,
+                "MINIMAL",
+                self.token.as_deref(),
+            )
+            .await?;
+            self.waiting.extend(page.hits);
+            self.withheld += page.withheld;
+            self.is_all_listed = page.next.is_none();
+            self.token = page.next;
+            let Some(hidden) = selection.hidden else {
+                break;
+            };
+            self.waiting.retain(|hit| !hidden.contains(&hit.thread.id));
+        }
+        let count = self.waiting.len().min(PAGE_SIZE);
+        Ok(self.waiting.drain(..count).collect())
+    }
+}
 
 pub async fn by_query(hosted: &Hosted, call: &Call, selection: &Selection<'_>) -> Selected {
     let mut selected = Selected {
@@ -39,21 +88,11 @@ async fn read_pages(
     selection: &Selection<'_>,
     selected: &mut Selected,
 ) -> Result<()> {
-    let in_trash_too = selection.query.label_rule().asks_for_spam_or_trash;
-    let (mut counted, mut token) = (0, None);
+    let (mut counted, mut hits) = (0, Hits::default());
     for pages in 1..=MAX_PAGES {
-        let page = page(
-            hosted,
-            call,
-            selection.query,
-            in_trash_too,
-            "MINIMAL",
-            token.as_deref(),
-        )
-        .await?;
-        selected.withheld += page.withheld;
+        let page = hits.next_page(hosted, call, selection).await?;
+        selected.withheld = hits.withheld;
         let fetches = page
-            .hits
             .into_iter()
             .map(|hit| whole(hosted, call, hit))
             .collect();
@@ -80,8 +119,7 @@ async fn read_pages(
                 },
             );
         }
-        token = page.next;
-        selected.more = token.is_some();
+        selected.more = !hits.is_done();
         if !selected.more || counted > selection.enough {
             break;
         }
@@ -169,6 +207,7 @@ pub async fn by_labels(hosted: &Hosted, call: &Call, labels: &[Label]) -> Result
         enough: usize::MAX,
         counts: &|_, _| false,
         may_give_up: false,
+        hidden: None,
     };
     let mut selected = by_query(hosted, call, &all).await;
     if selected.whole.is_empty()

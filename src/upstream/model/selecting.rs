@@ -22,6 +22,8 @@ pub struct Selection<'a> {
     pub counts: &'a NeedsChange<'a>,
     /// A narrower query is at hand, so a long listing in which little counts may be given up.
     pub may_give_up: bool,
+    /// Threads that must not count towards any limit, since the number of the others would then tell of them.
+    pub hidden: Option<&'a HashSet<ThreadId>>,
 }
 
 #[derive(Clone, Default)]

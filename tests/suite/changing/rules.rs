@@ -179,3 +179,29 @@ async fn a_year_of_daily_runs_leaves_the_labels_of_a_month() {
         "{counts:?}"
     );
 }
+
+#[tokio::test]
+async fn spared_finished_and_hidden_mail_leave_an_idle_sweep_under_60_units() {
+    let file = r#"
+        protect = "is:starred"
+        hide = "subject:secret"
+        rule = [
+            { name = "bin", query = "label:alerts", actions = ["trash"] },
+            { name = "tidy", query = "label:news", actions = ["archive"], keepNewest = 2 },
+        ]"#;
+    let world = with_file(&Demo::empty(), REST, file);
+    world.fill(100, &["News"]);
+    world.fill(2, &["News", "INBOX"]);
+    world.conversation(&[&["Alerts"], &["STARRED"]]);
+    world.fill(1, &["MCP/Snoozed", "MCP/Snoozed/2999-01-02"]);
+    world.demo.add(mail("secret"));
+    world.demo.clear_log();
+    world.call("sweep_snoozed", json!({})).await;
+    assert_eq!(run(&world).await, 0);
+    assert!(world.demo.units() < 60, "{:#?}", world.demo.log());
+
+    for labels in [&["Alerts"][..], &["News", "INBOX"]] {
+        world.fill(1, labels);
+        assert_eq!(run(&world).await, 1);
+    }
+}

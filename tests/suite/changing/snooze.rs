@@ -308,3 +308,61 @@ async fn four_hundred_snooze_times_add_at_most_100_units_to_a_digest_or_a_sweep(
         "{plain:?} {crowded:?}"
     );
 }
+
+#[tokio::test]
+async fn the_answer_to_an_invitation_does_not_end_a_snooze() {
+    let world = World::new(&[]);
+    let threads = world.fill(2, &[ROOT, FUTURE]);
+    for (thread, method) in threads.iter().zip(["REPLY", "REQUEST"]) {
+        let calendar = format!("BEGIN:VCALENDAR\r\nMETHOD:{method}\r\nEND:VCALENDAR\r\n");
+        let mail = super::mail("Lunch").attach("invite.ics", "text/calendar", calendar.as_str());
+        world.demo.add(mail.thread(thread));
+    }
+    let swept = world.call("sweep_snoozed", json!({})).await;
+    assert_eq!(swept["woken"], json!([threads[1]]));
+}
+
+#[tokio::test]
+async fn a_reply_is_found_behind_more_automatic_ones_than_a_sweep_reads() {
+    let world = World::new(&[]);
+    let threads = world.fill(2, &[ROOT, FUTURE]);
+    world.demo.add(super::mail("Re: Hello").thread(&threads[0]));
+    for _ in 0..41 {
+        let away = super::mail("Away").header("Auto-Submitted", "auto-replied");
+        world.demo.add(away.thread(&threads[1]));
+    }
+    // Each sweep misses it with a chance of 1 in 21.
+    for _ in 0..7 {
+        world.call("sweep_snoozed", json!({})).await;
+    }
+    assert_eq!(
+        world.demo.matching_threads(&format!("label:{ROOT}")),
+        threads[1..]
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_reply_that_cannot_be_read_keeps_no_other_thread_asleep() {
+    let world = World::new(&[]);
+    let due = world.fill(1, &[ROOT, PAST]);
+    let later = world.conversation(&[&[ROOT, FUTURE]]);
+    let reply = world.demo.add(super::mail("Re: Hello").thread(&later));
+    world.demo.fail(outage(&reply.id));
+    let swept = world.call("sweep_snoozed", json!({})).await;
+    assert!(
+        swept["woken"] == json!(due) && swept["errors"][0].is_string(),
+        "{swept}"
+    );
+}
+
+#[tokio::test]
+async fn the_digest_counts_more_overdue_snoozes_than_one_sweep_takes() {
+    let world = World::new(&[]);
+    for year in 1_900..2_005 {
+        world.fill(1, &[ROOT, &format!("{ROOT}/{year}-01-02")]);
+    }
+    assert_eq!(
+        world.call("triage_digest", json!({})).await["overdueSnoozes"],
+        105
+    );
+}

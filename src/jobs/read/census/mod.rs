@@ -67,8 +67,11 @@ pub async fn mailbox_census(
 ) -> Result<Report> {
     let allowance = Allowance::within(quota);
     let mut census = match &request.cursor {
-        Some(cursor) => lock(unfinished).take(cursor.trim())?,
-        None => Census::begin(rest, &request.query).await?,
+        Some(cursor) => Census::resume(rest, unfinished, cursor.trim()).await?,
+        None => {
+            let query = rest.reader().query(&request.query, "query", Purpose::Read);
+            Census::begin(rest, query.await?).await?
+        }
     };
     let mut outcome = Ok(());
     if request.cursor.is_some() {
@@ -101,8 +104,29 @@ pub async fn mailbox_census(
 }
 
 impl Census {
-    async fn begin(rest: RestReader<'_>, query: &str) -> Result<Self> {
-        let query = rest.reader().query(query, "query", Purpose::Read).await?;
+    /// Begins again if mail that it has counted has become hidden, which the history does not show.
+    async fn resume(
+        rest: RestReader<'_>,
+        unfinished: &Mutex<Unfinished>,
+        cursor: &str,
+    ) -> Result<Self> {
+        let census = lock(unfinished).take(cursor)?;
+        if !rest.reader().hides_mail() {
+            return Ok(census);
+        }
+        let entries = census.totals.entries.values();
+        let counted: Vec<_> = entries.map(|entry| entry.thread.clone()).collect();
+        match rest.reader().visible_among(&counted).await {
+            Ok(visible) if counted.iter().all(|id| visible.contains(id)) => Ok(census),
+            Ok(_) => Self::begin(rest, census.query).await,
+            Err(error) => {
+                lock(unfinished).keep(census);
+                Err(error)
+            }
+        }
+    }
+
+    async fn begin(rest: RestReader<'_>, query: Query) -> Result<Self> {
         Ok(Self {
             cursor: random_hex(6)?,
             history_position: rest.reader().profile().await?.history_position,
