@@ -142,8 +142,8 @@ pub async fn inbox_brief(
     let mut hints = Vec::new();
     if omitted > 0 {
         hints.push(format!(
-            "search for in:inbox after:{} has the omitted threads too.",
-            since.as_second()
+            "search for in:inbox newer_than:{}d has the omitted threads too.",
+            request.hours.div_ceil(24)
         ));
     }
     if gathered.may_have_more_waiting {
