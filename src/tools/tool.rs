@@ -139,18 +139,16 @@ impl Tool {
             picture,
         } = output?;
         mask_result(context.config.mask, &mut report);
-        // The notes go first, where a client that cuts long results still shows them.
-        let notes = context.reader.query_notes();
-        if !notes.is_empty()
-            && let Some(fields) = report.as_object_mut()
-        {
-            fields.shift_insert(0, "queryNotes".to_owned(), notes.into());
-        }
-        if !ignored.is_empty() {
-            report["ignoredArguments"] = ignored.into();
-        }
         if self.shows_mail {
-            report["notice"] = NOTICE.into();
+            put_first(&mut report, "notice", NOTICE.into());
+        }
+        for (name, notes) in [
+            ("ignoredArguments", ignored),
+            ("queryNotes", context.reader.query_notes()),
+        ] {
+            if !notes.is_empty() {
+                put_first(&mut report, name, notes.into());
+            }
         }
         let reply = Reply::success(&report);
         Ok(match picture {
@@ -176,6 +174,13 @@ impl Output {
             picture: text.picture.take(),
             ..Self::of(text)?
         })
+    }
+}
+
+/// There a client that cuts long results still shows it.
+fn put_first(report: &mut Value, name: &str, value: Value) {
+    if let Some(fields) = report.as_object_mut() {
+        fields.shift_insert(0, name.to_owned(), value);
     }
 }
 
