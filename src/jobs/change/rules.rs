@@ -57,8 +57,11 @@ pub async fn are_all_idle(reader: &Reader<'_>, changes: &Changes, rules: &[Rule]
     for checked in &others {
         listings.push(checked.outside(&checked.guards(reader, changes).await?));
     }
-    if has_any_match(reader, &listings).await? {
-        in_doubt.extend(others);
+    for union in Listing::unions(&listings.iter().collect::<Vec<_>>()) {
+        if rest.has_any(union).await? {
+            in_doubt.extend(others);
+            break;
+        }
     }
     for checked in in_doubt {
         if !checked.is_idle(rest, changes).await? {
@@ -66,20 +69,6 @@ pub async fn are_all_idle(reader: &Reader<'_>, changes: &Changes, rules: &[Rule]
         }
     }
     Ok(true)
-}
-
-/// Hidden mail counts too, which saves listing it.
-async fn has_any_match(reader: &Reader<'_>, listings: &[Listing]) -> Result<bool> {
-    let all_mail = reader.including_hidden();
-    let Some(rest) = all_mail.rest() else {
-        return Ok(true);
-    };
-    for union in Listing::unions(&listings.iter().collect::<Vec<_>>()) {
-        if rest.has_any(union).await? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }
 
 pub async fn preview(reader: &Reader<'_>, changes: &Changes, rule: &Rule) -> Result<Run> {
