@@ -88,7 +88,9 @@ class ReviewScreen {
 
 	show() {
 		const { deferred, args } = this.request;
-		const { planId, incomplete, queryNotes } = this.plan;
+		const { planId, incomplete, queryNotes, note } = this.plan;
+		// Each step says this much of its own filter.
+		const limits = note?.replace(/^A filter knows nothing[^.]*\. ?/, "");
 		let summary = "Untick any step to leave it out.";
 		if (args.exceptThreadsMatching === "is:starred") summary += " Starred mail is spared.";
 		else if (args.exceptThreadsMatching) summary += ` It spares ${args.exceptThreadsMatching}.`;
@@ -104,6 +106,7 @@ class ReviewScreen {
 				deferred > 0 &&
 					banner("warning", "That is more than one plan takes.", `${counted(deferred, "more sender")} will follow.`),
 				incomplete && banner("warning", "Something is left out.", incomplete),
+				limits && banner("warning", "Take note:", limits),
 				queryNotes && banner("warning", "About the search:", queryNotes.join(" ")),
 				this.#list,
 			),

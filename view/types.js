@@ -51,7 +51,7 @@
  * @property {{ from: string, subject: string }[]} [samples]
  */
 
-/** @typedef {{ planId: string, incomplete?: string, queryNotes?: string[], steps: PlanRow[] }} Plan */
+/** @typedef {{ planId: string, note?: string, incomplete?: string, queryNotes?: string[], steps: PlanRow[] }} Plan */
 
 /**
  * A row of a plan, with what was asked for in it.

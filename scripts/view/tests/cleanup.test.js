@@ -177,6 +177,13 @@ test("shows the model's plan without applying it, also if the host drops the res
   await s.isSound();
 });
 
+test("says that a filter cannot be undone over Google's MCP server", async (t) => {
+  const steps = [{ query: HARBOR, actions: ["trash", "filter"] }];
+  const address = { tool: "plan_changes", arguments: JSON.stringify({ steps }) };
+  const s = await open(t, browser, { address, settings: { MAILWARDEN_UPSTREAM: "google-mcp" } });
+  await s.sees("Take note: Google's MCP server cannot delete a filter");
+});
+
 test("a click is no answer to the server's question", async (t) => {
   const answers = [false, true];
   const s = await open(t, browser, { confirm: () => answers.shift() });
