@@ -140,7 +140,7 @@ impl Tool {
         } = output?;
         mask_result(context.config.mask, &mut report);
         if self.shows_mail {
-            put_first(&mut report, "notice", NOTICE.into());
+            report["notice"] = NOTICE.into();
         }
         for (name, notes) in [
             ("ignoredArguments", ignored),

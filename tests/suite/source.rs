@@ -201,7 +201,9 @@ fn every_file_that_the_manual_links_to_exists() {
     );
     pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
     for page in pages {
-        for rest in fs::read_to_string(&page).unwrap().split("](").skip(1) {
+        let text = fs::read_to_string(&page).unwrap();
+        let outside_code: String = text.split('`').step_by(2).collect();
+        for rest in outside_code.split("](").skip(1) {
             let target = rest.split([')', '#']).next().unwrap();
             let is_local = !target.is_empty() && !target.contains(':');
             assert!(

@@ -46,13 +46,8 @@ pub(super) struct Done {
 }
 
 pub async fn archive(reader: &Reader<'_>, changes: &Changes, request: OneThread) -> Result<Report> {
-    act(
-        reader,
-        changes,
-        &request.thread_id,
-        Edit::system(&[], &[LabelId::INBOX]),
-    )
-    .await
+    let edit = Edit::system(&[], &[LabelId::INBOX]);
+    act(reader, changes, &request.thread_id, edit).await
 }
 
 pub async fn mark_read(
@@ -60,13 +55,8 @@ pub async fn mark_read(
     changes: &Changes,
     request: OneThread,
 ) -> Result<Report> {
-    act(
-        reader,
-        changes,
-        &request.thread_id,
-        Edit::system(&[], &[LabelId::UNREAD]),
-    )
-    .await
+    let edit = Edit::system(&[], &[LabelId::UNREAD]);
+    act(reader, changes, &request.thread_id, edit).await
 }
 
 pub async fn mark_unread(
@@ -74,33 +64,18 @@ pub async fn mark_unread(
     changes: &Changes,
     request: OneThread,
 ) -> Result<Report> {
-    act(
-        reader,
-        changes,
-        &request.thread_id,
-        Edit::system(&[LabelId::UNREAD], &[]),
-    )
-    .await
+    let edit = Edit::system(&[LabelId::UNREAD], &[]);
+    act(reader, changes, &request.thread_id, edit).await
 }
 
 pub async fn trash(reader: &Reader<'_>, changes: &Changes, request: OneThread) -> Result<Report> {
-    act(
-        reader,
-        changes,
-        &request.thread_id,
-        Edit::system(&[LabelId::TRASH], &[]),
-    )
-    .await
+    let edit = Edit::system(&[LabelId::TRASH], &[]);
+    act(reader, changes, &request.thread_id, edit).await
 }
 
 pub async fn untrash(reader: &Reader<'_>, changes: &Changes, request: OneThread) -> Result<Report> {
-    act(
-        reader,
-        changes,
-        &request.thread_id,
-        Edit::system(&[], &[LabelId::TRASH]),
-    )
-    .await
+    let edit = Edit::system(&[], &[LabelId::TRASH]);
+    act(reader, changes, &request.thread_id, edit).await
 }
 
 pub async fn modify_labels(
